@@ -1,0 +1,58 @@
+import { DefinitionError } from './definition-error.js';
+import type { Machine } from './machine.js';
+import { accepts, isObject, listOf, oneOrMany, options, text } from './shape.js';
+import { clashes } from './validate.js';
+import { quoted } from './wording.js';
+
+export interface Config {
+  readonly machines: readonly Machine[];
+  /** Roles that use the client. Default: none but the role that runs the migrations. */
+  readonly grantTo?: string | readonly string[];
+  /** The folder for generated migrations, relative to the config file. Default: `'migrations'`. */
+  readonly out?: string;
+  /** The schema of Statewall's own tables and functions. Default: `'statewall'`. */
+  readonly schema?: string;
+}
+
+export const defaultSchema = 'statewall';
+
+const machine = accepts(
+  'the result of defineMachine',
+  (value) => isObject(value) && Array.isArray(value.states) && Array.isArray(value.events),
+);
+
+// The name is spliced into function bodies, where these characters would end a string or a format.
+const schema = accepts(
+  `a schema of Statewall's own, of at most 63 bytes, without ' $ % or \\`,
+  (value) =>
+    typeof value === 'string' &&
+    /^[^'$%\\\p{Control}]+$/u.test(value) &&
+    value !== 'public' &&
+    encodeURIComponent(value).replace(/%../g, '_').length <= 63,
+);
+
+const role = accepts(
+  'the name of a role',
+  (value) => text(value, '').length === 0 && !/^public$/i.test(String(value)),
+);
+
+const configShape = options({ machines: listOf(machine) }, { grantTo: oneOrMany(role), out: text, schema });
+
+/** Checks the default export of `statewall.config.ts`. */
+export function defineConfig<const Given extends Config>(config: Given): Given {
+  const problems = configShape(config, '');
+  if (problems.length === 0) problems.push(...machineClashes(config.machines));
+  if (problems.length > 0) throw new DefinitionError('The config', problems);
+  return config;
+}
+
+function* machineClashes(machines: readonly Machine[]): Generator<string> {
+  for (const [{ name }] of clashes(machines, (machine) => machine.name)) {
+    yield `Two machines are named ${quoted([name])}. Rename one.`;
+  }
+  const columnOf = ({ table, column }: Machine) =>
+    `${table.includes('.') ? table : `public.${table}`}.${column}`;
+  for (const [first, second] of clashes(machines, columnOf)) {
+    yield `Machines ${quoted([first.name, second.name])} both use ${columnOf(first)}. Give each its own column.`;
+  }
+}

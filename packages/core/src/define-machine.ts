@@ -1,0 +1,85 @@
+import type { Insertable, KyselyPlugin, Selectable } from 'kysely';
+import type {
+  Column,
+  Definition,
+  EventDefinition,
+  InputOf,
+  InputSchema,
+  MachineOptions,
+  OutputOf,
+  StateDefinition,
+  UntypedDB,
+} from './definition.js';
+import type { Machine } from './machine.js';
+import { validate } from './validate.js';
+
+// A key that the driver reads as text, such as a bigint, may also be given as a number.
+type IdPart<Value> = unknown extends Value
+  ? string | number | bigint
+  : Value extends string | number | bigint
+    ? Value | string | number | bigint
+    : string;
+
+type Id<Row, Key> = Key extends readonly (infer Part extends keyof Row)[]
+  ? { readonly [Name in Part]: IdPart<Row[Name]> }
+  : IdPart<Row[Key & keyof Row]>;
+
+type Values<Table, StateColumn extends string, State> = Omit<Insertable<Table>, StateColumn> & {
+  readonly [Name in StateColumn]?: State;
+};
+
+// TypeScript does not report extra properties in what a callback returns, so each `set` is checked here.
+type KnownColumns<Returned, Name> = [Exclude<keyof Returned, Name>] extends [never]
+  ? unknown
+  : `set names an unknown column: ${Exclude<keyof Returned, Name> & string}`;
+
+export type DefineMachine<DB> = <
+  Table extends keyof DB & string,
+  State extends string,
+  Schemas extends Record<string, unknown>,
+  Sets extends Record<string, unknown>,
+  const Key extends Column<DB, Table> | readonly Column<DB, Table>[] = 'id' & Column<DB, Table>,
+  StateColumn extends Column<DB, Table> = 'status' & Column<DB, Table>,
+>(
+  definition: MachineOptions<DB, NoInfer<Table>, NoInfer<State>> & {
+    /** `'invoices'`, in the schema `public`, or `'billing.invoices'`. */
+    readonly table: Table;
+    /** Default: `'id'`. With a list, an id is an object. */
+    readonly key?: Key;
+    /** The state column. Default: `'status'`. */
+    readonly column?: StateColumn;
+    readonly states: {
+      readonly [Name in State]: StateDefinition<Column<DB, NoInfer<Table>>, NoInfer<keyof Schemas>>;
+    };
+    readonly events: {
+      readonly [Name in keyof Schemas]: {
+        /** A zod object. It runs in the TypeScript client only, so limits on money belong in `when`. */
+        readonly input?: Schemas[Name] & InputSchema;
+      } & EventDefinition<DB, NoInfer<Table>, NoInfer<State>, NoInfer<OutputOf<Schemas[Name]>>>;
+    } & {
+      readonly [Name in keyof Sets]: {
+        readonly set?: (...args: never[]) => Sets[Name] & NoInfer<KnownColumns<Sets[Name], keyof DB[Table]>>;
+      };
+    };
+  },
+) => Machine<{
+  state: State;
+  inputs: { [Name in keyof Schemas]: InputOf<Schemas[Name]> };
+  id: Id<Selectable<DB[Table]>, Key>;
+  row: Selectable<DB[Table]>;
+  values: Values<DB[Table], StateColumn, State>;
+}>;
+
+export interface SetupOptions {
+  /** The Kysely plugins that your column names rely on, such as `CamelCasePlugin`. */
+  readonly plugins?: readonly KyselyPlugin[];
+}
+
+/** Binds `defineMachine` to your Kysely types, so that tables and columns are checked by the compiler. */
+export function setup<DB>({ plugins = [] }: SetupOptions = {}): { defineMachine: DefineMachine<DB> } {
+  const defineMachine = (definition: Definition) => validate(definition, plugins);
+  return { defineMachine: defineMachine as unknown as DefineMachine<DB> };
+}
+
+/** Declares a lifecycle without Kysely types. Columns are then checked by the migration alone. */
+export const defineMachine: DefineMachine<UntypedDB> = /* @__PURE__ */ setup<UntypedDB>().defineMachine;

@@ -1,0 +1,183 @@
+import type {
+  Expression,
+  ExpressionBuilder,
+  Kysely,
+  OperandExpression,
+  Selectable,
+  SqlBool,
+  UpdateType,
+} from 'kysely';
+import type { Actor } from './results.js';
+
+export type Mode = 'observe' | 'enforce' | 'strict';
+export type OneOrMany<Item> = Item | readonly Item[];
+export type Duration = `${number}${'ms' | 's' | 'm' | 'h' | 'd' | 'w'}`;
+export type Column<DB, Table extends keyof DB> = keyof DB[Table] & string;
+
+/** What Statewall needs of a zod object, so that any copy of zod 4 fits. */
+export interface InputSchema<Input = unknown, Output = unknown> {
+  readonly _zod: { readonly def: { readonly type: string }; readonly input: Input; readonly output: Output };
+}
+
+export type InputOf<Schema> = Schema extends InputSchema<infer Input> ? Input : undefined;
+export type OutputOf<Schema> =
+  Schema extends InputSchema<unknown, infer Output> ? Output : Record<never, never>;
+
+/** The call, as SQL expressions: `check` and `set` run once, at generation, and never see a real value. */
+export interface SqlContext<Input> {
+  readonly input: { readonly [Field in keyof Input]-?: Expression<SqlValue<Input[Field]>> };
+  readonly actor: { readonly id: Expression<string>; readonly type: Expression<string> };
+}
+
+type SqlValue<Value> = Exclude<Value, undefined>;
+
+export type Check<DB, Table extends keyof DB, Input> = (
+  eb: ExpressionBuilder<DB, Table>,
+  context: SqlContext<Input>,
+) => OperandExpression<SqlBool>;
+
+export interface ConditionDefinition<DB, Table extends keyof DB, Input> {
+  /** Shown when the condition fails, to people and to models. */
+  readonly message: string;
+  /** Sees the locked row before the change. NULL counts as failed. */
+  readonly check: Check<DB, Table, Input>;
+}
+
+export type Assignments<DB, Table extends keyof DB> = {
+  readonly [Name in keyof DB[Table]]?:
+    | UpdateType<DB[Table][Name]>
+    | OperandExpression<UpdateType<DB[Table][Name]> | DB[Table][Name]>
+    | { readonly isRawBuilder: true };
+};
+
+export interface GuardContext<DB, Table extends keyof DB, Input> {
+  /** The transition's own transaction. */
+  readonly db: Kysely<DB>;
+  /** The locked row, before the change. */
+  readonly row: Selectable<DB[Table]>;
+  readonly input: Input;
+  readonly actor: Actor | undefined;
+}
+
+export interface WriteContext<DB, Table extends keyof DB, Input> extends GuardContext<DB, Table, Input> {
+  /** The row after the change. */
+  readonly row: Selectable<DB[Table]>;
+  readonly before: Selectable<DB[Table]>;
+  /** Undoes the transition and rejects the call with this message. */
+  readonly reject: (message: string) => never;
+}
+
+/** `true` lets the transition go on; a string is the reason for refusing it. */
+export type Guard<DB, Table extends keyof DB, Input> = (
+  context: GuardContext<DB, Table, Input>,
+) => boolean | string | Promise<boolean | string>;
+
+interface Rules<DB, Table extends keyof DB, Input> {
+  readonly when?: Readonly<Record<string, ConditionDefinition<DB, Table, Input>>>;
+  /** Columns to write with the state. An absent optional input leaves its column alone; `null` clears it. */
+  readonly set?: (eb: ExpressionBuilder<DB, Table>, context: SqlContext<Input>) => Assignments<DB, Table>;
+  /** Outbox topics, written in the transition's transaction. */
+  readonly emit?: OneOrMany<string>;
+}
+
+export interface BranchDefinition<DB, Table extends keyof DB, State, Input> extends Rules<DB, Table, Input> {
+  /** `'*'` is every state that is not final. Default: the event's `from`. */
+  readonly from?: OneOrMany<State> | '*';
+  readonly to: State;
+}
+
+export interface EventDefinition<DB, Table extends keyof DB, State, Input> extends Rules<DB, Table, Input> {
+  readonly description?: string;
+  /** `'*'` is every state that is not final. */
+  readonly from?: OneOrMany<State> | '*';
+  readonly to?: State;
+  /** In place of `to`: the first branch whose `from` and `when` hold is taken. */
+  readonly branches?: readonly BranchDefinition<DB, Table, State, Input>[];
+  /** Input fields that history and receipts must not keep. */
+  readonly redact?: readonly (keyof Input & string)[];
+  /** States in which the call succeeds with `changed: false`, as a late duplicate should. */
+  readonly ignoreIn?: readonly State[];
+  /** Actor types that may call it. Default: anyone, with or without an actor. */
+  readonly actors?: readonly string[];
+  readonly approval?: {
+    /** Actor types that need approval. Default: every caller. */
+    readonly for?: readonly string[];
+    /** Actor types that may decide. */
+    readonly by: readonly string[];
+    /** Approval is needed unless this is FALSE. Default: always. */
+    readonly when?: Check<DB, Table, Input>;
+    /** How long a request waits for a decision. Default: `'7d'`. */
+    readonly expiresIn?: Duration;
+  };
+  /** Checks that SQL cannot make. They run under the row lock, so keep them short. */
+  readonly guards?: Readonly<Record<string, Guard<DB, Table, Input>>>;
+  /** More database work, in the same transaction. Network calls belong behind `emit`. */
+  readonly write?: (context: WriteContext<DB, Table, Input>) => unknown;
+  /** Offers the event to agents. Default: `false`. The default name is `<event>_<machine>`. */
+  readonly tool?: boolean | { readonly name: string };
+}
+
+export interface StateDefinition<ColumnName, EventName> {
+  readonly description?: string;
+  /** What the column stores. Default: the state's name. */
+  readonly value?: string | number;
+  /** No event may leave a final state. */
+  readonly final?: boolean;
+  /** Columns that are not NULL in this state. */
+  readonly requires?: readonly ColumnName[];
+  /** Columns that are NULL in this state. */
+  readonly forbids?: readonly ColumnName[];
+  /** Columns that keep their value in this state, and on the way to another state that freezes them. */
+  readonly frozen?: readonly ColumnName[];
+  /** Events that the worker fires once a row has been in this state for so long. */
+  readonly after?: { readonly [Delay in Duration]?: EventName };
+}
+
+export interface MachineOptions<DB, Table extends keyof DB, State> {
+  /** Names the machine in history, messages and tools. A new name is a new machine. */
+  readonly name: string;
+  /** Default: `'enforce'`. */
+  readonly mode?: Mode;
+  readonly initial: OneOrMany<State>;
+  readonly create?: { readonly emit?: OneOrMany<string> };
+  /** Set to `now()` by every transition. */
+  readonly touch?: Column<DB, Table>;
+  /** What tools and outbox messages show, beside key and state. Default: nothing else. */
+  readonly expose?: readonly Column<DB, Table>[];
+  readonly unique?: Readonly<
+    Record<string, { readonly columns: readonly Column<DB, Table>[]; readonly in: readonly State[] }>
+  >;
+  /** Rules that may span tables. They refuse no write; the scan checks them. */
+  readonly invariants?: Readonly<
+    Record<
+      string,
+      {
+        readonly message: string;
+        /** Default: every state. */
+        readonly in?: readonly State[];
+        readonly check: (eb: ExpressionBuilder<DB, Table>) => OperandExpression<SqlBool>;
+      }
+    >
+  >;
+  /** States in which a row may be deleted. Default: every state. */
+  readonly deletable?: readonly State[];
+  /** Where the next migration moves the rows of a state that was renamed or removed: `{ old: 'new' }`. */
+  readonly moved?: Readonly<Record<string, State>>;
+}
+
+/** Any table with any columns: the database of a definition written without Kysely types. */
+export type UntypedDB = Record<string, Record<string, unknown>>;
+
+/** A definition with its names and columns erased, as the runtime reads it. */
+export type Definition = MachineOptions<UntypedDB, string, string> & {
+  readonly table: string;
+  readonly key?: OneOrMany<string>;
+  readonly column?: string;
+  readonly states: Readonly<Record<string, StateDefinition<string, string>>>;
+  readonly events: Readonly<
+    Record<
+      string,
+      EventDefinition<UntypedDB, string, string, Record<string, unknown>> & { readonly input?: InputSchema }
+    >
+  >;
+};

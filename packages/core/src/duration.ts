@@ -1,0 +1,20 @@
+const unitMilliseconds = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+const hundredYears = 36_525 * unitMilliseconds.d;
+
+export const durationHint = 'a duration such as "500ms", "30s", "5m", "2h", "14d" or "1w", up to 100 years';
+
+export function isDuration(text: unknown): boolean {
+  return parse(text) <= hundredYears;
+}
+
+/** Reads a duration such as `'14d'`. */
+export function milliseconds(duration: string): number {
+  if (!isDuration(duration)) throw new TypeError(`${JSON.stringify(duration)} is not ${durationHint}.`);
+  return parse(duration);
+}
+
+function parse(text: unknown): number {
+  const match = typeof text === 'string' && /^(\d+(?:\.\d+)?)(ms|s|m|h|d|w)$/.exec(text);
+  if (!match) return Number.NaN;
+  return Math.round(Number(match[1]) * unitMilliseconds[match[2] as keyof typeof unitMilliseconds]);
+}

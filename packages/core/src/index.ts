@@ -1,0 +1,23 @@
+export { type Config, defaultSchema, defineConfig } from './config.js';
+export { type DefineMachine, defineMachine, type SetupOptions, setup } from './define-machine.js';
+export type { Duration, GuardContext, Mode, SqlContext, UntypedDB, WriteContext } from './definition.js';
+export { DefinitionError } from './definition-error.js';
+export { milliseconds } from './duration.js';
+export { type Edge, edges, eventsFrom, liveBranches, reachableFrom, targetsOf } from './graph.js';
+export { type InputField, type InputType, inputFields } from './input.js';
+export type {
+  Branch,
+  Condition,
+  EventInput,
+  EventOf,
+  IdOf,
+  Machine,
+  MachineEvent,
+  MachineTypes,
+  RowOf,
+  State,
+  StateOf,
+  ValuesOf,
+} from './machine.js';
+export * from './results.js';
+export { warnings } from './warnings.js';

@@ -1,0 +1,113 @@
+import type { KyselyPlugin } from 'kysely';
+import type { Check, Definition, Guard, InputSchema, Mode, UntypedDB } from './definition.js';
+
+type Fields = Record<string, unknown>;
+type DefinedEvent = Definition['events'][string];
+
+/** What the compiler knows about a machine. It exists in types only. */
+export interface MachineTypes {
+  readonly state: string;
+  /** Each event's input, `undefined` where it takes none. */
+  readonly inputs: Fields;
+  readonly id: unknown;
+  readonly row: object;
+  readonly values: object;
+}
+
+/** A checked definition with its defaults filled in. */
+export interface Machine<Types extends MachineTypes = MachineTypes> {
+  readonly name: string;
+  readonly table: string;
+  readonly key: readonly string[];
+  /** Whether `key` was a list, so that an id is an object. */
+  readonly compositeKey: boolean;
+  readonly column: string;
+  readonly mode: Mode;
+  readonly initial: readonly Types['state'][];
+  readonly emitOnCreate: readonly string[];
+  readonly touch: string | undefined;
+  readonly expose: readonly string[];
+  readonly states: readonly State<Types['state']>[];
+  readonly events: readonly MachineEvent[];
+  readonly unique: readonly UniqueRule[];
+  readonly invariants: readonly Invariant[];
+  readonly deletable: readonly Types['state'][] | undefined;
+  readonly moved: readonly { readonly from: string; readonly to: string }[];
+  readonly plugins: readonly KyselyPlugin[];
+  readonly '~types'?: Types;
+}
+
+export interface State<Name extends string = string> {
+  readonly name: Name;
+  readonly description: string | undefined;
+  readonly value: string | number;
+  readonly final: boolean;
+  readonly requires: readonly string[];
+  readonly forbids: readonly string[];
+  readonly frozen: readonly string[];
+  readonly timers: readonly Timer[];
+}
+
+export interface Timer {
+  readonly after: string;
+  readonly milliseconds: number;
+  readonly event: string;
+}
+
+export interface MachineEvent {
+  readonly name: string;
+  readonly description: string | undefined;
+  /** An event declared with `from` and `to` has one. */
+  readonly branches: readonly Branch[];
+  readonly input: InputSchema | undefined;
+  readonly redact: readonly string[];
+  readonly ignoreIn: readonly string[];
+  readonly actors: readonly string[] | undefined;
+  readonly approval: Approval | undefined;
+  readonly guards: readonly { readonly name: string; readonly run: Guard<UntypedDB, string, Fields> }[];
+  readonly write: DefinedEvent['write'];
+  /** The tool's name, if the event is one. */
+  readonly tool: string | undefined;
+}
+
+/** One way through an event, with the event's own rules before the branch's. */
+export interface Branch {
+  readonly from: readonly string[];
+  readonly to: string;
+  readonly when: readonly Condition[];
+  readonly set: readonly NonNullable<DefinedEvent['set']>[];
+  readonly emit: readonly string[];
+}
+
+export interface Condition {
+  readonly name: string;
+  readonly message: string;
+  readonly check: Check<UntypedDB, string, Fields>;
+}
+
+export interface Approval {
+  readonly for: readonly string[] | undefined;
+  readonly by: readonly string[];
+  readonly when: Check<UntypedDB, string, Fields> | undefined;
+  readonly expiresInMilliseconds: number;
+}
+
+export interface UniqueRule {
+  readonly name: string;
+  readonly columns: readonly string[];
+  readonly in: readonly string[];
+}
+
+export interface Invariant extends Condition {
+  readonly in: readonly string[];
+}
+
+type TypesOf<M extends Machine> = NonNullable<M['~types']>;
+
+export type StateOf<M extends Machine> = TypesOf<M>['state'];
+export type EventOf<M extends Machine> = keyof TypesOf<M>['inputs'] & string;
+export type EventInput<M extends Machine, Event extends EventOf<M>> = TypesOf<M>['inputs'][Event];
+export type IdOf<M extends Machine> = TypesOf<M>['id'];
+export type RowOf<M extends Machine> = TypesOf<M>['row'];
+/** What `create` takes: the table's insertable columns, with the state optional and by name. */
+export type ValuesOf<M extends Machine> = TypesOf<M>['values'];

@@ -1,0 +1,113 @@
+import type { EventOf, Machine, RowOf, StateOf } from './machine.js';
+
+/** Who is acting, as the application asserts it. The database role is recorded beside it. */
+export interface Actor {
+  readonly type: string;
+  readonly id: string;
+  readonly onBehalfOf?: Actor | string;
+}
+
+/** The actor of the events that `after` fires. */
+export const timerActor: Actor = { type: 'system', id: 'timer' };
+
+/** Later releases may add codes. */
+export type RejectionCode =
+  | 'definition_mismatch'
+  | 'lock_timeout'
+  | 'not_found'
+  | 'forbidden'
+  | 'invalid_input'
+  | 'idempotency_conflict'
+  | 'quarantined'
+  | 'leased'
+  | 'version_conflict'
+  | 'illegal_transition'
+  | 'precondition_failed'
+  | 'approval_required'
+  | 'constraint_violated';
+
+export interface Success<M extends Machine = Machine> {
+  readonly ok: true;
+  /** False when `ignoreIn` applied, and nothing was written. */
+  readonly changed: boolean;
+  readonly from: StateOf<M>;
+  readonly to: StateOf<M>;
+  readonly row: RowOf<M>;
+  /** Opaque. It changes whenever the row does. */
+  readonly version: string;
+  /** True when this is the stored result of an earlier call with the same idempotency key. */
+  readonly replayed: boolean;
+}
+
+export interface Created<M extends Machine = Machine> extends Omit<Success<M>, 'from'> {
+  readonly from: null;
+}
+
+export interface Rejection<M extends Machine = Machine> {
+  readonly ok: false;
+  readonly code: RejectionCode;
+  readonly message: string;
+  /** Null when the row was not found, or holds NULL. */
+  readonly state: StateOf<M> | null;
+  /** The events that this caller could use instead. */
+  readonly allowed: EventOf<M>[];
+  /** The names of the rules that failed. */
+  readonly failed: string[];
+  /** Whether the identical call may succeed later. */
+  readonly retryable: boolean;
+  /** With `approval_required`: the request that waits for a decision. */
+  readonly approvalId?: string;
+}
+
+export type TransitionResult<M extends Machine = Machine> = Success<M> | Rejection<M>;
+export type CreateResult<M extends Machine = Machine> = Created<M> | Rejection<M>;
+
+export type EventStatus<M extends Machine = Machine> =
+  | { readonly open: true; readonly to: StateOf<M>; readonly needsApproval: boolean }
+  | {
+      readonly open: false;
+      readonly code: RejectionCode;
+      readonly message: string;
+      readonly failed: string[];
+    };
+
+export interface Inspection<M extends Machine = Machine> {
+  readonly state: StateOf<M> | null;
+  readonly version: string;
+  readonly row: RowOf<M>;
+  /** Guards, and conditions on input, are judged only by a real call or a preview. */
+  readonly events: Record<EventOf<M>, EventStatus<M>>;
+}
+
+/** Later releases may add paths. */
+export type Via = 'call' | 'tool' | 'direct' | 'timer' | 'repair' | 'import' | 'baseline' | 'migration';
+
+/** Names are as they were at the time, so an old entry may hold a state that has since been renamed. */
+export interface HistoryEntry {
+  /** Increases with each entry of one entity, with gaps. */
+  readonly seq: string;
+  readonly at: Date;
+  /** `edit` is a change to a frozen column that `observe` mode let through. */
+  readonly kind: 'creation' | 'baseline' | 'transition' | 'deletion' | 'edit';
+  readonly outcome: 'applied' | 'rejected';
+  readonly event: string | null;
+  readonly from: string | null;
+  readonly to: string | null;
+  readonly via: Via;
+  /** A state change that did not come through the function. */
+  readonly bypass: boolean;
+  /** An illegal write that `observe` mode let through. */
+  readonly violation: boolean;
+  /** Why the call was rejected, or why the write is a violation. */
+  readonly code: RejectionCode | null;
+  readonly message: string | null;
+  readonly failed: string[];
+  readonly actor: Actor | null;
+  readonly input: Record<string, unknown> | null;
+  /** What the caller attached, such as a tool call's run and id. */
+  readonly context: Record<string, unknown> | null;
+  readonly role: string;
+  readonly application: string;
+  readonly transaction: string;
+  readonly definitionVersion: string | null;
+}
