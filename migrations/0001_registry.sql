@@ -1,0 +1,87 @@
+-- What is installed: migrations, machines, and the objects that each machine owns.
+
+create table statewall.migrations (
+  name text primary key,
+  checksum text not null,
+  applied_at timestamptz not null default now()
+);
+
+create sequence statewall.history_seq;
+
+create table statewall.machines (
+  name text primary key,
+  definition jsonb not null,
+  -- Drawn before the triggers first ran, so that a baseline sorts before every later entry.
+  baseline_seq bigint not null default nextval('statewall.history_seq'),
+  removed_at timestamptz
+);
+
+-- Every definition that has been in force, from which point of history on.
+create table statewall.definitions (
+  machine text not null,
+  seq bigint not null default nextval('statewall.history_seq'),
+  definition jsonb not null,
+  applied_at timestamptz not null default now(),
+  primary key (machine, seq)
+);
+
+-- Code that holds one of these versions of an event is older than the database, not ahead of it.
+create table statewall.event_versions (
+  machine text,
+  event text,
+  version text,
+  primary key (machine, event, version)
+);
+
+create table statewall.objects (
+  machine text,
+  kind text,
+  name text,
+  statement text not null,
+  primary key (machine, kind, name)
+);
+
+create function statewall.definition_of(machine text) returns jsonb
+language sql stable as $$
+  select m.definition from statewall.machines m where m.name = machine
+$$;
+
+create function statewall.has(list jsonb, item text) returns boolean
+language sql immutable as $$
+  select coalesce(jsonb_exists(list, item), false)
+$$;
+
+create function statewall.text_array(list jsonb) returns text[]
+language sql immutable strict as $$
+  select case when jsonb_typeof(list) = 'array' then array(select jsonb_array_elements_text(list)) end
+$$;
+
+-- "a", "b" or "c"
+create function statewall.any_of(names text[]) returns text
+language sql stable as $$
+  select string_agg(
+    case when place = 1 then '' when place = cardinality(names) then ' or ' else ', ' end || to_jsonb(name),
+    '' order by place)
+  from unnest(names) with ordinality as listed (name, place)
+$$;
+
+-- The names of a definition's states or events, in the order of declaration.
+create function statewall.in_order(named jsonb) returns text[]
+language sql immutable as $$
+  select array(select key from jsonb_each(named) order by (value ->> 'position')::integer)
+$$;
+
+-- Reads text as the type of a column, so that an id or an input can meet a uuid, an enum or a number.
+create function statewall.as_type_of(sample anyelement, value text) returns anyelement
+language plpgsql stable as $$
+begin
+  return value;
+end $$;
+
+create function statewall.as_type_of_or_null(sample anyelement, value text) returns anyelement
+language plpgsql stable as $$
+begin
+  return statewall.as_type_of(sample, value);
+exception when data_exception then
+  return null;
+end $$;

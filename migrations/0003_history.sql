@@ -1,0 +1,125 @@
+-- The audit trail, and who may read it.
+
+-- An applied entry draws its seq while the row is locked, so seq orders one entity's changes.
+create table statewall.history (
+  machine text collate "C" not null,
+  entity_id text collate "C" not null,
+  seq bigint not null,
+  at timestamptz not null,
+  transaction xid8 not null,
+  violation boolean not null,
+  kind text not null,
+  outcome text not null,
+  event text,
+  from_state text,
+  to_state text,
+  via text not null,
+  code text,
+  message text,
+  failed text[],
+  actor jsonb,
+  input jsonb,
+  context jsonb,
+  role text not null,
+  application text not null,
+  definition_version text,
+  primary key (machine, entity_id, seq)
+);
+
+create index history_deletions on statewall.history (machine, entity_id, seq) where kind = 'deletion';
+
+-- The role behind the statement, also inside a function that runs with its owner's rights.
+create function statewall.caller() returns text
+language sql stable as $$
+  select case current_setting('role') when 'none' then session_user::text else current_setting('role') end
+$$;
+
+-- `claim` is what the caller says of itself, and NULL for a direct write.
+create function statewall.new_entry(
+  definition jsonb, kind text, entity_id text, from_state text, to_state text, claim jsonb
+) returns statewall.history
+language plpgsql as $$
+begin
+  return row(
+    definition ->> 'name', entity_id, nextval('statewall.history_seq'), clock_timestamp(), pg_current_xact_id(),
+    false, kind, 'applied', claim ->> 'event', from_state, to_state, coalesce(claim ->> 'via', 'direct'),
+    null, null, null,
+    nullif(claim -> 'actor', 'null'), nullif(claim -> 'input', '{}'), nullif(claim -> 'context', 'null'),
+    statewall.caller(), current_setting('application_name'), definition ->> 'version'
+  )::statewall.history;
+end $$;
+
+create function statewall.last_deletion(machine text, entity_id text) returns bigint
+language sql stable security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+  select coalesce(max(h.seq), 0) from statewall.history h
+  where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion'
+$$;
+
+-- Whether the current role can see an entity's row. Under row-level security an earlier life of the
+-- same id may have been someone else's, so entries from before its deletion stay hidden.
+create function statewall.can_read(machine text, entity_id text, seq bigint default null) returns boolean
+language plpgsql stable as $$
+declare
+  definition constant jsonb := statewall.definition_of(machine);
+  relation regclass;
+  visible boolean;
+begin
+  relation := to_regclass(definition ->> 'table');
+  if has_table_privilege(relation, 'select') is not true then
+    return false;
+  elsif not row_security_active(relation) then
+    return true;
+  end if;
+  execute format('select id is not null from statewall.%I($1)', definition #>> '{functions,find}')
+  into visible using entity_id;
+  return visible and (seq is null or seq > statewall.last_deletion(machine, entity_id));
+exception when data_exception or insufficient_privilege or undefined_function then
+  return false;
+end $$;
+
+alter table statewall.history enable row level security;
+create policy visible_rows on statewall.history for select using (statewall.can_read(machine, entity_id, seq));
+
+-- A rejection is logged in the caller's transaction, which may roll back. The caller therefore gets the
+-- entry back, signed, and can have it logged again without being able to change it.
+create table statewall.signing_key (key text not null);
+insert into statewall.signing_key values (gen_random_uuid()::text || gen_random_uuid()::text);
+
+create function statewall.sign(entry text) returns text
+language sql stable as $$
+  select encode(sha256(convert_to(key, 'utf8') || sha256(convert_to(key || entry, 'utf8'))), 'hex')
+  from statewall.signing_key limit 1
+$$;
+
+create function statewall.log_rejection(machine text, entity_id text, claim jsonb, rejection jsonb) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  entry statewall.history := statewall.new_entry(
+    statewall.definition_of(machine), case when claim ->> 'event' is null then 'creation' else 'transition' end,
+    left(entity_id, 500), rejection ->> 'state', null, claim);
+  copy text;
+begin
+  entry.outcome := 'rejected';
+  entry.code := rejection ->> 'code';
+  entry.message := rejection ->> 'message';
+  entry.failed := statewall.text_array(rejection -> 'failed');
+  insert into statewall.history values (entry.*);
+  copy := to_jsonb(entry);
+  return jsonb_build_object('entry', copy, 'signature', statewall.sign(copy));
+end $$;
+
+-- False while the transaction is still open: waiting for it would hold a connection that it may need.
+create function statewall.keep_rejection(copy jsonb) returns boolean
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  entry constant statewall.history := jsonb_populate_record(null::statewall.history, (copy ->> 'entry')::jsonb);
+begin
+  if statewall.sign(copy ->> 'entry') is distinct from copy ->> 'signature' then
+    raise exception 'This is not a rejection that this database logged.' using errcode = 'insufficient_privilege';
+  end if;
+  if pg_xact_status(entry.transaction) = 'in progress' then
+    return false;
+  end if;
+  insert into statewall.history values (entry.*) on conflict do nothing;
+  return true;
+end $$;

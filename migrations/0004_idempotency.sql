@@ -1,0 +1,54 @@
+-- The stored successes of calls that gave an idempotency key.
+
+create table statewall.idempotency_keys (
+  machine text collate "C",
+  -- The entity that the key belongs to, or '' for a key of `create`, which belongs to the machine.
+  subject text collate "C",
+  key text collate "C",
+  entity_id text collate "C" not null,
+  request text not null,
+  result jsonb not null,
+  stored_at timestamptz not null default now(),
+  primary key (machine, subject, key)
+);
+
+alter table statewall.idempotency_keys enable row level security;
+create policy visible_rows on statewall.idempotency_keys for select using (statewall.can_read(machine, entity_id));
+
+create function statewall.success(changed boolean, from_state text, to_state text, version text) returns jsonb
+language sql stable as $$
+  select jsonb_build_object(
+    'ok', true, 'changed', changed, 'from', from_state, 'to', to_state, 'version', version, 'replayed', false)
+$$;
+
+create function statewall.verdict(code text, retryable boolean, reason text, failed text[] default '{}')
+returns jsonb language sql stable as $$
+  select jsonb_build_object('code', code, 'retryable', retryable, 'reason', reason, 'failed', failed)
+$$;
+
+-- The stored success, a conflict, or NULL for a new key. A sequential scan, planned while the table was
+-- empty, would stay cached as it grows.
+create function statewall.recall(machine text, subject text, key text, request text) returns jsonb
+language plpgsql set enable_seqscan = off as $$
+begin
+  return (
+    select case when stored.request = $4 then stored.result || '{"replayed": true}' else statewall.verdict(
+      'idempotency_conflict', false, 'this idempotency key was used with another event, actor or input.') end
+    from statewall.idempotency_keys stored where (stored.machine, stored.subject, stored.key) = ($1, $2, $3));
+end $$;
+
+-- False if the key is taken, by a row that the caller cannot see.
+create function statewall.remember(machine text, subject text, entity_id text, claim jsonb, result jsonb)
+returns boolean language plpgsql as $$
+begin
+  insert into statewall.idempotency_keys
+  values (machine, subject, claim ->> 'key', entity_id, claim ->> 'request', result)
+  on conflict do nothing;
+  return found;
+end $$;
+
+-- A call that `ignoreIn` let pass fires no trigger, yet its key must not apply the event later.
+create function statewall.remember_unchanged(machine text, entity_id text, claim jsonb, result jsonb) returns void
+language sql security definer set search_path = pg_catalog, pg_temp as $$
+  select statewall.remember(machine, entity_id, entity_id, claim, result || '{"changed": false}')
+$$;

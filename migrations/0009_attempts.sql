@@ -1,0 +1,208 @@
+-- The checks that every machine's functions share. Each returns a verdict, or NULL to go on.
+
+-- One call. `state` and `version` are those of the locked row, and `version` is NULL until it is found.
+create type statewall.attempt as (
+  machine text, id text, event text, actor jsonb, input jsonb, options jsonb,
+  state text, version text, earlier_lock_timeout text
+);
+
+create function statewall.open_attempt(machine text, id text, event text, options jsonb) returns statewall.attempt
+language plpgsql as $$
+declare
+  earlier text;
+begin
+  if options -> 'settings' <> 'null' then
+    perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+  end if;
+  if options ->> 'lockTimeout' is not null or current_setting('lock_timeout') = '0' then
+    earlier := current_setting('lock_timeout');
+    perform set_config('lock_timeout', coalesce(options ->> 'lockTimeout', '5s'), true);
+  end if;
+  return row(
+    machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),
+    coalesce(nullif(options -> 'input', 'null'), '{}'), coalesce(options, '{}'), null, null, earlier
+  )::statewall.attempt;
+end $$;
+
+-- It changes with every write to the row: `place` tells apart two writes of one transaction.
+create function statewall.row_version(writer xid, place tid, relation oid) returns text
+language sql stable as $$
+  select 'v' || to_hex(hashtextextended(writer::text || place::text || relation::text, 0))
+$$;
+
+-- `scope` is an object of columns and values, or a list of such objects, which must all hold.
+create function statewall.in_scope("row" anyelement, scope jsonb) returns boolean
+language plpgsql stable as $$
+declare
+  columns constant jsonb := to_jsonb("row");
+  part jsonb;
+  wanted jsonb;
+  name text;
+begin
+  for part in select jsonb_path_query(scope, 'lax $[*]') loop
+    wanted := to_jsonb(jsonb_populate_record("row", part));
+    for name in select jsonb_object_keys(part) loop
+      if columns -> name is null then
+        raise undefined_column using
+          message = format('The scope names %s, which is no column of %s.', to_jsonb(name), pg_typeof("row"));
+      elsif columns -> name <> wanted -> name then
+        return false;
+      end if;
+    end loop;
+  end loop;
+  return true;
+end $$;
+
+create function statewall.check_definition(definition jsonb, attempt statewall.attempt) returns jsonb
+language plpgsql as $$
+declare
+  installed constant text := definition #>> array['events', attempt.event, 'version'];
+  held constant text := attempt.options ->> 'eventVersion';
+  steps constant jsonb := definition #> array['events', attempt.event, 'steps'];
+begin
+  if installed is null then
+    return statewall.verdict('definition_mismatch', true,
+      'the database has no such event. If it is new, run "statewall generate" and apply the migration.');
+  end if;
+  if held <> installed then
+    if not exists (
+      select from statewall.event_versions v where (v.machine, v.event, v.version) = (attempt.machine, attempt.event, held)
+    ) then
+      return statewall.verdict('definition_mismatch', true,
+        'the database does not have this version of the event. Run "statewall generate" and apply the migration.');
+    end if;
+  end if;
+  if not steps <@ coalesce(attempt.options -> 'steps', '[]') then
+    return statewall.verdict('definition_mismatch', false, format(
+      'this caller would skip TypeScript that the event needs (%s). Call it from a client with the current definition.',
+      array_to_string(statewall.text_array(steps - coalesce(statewall.text_array(attempt.options -> 'steps'), '{}')), ', ')));
+  end if;
+  return null;
+end $$;
+
+create function statewall.check_actor(actors jsonb, actor jsonb) returns jsonb
+language sql stable as $$
+  select case when actors is not null and not statewall.has(actors, actor ->> 'type') then
+    statewall.verdict('forbidden', false, format('that needs an actor of type %s, and %s.',
+      statewall.any_of(statewall.text_array(actors)),
+      coalesce('this one is of type ' || (actor -> 'type')::text, 'the call has none')), '{actors}')
+  end
+$$;
+
+create function statewall.has_type(value jsonb, type text) returns boolean
+language plpgsql stable as $$
+begin
+  if type like '%[]' and jsonb_typeof(value) = 'array' then
+    return not exists (
+      select from jsonb_array_elements(value) item where item <> 'null' and not statewall.has_type(item, left(type, -2)));
+  end if;
+  return case type
+    when 'json' then true
+    when 'unknown' then true
+    when 'integer' then value #>> '{}' ~ '^-{0,1}[0-9]+$' -- A bigint travels as a string.
+    when 'text' then jsonb_typeof(value) = 'string'
+    when 'date' then value #>> '{}' ~ '^[0-9]{4}-[0-9]{2}-[0-9]{2}$'
+    when 'timestamp' then value #>> '{}' ~ '^[0-9]{4}-[0-9]{2}-[0-9]{2}'
+    else jsonb_typeof(value) = type end;
+end $$;
+
+-- What is wrong with any call, whatever its event. `invalid` is what the TypeScript client found.
+create function statewall.check_request(attempt statewall.attempt) returns jsonb
+language plpgsql stable as $$
+declare
+  problem constant text := case
+    when attempt.options ->> 'invalid' is not null then attempt.options ->> 'invalid'
+    when jsonb_typeof(attempt.input) <> 'object' then 'the input must be an object.'
+    when attempt.actor is not null and (attempt.actor ->> 'type' is null or attempt.actor ->> 'id' is null)
+      then 'the actor needs a type and an id.'
+    when octet_length(attempt.options ->> 'idempotencyKey') not between 1 and 512
+      then 'the idempotency key must have 1 to 512 bytes.'
+    -- Twice the client's limit, since Postgres prints JSON with spaces.
+    when octet_length(attempt.input::text) > 2 * 1024 * 1024 then 'the input is larger than 1 MiB.'
+  end;
+begin
+  return case when problem is not null then statewall.verdict(
+    'invalid_input', false, problem, coalesce(statewall.text_array(attempt.options -> 'invalidFields'), '{}')) end;
+end $$;
+
+create function statewall.check_input(fields jsonb, input jsonb) returns jsonb
+language plpgsql stable as $$
+declare
+  field jsonb;
+  value jsonb;
+begin
+  if fields is null then
+    return case when input <> '{}' then statewall.verdict('invalid_input', false, 'this event takes no input.') end;
+  end if;
+  for place in 0 .. jsonb_array_length(fields) - 1 loop
+    field := fields -> place;
+    value := input -> (field ->> 'name');
+    if not (case
+      when value is null then field -> 'optional' = 'true'
+      when value = 'null' then field -> 'nullable' = 'true'
+      else statewall.has_type(value, field ->> 'type') end)
+    then
+      return statewall.verdict('invalid_input', false, format('the input %s %s.', field -> 'name',
+        case when value is null then 'is missing' else 'must be of type ' || (field ->> 'type') end),
+        array[field ->> 'name']);
+    end if;
+  end loop;
+  return null;
+end $$;
+
+-- Two calls with the same digest ask for the same thing.
+create function statewall.request_digest(attempt statewall.attempt) returns text
+language sql stable as $$
+  select encode(sha256(convert_to(jsonb_build_array(attempt.event, attempt.actor, attempt.input)::text, 'utf8')), 'base64')
+$$;
+
+-- What history and the idempotency record keep of a call.
+create function statewall.claim_of(definition jsonb, attempt statewall.attempt) returns jsonb
+language plpgsql stable as $$
+declare
+  redact constant jsonb := definition #> array['events', attempt.event, 'redact'];
+  key constant text := attempt.options ->> 'idempotencyKey';
+begin
+  return jsonb_build_object(
+    'event', attempt.event, 'actor', attempt.actor, 'context', attempt.options -> 'context',
+    'via', case when attempt.options ->> 'via' in ('tool', 'timer') then attempt.options ->> 'via' else 'call' end,
+    'input', case
+      when redact is null or jsonb_typeof(attempt.input) <> 'object' then '{}'
+      when redact = '[]' then attempt.input
+      else attempt.input - statewall.text_array(redact) end,
+    'key', key, 'request', case when key is not null then statewall.request_digest(attempt) end);
+end $$;
+
+-- Everything between finding the row and choosing a branch, in the documented order.
+create function statewall.check_attempt(definition jsonb, attempt statewall.attempt) returns jsonb
+language plpgsql as $$
+declare
+  key constant text := attempt.options ->> 'idempotencyKey';
+begin
+  return coalesce(
+    case when attempt.version is null then
+      statewall.verdict('not_found', false, coalesce(attempt.options ->> 'invalidId', 'it was not found.')) end,
+    statewall.check_actor(definition #> array['events', attempt.event, 'actors'], attempt.actor),
+    statewall.check_request(attempt),
+    statewall.check_input(definition #> array['events', attempt.event, 'input'], attempt.input),
+    case when key is not null then
+      statewall.recall(attempt.machine, attempt.id, key, statewall.request_digest(attempt)) end,
+    statewall.check_quarantine(attempt.machine, attempt.id),
+    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease'),
+    case when attempt.options ->> 'expectedVersion' <> attempt.version then statewall.verdict(
+      'version_conflict', false, 'it has changed since that version was read. Read it again, then decide.') end,
+    case when statewall.has(definition #> array['events', attempt.event, 'ignoreIn'], attempt.state) then
+      statewall.success(false, attempt.state, attempt.state, attempt.version) end);
+end $$;
+
+-- The client runs guards between two calls: one that pauses here with the row locked, and one that
+-- either goes on or brings their refusal.
+create function statewall.check_guards(attempt statewall.attempt, branch jsonb) returns jsonb
+language sql stable as $$
+  select case
+    when attempt.options -> 'refusal' is not null then statewall.verdict('precondition_failed', true,
+      attempt.options #>> '{refusal,reason}', statewall.text_array(attempt.options #> '{refusal,failed}'))
+    when attempt.options -> 'pause' = 'true' then
+      statewall.success(true, attempt.state, branch ->> 'to', attempt.version) || '{"paused": true}'
+  end
+$$;

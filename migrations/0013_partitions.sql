@@ -1,0 +1,57 @@
+-- The writes that row triggers see in pieces, or not at all: moves between partitions, and TRUNCATE.
+
+-- A move fires a DELETE and then an INSERT. The first judges it as one update and leaves a note here,
+-- where no writer can forge one, so that the second lets it pass.
+create unlogged table statewall.moves (
+  machine text collate "C",
+  entity_id text collate "C",
+  transaction xid8 default pg_current_xact_id()
+);
+
+create index moves_entity on statewall.moves (machine, entity_id, transaction);
+
+create function statewall.ends_move(machine text, entity_id text) returns boolean
+language plpgsql set enable_seqscan = off as $$
+begin
+  delete from statewall.moves m where m.machine = $1 and m.entity_id = $2 and m.transaction = pg_current_xact_id();
+  return found;
+end $$;
+
+-- A partitioned table may have no unique index on the key, and a twin would pass for a move.
+create function statewall.refuse_twin(definition jsonb, id text, state text) returns void
+language sql as $$
+  select statewall.refuse(definition, statewall.new_entry(definition, 'creation', id, null, state, null),
+    statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}'))
+  where definition ->> 'mode' <> 'observe'
+$$;
+
+-- With row_security off, a policy that would hide rows from the owner is an error and no gap in history.
+create function statewall.record_truncate() returns trigger
+language plpgsql security definer set search_path = pg_catalog, pg_temp set row_security = off as $$
+declare
+  definition constant jsonb := statewall.definition_of(tg_argv[0]);
+  root constant regclass := to_regclass(definition ->> 'table');
+  leaf regclass;
+begin
+  if tg_relid <> root and not exists (select from pg_partition_ancestors(tg_relid) where relid = root) then
+    return null; -- A partition that has since been detached.
+  end if;
+  if definition -> 'deletable' is not null and definition ->> 'mode' <> 'observe'
+    and current_setting('transaction_isolation') in ('repeatable read', 'serializable')
+  then
+    raise feature_not_supported using
+      message = format('Cannot truncate %s: it would remove rows that this transaction cannot see.', tg_relid::regclass),
+      hint = 'Use READ COMMITTED, or DELETE.';
+  end if;
+  -- A partition with this trigger speaks for itself. The root speaks for those added since.
+  for leaf in
+    select tg_relid where not statewall.is_partitioned(tg_relid)
+    union
+    select relid from pg_partition_tree(tg_relid)
+    where isleaf and not exists (select from pg_trigger where tgrelid = relid and tgname = tg_name)
+  loop
+    execute format('select count(statewall.record_delete($1, %s, %s)) from only %s as entity',
+      definition #>> '{sql,id}', definition #>> '{sql,state}', leaf) using definition;
+  end loop;
+  return null;
+end $$;

@@ -1,0 +1,75 @@
+import { type Expression, ValueNode } from 'kysely';
+import { type InputField, type InputType, inputFields, type MachineEvent, type SqlContext } from 'statewall';
+import { literal } from './quote.js';
+
+const casts: Partial<Record<InputType, string>> = {
+  integer: 'bigint',
+  number: 'numeric',
+  boolean: 'boolean',
+  timestamp: 'timestamptz',
+  date: 'date',
+};
+
+/** Stands for `input.x` or `actor.x` in an expression, and compiles to a read of the call's JSON. */
+export class CallValue {
+  constructor(
+    readonly source: 'input' | 'actor',
+    readonly field: InputField,
+  ) {}
+
+  /** Whether it is text, which may have to meet a uuid, an enum or a number. */
+  get isText(): boolean {
+    return this.field.type === 'text' || this.field.type === 'unknown';
+  }
+
+  get json(): string {
+    return `sw_${this.source} -> ${literal(this.field.name)}`;
+  }
+
+  sql(schema: string): string {
+    const { name, type } = this.field;
+    if (type === 'json') return `nullif(${this.json}, 'null')`;
+    const isList = type.endsWith('[]');
+    const text = isList ? `${schema}.text_array(${this.json})` : `(sw_${this.source} ->> ${literal(name)})`;
+    const cast = casts[type.replace('[]', '') as InputType];
+    return cast ? `${text}::${cast}${isList ? '[]' : ''}` : text;
+  }
+}
+
+/** The second argument of `check` and `set`. */
+export function sqlContext(event: MachineEvent | undefined): SqlContext<Record<string, unknown>> {
+  const actorField = (name: string): InputField => ({ name, type: 'text', optional: false, nullable: true });
+  return {
+    input: expressions('input', event ? inputFields(event) : []),
+    actor: expressions('actor', [actorField('id'), actorField('type')]),
+  } as SqlContext<Record<string, unknown>>;
+}
+
+function expressions(source: CallValue['source'], fields: InputField[]): object {
+  const known = new Map(fields.map((field) => [field.name, expression(new CallValue(source, field))]));
+  return new Proxy(Object.fromEntries(known), {
+    get(_target, name) {
+      if (typeof name === 'symbol' || known.has(name)) return known.get(name as string);
+      throw new TypeError(
+        `${source} has no field "${name}". Its fields are: ${[...known.keys()].join(', ') || 'none'}.`,
+      );
+    },
+  });
+}
+
+function expression(value: CallValue): Expression<unknown> {
+  const misuse = (): never => {
+    throw new TypeError(
+      `${value.source}.${value.field.name} is a SQL expression here, not a JavaScript value. ` +
+        'Pass it to eb(...) or into a sql`...` template.',
+    );
+  };
+  const members = { expressionType: undefined, toOperationNode: () => ValueNode.create(value) };
+  return new Proxy(members, {
+    // Kysely probes an operand for its own markers; any other property is a value's, such as `length`.
+    get: (target, name) =>
+      Object.hasOwn(target, name) || /^(is[A-Z]|expression$|alias$)/.test(String(name))
+        ? target[name as keyof typeof target]
+        : misuse(),
+  });
+}

@@ -1,0 +1,143 @@
+import { expressionBuilder, isOperationNodeSource } from 'kysely';
+import {
+  type Branch,
+  type Condition,
+  DefinitionError,
+  inputFields,
+  type Machine,
+  type MachineEvent,
+  type UntypedDB,
+} from 'statewall';
+import { sqlContext } from './call-value.js';
+import { asTypeOf, compileExpression } from './expression.js';
+import { columnName, tableName } from './names.js';
+import { digest, identifier } from './quote.js';
+import type { BranchSpec, ConditionSpec, EventSpec, MachineSpec } from './spec.js';
+
+interface Context {
+  readonly machine: Machine;
+  readonly schema: string;
+  readonly event?: MachineEvent;
+}
+
+const eb = expressionBuilder<UntypedDB, string>();
+
+/** Runs a machine's `check` and `set` callbacks, and returns it as plain JSON. */
+export function describeMachine(machine: Machine, schema: string): MachineSpec {
+  const columns = (names: readonly string[]) => names.map((name) => columnName(machine, name));
+  return {
+    name: machine.name,
+    schema,
+    table: tableName(machine),
+    key: columns(machine.key),
+    compositeKey: machine.compositeKey,
+    column: columnName(machine, machine.column),
+    mode: machine.mode,
+    initial: machine.initial,
+    emitOnCreate: machine.emitOnCreate,
+    touch: machine.touch && columnName(machine, machine.touch),
+    expose: columns(machine.expose),
+    states: machine.states.map(({ name, value, final, requires, forbids, frozen, timers }) => ({
+      name,
+      value,
+      final,
+      requires: columns(requires),
+      forbids: columns(forbids),
+      frozen: columns(frozen),
+      timers,
+    })),
+    events: machine.events.map((event) => describeEvent({ machine, schema, event }, event)),
+    unique: machine.unique.map((rule) => ({ name: rule.name, columns: columns(rule.columns), in: rule.in })),
+    invariants: machine.invariants.map((rule) => ({
+      ...describeCondition({ machine, schema }, rule),
+      in: rule.in,
+    })),
+    deletable: machine.deletable,
+    moved: machine.moved,
+  };
+}
+
+function describeEvent(context: Context, event: MachineEvent): EventSpec {
+  const { approval } = event;
+  const rules = {
+    branches: event.branches.map((branch) => describeBranch(context, branch)),
+    input: event.input && inputFields(event),
+    ignoreIn: event.ignoreIn,
+    actors: event.actors,
+    approval: approval && {
+      for: approval.for,
+      by: approval.by,
+      when:
+        approval.when && describeCondition(context, { name: 'approval', message: '', check: approval.when }),
+      expiresInMilliseconds: approval.expiresInMilliseconds,
+    },
+  };
+  return {
+    name: event.name,
+    version: digest(JSON.stringify(rules, (name, value) => (name === 'message' ? undefined : value))),
+    ...rules,
+    redact: event.redact,
+    steps: [...event.guards.map((guard) => `guard ${guard.name}`), ...(event.write ? ['write'] : [])],
+    tool: event.tool,
+  };
+}
+
+function describeBranch(context: Context, branch: Branch): BranchSpec {
+  return {
+    from: branch.from,
+    to: branch.to,
+    when: branch.when.map((condition) => describeCondition(context, condition)),
+    set: explained(context, 'set', () => {
+      const values: object = Object.assign(
+        {},
+        ...branch.set.map((set) => set(eb, sqlContext(context.event))),
+      );
+      return Object.entries(values)
+        .filter(([, value]) => value !== undefined)
+        .map(([name, value]) => describeAssignment(context, name, value));
+    }),
+    emit: branch.emit,
+  };
+}
+
+function describeCondition(context: Context, { name, message, check }: Condition): ConditionSpec {
+  return explained(context, `the condition "${name}"`, () => {
+    const expression = check(eb, sqlContext(context.event));
+    if (!isOperationNodeSource(expression)) {
+      throw new TypeError(
+        `It must return a Kysely expression, such as eb('amount', '>', 0), not ${expression}.`,
+      );
+    }
+    const { sql, reads } = compileExpression(context.machine, context.schema, expression);
+    return { name, message, sql, reads: [...new Set(reads.map((value) => value.source))] };
+  });
+}
+
+function describeAssignment(
+  { machine, schema }: Context,
+  name: string,
+  value: unknown,
+): BranchSpec['set'][number] {
+  const column = columnName(machine, name);
+  if ([machine.column, ...machine.key].some((fixed) => columnName(machine, fixed) === column)) {
+    throw new TypeError(`It cannot write "${name}", which is the key or the state column.`);
+  }
+  const target = identifier(column);
+  const { sql, reads, isCallValue } = compileExpression(machine, schema, value);
+  const assigned = isCallValue ? asTypeOf(schema, target, `${sql}::text`) : sql;
+  const absent = [
+    ...new Set(reads.filter(({ field }) => field.optional).map(({ json }) => `${json} is null`)),
+  ];
+  if (absent.length === 0) return { column, sql: assigned };
+  const leftAlone = isCallValue ? absent[0] : `(${absent.join(' or ')}) and (${sql}) is null`;
+  return { column, sql: `case when ${leftAlone} then ${target} else ${assigned} end` };
+}
+
+function explained<Result>({ machine, event }: Context, part: string, describe: () => Result): Result {
+  try {
+    return describe();
+  } catch (error) {
+    const place = event ? `${part} of the event "${event.name}"` : part;
+    throw new DefinitionError(`The machine "${machine.name}"`, [`In ${place}: ${(error as Error).message}`]);
+  }
+}

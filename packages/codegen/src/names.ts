@@ -1,0 +1,65 @@
+import {
+  createQueryId,
+  expressionBuilder,
+  type FromNode,
+  type IdentifierNode,
+  type RawNode,
+  type RootOperationNode,
+  type SelectQueryNode,
+  sql,
+  type TableNode,
+  WithSchemaPlugin,
+} from 'kysely';
+import type { Machine, UntypedDB } from 'statewall';
+import { fitName, identifier, schemaName } from './quote.js';
+
+/** Applies the machine's plugins. A table without a schema is in `public`, whatever the search path. */
+export function withPlugins<Node extends RootOperationNode>(machine: Machine, node: Node): Node {
+  const queryId = createQueryId();
+  return [...machine.plugins, new WithSchemaPlugin('public')].reduce(
+    (result, plugin) => plugin.transformQuery({ node: result, queryId }) as Node,
+    node,
+  );
+}
+
+/** The database's name for a column that TypeScript calls `name`. */
+export function columnName(machine: Machine, name: string): string {
+  if (machine.plugins.length === 0) return name;
+  const node: RawNode = withPlugins(machine, sql.id(name).toOperationNode());
+  return (node.parameters[0] as IdentifierNode).name;
+}
+
+export interface TableName {
+  readonly schema: string;
+  readonly name: string;
+}
+
+export function tableName(machine: Machine): TableName {
+  const query = expressionBuilder<UntypedDB>().selectFrom(machine.table).toOperationNode();
+  const { froms } = withPlugins<SelectQueryNode>(machine, query).from as FromNode;
+  const { table } = froms[0] as TableNode;
+  return { schema: table.schema?.name ?? 'public', name: table.identifier.name };
+}
+
+export const functionRoles = [
+  'rules',
+  'id',
+  'find',
+  'check',
+  'transition',
+  'create',
+  'inspect',
+  'judge',
+  'record',
+] as const;
+
+export type FunctionRole = (typeof functionRoles)[number];
+
+export function functionName(machine: string, role: FunctionRole): string {
+  return fitName(machine, `_${role}`);
+}
+
+/** One of a machine's functions, qualified and quoted. */
+export function functionOf(machine: { name: string; schema: string }, role: FunctionRole): string {
+  return `${schemaName(machine.schema)}.${identifier(functionName(machine.name, role))}`;
+}

@@ -1,0 +1,28 @@
+import type { MachineSpec } from '../spec.js';
+import { checkFunction } from './check.js';
+import { entryPoints } from './entry-points.js';
+import { findFunction, idFunction } from './find.js';
+import { judgeFunction } from './judge.js';
+import type { DatabaseObject } from './object.js';
+import { recordFunction } from './record.js';
+import { rowRuleObjects } from './row-rules.js';
+import { rulesFunction } from './rules.js';
+import { transitionFunction } from './transition.js';
+import { triggers } from './triggers.js';
+
+/** Everything that a machine installs, in order. The first is its definition. */
+export function machineObjects(spec: MachineSpec): DatabaseObject[] {
+  const judge = judgeFunction(spec);
+  return [
+    rulesFunction(spec),
+    idFunction(spec),
+    findFunction(spec),
+    checkFunction(spec),
+    transitionFunction(spec),
+    ...entryPoints(spec),
+    ...(judge ? [judge] : []),
+    recordFunction(spec),
+    ...triggers(spec, { judged: judge !== undefined }),
+    ...rowRuleObjects(spec),
+  ];
+}

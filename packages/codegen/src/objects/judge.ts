@@ -1,0 +1,85 @@
+import type { Code } from '../code.js';
+import { literal, literals } from '../quote.js';
+import { sameKeySql, stateSql, tableSql } from '../row-sql.js';
+import type { EventSpec, MachineSpec } from '../spec.js';
+import { tryBranch } from './branches.js';
+import { judgedSetting, needsCaller, type Route, routes } from './direct-routes.js';
+import { type DatabaseObject, functionObject } from './object.js';
+
+/**
+ * Conditions must see what the writer sees, so they cannot run in the recording trigger. The writer
+ * may have no rights in Statewall's schema, so this function names nothing in it.
+ */
+export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
+  const judged = routes(spec).filter((route) => route.direct === 'judged');
+  if (judged.length === 0) return undefined;
+  const setting = literal(judgedSetting(spec));
+  const findNothing = `perform set_config(${setting}, '{}', true);`;
+  return functionObject(spec, 'judge', {
+    purpose: "For a direct write: which branch each event would take, judged with the writer's rights.",
+    signature: '() returns trigger language plpgsql',
+    body: [
+      '#variable_conflict use_column',
+      'declare',
+      [
+        `sw_state constant text := ${stateSql(spec, 'old')};`,
+        `sw_to text := ${stateSql(spec, 'new')};`,
+        "sw_taken jsonb := '{}';",
+        "sw_failures jsonb := '{}';",
+        'sw_failed text[];',
+        'sw_unmet text[];',
+      ],
+      'begin',
+      [
+        findNothing,
+        "if nullif(current_setting('statewall_call.claim', true), '')::jsonb",
+        [`@> jsonb_build_object('machine', ${literal(spec.name)}, 'depth', pg_trigger_depth())`],
+        'then',
+        ['return null;'],
+        "elsif tg_op = 'DELETE' then -- It may be a move to another partition.",
+        [
+          `select ${stateSql(spec, 'entity')} into sw_to from ${tableSql(spec)} as entity where ${sameKeySql(spec, 'entity', 'old')};`,
+        ],
+        'end if;',
+        ...spec.events.flatMap((event) =>
+          judgeEvent(
+            spec,
+            event,
+            judged.filter((route) => route.event === event.name),
+          ),
+        ),
+        `perform set_config(${setting}, jsonb_build_object('taken', sw_taken, 'failed', sw_failures)::text, true);`,
+        'return null;',
+      ],
+      ...(spec.mode === 'observe'
+        ? ['exception when others then -- Observing never fails a write.', [findNothing, 'return null;']]
+        : []),
+      'end',
+    ],
+  });
+}
+
+function judgeEvent(spec: MachineSpec, event: EventSpec, judged: Route[]): Code {
+  if (judged.length === 0) return [];
+  const name = literal(event.name);
+  const branches = event.branches.flatMap((branch, index) =>
+    needsCaller(branch)
+      ? []
+      : tryBranch(spec, branch, 'old', [
+          `sw_taken := sw_taken || jsonb_build_object(${name}, ${index});`,
+          'exit branches;',
+        ]),
+  );
+  return [
+    `if sw_to in (${literals([...new Set(judged.map((route) => route.to))])}) then`,
+    [
+      "sw_failed := '{}';",
+      '<<branches>>',
+      'begin',
+      branches,
+      'end;',
+      `sw_failures := sw_failures || jsonb_build_object(${name}, sw_failed);`,
+    ],
+    'end if;',
+  ];
+}

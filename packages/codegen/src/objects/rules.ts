@@ -1,0 +1,80 @@
+import { readableJson } from '../code.js';
+import { functionName } from '../names.js';
+import { digest, dollarQuoted } from '../quote.js';
+import { aliasSql, idSql, stateSql, tableSql } from '../row-sql.js';
+import type { MachineSpec } from '../spec.js';
+import { judgedSetting, type Route, routes } from './direct-routes.js';
+import { type DatabaseObject, functionObject } from './object.js';
+import { rowRules } from './row-rules.js';
+
+/** The version that history records with each entry. */
+export function definitionVersion(spec: MachineSpec): string {
+  return digest(JSON.stringify(spec));
+}
+
+export function rulesFunction(spec: MachineSpec): DatabaseObject {
+  return functionObject(spec, 'rules', {
+    purpose: `The definition of ${spec.name}, as Statewall's shared functions read it.`,
+    signature: '() returns jsonb language sql immutable',
+    body: [`select ${dollarQuoted('json', readableJson(definitionJson(spec)))}::jsonb`],
+  });
+}
+
+function definitionJson(spec: MachineSpec): object {
+  const { name, key, column, mode, initial, emitOnCreate, deletable, invariants } = spec;
+  return {
+    name,
+    version: definitionVersion(spec),
+    table: tableSql(spec),
+    alias: aliasSql(spec),
+    key,
+    column,
+    mode,
+    initial,
+    emitOnCreate,
+    deletable,
+    exposed: [...key, column, ...spec.expose],
+    states: byName(spec.states),
+    events: byName(spec.events),
+    edges: edgesJson(spec),
+    constraints: byName(rowRules(spec)),
+    invariants,
+    columns: usedColumns(spec),
+    sql: { id: idSql(spec, 'entity'), state: stateSql(spec, 'entity') },
+    functions: Object.fromEntries(
+      (['rules', 'id', 'find', 'check', 'transition'] as const).map((role) => [
+        role,
+        functionName(name, role),
+      ]),
+    ),
+    judgedSetting: judgedSetting(spec),
+  };
+}
+
+// jsonb finds a key quickly, but forgets the order of keys.
+function byName(items: readonly { name: string }[]): object {
+  return Object.fromEntries(items.map(({ name, ...item }, position) => [name, { position, ...item }]));
+}
+
+function edgesJson(spec: MachineSpec): object {
+  const edges: Record<string, Record<string, Omit<Route, 'from' | 'to'>[]>> = Object.create(null);
+  for (const { from, to, ...route } of routes(spec)) {
+    edges[from] ??= Object.create(null) as Record<string, never>;
+    edges[from][to] = [...(edges[from][to] ?? []), route];
+  }
+  return edges;
+}
+
+function usedColumns(spec: MachineSpec): string[] {
+  return [
+    ...new Set([
+      ...spec.key,
+      spec.column,
+      ...(spec.touch ? [spec.touch] : []),
+      ...spec.expose,
+      ...spec.states.flatMap((state) => [...state.requires, ...state.forbids, ...state.frozen]),
+      ...spec.events.flatMap((event) => event.branches.flatMap(({ set }) => set.map(({ column }) => column))),
+      ...spec.unique.flatMap((rule) => rule.columns),
+    ]),
+  ];
+}

@@ -1,0 +1,74 @@
+import { render } from '../code.js';
+import { functionOf } from '../names.js';
+import { fitName, identifier, literal, schemaName } from '../quote.js';
+import { idSql, tableSql } from '../row-sql.js';
+import type { MachineSpec } from '../spec.js';
+import type { DatabaseObject } from './object.js';
+
+interface Trigger {
+  readonly kind?: DatabaseObject['kind'];
+  readonly on: string;
+  readonly when?: string;
+  readonly run: string;
+}
+
+/**
+ * AFTER triggers see what other triggers made of a row, and only the half of an upsert that happened.
+ * They fire in the order of their names: judge, then record, then the user's own.
+ */
+export function triggers(spec: MachineSpec, { judged }: { judged: boolean }): DatabaseObject[] {
+  const record = `${functionOf(spec, 'record')}()`;
+  const judge = `${functionOf(spec, 'judge')}()`;
+  const watched = [...new Set([...spec.key, spec.column, ...spec.states.flatMap((state) => state.frozen)])];
+  const all: Record<string, Trigger | false> = {
+    judge_update: judged && { on: 'after update', when: `not ${unchanged([spec.column])}`, run: judge },
+    judge_move: judged && { kind: 'partitioned trigger', on: 'after delete', run: judge },
+    record_insert: { on: 'after insert', run: record },
+    record_update: { on: 'after update', when: `not ${unchanged(watched)}`, run: record },
+    record_repeat: spec.events.some(({ branches }) => branches.some(({ from, to }) => from.includes(to))) && {
+      on: `after update of ${identifier(spec.column)}`,
+      when: `current_setting('statewall_call.claim', true) <> '' and ${unchanged([...spec.key, spec.column])}`,
+      run: `${functionOf(spec, 'record')}('self-transition')`,
+    },
+    record_delete: { on: 'after delete', run: record },
+    // Afterwards, a new key in another partition would look like a deletion and a creation.
+    record_key: spec.mode !== 'observe' && {
+      kind: 'partitioned trigger',
+      on: 'before update',
+      when: `${idSql(spec, 'old')} is distinct from ${idSql(spec, 'new')}`,
+      run: record,
+    },
+    record_truncate: {
+      kind: 'truncate trigger',
+      on: 'before truncate',
+      run: `${schemaName(spec.schema)}.record_truncate(${literal(spec.name)})`,
+    },
+  };
+  return Object.entries(all).flatMap(([role, trigger]) =>
+    trigger ? [triggerObject(spec, role, trigger)] : [],
+  );
+}
+
+function triggerObject(
+  spec: MachineSpec,
+  role: string,
+  { kind = 'trigger', on, when, run }: Trigger,
+): DatabaseObject {
+  const name = fitName(`0_statewall_${role}_${spec.name}`);
+  const level = kind === 'truncate trigger' ? 'statement' : 'row';
+  return {
+    kind,
+    name,
+    statement: render([
+      `create trigger ${identifier(name)} ${on} on ${tableSql(spec)} for each ${level}`,
+      when !== undefined && `when (${when})`,
+      `execute function ${run}`,
+    ]),
+  };
+}
+
+// By bytes: it needs no equality operator, sees NULL, and is not fooled by a case-insensitive type.
+function unchanged(columns: readonly string[]): string {
+  const row = (name: string) => `row(${columns.map((column) => `${name}.${identifier(column)}`).join(', ')})`;
+  return `record_image_eq(${row('old')}, ${row('new')})`;
+}

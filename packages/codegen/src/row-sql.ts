@@ -1,0 +1,38 @@
+import { identifier, literal, literals } from './quote.js';
+import type { MachineSpec } from './spec.js';
+
+// SQL for the parts of a row that Statewall reads. `row` is the name that the row has in the statement.
+
+export function tableSql({ table }: MachineSpec): string {
+  return `${identifier(table.schema)}.${identifier(table.name)}`;
+}
+
+/** The name under which conditions see the row. */
+export function aliasSql({ table }: MachineSpec): string {
+  return identifier(table.name);
+}
+
+/** The id as history keeps it: the key's text, or a JSON list of such texts. */
+export function idSql(spec: MachineSpec, row: string): string {
+  const parts = spec.key.map((column) => `${row}.${identifier(column)}::text`).join(', ');
+  return spec.compositeKey ? `jsonb_build_array(${parts})::text` : parts;
+}
+
+/** The state's name. A value that is no state never reads as one. */
+export function stateSql(spec: MachineSpec, row: string): string {
+  const stored = `${row}.${identifier(spec.column)}::text`;
+  if (spec.states.every(({ name, value }) => name === value)) return stored;
+  const names = spec.states.map(({ name, value }) => `when ${literal(String(value))} then ${literal(name)}`);
+  return `case ${stored} ${names.join(' ')} else 'unknown value ' || ${stored} end`;
+}
+
+export function sameKeySql(spec: MachineSpec, row: string, other: string): string {
+  return spec.key
+    .map((column) => `${row}.${identifier(column)} = ${other}.${identifier(column)}`)
+    .join(' and ');
+}
+
+/** What the column stores for these states, as untyped literals that fit text, an enum and an integer. */
+export function storedValuesSql(spec: MachineSpec, states: readonly string[]): string {
+  return literals(spec.states.filter(({ name }) => states.includes(name)).map(({ value }) => String(value)));
+}

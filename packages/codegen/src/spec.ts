@@ -1,0 +1,74 @@
+import type { InputField, Mode } from 'statewall';
+import type { TableName } from './names.js';
+
+/** A machine as plain JSON: columns by their names in the database, and expressions as SQL. */
+export interface MachineSpec {
+  readonly name: string;
+  /** Statewall's schema. */
+  readonly schema: string;
+  readonly table: TableName;
+  readonly key: readonly string[];
+  readonly compositeKey: boolean;
+  readonly column: string;
+  readonly mode: Mode;
+  readonly initial: readonly string[];
+  readonly emitOnCreate: readonly string[];
+  readonly touch?: string;
+  readonly expose: readonly string[];
+  readonly states: readonly StateSpec[];
+  readonly events: readonly EventSpec[];
+  readonly unique: readonly { name: string; columns: readonly string[]; in: readonly string[] }[];
+  readonly invariants: readonly (ConditionSpec & { readonly in: readonly string[] })[];
+  readonly deletable?: readonly string[];
+  readonly moved: readonly { readonly from: string; readonly to: string }[];
+}
+
+export interface StateSpec {
+  readonly name: string;
+  readonly value: string | number;
+  readonly final: boolean;
+  readonly requires: readonly string[];
+  readonly forbids: readonly string[];
+  readonly frozen: readonly string[];
+  readonly timers: readonly {
+    readonly after: string;
+    readonly milliseconds: number;
+    readonly event: string;
+  }[];
+}
+
+export interface EventSpec {
+  readonly name: string;
+  /** A digest of what the event does in SQL. Messages, tools and steps do not change it. */
+  readonly version: string;
+  readonly branches: readonly BranchSpec[];
+  readonly input?: readonly InputField[];
+  readonly redact: readonly string[];
+  readonly ignoreIn: readonly string[];
+  readonly actors?: readonly string[];
+  readonly approval?: {
+    readonly for?: readonly string[];
+    readonly by: readonly string[];
+    readonly when?: ConditionSpec;
+    readonly expiresInMilliseconds: number;
+  };
+  /** The TypeScript that a caller must run: `guard <name>` for each guard, then `write`. */
+  readonly steps: readonly string[];
+  readonly tool?: string;
+}
+
+export interface BranchSpec {
+  readonly from: readonly string[];
+  readonly to: string;
+  readonly when: readonly ConditionSpec[];
+  readonly set: readonly { readonly column: string; readonly sql: string }[];
+  readonly emit: readonly string[];
+}
+
+export interface ConditionSpec {
+  readonly name: string;
+  readonly message: string;
+  readonly sql: string;
+  /** The parts of a call that it reads. With any, a direct write cannot meet it. */
+  readonly reads: readonly ('input' | 'actor')[];
+}
