@@ -1,0 +1,52 @@
+import { limits } from '../limits.js';
+
+// Postgres can store neither a NUL nor half of a surrogate pair.
+const unstorable = /[\0\p{Surrogate}]/gu;
+
+export function isStorable(text: string): boolean {
+  return text.search(unstorable) === -1;
+}
+
+export function storable(text: string): string {
+  return text.replace(unstorable, '\uFFFD');
+}
+
+/** Why a value cannot travel as JSON, as the end of a sentence. It stops at the limit, whatever the size. */
+export function jsonProblem(root: unknown, maxBytes: number): string | undefined {
+  let bytes = 0;
+  const tooLarge = `is larger than ${maxBytes} bytes`;
+  const visit = (value: unknown, depth: number): string | undefined => {
+    if (typeof value === 'string') {
+      bytes += value.length > maxBytes ? value.length : Buffer.byteLength(value);
+      if (bytes <= maxBytes && !isStorable(value))
+        return 'holds a NUL or half of a surrogate pair, which Postgres cannot store';
+    } else if (value instanceof Uint8Array) {
+      bytes += 2 * value.length;
+    } else if (
+      value instanceof Date
+        ? Number.isNaN(value.getTime())
+        : typeof value === 'number' && !Number.isFinite(value)
+    ) {
+      return `holds ${value}`;
+    } else if (value instanceof Map || value instanceof Set || typeof value === 'function') {
+      return 'holds a Map, a Set or a function, which JSON would drop';
+    } else if (typeof value === 'object' && value !== null) {
+      if (depth > limits.inputDepth) return `is nested more than ${limits.inputDepth} levels deep`;
+      for (const item of Array.isArray(value) ? value : Object.entries(value).flat()) {
+        const problem = visit(item, depth + 1);
+        if (problem) return problem;
+      }
+    }
+    return ++bytes > maxBytes ? tooLarge : undefined;
+  };
+  return visit(root, 1) ?? (Buffer.byteLength(toJson(root) ?? '') > maxBytes ? tooLarge : undefined);
+}
+
+/** JSON in which a bigint keeps its digits and bytes are bytea text. */
+export function toJson(root: unknown): string {
+  return JSON.stringify(root, function (this: Record<string, unknown>, name, value) {
+    const given = this[name];
+    if (given instanceof Uint8Array) return `\\x${Buffer.from(given).toString('hex')}`;
+    return typeof value === 'bigint' ? String(value) : value;
+  });
+}

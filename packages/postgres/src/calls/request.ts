@@ -1,0 +1,54 @@
+import type { Actor, Machine } from 'statewall';
+import { columnName } from 'statewall/codegen';
+import type { Context } from '../context.js';
+import { limits } from '../limits.js';
+import type { TransitionOptions } from '../options.js';
+import { jsonProblem, storable } from './json.js';
+
+/** The `options` argument of the SQL functions. */
+export type Request = Readonly<Record<string, unknown>>;
+
+export function requestOf(context: Context, machine: Machine, options: TransitionOptions = {}): Request {
+  const { idempotencyKey, expectedVersion, lease, via } = options;
+  for (const [name, value] of Object.entries({ idempotencyKey, expectedVersion, lease })) {
+    // A null would quietly switch the check off.
+    if (value !== undefined && typeof value !== 'string')
+      throw new TypeError(`${name} must be a string, not ${value}.`);
+  }
+  const request: Record<string, unknown> = {
+    via,
+    scope: context.scopes.length > 0 ? context.scopes.map((scope) => scopeOf(machine, scope)) : undefined,
+    settings: context.settings,
+    lockTimeout: context.lockTimeout,
+  };
+  const details = {
+    actor: actorOf(context.actor),
+    idempotencyKey,
+    expectedVersion,
+    lease,
+    context: options.context,
+  };
+  for (const [name, value] of Object.entries(details)) {
+    const problem = value === undefined ? undefined : jsonProblem(value, limits.detailBytes);
+    if (problem) request.invalid = `the ${name} ${problem}.`;
+    else request[name] = value;
+  }
+  // The type alone decides `forbidden`, which is checked first.
+  if (context.actor && !request.actor)
+    request.actor = { type: storable(String(context.actor.type).slice(0, 100)) };
+  return request;
+}
+
+// Only these fields, since history would otherwise keep whatever else a user object holds.
+function actorOf(actor: Actor | undefined): Actor | undefined {
+  return actor && { type: actor.type, id: actor.id, onBehalfOf: actor.onBehalfOf };
+}
+
+function scopeOf(machine: Machine, scope: object): object {
+  return Object.fromEntries(
+    Object.entries(scope).map(([name, value]) => [
+      columnName(machine, name),
+      typeof value === 'string' ? storable(value) : value,
+    ]),
+  );
+}

@@ -1,0 +1,95 @@
+import type { GuardContext, UntypedDB } from 'statewall';
+import { functionOf } from 'statewall/codegen';
+import type { Connection, Row } from '../database/connection.js';
+import { nameEnclosingTransaction } from '../database/executor.js';
+import { kyselyOver } from '../database/kysely-over.js';
+import { inSavepoint } from '../database/savepoint.js';
+import { storable, toJson } from './json.js';
+import type { Request } from './request.js';
+import { type Outcome, outcomeOf, resultColumns } from './results.js';
+import type { TransitionCall } from './transition-call.js';
+
+type StepContext = GuardContext<UntypedDB, string, Row>;
+
+/** Why a guard or `write` refused. The database logs it, and makes the rejection of it. */
+class Refusal extends Error {
+  constructor(
+    readonly rule: string,
+    reason: string,
+  ) {
+    super(reason);
+  }
+}
+
+/** A transition with guards or a `write`: lock and check, run the guards, apply, write. */
+export async function runWithSteps(
+  connection: Connection,
+  call: TransitionCall,
+  id: string | null,
+): Promise<Outcome> {
+  const { context, machine, event, request } = call;
+  const send = async (extra: Request) => {
+    const { rows } = await connection.query(call.statement, [
+      id,
+      event.name,
+      toJson({ ...request, ...extra }),
+    ]);
+    return outcomeOf(context, machine, rows[0]);
+  };
+
+  const locked = await send({ pause: true });
+  if (!locked.ok || !locked.paused) return locked;
+  const db = kyselyOver(connection, machine.plugins);
+  nameEnclosingTransaction(db);
+  const step = { db, row: locked.row as Row, input: request.input as Row, actor: context.actor };
+
+  try {
+    return await inSavepoint(connection, async (undo) => {
+      await runGuards(call, step);
+      const applied = await send({});
+      if (request.preview) await undo();
+      if (!applied.ok || !event.write || request.preview) return applied;
+      await runWrite(call, step, applied.row as Row);
+      return { ...applied, ...(await readAgain(connection, call, id)) };
+    });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const refusal = { failed: [error.rule], reason: storable(error.message) };
+    return send({ refusal, expectedVersion: undefined });
+  }
+}
+
+async function runGuards({ event }: TransitionCall, step: StepContext): Promise<void> {
+  for (const { name, run } of event.guards) {
+    const answer = await run(step);
+    if (answer === true) continue;
+    throw new Refusal(name, (typeof answer === 'string' && answer) || `the guard "${name}" refused it.`);
+  }
+}
+
+async function runWrite({ event }: TransitionCall, step: StepContext, row: Row): Promise<void> {
+  let refusal: Refusal | undefined;
+  const reject = (message: string): never => {
+    refusal = new Refusal('write', String(message));
+    throw refusal;
+  };
+  try {
+    await event.write?.({ ...step, row, before: step.row, reject });
+  } catch (error) {
+    throw refusal ?? error;
+  }
+  // A `write` that catches its own rejection has still rejected.
+  if (refusal) throw refusal;
+}
+
+// `write` may have changed the row, and with it the version.
+async function readAgain(connection: Connection, { context, machine }: TransitionCall, id: string | null) {
+  const { rows } = await connection.query(
+    `select ${resultColumns} from (
+       select jsonb_build_object('ok', true, 'version', version) as result, "row"
+       from ${functionOf(context.specOf(machine), 'find')}($1::text) where version is not null) called`,
+    [id],
+  );
+  const found = rows[0] && (await outcomeOf(context, machine, rows[0]));
+  return found?.ok ? { row: found.row, version: found.version } : {};
+}

@@ -1,0 +1,50 @@
+import type { Machine, MachineEvent } from 'statewall';
+import { functionOf } from 'statewall/codegen';
+import type { Context } from '../context.js';
+import type { Executor } from '../database/executor.js';
+import type { TransitionOptions } from '../options.js';
+import { parseInput } from './input.js';
+import { type Request, requestOf } from './request.js';
+import { resultColumns } from './results.js';
+
+/** An event with its options, ready to be sent for any id. */
+export interface TransitionCall {
+  readonly context: Context;
+  readonly machine: Machine;
+  readonly event: MachineEvent;
+  readonly request: Request;
+  /** Whether it has guards or a `write`, and so needs a transaction. */
+  readonly hasSteps: boolean;
+  readonly statement: string;
+}
+
+export async function prepareCall(
+  context: Context,
+  executor: Executor,
+  machine: Machine,
+  eventName: string,
+  options: TransitionOptions | undefined,
+  extra: Request = {},
+): Promise<TransitionCall> {
+  const spec = context.specOf(machine);
+  const index = machine.events.findIndex(({ name }) => name === eventName);
+  const [event, eventSpec] = [machine.events[index], spec.events[index]];
+  if (!event || !eventSpec) {
+    const names = machine.events.map(({ name }) => name).join(', ');
+    throw new TypeError(
+      `The machine "${machine.name}" has no event "${eventName}". Its events are: ${names}.`,
+    );
+  }
+  const request = {
+    ...(await parseInput(event, options?.input)),
+    ...requestOf(context, machine, options),
+    eventVersion: eventSpec.version,
+    steps: eventSpec.steps,
+    logCopy: executor.joined || undefined,
+    // In a transaction of Statewall's own, the timeout also covers what guards and `write` wait for.
+    keepLockTimeout: !executor.joined || undefined,
+    ...extra,
+  };
+  const statement = `select ${resultColumns} from ${functionOf(spec, 'transition')}($1::text, $2::text, $3::text::jsonb) called`;
+  return { context, machine, event, request, hasSteps: eventSpec.steps.length > 0, statement };
+}

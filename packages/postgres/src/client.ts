@@ -1,0 +1,123 @@
+import type {
+  CreateResult,
+  EventOf,
+  HistoryEntry,
+  IdOf,
+  Inspection,
+  Machine,
+  RowOf,
+  Success,
+  TransitionResult,
+  ValuesOf,
+} from 'statewall';
+import { type Context, createContext, narrow } from './context.js';
+import { create } from './create.js';
+import { history } from './history.js';
+import { type ImportOptions, importRows } from './import-rows.js';
+import { type InspectOptions, inspect } from './inspect.js';
+import type {
+  CallOptions,
+  ClientOptions,
+  OptionsArgument,
+  TransitionOptions,
+  WriteOptions,
+} from './options.js';
+import { RejectionError } from './refusal.js';
+import { transition } from './transition.js';
+import { transitionMany } from './transition-many.js';
+
+export interface Client {
+  readonly machines: readonly Machine[];
+
+  /** A client with these fixed. A call may name another actor or tx, but can only narrow the scope. */
+  with(options: CallOptions): Client;
+
+  /** Locks the row, checks every rule, and writes the state with its history. A rejection is a value. */
+  transition<M extends Machine, Event extends EventOf<M>>(
+    machine: M,
+    id: IdOf<M>,
+    event: Event,
+    ...options: OptionsArgument<M, Event>
+  ): Promise<TransitionResult<M>>;
+
+  /** As `transition`, but a rejection is thrown as a `RejectionError`. */
+  transitionOrThrow<M extends Machine, Event extends EventOf<M>>(
+    machine: M,
+    id: IdOf<M>,
+    event: Event,
+    ...options: OptionsArgument<M, Event>
+  ): Promise<Success<M>>;
+
+  /** One result for each id, in the order given. A rejection of one does not touch the others. */
+  transitionMany<M extends Machine, Event extends EventOf<M>>(
+    machine: M,
+    ids: readonly IdOf<M>[],
+    event: Event,
+    ...options: OptionsArgument<M, Event, 'expectedVersion' | 'lease'>
+  ): Promise<TransitionResult<M>[]>;
+
+  /** The verdict that `transition` would give now, with nothing written or logged. Guards run; `write` does not. */
+  preview<M extends Machine, Event extends EventOf<M>>(
+    machine: M,
+    id: IdOf<M>,
+    event: Event,
+    ...options: OptionsArgument<M, Event>
+  ): Promise<TransitionResult<M>>;
+
+  /** Inserts a row, in the first initial state unless `values` names another. The scope fills its columns in. */
+  create<M extends Machine>(
+    machine: M,
+    values: ValuesOf<M>,
+    options?: WriteOptions,
+  ): Promise<CreateResult<M>>;
+
+  /** Inserts rows in any state, all or none. It needs EXECUTE on `privileged_import`, which `grantTo` does not give. */
+  importRows<M extends Machine>(
+    machine: M,
+    rows: readonly ValuesOf<M>[],
+    options?: ImportOptions,
+  ): Promise<RowOf<M>[]>;
+
+  /** The row, and each event open or closed for this actor. Undefined if the row is not found. */
+  inspect<M extends Machine>(
+    machine: M,
+    id: IdOf<M>,
+    options?: InspectOptions,
+  ): Promise<Inspection<M> | undefined>;
+
+  /** Every entry of one entity, oldest first. */
+  history<M extends Machine>(machine: M, id: IdOf<M>, options?: CallOptions): Promise<HistoryEntry[]>;
+
+  /** Waits until rejections from rolled-back transactions are logged. Call it before closing the pool. */
+  flush(): Promise<void>;
+}
+
+export function createClient(options: ClientOptions): Client {
+  return clientOver(createContext(options));
+}
+
+type TransitionArguments = [machine: Machine, id: unknown, event: string, options?: TransitionOptions];
+
+// The types of a machine exist only for the caller, so the calls below are written without them.
+function clientOver(context: Context): Client {
+  const client: { [Name in keyof Client]: unknown } = {
+    machines: context.machines,
+    with: (options: CallOptions) => clientOver(narrow(context, options)),
+    transition: (...[machine, id, event, options]: TransitionArguments) =>
+      transition(context, machine, id, event, options),
+    async transitionOrThrow(...[machine, id, event, options]: TransitionArguments) {
+      const result = await transition(context, machine, id, event, options);
+      if (!result.ok) throw new RejectionError(result);
+      return result;
+    },
+    transitionMany: transitionMany.bind(undefined, context),
+    preview: (...[machine, id, event, options]: TransitionArguments) =>
+      transition(context, machine, id, event, options, { preview: true }),
+    create: create.bind(undefined, context),
+    importRows: importRows.bind(undefined, context),
+    inspect: inspect.bind(undefined, context),
+    history: history.bind(undefined, context),
+    flush: () => context.rejections.flush(),
+  };
+  return client as Client;
+}

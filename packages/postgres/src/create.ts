@@ -1,0 +1,39 @@
+import type { CreateResult, Machine } from 'statewall';
+import { functionOf } from 'statewall/codegen';
+import { checkedInput } from './calls/input.js';
+import { ifInstalled } from './calls/installed.js';
+import { toJson } from './calls/json.js';
+import { requestOf } from './calls/request.js';
+import { outcomeOf, resultColumns } from './calls/results.js';
+import { rowValues } from './calls/values.js';
+import { type Context, executorOf, narrow } from './context.js';
+import type { WriteOptions } from './options.js';
+
+export async function create(
+  outer: Context,
+  machine: Machine,
+  values: object,
+  options?: WriteOptions,
+): Promise<CreateResult> {
+  const context = narrow(outer, options);
+  const executor = executorOf(context);
+  const { input = {}, invalid } = checkedInput(rowValues(machine, values));
+  const request = { invalid, ...requestOf(context, machine, options), logCopy: executor.joined || undefined };
+  const insert = async () => {
+    const [selected] = await executor.write(
+      `select ${resultColumns} from ${functionOf(context.specOf(machine), 'create')}($1::text::jsonb, $2::text::jsonb) called`,
+      [toJson(input), toJson(request)],
+    );
+    return (await outcomeOf(context, machine, selected)) as CreateResult;
+  };
+  const result = await ifInstalled(context, executor, machine, insert, (mismatch) => mismatch);
+  if (!result.ok) {
+    context.rejections.report(result, {
+      machine: machine.name,
+      id: undefined,
+      event: undefined,
+      actor: context.actor,
+    });
+  }
+  return result;
+}

@@ -1,0 +1,56 @@
+import { CompiledQuery, type Kysely } from 'kysely';
+import type { UntypedDB } from 'statewall';
+
+/** All that Statewall needs of an open transaction. A pg client and a PGlite transaction fit as they are. */
+export interface TransactionAdapter {
+  query(text: string, values: unknown[]): PromiseLike<{ rows: unknown[]; rowCount?: number | null }>;
+}
+
+/** By shape, because a CommonJS program has a Kysely class of its own. */
+export interface KyselyLike {
+  readonly isTransaction: boolean;
+  withoutPlugins(): unknown;
+}
+
+/** The caller's open transaction. */
+export type Transaction = KyselyLike | TransactionAdapter;
+
+export type Row = Record<string, unknown>;
+
+export interface Connection {
+  query(text: string, values?: unknown[]): Promise<{ rows: Row[]; rowCount: number | undefined }>;
+  /** The user's own Kysely on this connection, if it came from one. */
+  readonly kysely?: Kysely<UntypedDB>;
+}
+
+export function isKysely(candidate: object): candidate is Kysely<UntypedDB> {
+  return 'withoutPlugins' in candidate;
+}
+
+export function connectionOf(tx: Transaction): Connection {
+  if (isKysely(tx)) {
+    const bare = tx.withoutPlugins();
+    return {
+      kysely: tx,
+      async query(text, values = []) {
+        const { rows, numAffectedRows } = await bare.executeQuery<Row>(CompiledQuery.raw(text, values));
+        return { rows, rowCount: numAffectedRows === undefined ? undefined : Number(numAffectedRows) };
+      },
+    };
+  }
+  if (!('query' in tx) || 'totalCount' in tx) {
+    throw new TypeError(
+      'tx must be an open transaction: a Kysely transaction, a pg client after BEGIN, or an adapter ' +
+        'such as fromPrisma(tx). A pool is none.',
+    );
+  }
+  return {
+    async query(text, values = []) {
+      const result: { rows: unknown[]; rowCount?: number | null; affectedRows?: number } = await tx.query(
+        text,
+        values,
+      );
+      return { rows: result.rows as Row[], rowCount: result.rowCount ?? result.affectedRows };
+    },
+  };
+}

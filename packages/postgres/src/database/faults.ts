@@ -1,0 +1,59 @@
+import { setTimeout } from 'node:timers/promises';
+
+/** The connection was lost after a change was sent and before its commit was confirmed. */
+export class OutcomeUnknownError extends Error {
+  override readonly name = 'OutcomeUnknownError';
+
+  constructor(cause: unknown) {
+    super(
+      'The connection was lost around the commit, so the outcome is unknown: the change may have been applied. ' +
+        'It is safe to retry with the same idempotency key.',
+      { cause },
+    );
+  }
+}
+
+export interface DatabaseError {
+  readonly code: string;
+  readonly message: string;
+  readonly detail?: string;
+  readonly hint?: string;
+}
+
+/** The error that Postgres sent, from under whatever an ORM wrapped it in. */
+export function databaseError(error: unknown): DatabaseError | undefined {
+  const seen = new Set<unknown>();
+  for (
+    let link = error;
+    typeof link === 'object' && link !== null && !seen.has(link);
+    link = (link as Error).cause
+  ) {
+    if ('severity' in link && 'code' in link) return link as unknown as DatabaseError;
+    seen.add(link);
+  }
+  return undefined;
+}
+
+/** Any other error from Postgres proves that the transaction was rolled back. */
+export function leavesOutcomeUnknown(error: unknown): boolean {
+  const code = databaseError(error)?.code;
+  return code === undefined || code.startsWith('08') || code.startsWith('57P');
+}
+
+const serializationFailure = '40001';
+const deadlock = '40P01';
+
+export async function retryingConflicts<Result>(
+  retries: number,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return await work();
+    } catch (error) {
+      const code = databaseError(error)?.code;
+      if (attempt >= retries || (code !== serializationFailure && code !== deadlock)) throw error;
+      await setTimeout(Math.random() * Math.min(250, 4 * 2 ** attempt));
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import type { Machine } from 'statewall';
+import { tableSql } from 'statewall/codegen';
+import { ifInstalled, throwMismatch } from './calls/installed.js';
+import { jsonProblem, toJson } from './calls/json.js';
+import { requestOf } from './calls/request.js';
+import { rowOf } from './calls/results.js';
+import { rowValues } from './calls/values.js';
+import { type Context, executorOf, narrow } from './context.js';
+import { limits } from './limits.js';
+import type { WriteOptions } from './options.js';
+
+export type ImportOptions = Omit<WriteOptions, 'idempotencyKey' | 'scope'>;
+
+export async function importRows(
+  outer: Context,
+  machine: Machine,
+  rows: readonly object[],
+  options?: ImportOptions,
+): Promise<object[]> {
+  if (!Array.isArray(rows)) throw new TypeError('rows must be a list.');
+  if (rows.length > limits.batchSize) {
+    throw new RangeError(
+      `An import holds at most ${limits.batchSize} rows, and this one has ${rows.length}. Split it.`,
+    );
+  }
+  const context = narrow(outer, options);
+  if (context.scopes.length > 0)
+    throw new TypeError('A client with a scope cannot import rows. Use one without.');
+  const request = requestOf(context, machine, options);
+  if (request.invalid) throw new TypeError(`Cannot import: ${request.invalid}`);
+  const values = rows.map((row) => rowValues(machine, row));
+  for (const [index, row] of values.entries()) {
+    const problem = jsonProblem(row, limits.inputBytes);
+    if (problem) throw new TypeError(`Cannot import: the row at index ${index} ${problem}.`);
+  }
+
+  const executor = executorOf(context);
+  const insert = () =>
+    executor.write(
+      `select * from ${context.schema}.privileged_import(
+         null::${tableSql(context.specOf(machine))}, $1::text, $2::text::jsonb, $3::text::jsonb)`,
+      [machine.name, toJson(values), toJson(request)],
+    );
+  const inserted = await ifInstalled(context, executor, machine, insert, throwMismatch);
+  return Promise.all(inserted.map((row) => rowOf(machine, row)));
+}

@@ -1,0 +1,15 @@
+export { type Client, createClient } from './client.js';
+export type { Transaction, TransactionAdapter } from './database/connection.js';
+export type { DatabaseHandle } from './database/database.js';
+export { OutcomeUnknownError } from './database/faults.js';
+export { limits } from './limits.js';
+export { type MigrateOptions, migrate } from './migrate.js';
+export type {
+  CallOptions,
+  ClientOptions,
+  RejectedCall,
+  Scope,
+  TransitionOptions,
+  WriteOptions,
+} from './options.js';
+export { parseRefusal, type RefusedWrite, RejectionError } from './refusal.js';

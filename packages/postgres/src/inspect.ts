@@ -1,0 +1,51 @@
+import type { Inspection, Machine } from 'statewall';
+import { functionOf } from 'statewall/codegen';
+import { entityId } from './calls/entity-id.js';
+import { ifInstalled, throwMismatch } from './calls/installed.js';
+import { toJson } from './calls/json.js';
+import { requestOf } from './calls/request.js';
+import { resultColumns, rowOf } from './calls/results.js';
+import { type Context, executorOf, narrow } from './context.js';
+import type { CallOptions, TransitionOptions } from './options.js';
+
+export type InspectOptions = CallOptions & Pick<TransitionOptions, 'lease'>;
+
+export async function inspect(
+  outer: Context,
+  machine: Machine,
+  id: unknown,
+  options?: InspectOptions,
+): Promise<Inspection | undefined> {
+  const context = narrow(outer, options);
+  const executor = executorOf(context);
+  const read = () =>
+    executor.read(
+      `select ${resultColumns} from ${functionOf(context.specOf(machine), 'inspect')}($1::text, $2::text::jsonb) called`,
+      [entityId(context, machine, id).text, toJson(requestOf(context, machine, options))],
+    );
+  const [{ 'statewall result': json, ...row } = {}] = await ifInstalled(
+    context,
+    executor,
+    machine,
+    read,
+    throwMismatch,
+  );
+  if (typeof json !== 'string') return undefined;
+
+  const { state, version, events } = JSON.parse(json);
+  const statusOf = (name: string) =>
+    Object.hasOwn(events, name)
+      ? events[name]
+      : {
+          open: false,
+          code: 'definition_mismatch',
+          message: `The database has no event "${name}".`,
+          failed: [],
+        };
+  return {
+    state,
+    version,
+    row: await rowOf(machine, row),
+    events: Object.fromEntries(machine.events.map(({ name }) => [name, statusOf(name)])),
+  };
+}

@@ -1,0 +1,70 @@
+import type { Machine, TransitionResult } from 'statewall';
+import { functionOf } from 'statewall/codegen';
+import { entityId } from './calls/entity-id.js';
+import { ifInstalled } from './calls/installed.js';
+import { toJson } from './calls/json.js';
+import { outcomeOf, resultColumns } from './calls/results.js';
+import { runWithSteps } from './calls/steps.js';
+import { prepareCall } from './calls/transition-call.js';
+import { type Context, executorOf, narrow } from './context.js';
+import { inSavepoint } from './database/savepoint.js';
+import { limits } from './limits.js';
+import type { TransitionOptions } from './options.js';
+
+export async function transitionMany(
+  outer: Context,
+  machine: Machine,
+  ids: readonly unknown[],
+  event: string,
+  options?: TransitionOptions,
+): Promise<TransitionResult[]> {
+  if (!Array.isArray(ids)) throw new TypeError('ids must be a list.');
+  if (ids.length > limits.batchSize) {
+    throw new RangeError(
+      `A batch holds at most ${limits.batchSize} ids, and this one has ${ids.length}. Split it.`,
+    );
+  }
+  const context = narrow(outer, options);
+  const executor = executorOf(context);
+  const call = await prepareCall(context, executor, machine, event, options);
+  if (ids.length === 0) return [];
+  const spec = context.specOf(machine);
+  const texts = JSON.stringify(Array.from(ids, (id) => entityId(context, machine, id).text));
+  // Every batch locks its rows in this order, however it spells their ids, so two never deadlock.
+  const inLockOrder = `
+    select id, place::integer - 1 as place from jsonb_array_elements_text($1::text::jsonb) with ordinality as given (id, place)
+    order by ${functionOf(spec, 'id')}(id) collate "C", place`;
+
+  const inOneStatement = async () => {
+    const rows = await executor.write(
+      `select ${resultColumns} from (${inLockOrder}) given,
+         lateral ${functionOf(spec, 'transition')}(given.id, $2::text, $3::text::jsonb) called
+       order by given.place`,
+      [texts, event, toJson(call.request)],
+    );
+    return Promise.all(rows.map((row) => outcomeOf(context, machine, row)));
+  };
+  const inTransaction = () =>
+    executor.transaction((connection) =>
+      inSavepoint(connection, async () => {
+        const results: TransitionResult[] = [];
+        for (const { id, place } of (await connection.query(inLockOrder, [texts])).rows) {
+          results[Number(place)] = await runWithSteps(connection, call, id as string | null);
+        }
+        return results;
+      }),
+    );
+
+  const work = call.hasSteps ? inTransaction : inOneStatement;
+  const results = await ifInstalled(context, executor, machine, work, (mismatch) => ids.map(() => mismatch));
+  for (const [place, result] of results.entries()) {
+    if (!result.ok)
+      context.rejections.report(result, {
+        machine: machine.name,
+        id: ids[place],
+        event,
+        actor: context.actor,
+      });
+  }
+  return results;
+}

@@ -1,0 +1,42 @@
+import type { Machine, TransitionResult } from 'statewall';
+import { entityId } from './calls/entity-id.js';
+import { ifInstalled } from './calls/installed.js';
+import { toJson } from './calls/json.js';
+import type { Request } from './calls/request.js';
+import { outcomeOf } from './calls/results.js';
+import { runWithSteps } from './calls/steps.js';
+import { prepareCall } from './calls/transition-call.js';
+import { type Context, executorOf, narrow } from './context.js';
+import type { TransitionOptions } from './options.js';
+
+/** `extra` is for options of the SQL function that the public client does not offer. */
+export async function transition(
+  outer: Context,
+  machine: Machine,
+  id: unknown,
+  event: string,
+  options?: TransitionOptions,
+  extra: Request = {},
+): Promise<TransitionResult> {
+  const context = narrow(outer, options);
+  const executor = executorOf(context);
+  const { text, problem } = entityId(context, machine, id);
+  const call = await prepareCall(context, executor, machine, event, options, {
+    invalidId: problem,
+    ...extra,
+  });
+
+  const inOneStatement = async () => {
+    const send = extra.preview ? executor.read : executor.write;
+    const [selected] = await send(call.statement, [text, event, toJson(call.request)]);
+    return outcomeOf(context, machine, selected);
+  };
+  const inTransaction = () => executor.transaction((connection) => runWithSteps(connection, call, text));
+
+  const work = call.hasSteps ? inTransaction : inOneStatement;
+  const result = await ifInstalled(context, executor, machine, work, (mismatch) => mismatch);
+  if (!result.ok && !extra.preview) {
+    context.rejections.report(result, { machine: machine.name, id, event, actor: context.actor });
+  }
+  return result;
+}
