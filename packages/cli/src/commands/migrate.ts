@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { readMigrations } from 'statewall/codegen';
+import { migrate } from 'statewall/postgres';
+import { type DatabaseFlags, urlOption, withPool } from '../database.js';
+import { print } from '../output.js';
+import { configOption, loadProject, type ProjectFlags } from '../project.js';
+
+export function migrateCommand(program: Command): void {
+  program
+    .command('migrate')
+    .description('apply the pending migrations')
+    .addOption(configOption())
+    .addOption(urlOption())
+    .action(applyPending);
+}
+
+async function applyPending(flags: ProjectFlags & DatabaseFlags): Promise<void> {
+  const { config, out } = await loadProject(flags);
+  const migrations = readMigrations(out);
+  const applied = await withPool(flags, (db) =>
+    migrate({ db, migrations, schema: config.schema, onApplied: (name) => print(`Applied ${name}.`) }),
+  );
+  if (applied.length === 0) print('The database is up to date.');
+}

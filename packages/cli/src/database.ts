@@ -1,0 +1,53 @@
+import { Option } from 'commander';
+import pg from 'pg';
+import { explain, printError } from './output.js';
+
+export interface DatabaseFlags {
+  readonly url?: string;
+}
+
+export const urlOption = () => new Option('--url <url>', 'the database').env('DATABASE_URL');
+
+/** Lends a pool that is known to connect, and prints the warnings that the database raises. */
+export async function withPool<Result>(
+  { url }: DatabaseFlags,
+  work: (pool: pg.Pool) => Promise<Result>,
+): Promise<Result> {
+  if (!url)
+    throw new Error('No database is named. Set DATABASE_URL, or pass --url postgres://user@host/database.');
+  if (!/^(postgres(ql)?|socket):/.test(url)) {
+    throw new Error(
+      'The database URL must look like postgres://user@host/database. Check DATABASE_URL or --url.',
+    );
+  }
+  const pool = new pg.Pool({
+    connectionString: url,
+    connectionTimeoutMillis: 10_000,
+    application_name: 'statewall',
+  });
+  // An idle connection that dies is replaced; a busy one fails its own query.
+  pool.on('error', () => {});
+  pool.on('connect', (client) =>
+    client.on('notice', ({ code, message }) => {
+      if (code === '01000') printError(`warning: ${message}`);
+    }),
+  );
+  try {
+    await connect(pool);
+    return await work(pool);
+  } finally {
+    await pool.end();
+  }
+}
+
+async function connect(pool: pg.Pool): Promise<void> {
+  try {
+    (await pool.connect()).release();
+  } catch (cause) {
+    const reason = explain(cause instanceof AggregateError ? cause.errors[0] : cause);
+    throw new Error(
+      `Cannot connect to the database: ${reason}. Check that it exists and is running, and DATABASE_URL or --url.`,
+      { cause },
+    );
+  }
+}

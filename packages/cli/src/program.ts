@@ -1,0 +1,23 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { generateCommand } from './commands/generate.js';
+import { migrateCommand } from './commands/migrate.js';
+import { exitCodes, explain, printError } from './output.js';
+
+const commands = [generateCommand, migrateCommand];
+
+export async function run(argv: string[]): Promise<void> {
+  const { version, description } = JSON.parse(
+    readFileSync(new URL('../../../package.json', import.meta.url), 'utf8'),
+  );
+  const program = new Command('statewall').description(description).version(version).exitOverride();
+  for (const addTo of commands) addTo(program);
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    // Commander has already printed its help, or what was wrong with the arguments.
+    if (!(error instanceof CommanderError)) printError(`statewall: ${explain(error)}`);
+    process.exitCode =
+      error instanceof CommanderError && error.exitCode === 0 ? exitCodes.fine : exitCodes.couldNotRun;
+  }
+}

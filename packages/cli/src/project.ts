@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { Option } from 'commander';
+import { createJiti } from 'jiti';
+import { type Config, defineConfig } from 'statewall';
+import { explain } from './output.js';
+
+export interface Project {
+  readonly config: Config;
+  /** The folder of generated migrations. */
+  readonly out: string;
+}
+
+export interface ProjectFlags {
+  readonly config?: string;
+}
+
+export const configOption = () =>
+  new Option('--config <file>', 'the config (default: statewall.config.ts, .js or .mjs)');
+
+const configNames = ['statewall.config.ts', 'statewall.config.js', 'statewall.config.mjs'];
+
+export async function loadProject(flags: ProjectFlags): Promise<Project> {
+  const file = (flags.config ? [flags.config] : configNames).map((name) => resolve(name)).find(existsSync);
+  if (!file) {
+    throw new Error(
+      `There is no ${flags.config ?? 'statewall.config.ts'} in ${process.cwd()}. ` +
+        'Create one with "export default defineConfig({ machines })", or name it with --config.',
+    );
+  }
+  const loaded = await createJiti(file, { interopDefault: false, tsconfigPaths: true })
+    .import<{ default?: Config }>(file)
+    .catch((cause) => {
+      throw new Error(`Cannot load ${file}: ${explain(cause).replace(/\nRequire stack:.*/s, '')}`, { cause });
+    });
+  if (!loaded.default)
+    throw new Error(`${file} has no default export. Add "export default defineConfig({ machines })".`);
+  const config = defineConfig(loaded.default);
+  return { config, out: resolve(dirname(file), config.out ?? 'migrations') };
+}

@@ -1,0 +1,73 @@
+import { randomUUID } from 'node:crypto';
+import { type Dialect, PostgresDialect, type PostgresPool } from 'kysely';
+import pg from 'pg';
+
+/** An empty database of the test's own. */
+export interface Backend {
+  readonly url: string | undefined;
+  readonly dialect: Dialect;
+  /** Runs any number of statements, with no parameters. */
+  script(text: string): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+export async function onServer(serverUrl: string, connections: number): Promise<Backend> {
+  const name = `statewall_test_${randomUUID().replaceAll('-', '')}`;
+  await administer(serverUrl, `create database ${name}`);
+  const url = Object.assign(new URL(serverUrl), { pathname: `/${name}` }).href;
+  const pool = new pg.Pool({ connectionString: url, max: connections });
+  // Dropping the database, or a test that kills a backend, ends connections from the server's side.
+  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  return {
+    url,
+    dialect: new PostgresDialect({ pool }),
+    script: (text) => pool.query(text),
+    async close() {
+      const ended = pool.ending ? undefined : pool.end();
+      await administer(serverUrl, `drop database if exists ${name} with (force)`);
+      void ended?.catch(() => {});
+    },
+  };
+}
+
+async function administer(url: string, statement: string): Promise<void> {
+  const client = new pg.Client(url);
+  await client.connect();
+  await client.query(statement).finally(() => client.end());
+}
+
+export async function inProcess(): Promise<Backend> {
+  const { PGlite, types } = await import('@electric-sql/pglite').catch((cause) => {
+    throw new Error(
+      'testDatabase() needs PGlite: run "npm install --save-dev @electric-sql/pglite", or pass a url.',
+      {
+        cause,
+      },
+    );
+  });
+  // A bigint is a string, as it is from pg.
+  const pglite = await PGlite.create({ parsers: { [types.INT8]: String } });
+  let lastTurn = Promise.resolve();
+  const poolOfOne = {
+    async connect() {
+      const turn = lastTurn;
+      let release = () => {};
+      lastTurn = new Promise((resolve) => {
+        release = resolve;
+      });
+      await turn;
+      const query = async (text: string, values: unknown[]) => {
+        const { rows, affectedRows } = await pglite.query(text, values);
+        return { rows, rowCount: affectedRows, command: 'UPDATE' };
+      };
+      return { query, release };
+    },
+    async end() {},
+  };
+  return {
+    url: undefined,
+    dialect: new PostgresDialect({ pool: poolOfOne as unknown as PostgresPool }),
+    script: (text) => pglite.exec(text),
+    close: () => pglite.close(),
+  };
+}
