@@ -1,0 +1,56 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+
+export const installPostgres = 'sudo apt-get install postgresql   (or: brew install postgresql)';
+
+/** Postgres refuses to run as root, so root runs it as nobody. */
+export const unprivileged = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
+
+/** The path of one of Postgres's programs. Debian keeps some of them off the PATH. */
+export function postgresProgram(name: string) {
+  const debian = '/usr/lib/postgresql';
+  const versions = existsSync(debian) ? readdirSync(debian).sort((a, b) => Number(b) - Number(a)) : [];
+  const folders = [
+    ...(process.env.PATH ?? '').split(delimiter),
+    ...versions.map((version) => join(debian, version, 'bin')),
+  ];
+  return folders.map((folder) => join(folder, name)).find(existsSync);
+}
+
+/** Starts a server of its own on a unix socket, or returns nothing if Postgres is not installed. */
+export function startPrivateServer({ durable = false } = {}) {
+  const [initdb, pgCtl] = [postgresProgram('initdb'), postgresProgram('pg_ctl')];
+  if (!initdb || !pgCtl) return undefined;
+
+  const folder = mkdtempSync(join(tmpdir(), 'statewall-pg-'));
+  if (unprivileged) chownSync(folder, unprivileged.uid, unprivileged.gid);
+  const data = join(folder, 'data');
+  const options = { ...unprivileged, cwd: folder, stdio: 'pipe' } as const;
+  const settings = `-k ${folder} -p 5432 -c listen_addresses= -c max_connections=300 -c fsync=${durable ? 'on' : 'off'}`;
+  const start = () =>
+    execFileSync(pgCtl, ['start', '-w', '-D', data, '-l', join(folder, 'log'), '-o', settings], options);
+  /** Stops without a checkpoint, so that the next start recovers as after a crash. */
+  const crash = () => spawnSync(pgCtl, ['stop', '-w', '-D', data, '-m', 'immediate'], options);
+  const stop = () => {
+    crash();
+    rmSync(folder, { recursive: true, force: true });
+  };
+  process.once('exit', stop);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(1));
+
+  execFileSync(
+    initdb,
+    ['-D', data, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'],
+    options,
+  );
+  start();
+  return {
+    url: `postgresql://postgres@localhost/postgres?host=${folder}&port=5432`,
+    folder,
+    start,
+    crash,
+    stop,
+  };
+}
