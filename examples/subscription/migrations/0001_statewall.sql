@@ -1140,8 +1140,8 @@ end $$;
 insert into statewall.upgrades values ('0011_approvals');
 end if;
 
-if not exists (select from statewall.upgrades where name = '0012_recording') then
--- What the triggers do: judge each write, then record it. These run with the owner's rights.
+if not exists (select from statewall.upgrades where name = '0012a_claims') then
+-- How a function tells the triggers that a write is its own.
 
 -- A function announces the write that it is about to make in a transaction-local setting. The claim
 -- covers one table at one trigger depth, so the writes of other triggers are judged on their own.
@@ -1186,6 +1186,91 @@ begin
       and has_function_privilege(statewall.caller(), p.oid, 'execute')
     limit 1);
 end $$;
+
+insert into statewall.upgrades values ('0012a_claims');
+end if;
+
+if not exists (select from statewall.upgrades where name = '0012b_verdicts') then
+-- Whether a write is legal. Each check returns a verdict, or NULL to go on.
+
+create function statewall.check_initial(definition jsonb, state text) returns jsonb
+language sql stable as $$
+  select case when not statewall.has(definition -> 'initial', state) then statewall.verdict(
+    'illegal_transition', false,
+    format('a new row starts as %s.', statewall.any_of(statewall.text_array(definition -> 'initial')))) end
+$$;
+
+-- A column is frozen if the state before and the state after both freeze it.
+create function statewall.check_frozen(
+  definition jsonb, from_state text, to_state text, before anycompatible, after anyelement
+) returns jsonb language plpgsql stable set extra_float_digits = 1 as $$
+declare
+  old constant jsonb := to_jsonb(before);
+  new constant jsonb := to_jsonb(after);
+begin
+  return (
+    select statewall.verdict('constraint_violated', false,
+      format('%s is frozen.', statewall.any_of(array_agg(name))), array_agg('frozen:' || name))
+    from jsonb_array_elements_text(definition #> array['states', from_state, 'frozen']) name
+    where statewall.has(definition #> array['states', to_state, 'frozen'], name) and old -> name <> new -> name
+    having count(*) > 0);
+end $$;
+
+-- A direct write is credited to the one event that fits. If several do, it emits the topics they share.
+-- A setting holds what the judging trigger found just before, with the writer's rights.
+create function statewall.judge_direct_write(
+  definition jsonb, from_state text, to_state text, out verdict jsonb, out event text, out topics jsonb
+) language plpgsql as $$
+declare
+  routes constant jsonb := definition #> array['edges', from_state, to_state];
+  judged jsonb;
+  route jsonb;
+  fitting integer := 0;
+begin
+  if routes is null then
+    verdict := statewall.verdict('illegal_transition', to_state = any (statewall.reachable(definition, from_state)) is true,
+      'no event leads there.' || coalesce(' It can become ' || statewall.any_of(array(
+        select name from unnest(statewall.in_order(definition -> 'states')) name
+        where name <> from_state and definition #> array['edges', from_state, name] is not null)) || '.', ''));
+    return;
+  end if;
+  for place in 0 .. jsonb_array_length(routes) - 1 loop
+    route := routes -> place;
+    continue when route ->> 'direct' = 'never' or definition ->> 'mode' = 'strict';
+    if route ->> 'direct' = 'judged' then
+      judged := current_setting(definition ->> 'judgedSetting');
+      continue when judged #> array['taken', route ->> 'event'] is distinct from route -> 'branch';
+    end if;
+    fitting := fitting + 1;
+    event := case when fitting = 1 then route ->> 'event' end;
+    if fitting = 1 then
+      topics := route -> 'emit';
+    else
+      topics := topics - statewall.text_array(topics - statewall.text_array(route -> 'emit'));
+    end if;
+  end loop;
+  if fitting > 0 then
+    return;
+  elsif judged is null then
+    verdict := statewall.verdict('forbidden', false, format('that takes a call of %s through Statewall.',
+      statewall.any_of(array(select distinct listed ->> 'event' from jsonb_array_elements(routes) listed))));
+  else
+    verdict := (
+      select statewall.verdict('precondition_failed', true,
+        coalesce(string_agg(distinct rule.message, ' '), 'an earlier branch of the event applies.'),
+        coalesce(array_agg(distinct rule.name), '{}'))
+      from jsonb_array_elements(routes) listed,
+        jsonb_to_recordset(definition #> array['events', listed ->> 'event', 'branches', listed ->> 'branch', 'when'])
+          as rule (name text, message text)
+      where statewall.has(judged #> array['failed', listed ->> 'event'], rule.name));
+  end if;
+end $$;
+
+insert into statewall.upgrades values ('0012b_verdicts');
+end if;
+
+if not exists (select from statewall.upgrades where name = '0012c_recording') then
+-- How a judged write ends: as a refusal, or as an entry with its messages and timers.
 
 create function statewall.refusal_message(entry statewall.history, reason text) returns text
 language sql stable as $$
@@ -1254,12 +1339,11 @@ begin
   end if;
 end $$;
 
-create function statewall.check_initial(definition jsonb, state text) returns jsonb
-language sql stable as $$
-  select case when not statewall.has(definition -> 'initial', state) then statewall.verdict(
-    'illegal_transition', false,
-    format('a new row starts as %s.', statewall.any_of(statewall.text_array(definition -> 'initial')))) end
-$$;
+insert into statewall.upgrades values ('0012c_recording');
+end if;
+
+if not exists (select from statewall.upgrades where name = '0012d_writes') then
+-- What the recording trigger does for each kind of write. These run with the owner's rights.
 
 create function statewall.record_insert(definition jsonb, id text, state text, "row" anyelement, version text)
 returns void language plpgsql as $$
@@ -1302,72 +1386,6 @@ begin
           || '.', '{deletable}') end),
     null, id);
   perform statewall.forget(definition ->> 'name', id);
-end $$;
-
--- A column is frozen if the state before and the state after both freeze it.
-create function statewall.check_frozen(
-  definition jsonb, from_state text, to_state text, before anycompatible, after anyelement
-) returns jsonb language plpgsql stable set extra_float_digits = 1 as $$
-declare
-  old constant jsonb := to_jsonb(before);
-  new constant jsonb := to_jsonb(after);
-begin
-  return (
-    select statewall.verdict('constraint_violated', false,
-      format('%s is frozen.', statewall.any_of(array_agg(name))), array_agg('frozen:' || name))
-    from jsonb_array_elements_text(definition #> array['states', from_state, 'frozen']) name
-    where statewall.has(definition #> array['states', to_state, 'frozen'], name) and old -> name <> new -> name
-    having count(*) > 0);
-end $$;
-
--- A direct write is credited to the one event that fits. If several do, it emits the topics they share.
--- A setting holds what the judging trigger found just before, with the writer's rights.
-create function statewall.judge_direct_write(
-  definition jsonb, from_state text, to_state text, out verdict jsonb, out event text, out topics jsonb
-) language plpgsql as $$
-declare
-  routes constant jsonb := definition #> array['edges', from_state, to_state];
-  judged jsonb;
-  route jsonb;
-  fitting integer := 0;
-begin
-  if routes is null then
-    verdict := statewall.verdict('illegal_transition', to_state = any (statewall.reachable(definition, from_state)) is true,
-      'no event leads there.' || coalesce(' It can become ' || statewall.any_of(array(
-        select name from unnest(statewall.in_order(definition -> 'states')) name
-        where name <> from_state and definition #> array['edges', from_state, name] is not null)) || '.', ''));
-    return;
-  end if;
-  for place in 0 .. jsonb_array_length(routes) - 1 loop
-    route := routes -> place;
-    continue when route ->> 'direct' = 'never' or definition ->> 'mode' = 'strict';
-    if route ->> 'direct' = 'judged' then
-      judged := current_setting(definition ->> 'judgedSetting');
-      continue when judged #> array['taken', route ->> 'event'] is distinct from route -> 'branch';
-    end if;
-    fitting := fitting + 1;
-    event := case when fitting = 1 then route ->> 'event' end;
-    if fitting = 1 then
-      topics := route -> 'emit';
-    else
-      topics := topics - statewall.text_array(topics - statewall.text_array(route -> 'emit'));
-    end if;
-  end loop;
-  if fitting > 0 then
-    return;
-  elsif judged is null then
-    verdict := statewall.verdict('forbidden', false, format('that takes a call of %s through Statewall.',
-      statewall.any_of(array(select distinct listed ->> 'event' from jsonb_array_elements(routes) listed))));
-  else
-    verdict := (
-      select statewall.verdict('precondition_failed', true,
-        coalesce(string_agg(distinct rule.message, ' '), 'an earlier branch of the event applies.'),
-        coalesce(array_agg(distinct rule.name), '{}'))
-      from jsonb_array_elements(routes) listed,
-        jsonb_to_recordset(definition #> array['events', listed ->> 'event', 'branches', listed ->> 'branch', 'when'])
-          as rule (name text, message text)
-      where statewall.has(judged #> array['failed', listed ->> 'event'], rule.name));
-  end if;
 end $$;
 
 -- `state_written` says that the statement names the state column, which takes the right to update it.
@@ -1440,7 +1458,7 @@ begin
     definition, statewall.new_entry(definition, 'creation', coalesce(new_id, ''), null, new_state, null), verdict, null, id);
 end $$;
 
-insert into statewall.upgrades values ('0012_recording');
+insert into statewall.upgrades values ('0012d_writes');
 end if;
 
 if not exists (select from statewall.upgrades where name = '0013_partitions') then
@@ -2164,7 +2182,7 @@ $sql$);
 
 perform statewall.grant_access(array[]::text[], array[]::text[]);
 
-insert into statewall.migrations (name, checksum) values ('0001_statewall', 'dbd7817537b9e2b931f6984bb7926ea70aa1520a6bf94da895d5021b23b6a5ac')
+insert into statewall.migrations (name, checksum) values ('0001_statewall', '290b47aad4f1b68344aefeacc16a15829ec75ad26d5775565c079d7b4379c48c')
 on conflict (name) do update set checksum = excluded.checksum, applied_at = now();
 
 end

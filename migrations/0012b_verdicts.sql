@@ -1,0 +1,74 @@
+-- Whether a write is legal. Each check returns a verdict, or NULL to go on.
+
+create function statewall.check_initial(definition jsonb, state text) returns jsonb
+language sql stable as $$
+  select case when not statewall.has(definition -> 'initial', state) then statewall.verdict(
+    'illegal_transition', false,
+    format('a new row starts as %s.', statewall.any_of(statewall.text_array(definition -> 'initial')))) end
+$$;
+
+-- A column is frozen if the state before and the state after both freeze it.
+create function statewall.check_frozen(
+  definition jsonb, from_state text, to_state text, before anycompatible, after anyelement
+) returns jsonb language plpgsql stable set extra_float_digits = 1 as $$
+declare
+  old constant jsonb := to_jsonb(before);
+  new constant jsonb := to_jsonb(after);
+begin
+  return (
+    select statewall.verdict('constraint_violated', false,
+      format('%s is frozen.', statewall.any_of(array_agg(name))), array_agg('frozen:' || name))
+    from jsonb_array_elements_text(definition #> array['states', from_state, 'frozen']) name
+    where statewall.has(definition #> array['states', to_state, 'frozen'], name) and old -> name <> new -> name
+    having count(*) > 0);
+end $$;
+
+-- A direct write is credited to the one event that fits. If several do, it emits the topics they share.
+-- A setting holds what the judging trigger found just before, with the writer's rights.
+create function statewall.judge_direct_write(
+  definition jsonb, from_state text, to_state text, out verdict jsonb, out event text, out topics jsonb
+) language plpgsql as $$
+declare
+  routes constant jsonb := definition #> array['edges', from_state, to_state];
+  judged jsonb;
+  route jsonb;
+  fitting integer := 0;
+begin
+  if routes is null then
+    verdict := statewall.verdict('illegal_transition', to_state = any (statewall.reachable(definition, from_state)) is true,
+      'no event leads there.' || coalesce(' It can become ' || statewall.any_of(array(
+        select name from unnest(statewall.in_order(definition -> 'states')) name
+        where name <> from_state and definition #> array['edges', from_state, name] is not null)) || '.', ''));
+    return;
+  end if;
+  for place in 0 .. jsonb_array_length(routes) - 1 loop
+    route := routes -> place;
+    continue when route ->> 'direct' = 'never' or definition ->> 'mode' = 'strict';
+    if route ->> 'direct' = 'judged' then
+      judged := current_setting(definition ->> 'judgedSetting');
+      continue when judged #> array['taken', route ->> 'event'] is distinct from route -> 'branch';
+    end if;
+    fitting := fitting + 1;
+    event := case when fitting = 1 then route ->> 'event' end;
+    if fitting = 1 then
+      topics := route -> 'emit';
+    else
+      topics := topics - statewall.text_array(topics - statewall.text_array(route -> 'emit'));
+    end if;
+  end loop;
+  if fitting > 0 then
+    return;
+  elsif judged is null then
+    verdict := statewall.verdict('forbidden', false, format('that takes a call of %s through Statewall.',
+      statewall.any_of(array(select distinct listed ->> 'event' from jsonb_array_elements(routes) listed))));
+  else
+    verdict := (
+      select statewall.verdict('precondition_failed', true,
+        coalesce(string_agg(distinct rule.message, ' '), 'an earlier branch of the event applies.'),
+        coalesce(array_agg(distinct rule.name), '{}'))
+      from jsonb_array_elements(routes) listed,
+        jsonb_to_recordset(definition #> array['events', listed ->> 'event', 'branches', listed ->> 'branch', 'when'])
+          as rule (name text, message text)
+      where statewall.has(judged #> array['failed', listed ->> 'event'], rule.name));
+  end if;
+end $$;

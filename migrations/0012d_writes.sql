@@ -1,0 +1,114 @@
+-- What the recording trigger does for each kind of write. These run with the owner's rights.
+
+create function statewall.record_insert(definition jsonb, id text, state text, "row" anyelement, version text)
+returns void language plpgsql as $$
+declare
+  claim constant jsonb := statewall.current_claim(definition) - 'event' - 'input';
+  entry constant statewall.history := statewall.new_entry(definition, 'creation', coalesce(id, ''), null, state, claim);
+  imported constant boolean := claim -> 'privileged' is not null and definition #> array['states', state] is not null;
+  verdict constant jsonb := case
+    when id is null then statewall.verdict('constraint_violated', false, 'its key is NULL.', '{key}')
+    when not imported then statewall.check_initial(definition, state) end;
+begin
+  perform statewall.record(definition, entry, verdict,
+    case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");
+  if claim ->> 'key' is not null and claim -> 'machine' = definition -> 'name' then
+    perform statewall.record_result(definition, entry, claim, "row", version);
+  end if;
+end $$;
+
+-- A new life of the same id starts clean.
+create function statewall.forget(machine text, entity_id text) returns void
+language plpgsql set enable_seqscan = off as $$
+begin
+  delete from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2;
+  delete from statewall.leases l where l.machine = $1 and l.entity_id = $2;
+  delete from statewall.quarantine q where q.machine = $1 and q.entity_id = $2;
+end $$;
+
+create function statewall.record_delete(definition jsonb, id text, state text) returns void
+language plpgsql as $$
+declare
+  deletable constant jsonb := definition -> 'deletable';
+begin
+  perform statewall.record(
+    definition, statewall.new_entry(definition, 'deletion', coalesce(id, ''), state, null, null),
+    coalesce(
+      statewall.check_quarantine(definition ->> 'name', id),
+      case when deletable is not null and not statewall.has(deletable, state) then statewall.verdict(
+        'constraint_violated', false,
+        coalesce('it can be deleted only as ' || statewall.any_of(statewall.text_array(deletable)), 'it can never be deleted')
+          || '.', '{deletable}') end),
+    null, id);
+  perform statewall.forget(definition ->> 'name', id);
+end $$;
+
+-- `state_written` says that the statement names the state column, which takes the right to update it.
+-- Without that, a role could pass off any edit as a self-transition.
+create function statewall.record_update(
+  definition jsonb, id text, from_state text, to_state text,
+  before anycompatible, after anyelement, version text, state_written boolean
+) returns void language plpgsql as $$
+declare
+  claim jsonb := statewall.current_claim(definition);
+  stays constant boolean := from_state is not distinct from to_state;
+  entry statewall.history;
+  branch jsonb;
+  verdict jsonb;
+  topics jsonb;
+  direct record;
+begin
+  if (claim -> 'machine' = definition -> 'name' and (claim ->> 'id' = id or claim -> 'privileged' is not null)
+    and (state_written or not stays)) is not true
+  then
+    claim := null;
+  end if;
+  if definition #> array['states', from_state, 'frozen'] <> '[]' then
+    verdict := statewall.check_frozen(definition, from_state, to_state, before, after);
+  end if;
+  if stays and claim is null then
+    if verdict is not null then
+      perform statewall.record(
+        definition, statewall.new_entry(definition, 'edit', id, from_state, to_state, null), verdict, null, after);
+    end if;
+    return;
+  end if;
+
+  entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, claim);
+  if claim is null then
+    direct := statewall.judge_direct_write(definition, from_state, to_state);
+    verdict := coalesce(statewall.check_quarantine(entry.machine, id), direct.verdict, verdict);
+    entry.event := direct.event;
+    topics := direct.topics;
+  elsif claim -> 'privileged' is null then
+    perform set_config('statewall_call.claim', '', true);
+    branch := definition #> array['events', claim ->> 'event', 'branches', claim ->> 'branch'];
+    if statewall.has(branch -> 'from', from_state) and branch ->> 'to' = to_state then
+      topics := branch -> 'emit';
+    else
+      verdict := statewall.verdict('illegal_transition', false,
+        format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));
+    end if;
+  elsif definition #> array['states', to_state] is null then
+    verdict := statewall.verdict('illegal_transition', false, 'that is no state of this machine.');
+  end if;
+  perform statewall.record(definition, entry, verdict, topics, after);
+  if claim ->> 'key' is not null then
+    perform statewall.record_result(definition, entry, claim, after, version);
+  end if;
+end $$;
+
+create function statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text)
+returns void language plpgsql as $$
+declare
+  verdict constant jsonb := statewall.verdict('constraint_violated', false, 'its key cannot change.', '{key}');
+begin
+  if definition ->> 'mode' <> 'observe' then
+    perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null), verdict);
+  end if;
+  perform statewall.record(
+    definition, statewall.new_entry(definition, 'deletion', coalesce(id, ''), state, null, null), verdict, null, id);
+  perform statewall.forget(definition ->> 'name', id);
+  perform statewall.record(
+    definition, statewall.new_entry(definition, 'creation', coalesce(new_id, ''), null, new_state, null), verdict, null, id);
+end $$;
