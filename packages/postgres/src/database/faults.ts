@@ -22,14 +22,12 @@ export interface DatabaseError {
 
 /** The error that Postgres sent, from under whatever an ORM wrapped it in. */
 export function databaseError(error: unknown): DatabaseError | undefined {
-  const seen = new Set<unknown>();
-  for (
-    let link = error;
-    typeof link === 'object' && link !== null && !seen.has(link);
-    link = (link as Error).cause
-  ) {
+  const chain = new Set([error]);
+  for (const link of chain) {
+    if (typeof link !== 'object' || link === null) continue;
     if ('severity' in link && 'code' in link) return link as unknown as DatabaseError;
-    seen.add(link);
+    const { cause, meta } = link as { cause?: unknown; meta?: { driverAdapterError?: unknown } };
+    chain.add(cause).add(meta?.driverAdapterError);
   }
   return undefined;
 }
