@@ -52,3 +52,27 @@ create function statewall.remember_unchanged(machine text, entity_id text, claim
 language sql security definer set search_path = pg_catalog, pg_temp as $$
   select statewall.remember(machine, entity_id, entity_id, claim, result || '{"changed": false}')
 $$;
+
+-- `write`, or another trigger, may change the row after its result was stored. A replay must equal what
+-- the first caller got, so the transaction that stored a result may bring it up to date.
+create function statewall.amend_result(machine text, subject text, key text, version text, "row" jsonb) returns void
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+  update statewall.idempotency_keys stored set result = result || jsonb_build_object('version', version, 'row', "row")
+  where (stored.machine, stored.subject, stored.key) = ($1, $2, $3) and stored.stored_at = now()
+$$;
+
+-- `create` has no row to lock, so calls with one key queue here. Above READ COMMITTED a call that waited
+-- cannot see the key that was stored meanwhile; a trial insert makes that a serialization failure.
+create function statewall.lock_key(machine text, key text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  perform pg_advisory_xact_lock(hashtextextended(machine || ' ' || key, 0));
+  if current_setting('transaction_isolation') in ('repeatable read', 'serializable') then
+    begin
+      perform statewall.remember(machine, '', '', jsonb_build_object('key', key, 'request', ''), '{}');
+      raise sqlstate 'SW000';
+    exception when sqlstate 'SW000' then
+      null;
+    end;
+  end if;
+end $$;

@@ -53,8 +53,7 @@ begin
       ), '{}') || attempt.input;
     end if;
     if result is null and key is not null then
-      -- There is no row to lock yet, so calls with one key queue here.
-      perform pg_advisory_xact_lock(hashtextextended(attempt.machine || ' ' || key, 0));
+      perform statewall.lock_key(attempt.machine, key);
       result := statewall.recall(attempt.machine, '', key, statewall.request_digest(attempt));
     end if;
     result := coalesce(result, statewall.check_initial(definition, state));
@@ -66,6 +65,9 @@ begin
       execute format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
         definition #>> '{functions,find}', definition #>> '{sql,id}')
       into created using "row";
+      if key is not null and not record_image_eq(created."row", "row") then
+        perform statewall.amend_result(attempt.machine, '', key, created.version, to_jsonb(created."row"));
+      end if;
       "row" := coalesce(created."row", "row");
       result := statewall.success(true, null, state, created.version);
     elsif result -> 'row' is not null then

@@ -596,6 +596,30 @@ language sql security definer set search_path = pg_catalog, pg_temp as $$
   select statewall.remember(machine, entity_id, entity_id, claim, result || '{"changed": false}')
 $$;
 
+-- `write`, or another trigger, may change the row after its result was stored. A replay must equal what
+-- the first caller got, so the transaction that stored a result may bring it up to date.
+create function statewall.amend_result(machine text, subject text, key text, version text, "row" jsonb) returns void
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+  update statewall.idempotency_keys stored set result = result || jsonb_build_object('version', version, 'row', "row")
+  where (stored.machine, stored.subject, stored.key) = ($1, $2, $3) and stored.stored_at = now()
+$$;
+
+-- `create` has no row to lock, so calls with one key queue here. Above READ COMMITTED a call that waited
+-- cannot see the key that was stored meanwhile; a trial insert makes that a serialization failure.
+create function statewall.lock_key(machine text, key text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  perform pg_advisory_xact_lock(hashtextextended(machine || ' ' || key, 0));
+  if current_setting('transaction_isolation') in ('repeatable read', 'serializable') then
+    begin
+      perform statewall.remember(machine, '', '', jsonb_build_object('key', key, 'request', ''), '{}');
+      raise sqlstate 'SW000';
+    exception when sqlstate 'SW000' then
+      null;
+    end;
+  end if;
+end $$;
+
 insert into statewall.upgrades values ('0004_idempotency');
 end if;
 
@@ -1579,8 +1603,7 @@ begin
       ), '{}') || attempt.input;
     end if;
     if result is null and key is not null then
-      -- There is no row to lock yet, so calls with one key queue here.
-      perform pg_advisory_xact_lock(hashtextextended(attempt.machine || ' ' || key, 0));
+      perform statewall.lock_key(attempt.machine, key);
       result := statewall.recall(attempt.machine, '', key, statewall.request_digest(attempt));
     end if;
     result := coalesce(result, statewall.check_initial(definition, state));
@@ -1592,6 +1615,9 @@ begin
       execute format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
         definition #>> '{functions,find}', definition #>> '{sql,id}')
       into created using "row";
+      if key is not null and not record_image_eq(created."row", "row") then
+        perform statewall.amend_result(attempt.machine, '', key, created.version, to_jsonb(created."row"));
+      end if;
       "row" := coalesce(created."row", "row");
       result := statewall.success(true, null, state, created.version);
     elsif result -> 'row' is not null then
@@ -2017,7 +2043,11 @@ begin
 
       -- Read again, since other triggers may have written the row too.
       sw_found := statewall."subscription_find"(id);
-      "row" := coalesce(sw_found."row", "row");
+      if not record_image_eq(sw_found."row", "row") then
+        "row" := sw_found."row";
+        perform statewall.amend_result(sw_attempt.machine, sw_attempt.id, options ->> 'idempotencyKey',
+          sw_found.version, to_jsonb("row"));
+      end if;
       result := statewall.success(true, sw_attempt.state, sw_branch ->> 'to', coalesce(sw_found.version, 'deleted'));
     end;
     if options -> 'preview' = 'true' then
@@ -2182,7 +2212,7 @@ $sql$);
 
 perform statewall.grant_access(array[]::text[], array[]::text[]);
 
-insert into statewall.migrations (name, checksum) values ('0001_statewall', '290b47aad4f1b68344aefeacc16a15829ec75ad26d5775565c079d7b4379c48c')
+insert into statewall.migrations (name, checksum) values ('0001_statewall', '1b5967d198e456b20c4510b8db1a5f6627e3dc63256c9b3af8d36f2b4136487b')
 on conflict (name) do update set checksum = excluded.checksum, applied_at = now();
 
 end

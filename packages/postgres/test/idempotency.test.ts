@@ -78,6 +78,20 @@ describe('a key', () => {
     expect(await traces(database, id)).toMatchObject({ status: 'open', refunded: 10 });
   });
 
+  test('replays the row as another trigger left it', async () => {
+    await database.query(`create function stamp() returns trigger language plpgsql as $$
+      begin update payments set note = 'stamped ' || tg_op where id = new.id; return null; end $$`);
+    await database.query(`create trigger stamp after insert or update of refunded on payments
+      for each row when (new.amount = 77) execute function stamp()`);
+    const create = () =>
+      database.client.create(payment, { id: 7700, amount: 77 }, { idempotencyKey: 'stamped' });
+    for (const call of [create, () => database.client.transition(payment, 7700, 'refund', refund)]) {
+      const first = await call();
+      expect(first).toMatchObject({ row: { note: expect.stringContaining('stamped') } });
+      expect(await call()).toEqual({ ...first, replayed: true });
+    }
+  });
+
   test('of create conflicts with other values', async () => {
     await database.client.create(payment, { amount: 1 }, { idempotencyKey: 'c' });
     expect(await database.client.create(payment, { amount: 2 }, { idempotencyKey: 'c' })).toMatchObject({

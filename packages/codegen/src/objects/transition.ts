@@ -128,7 +128,13 @@ function apply(spec: MachineSpec): Code {
     '',
     '-- Read again, since other triggers may have written the row too.',
     `sw_found := ${functionOf(spec, 'find')}(id);`,
-    '"row" := coalesce(sw_found."row", "row");',
+    'if not record_image_eq(sw_found."row", "row") then',
+    [
+      '"row" := sw_found."row";',
+      `perform ${sw}.amend_result(sw_attempt.machine, sw_attempt.id, options ->> 'idempotencyKey',`,
+      ['sw_found.version, to_jsonb("row"));'],
+    ],
+    'end if;',
     `result := ${sw}.success(true, sw_attempt.state, sw_branch ->> 'to', coalesce(sw_found.version, 'deleted'));`,
   ];
 }

@@ -83,12 +83,14 @@ async function runWrite({ event }: TransitionCall, step: StepContext, row: Row):
 }
 
 // `write` may have changed the row, and with it the version.
-async function readAgain(connection: Connection, { context, machine }: TransitionCall, id: string | null) {
+async function readAgain(connection: Connection, call: TransitionCall, id: string | null) {
+  const { context, machine, request } = call;
   const { rows } = await connection.query(
     `select ${resultColumns} from (
-       select jsonb_build_object('ok', true, 'version', version) as result, "row"
+       select jsonb_build_object('ok', true, 'version', version) as result, "row",
+         ${context.schema}.amend_result($2::text, id, $3::text, version, to_jsonb("row"))
        from ${functionOf(context.specOf(machine), 'find')}($1::text) where version is not null) called`,
-    [id],
+    [id, machine.name, request.idempotencyKey ?? null],
   );
   const found = rows[0] && (await outcomeOf(context, machine, rows[0]));
   return found?.ok ? { row: found.row, version: found.version } : {};
