@@ -12,6 +12,8 @@ import type {
 } from './definition.js';
 import type { Machine } from './machine.js';
 import { validate } from './validate.js';
+import { definitionFromXState } from './xstate/from-xstate.js';
+import type { FromXState } from './xstate/from-xstate-types.js';
 
 // A key that the driver reads as text, such as a bigint, may also be given as a number.
 type IdPart<Value> = unknown extends Value
@@ -20,11 +22,11 @@ type IdPart<Value> = unknown extends Value
     ? Value | string | number | bigint
     : string;
 
-type Id<Row, Key> = Key extends readonly (infer Part extends keyof Row)[]
+export type Id<Row, Key> = Key extends readonly (infer Part extends keyof Row)[]
   ? { readonly [Name in Part]: IdPart<Row[Name]> }
   : IdPart<Row[Key & keyof Row]>;
 
-type Values<Table, StateColumn extends string, State> = Omit<Insertable<Table>, StateColumn> & {
+export type Values<Table, StateColumn extends string, State> = Omit<Insertable<Table>, StateColumn> & {
   readonly [Name in StateColumn]?: State;
 };
 
@@ -75,11 +77,22 @@ export interface SetupOptions {
   readonly plugins?: readonly KyselyPlugin[];
 }
 
-/** Binds `defineMachine` to your Kysely types, so that tables and columns are checked by the compiler. */
-export function setup<DB>({ plugins = [] }: SetupOptions = {}): { defineMachine: DefineMachine<DB> } {
+/** Binds `defineMachine` and `fromXState` to your Kysely types, so that tables and columns are checked by the compiler. */
+export function setup<DB>({ plugins = [] }: SetupOptions = {}): {
+  defineMachine: DefineMachine<DB>;
+  fromXState: FromXState<DB>;
+} {
   const defineMachine = (definition: Definition) => validate(definition, plugins);
-  return { defineMachine: defineMachine as unknown as DefineMachine<DB> };
+  const fromXState = (...given: Parameters<typeof definitionFromXState>) =>
+    defineMachine(definitionFromXState(...given));
+  return {
+    defineMachine: defineMachine as unknown as DefineMachine<DB>,
+    fromXState: fromXState as unknown as FromXState<DB>,
+  };
 }
 
 /** Declares a lifecycle without Kysely types. Columns are then checked by the migration alone. */
 export const defineMachine: DefineMachine<UntypedDB> = /* @__PURE__ */ setup<UntypedDB>().defineMachine;
+
+/** Makes a machine of an XState 5 machine. What has no meaning for a row is refused, all at once. */
+export const fromXState: FromXState<UntypedDB> = /* @__PURE__ */ setup<UntypedDB>().fromXState;

@@ -1,5 +1,5 @@
 export { type Config, defaultSchema, defineConfig } from './config.js';
-export { type DefineMachine, defineMachine, type SetupOptions, setup } from './define-machine.js';
+export { type DefineMachine, defineMachine, fromXState, type SetupOptions, setup } from './define-machine.js';
 export type { Duration, GuardContext, Mode, SqlContext, UntypedDB, WriteContext } from './definition.js';
 export { DefinitionError } from './definition-error.js';
 export { milliseconds } from './duration.js';
@@ -21,3 +21,5 @@ export type {
 } from './machine.js';
 export * from './results.js';
 export { warnings } from './warnings.js';
+export type { FromXState } from './xstate/from-xstate-types.js';
+export { type ToXStateOptions, toXState, type XStateOf } from './xstate/to-xstate.js';
