@@ -16,7 +16,9 @@ export interface Path<M extends Machine = Machine> {
  * Conditions are taken to hold: the test supplies a row and inputs that meet them.
  */
 export function legalPaths<M extends Machine>(machine: M): Path<M>[] {
-  const all = edges(machine);
+  const isIgnored = ({ event, from }: Edge<M>) =>
+    machine.events.some(({ name, ignoreIn }) => name === event && ignoreIn.includes(from));
+  const all = edges(machine).filter((edge) => !isIgnored(edge));
   const approaches = shortestApproaches(machine, all);
   return all.flatMap((edge) => {
     const approach = approaches.get(edge.from);
