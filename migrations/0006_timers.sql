@@ -21,5 +21,8 @@ begin
   select entry.machine, entry.entity_id, timer.after, entry.to_state, timer.event,
     entry.at + timer.milliseconds * interval '1 millisecond'
   from jsonb_to_recordset(definition #> array['states', entry.to_state, 'timers'])
-    as timer (after text, event text, milliseconds bigint);
+    as timer (after text, event text, milliseconds bigint)
+  -- An open batch of the baseline may hold a timer that the delete could not see.
+  on conflict on constraint timers_pkey do update
+  set state = excluded.state, event = excluded.event, due_at = excluded.due_at;
 end $$;

@@ -346,6 +346,7 @@ begin
     definition = excluded.definition,
     baseline_seq = case when m.removed_at is null then m.baseline_seq else excluded.baseline_seq end,
     removed_at = null;
+  perform statewall.start_baseline(machine);
   insert into statewall.definitions (machine, definition) values (machine, definition);
   insert into statewall.event_versions
   select machine, event.key, event.value ->> 'version' from jsonb_each(definition -> 'events') event
@@ -689,7 +690,10 @@ begin
   select entry.machine, entry.entity_id, timer.after, entry.to_state, timer.event,
     entry.at + timer.milliseconds * interval '1 millisecond'
   from jsonb_to_recordset(definition #> array['states', entry.to_state, 'timers'])
-    as timer (after text, event text, milliseconds bigint);
+    as timer (after text, event text, milliseconds bigint)
+  -- An open batch of the baseline may hold a timer that the delete could not see.
+  on conflict on constraint timers_pkey do update
+  set state = excluded.state, event = excluded.event, due_at = excluded.due_at;
 end $$;
 
 insert into statewall.upgrades values ('0006_timers');
@@ -1725,6 +1729,174 @@ end $$;
 insert into statewall.upgrades values ('0015_reading');
 end if;
 
+if not exists (select from statewall.upgrades where name = '0018_baseline') then
+-- The first history entry of rows that are older than their machine.
+--
+-- Each has the machine's baseline_seq, so it sorts first however late it is written, and no row is locked.
+
+create table statewall.baselines (
+  machine text primary key,
+  seq bigint not null,
+  started_at timestamptz not null default clock_timestamp(),
+  next_page bigint not null default 0,
+  entries bigint not null default 0,
+  completed_at timestamptz
+);
+
+alter table statewall.baselines enable row level security;
+create policy every_row on statewall.baselines for select using (true);
+
+-- Until this is true, a row with no history is no fault.
+create function statewall.baseline_complete(machine text) returns boolean
+language sql stable as $$
+  select exists (select from statewall.baselines b where b.machine = $1 and b.completed_at is not null)
+$$;
+
+-- FORCE ROW LEVEL SECURITY hides rows even from a table's owner, unless a policy shows it all of them.
+create function statewall.sees_every_row(relation regclass) returns boolean
+language sql stable as $$
+  select not row_security_active(relation) or coalesce(
+    bool_or(polpermissive and shows_all) and bool_and(polpermissive or shows_all), false)
+  from pg_policy, lateral (select pg_get_expr(polqual, polrelid) = 'true') policy (shows_all)
+  where polrelid = relation and polcmd in ('r', '*')
+    and exists (select from unnest(polroles) role where case role when 0 then true else pg_has_role(role, 'usage') end)
+$$;
+
+create function statewall.require_every_row(relation regclass, task text) returns void
+language sql as $$
+  select statewall.cannot_migrate(
+    format('Cannot %s: row-level security hides rows of %s from the role %I.', task, relation, current_user),
+    format('Use a role with BYPASSRLS, or for the time being: create policy statewall_reads on %s for select to %I using (true)',
+      relation, current_user))
+  where not statewall.sees_every_row(relation)
+$$;
+
+-- The size in pages of each table that stores the relation's rows.
+create function statewall.page_counts(relation regclass) returns setof bigint
+language sql as $$
+  select pg_relation_size(relid) / current_setting('block_size')::bigint
+  from (select relation union select relid from pg_partition_tree(relation)) tree (relid)
+$$;
+
+-- By size, which neither a policy nor an old snapshot can hide.
+create function statewall.is_unused(relation regclass) returns boolean
+language sql as $$
+  select sum(pages) = 0 from statewall.page_counts(relation) pages
+$$;
+
+-- Runs while the table is locked. It does nothing unless the machine has a new baseline_seq.
+create function statewall.start_baseline(machine text) returns void
+language sql as $$
+  with outdated as (
+    delete from statewall.baselines b using statewall.machines m
+    where b.machine = $1 and m.name = $1 and b.seq <> m.baseline_seq
+    returning b.machine
+  )
+  delete from statewall.timers t where t.machine = $1 and exists (select from outdated);
+
+  insert into statewall.baselines (machine, seq, completed_at)
+  select m.name, m.baseline_seq, case when statewall.is_unused((m.definition ->> 'table')::regclass) then clock_timestamp() end
+  from statewall.machines m where m.name = $1
+  on conflict do nothing;
+$$;
+
+-- Writes the entries and timers that `entities`, a query for ids and present states, still lack. It is one
+-- statement, so a row and its history are read at the same moment.
+create function statewall.write_baseline(definition jsonb, baseline statewall.baselines, entities text) returns bigint
+language plpgsql set enable_seqscan = off set jit = off as $$
+declare
+  template statewall.history := statewall.new_entry(definition, 'baseline', null, null, null, '{"via": "baseline"}');
+  written bigint;
+begin
+  template.seq := baseline.seq;
+  template.at := baseline.started_at;
+  execute format($sql$
+    with written as (
+      insert into statewall.history
+      select entry.* from (%s) as entity (id, state)
+      left join lateral (
+        select h.kind, h.from_state from statewall.history h
+        where h.machine = ($1).machine and h.entity_id = entity.id collate "C" and h.seq >= ($1).seq and h.outcome = 'applied'
+        order by h.seq limit 1
+      ) earliest on true
+      cross join lateral jsonb_populate_record($1, jsonb_build_object('entity_id', entity.id,
+        'to_state', case when earliest.kind is null then entity.state else earliest.from_state end)) entry
+      where entity.id is not null and (earliest.kind is null or earliest.kind not in ('baseline', 'creation'))
+      on conflict do nothing
+      returning entity_id, to_state
+    ), timed as (
+      insert into statewall.timers (machine, entity_id, after, state, event, due_at)
+      select ($1).machine, written.entity_id, timer.after, written.to_state, timer.event,
+        ($1).at + timer.milliseconds * interval '1 millisecond'
+      from written, jsonb_to_recordset($2 #> array[written.to_state, 'timers'])
+        as timer (after text, event text, milliseconds bigint)
+      where (
+        select h.seq from statewall.history h
+        where h.machine = ($1).machine and h.entity_id = written.entity_id and h.seq > ($1).seq and h.outcome = 'applied'
+          and h.from_state is distinct from h.to_state
+        limit 1) is null
+      on conflict do nothing
+    )
+    select count(*) from written$sql$, entities)
+  into written using template, definition -> 'states';
+  return written;
+end $$;
+
+-- A writer cannot cancel a timer whose batch is still open.
+create function statewall.drop_overtaken_timers(baseline statewall.baselines) returns void
+language sql set enable_seqscan = off set jit = off as $$
+  delete from statewall.timers where ctid = any (array(
+    select t.ctid from statewall.timers t
+    where t.machine = baseline.machine and t.state is distinct from (
+      select h.to_state from statewall.history h
+      where h.machine = t.machine and h.entity_id = t.entity_id and h.outcome = 'applied'
+      order by h.seq desc limit 1)
+    for update of t skip locked))
+$$;
+
+-- One batch, for a READ COMMITTED transaction that holds the migration lock. Batches go by page, which needs
+-- no index. The last one looks for the rows that were deleted, or that an update moved to an earlier page.
+create function statewall.continue_baseline(machine text, batch_pages integer default 32) returns statewall.baselines
+language plpgsql as $$
+#variable_conflict use_variable
+declare
+  definition constant jsonb := (select m.definition from statewall.machines m where m.name = machine and m.removed_at is null);
+  present constant text := format('select %s, %s from %s as entity',
+    definition #>> '{sql,id}', definition #>> '{sql,state}', definition ->> 'table');
+  baseline statewall.baselines := (select b from statewall.baselines b where b.machine = machine);
+  relation regclass;
+  unread_tables integer;
+  end_page bigint;
+begin
+  if definition is null or baseline.completed_at is not null then
+    return baseline;
+  end if;
+  relation := definition ->> 'table';
+  perform statewall.require_every_row(relation, format('write the baseline of the machine %s', to_jsonb(machine)));
+  unread_tables := (select count(*) from statewall.page_counts(relation) pages where pages > baseline.next_page);
+
+  if unread_tables > 0 then
+    end_page := baseline.next_page + greatest(batch_pages / unread_tables, 1);
+    baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline,
+      format('%s where entity.ctid >= ''(%s,0)'' and entity.ctid < ''(%s,0)''', present, baseline.next_page, end_page));
+    baseline.next_page := end_page;
+  else
+    baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, present);
+    baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, format(
+      'select h.entity_id, h.from_state from statewall.history h where h.machine = %L and h.kind = ''deletion'' '
+      'and h.outcome = ''applied'' and h.seq > %s', machine, baseline.seq));
+    perform statewall.drop_overtaken_timers(baseline);
+    baseline.completed_at := clock_timestamp();
+  end if;
+  update statewall.baselines b
+  set next_page = baseline.next_page, entries = baseline.entries, completed_at = baseline.completed_at
+  where b.machine = machine;
+  return baseline;
+end $$;
+
+insert into statewall.upgrades values ('0018_baseline');
+end if;
+
 -- Machine subscription
 
 perform statewall.install('subscription', 'function', 'subscription_rules', $sql$
@@ -2212,7 +2384,7 @@ $sql$);
 
 perform statewall.grant_access(array[]::text[], array[]::text[]);
 
-insert into statewall.migrations (name, checksum) values ('0001_statewall', '1b5967d198e456b20c4510b8db1a5f6627e3dc63256c9b3af8d36f2b4136487b')
+insert into statewall.migrations (name, checksum) values ('0001_statewall', 'e9574b4089e0f3fc7620b27dea37b5cf6c7a7cf6f3e98e6d8e473a7316df6bb4')
 on conflict (name) do update set checksum = excluded.checksum, applied_at = now();
 
 end

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { baselineCommand } from './commands/baseline.js';
 import { generateCommand } from './commands/generate.js';
 import { migrateCommand } from './commands/migrate.js';
 import { exitCodes, explain, printError } from './output.js';
 
-const commands = [generateCommand, migrateCommand];
+const commands = [generateCommand, migrateCommand, baselineCommand];
 
 export async function run(argv: string[]): Promise<void> {
   const { version, description } = JSON.parse(

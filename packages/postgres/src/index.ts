@@ -1,5 +1,6 @@
 export { fromDrizzle } from './adapters/drizzle.js';
 export { fromPrisma } from './adapters/prisma.js';
+export { type BaselineOptions, type BaselineProgress, baseline } from './baseline.js';
 export { type Client, createClient } from './client.js';
 export type { Transaction, TransactionAdapter } from './database/connection.js';
 export type { DatabaseHandle } from './database/database.js';

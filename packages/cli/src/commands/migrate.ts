@@ -4,6 +4,7 @@ import { migrate } from 'statewall/postgres';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
 import { print } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
+import { showBaseline } from './baseline.js';
 
 export function migrateCommand(program: Command): void {
   program
@@ -18,7 +19,13 @@ async function applyPending(flags: ProjectFlags & DatabaseFlags): Promise<void> 
   const { config, out } = await loadProject(flags);
   const migrations = readMigrations(out);
   const applied = await withPool(flags, (db) =>
-    migrate({ db, migrations, schema: config.schema, onApplied: (name) => print(`Applied ${name}.`) }),
+    migrate({
+      db,
+      migrations,
+      schema: config.schema,
+      onBaseline: showBaseline,
+      onApplied: (name) => print(`Applied ${name}.`),
+    }),
   );
   if (applied.length === 0) print('The database is up to date.');
 }

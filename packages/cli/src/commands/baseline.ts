@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import { type BaselineProgress, baseline } from 'statewall/postgres';
+import { type DatabaseFlags, urlOption, withPool } from '../database.js';
+import { print } from '../output.js';
+import { configOption, loadProject, type ProjectFlags } from '../project.js';
+
+export function baselineCommand(program: Command): void {
+  program
+    .command('baseline')
+    .description(
+      'give existing rows their first history entry, after another tool has applied the migrations',
+    )
+    .addOption(configOption())
+    .addOption(urlOption())
+    .action(writeBaseline);
+}
+
+async function writeBaseline(flags: ProjectFlags & DatabaseFlags): Promise<void> {
+  const { config } = await loadProject(flags);
+  const written = await withPool(flags, (db) =>
+    baseline({ db, schema: config.schema, onBaseline: showBaseline }),
+  );
+  if (written.length === 0) print('Every baseline is complete.');
+}
+
+export function showBaseline({ machine, entries, complete }: BaselineProgress): void {
+  const rows = `${entries.toLocaleString('en')} ${entries === 1 ? 'row' : 'rows'}`;
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${complete ? '' : `Writing a baseline: ${rows}`}`);
+  if (complete) print(`Wrote the baseline of ${machine}: ${rows}.`);
+}
