@@ -1,5 +1,11 @@
 -- Messages that leave the database after the change that caused them has committed.
 
+-- The time by which timers, leases, back-off and retention go.
+create function statewall.clock() returns timestamptz
+language sql as $$
+  select clock_timestamp()
+$$;
+
 create table statewall.outbox (
   id uuid primary key default gen_random_uuid(),
   machine text collate "C" not null,

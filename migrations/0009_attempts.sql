@@ -188,7 +188,7 @@ begin
     case when key is not null then
       statewall.recall(attempt.machine, attempt.id, key, statewall.request_digest(attempt)) end,
     statewall.check_quarantine(attempt.machine, attempt.id),
-    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease'),
+    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease', locked => true),
     case when attempt.options ->> 'expectedVersion' <> attempt.version then statewall.verdict(
       'version_conflict', false, 'it has changed since that version was read. Read it again, then decide.') end,
     case when statewall.has(definition #> array['events', attempt.event, 'ignoreIn'], attempt.state) then

@@ -5,6 +5,7 @@ import type {
   IdOf,
   Inspection,
   Machine,
+  Rejection,
   RowOf,
   Success,
   TransitionResult,
@@ -15,6 +16,15 @@ import { create } from './create.js';
 import { history } from './history.js';
 import { type ImportOptions, importRows } from './import-rows.js';
 import { type InspectOptions, inspect } from './inspect.js';
+import {
+  type AcquireLeaseOptions,
+  acquireLease,
+  type LeaseResult,
+  type ReleaseLeaseOptions,
+  type RenewLeaseOptions,
+  releaseLease,
+  renewLease,
+} from './leases.js';
 import type {
   CallOptions,
   ClientOptions,
@@ -88,6 +98,23 @@ export interface Client {
   /** Every entry of one entity, oldest first. */
   history<M extends Machine>(machine: M, id: IdOf<M>, options?: CallOptions): Promise<HistoryEntry[]>;
 
+  /** Takes the entity for a time. Until then, calls without the lease's token are rejected as `leased`. */
+  acquireLease<M extends Machine>(
+    machine: M,
+    id: IdOf<M>,
+    options: AcquireLeaseOptions,
+  ): Promise<LeaseResult<M>>;
+
+  /** Makes a lease that has not run out last for `duration` from now. Its token stays. */
+  renewLease<M extends Machine>(machine: M, id: IdOf<M>, options: RenewLeaseOptions): Promise<LeaseResult<M>>;
+
+  /** Ends a lease. A rejection as `leased` says that it had ended before. */
+  releaseLease<M extends Machine>(
+    machine: M,
+    id: IdOf<M>,
+    options: ReleaseLeaseOptions,
+  ): Promise<{ readonly ok: true } | Rejection<M>>;
+
   /** Waits until rejections from rolled-back transactions are logged. Call it before closing the pool. */
   flush(): Promise<void>;
 }
@@ -117,6 +144,9 @@ function clientOver(context: Context): Client {
     importRows: importRows.bind(undefined, context),
     inspect: inspect.bind(undefined, context),
     history: history.bind(undefined, context),
+    acquireLease: acquireLease.bind(undefined, context),
+    renewLease: renewLease.bind(undefined, context),
+    releaseLease: releaseLease.bind(undefined, context),
     flush: () => context.rejections.flush(),
   };
   return client as Client;

@@ -5,6 +5,7 @@ export { type Client, createClient } from './client.js';
 export type { Transaction, TransactionAdapter } from './database/connection.js';
 export type { DatabaseHandle } from './database/database.js';
 export { OutcomeUnknownError } from './database/faults.js';
+export type { Lease, LeaseResult } from './leases.js';
 export { limits } from './limits.js';
 export { type MigrateOptions, migrate } from './migrate.js';
 export type {
