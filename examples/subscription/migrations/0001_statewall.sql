@@ -1993,6 +1993,284 @@ end $$;
 insert into statewall.upgrades values ('0018_baseline');
 end if;
 
+if not exists (select from statewall.upgrades where name = '0024_violations') then
+-- What can be wrong with an entity. Each check is one statement, so it sees a row and its history at one
+-- instant, and a concurrent write cannot raise a false alarm. They read with the caller's rights.
+
+create type statewall.violation as (id text, rule text, message text);
+
+-- The key columns of `entity`, as a list.
+create function statewall.key_columns_sql(definition jsonb) returns text
+language sql immutable as $$
+  select string_agg(format('entity.%I', name), ', ' order by place)
+  from jsonb_array_elements_text(definition -> 'key') with ordinality as listed (name, place)
+$$;
+
+-- The values of those columns, read from `id`, which is SQL for an id as history spells it.
+create function statewall.key_values_sql(definition jsonb, id text) returns text
+language sql stable as $$
+  select string_agg(format('statewall.as_type_of_or_null(null::%s, %s)',
+    format_type(coalesce(nullif(t.typbasetype, 0), t.oid), null),
+    case when definition -> 'compositeKey' = 'true'
+      then format('statewall.as_type_of_or_null(null::jsonb, %s) ->> %s', id, place - 1) else id end),
+    ', ' order by place)
+  from jsonb_array_elements_text(definition -> 'key') with ordinality as listed (name, place)
+  join pg_attribute a on a.attrelid = (definition ->> 'table')::regclass and a.attname = name
+  join pg_type t on t.oid = a.atttypid
+$$;
+
+-- The entries that say which state an entity is in. Those from before the machine was last added are void.
+create function statewall.state_entries(machine text, since bigint) returns setof statewall.history
+language sql stable as $$
+  select * from statewall.history h
+  where h.machine = $1 and h.seq >= $2 and h.outcome = 'applied' and h.kind not in ('quarantine', 'release')
+$$;
+
+-- Where an entity's history ends, and its last flaw. A deletion or a repair settles the flaws before it.
+-- `graphs` has the edges and the initial states of each version of the definition.
+create function statewall.trace(machine text, entity_id text, since bigint, graphs jsonb, baselined boolean)
+returns table (kind text, state text, flaw text) language sql stable as $$
+  select min(kind) filter (where is_last), min(to_state) filter (where is_last),
+    case when max(seq) filter (where flaw is not null) >= coalesce(max(seq) filter (where settles), 0)
+      then (array_agg(format('entry %s %s', seq, flaw) order by seq desc) filter (where flaw is not null))[1] end
+  from (
+    select h.seq, h.kind, h.to_state, lead(h.seq) over path is null as is_last,
+      h.kind = 'deletion' or h.via = 'repair' as settles,
+      case
+        when h.kind in ('deletion', 'baseline') then null
+        when h.violation then format('is an illegal write that was let through (%s)', rtrim(h.message, '.'))
+        when h.via = 'repair' then null
+        when h.kind = 'creation' then case
+          when lag(h.kind) over path <> 'deletion' then 'creates it again, with no deletion before'
+          when h.via <> 'import' and not statewall.has(graphs #> array[h.definition_version, 'initial'], h.to_state)
+            then format('creates it as %s, which was no initial state', statewall.show_state(h.to_state)) end
+        when lag(h.kind) over path is null and not baselined then null
+        when coalesce(lag(h.kind) over path, 'deletion') = 'deletion' then 'changes a row whose creation is not recorded'
+        when lag(h.to_state) over path is distinct from h.from_state then format(
+          'starts from %s, but the entry before it ends at %s',
+          statewall.show_state(h.from_state), statewall.show_state(lag(h.to_state) over path))
+        when h.via <> 'migration' and graphs #> array[h.definition_version, 'edges', h.from_state, h.to_state] is null
+          then format('goes from %s to %s, where no event led',
+            statewall.show_state(h.from_state), statewall.show_state(h.to_state))
+      end as flaw
+    from statewall.state_entries($1, $3) h where h.entity_id = $2
+    window path as (order by h.seq)
+  ) judged
+$$;
+
+-- SQL for the `requires`, `forbids` and invariants that a row breaks, as one array: rule, message, rule, …
+create function statewall.broken_rules_sql(definition jsonb) returns text
+language sql immutable as $$
+  select coalesce(string_agg(format('case when %s then array[%L, %L] end', broken, rule, message), ' || '), 'null::text[]')
+  from (
+    select format('(%s) is false', value ->> 'sql'), value ->> 'rule', value ->> 'reason'
+    from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'constraint'
+    union all
+    -- A CASE, so that an invariant is never evaluated in a state that it was not written for.
+    select format('case when %s = any (%L::text[]) then (%s) is not true end',
+      definition #>> '{sql,state}', statewall.text_array(value -> 'in'), value ->> 'sql'), value ->> 'name', value ->> 'message'
+    from jsonb_array_elements(definition -> 'invariants')
+  ) rules (broken, rule, message)
+$$;
+
+-- The violations of the rows that `selection`, a condition on `entity`, picks.
+create function statewall.row_violations(installed statewall.machines, selection text)
+returns setof statewall.violation language plpgsql set jit = off as $$
+declare
+  definition constant jsonb := installed.definition;
+  graphs constant jsonb := (
+    select jsonb_object_agg(d.definition ->> 'version',
+      jsonb_build_object('edges', d.definition -> 'edges', 'initial', d.definition -> 'initial'))
+    from statewall.definitions d where d.machine = installed.name);
+begin
+  return query execute format($query$
+    with checked as materialized (
+      select %1$s as id, %2$s as state, (%3$s) is not null as has_key, count(*) over (partition by %3$s) as twins,
+        (select %4$s from (select entity.*) as %5$s) as broken
+      from %6$s as entity where %7$s
+    ), judged as materialized (
+      select checked.*, trace.flaw, trace.state as recorded, case
+        when not has_key then 'null_key'
+        when twins > 1 then 'duplicate_key'
+        when checked.state is null then 'null_state'
+        when checked.state <> all ($5) then 'unknown_state'
+        when trace.kind = 'deletion' or trace.kind is null and $4 then 'no_history'
+        when trace.kind is not null and trace.state is distinct from checked.state collate "default" then 'history_mismatch'
+      end as rule
+      from checked, statewall.trace($1, checked.id collate "C", $2, $3, $4) trace
+    )
+    select distinct coalesce(id, '') collate "default", found.rule, found.message collate "default"
+    from judged, lateral (
+      select rule, case rule
+        when 'null_key' then 'its key is NULL.'
+        when 'duplicate_key' then format('%%s rows have this key.', twins)
+        when 'null_state' then 'its state is NULL.'
+        when 'unknown_state' then format('it is %%s, which is no state.', statewall.show_state(state))
+        when 'no_history' then format('it is %%s, but history does not say that it exists.', statewall.show_state(state))
+        else format('it is %%s, but its history ends at %%s.', statewall.show_state(state), statewall.show_state(recorded))
+      end where rule is not null
+      union all
+      select 'illegal_history', format('its history is no legal path: %%s.', flaw) where flaw is not null
+      union all
+      select broken[place], broken[place + 1] from generate_series(1, cardinality(broken), 2) place
+    ) found (rule, message)
+    where judged.rule is not null or flaw is not null or broken is not null $query$,
+    definition #>> '{sql,id}', definition #>> '{sql,state}', statewall.key_columns_sql(definition),
+    statewall.broken_rules_sql(definition), definition ->> 'alias', definition ->> 'table', selection)
+  using installed.name, installed.baseline_seq, graphs, statewall.baseline_complete(installed.name),
+    statewall.in_order(definition -> 'states');
+end $$;
+
+-- The entities that history knows and the table does not. `selection` is a condition on `entity_id`.
+create function statewall.missing_rows(installed statewall.machines, selection text)
+returns setof statewall.violation language plpgsql set jit = off as $$
+begin
+  return query execute format($query$
+    select entity_id collate "default", 'missing_row',
+      format('its row is gone, but its history ends at %%s, with no deletion.', statewall.show_state(to_state))
+    from (
+      select distinct on (entity_id) entity_id, kind, to_state from statewall.state_entries($1, $2)
+      where entity_id <> '' and %s order by entity_id desc, seq desc
+    ) last
+    where kind <> 'deletion' and (select true from %s as entity where (%s) = (%s) limit 1) is null $query$,
+    selection, installed.definition ->> 'table', statewall.key_columns_sql(installed.definition),
+    statewall.key_values_sql(installed.definition, 'last.entity_id collate "default"'))
+  using installed.name, installed.baseline_seq;
+end $$;
+
+-- The rows that break a `unique` rule. That takes a pass over the table, so it is left to an index where one stands.
+create function statewall.unique_violations(definition jsonb) returns setof statewall.violation
+language plpgsql as $$
+declare
+  rule jsonb;
+  columns text;
+begin
+  for rule in
+    select value from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'index' and not exists (
+      select from pg_index i join pg_class c on c.oid = i.indexrelid
+      where i.indrelid = (definition ->> 'table')::regclass and c.relname = key and i.indisvalid and i.indisunique)
+  loop
+    columns := (select string_agg(quote_ident(name), ', ') from jsonb_array_elements_text(rule -> 'columns') name);
+    return query execute format($query$
+      select distinct coalesce(id, '') collate "default", $1, $2 from (
+        select %1$s as id, count(*) over (partition by %2$s) as peers from %3$s as entity
+        where %4$s and (%2$s) is not null
+      ) covered where peers > 1 $query$,
+      definition #>> '{sql,id}', columns, definition ->> 'table', rule ->> 'sql')
+    using rule ->> 'rule', rule ->> 'reason';
+  end loop;
+end $$;
+
+insert into statewall.upgrades values ('0024_violations');
+end if;
+
+if not exists (select from statewall.upgrades where name = '0025_scan') then
+-- The scan, one batch at a time. It writes nothing and locks no row, so it runs on a replica too.
+
+-- A machine whose definition and table cannot change before the transaction ends. Without the lock, a
+-- migration or a TRUNCATE could commit between reading the one and reading the other.
+create function statewall.hold_machine(machine text, request jsonb) returns statewall.machines
+language plpgsql as $$
+declare
+  installed statewall.machines;
+begin
+  perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');
+  select * into installed from statewall.machines m where m.name = machine and m.removed_at is null;
+  if not found then
+    raise undefined_object using message = format(
+      'The machine %s is not in this database. Run "statewall generate", then "statewall migrate".', to_jsonb(machine));
+  end if;
+  execute format('lock table %s in access share mode', installed.definition ->> 'table');
+  select * into installed from statewall.machines m where m.name = machine;
+  return installed;
+end $$;
+
+-- Each pass returns the id that it stopped at, or NULL at its end. A batch is a range of keys and not a
+-- number of rows, so two rows with one key always meet.
+create function statewall.scan_rows(
+  installed statewall.machines, after text, size integer, out last text, out rows bigint, out violations jsonb
+) language plpgsql as $$
+declare
+  definition constant jsonb := installed.definition;
+  key constant text := statewall.key_columns_sql(definition);
+  selection text := format('(%s) is not null', key);
+begin
+  if after is not null then
+    selection := format('%s and (%s) > (%s)', selection, key, statewall.key_values_sql(definition, quote_literal(after)));
+  end if;
+  execute format('select %s from %s as entity where %s order by %s offset $1 - 1 limit 1',
+    definition #>> '{sql,id}', definition ->> 'table', selection, key)
+  into last using size;
+  if last is not null then
+    selection := format('%s and (%s) <= (%s)', selection, key, statewall.key_values_sql(definition, quote_literal(last)));
+  end if;
+  execute format('select count(*) from %s as entity where %s', definition ->> 'table', selection) into rows;
+  violations := (select jsonb_agg(v) from statewall.row_violations(installed, selection) v);
+end $$;
+
+create function statewall.scan_history(
+  installed statewall.machines, after text, size integer, out last text, out violations jsonb
+) language plpgsql set plan_cache_mode = force_custom_plan as $$
+begin
+  select h.entity_id into last from statewall.history h
+  where h.machine = installed.name and h.entity_id > coalesce(after, '') order by h.entity_id offset size - 1 limit 1;
+  violations := (
+    select jsonb_agg(v) from statewall.missing_rows(installed, format('entity_id > %L', coalesce(after, ''))
+      || coalesce(' and entity_id <= ' || quote_literal(last), '')) v);
+end $$;
+
+-- One batch: { violations, rows, partial, next }. Pass each `next` as the request's `place`, until it is null.
+create function statewall.scan_batch(machine text, request jsonb) returns jsonb
+language plpgsql as $$
+declare
+  size constant integer := coalesce(request ->> 'size', '5000');
+  passes constant text[] := '{rows,null keys,history,unique}';
+  pass constant text := coalesce(request #>> '{place,pass}', passes[1]);
+  after constant text := request #>> '{place,after}';
+  installed constant statewall.machines := statewall.hold_machine(machine, request);
+  keyless text;
+  last text;
+  rows bigint := 0;
+  violations jsonb;
+begin
+  case pass
+    when 'rows' then
+      select * into last, rows, violations from statewall.scan_rows(installed, after, size);
+    when 'null keys' then
+      select string_agg(format('entity.%I is null', attname), ' or ') into keyless from pg_attribute
+      where attrelid = (installed.definition ->> 'table')::regclass
+        and statewall.has(installed.definition -> 'key', attname) and not attnotnull;
+      violations := (select jsonb_agg(v) from statewall.row_violations(installed, coalesce(keyless, 'false')) v);
+    when 'history' then
+      select * into last, violations from statewall.scan_history(installed, after, size);
+    when 'unique' then
+      select jsonb_agg(page), case when count(*) >= size then max(page.id collate "C") end into violations, last from (
+        select * from statewall.unique_violations(installed.definition) v where after is null or v.id collate "C" > after
+        order by v.id collate "C" fetch first (size) rows with ties) page;
+  end case;
+  return jsonb_build_object(
+    'violations', coalesce(violations, '[]'), 'rows', rows,
+    'partial', not statewall.sees_every_row((installed.definition ->> 'table')::regclass),
+    'next', case
+      when last is not null then jsonb_build_object('pass', pass, 'after', last)
+      when pass <> passes[cardinality(passes)] then jsonb_build_object('pass', passes[array_position(passes, pass) + 1])
+    end);
+end $$;
+
+-- What a scan would say of these entities now.
+create function statewall.violations_of(installed statewall.machines, ids text[])
+returns setof statewall.violation language sql as $$
+  select * from statewall.row_violations(installed, format('(%s) in (select %s from unnest(%L::text[]) as given (id))',
+    statewall.key_columns_sql(installed.definition), statewall.key_values_sql(installed.definition, 'given.id'), ids))
+  union all
+  select * from statewall.missing_rows(installed, format('entity_id = any (%L::text[])', ids))
+  union all
+  select * from statewall.unique_violations(installed.definition) v where v.id = any (ids)
+$$;
+
+insert into statewall.upgrades values ('0025_scan');
+end if;
+
 -- Machine subscription
 
 perform statewall.install('subscription', 'function', 'subscription_rules', $sql$
@@ -2005,6 +2283,7 @@ select $json$
   "table": "\"public\".\"subscriptions\"",
   "alias": "\"subscriptions\"",
   "key": ["id"],
+  "compositeKey": false,
   "column": "status",
   "mode": "enforce",
   "initial": ["created"],
@@ -2480,7 +2759,7 @@ $sql$);
 
 perform statewall.grant_access(array[]::text[], array[]::text[]);
 
-insert into statewall.migrations (name, checksum) values ('0001_statewall', 'a813fd1fb51d59f8bc487c5abbbd52418dfa5e115f2791898f48aae201ece107')
+insert into statewall.migrations (name, checksum) values ('0001_statewall', '57cdb8344fad59a5256de93915c061d9aeb4a53ed3bdb3c7614e8eb6b21760e9')
 on conflict (name) do update set checksum = excluded.checksum, applied_at = now();
 
 end

@@ -3,9 +3,10 @@ import { Command, CommanderError } from 'commander';
 import { baselineCommand } from './commands/baseline.js';
 import { generateCommand } from './commands/generate.js';
 import { migrateCommand } from './commands/migrate.js';
+import { scanCommand } from './commands/scan.js';
 import { exitCodes, explain, printError } from './output.js';
 
-const commands = [generateCommand, migrateCommand, baselineCommand];
+const commands = [generateCommand, migrateCommand, baselineCommand, scanCommand];
 
 export async function run(argv: string[]): Promise<void> {
   const { version, description } = JSON.parse(

@@ -33,6 +33,7 @@ import type {
   WriteOptions,
 } from './options.js';
 import { RejectionError } from './refusal.js';
+import { type ScanOptions, type ScanResult, scan } from './scan/scan.js';
 import { transition } from './transition.js';
 import { transitionMany } from './transition-many.js';
 
@@ -115,6 +116,9 @@ export interface Client {
     options: ReleaseLeaseOptions,
   ): Promise<{ readonly ok: true } | Rejection<M>>;
 
+  /** Checks every row against the rules and against its history, in batches that block no writer. */
+  scan<M extends Machine>(machine: M, options?: ScanOptions<M>): Promise<ScanResult<M>>;
+
   /** Waits until rejections from rolled-back transactions are logged. Call it before closing the pool. */
   flush(): Promise<void>;
 }
@@ -147,6 +151,7 @@ function clientOver(context: Context): Client {
     acquireLease: acquireLease.bind(undefined, context),
     renewLease: renewLease.bind(undefined, context),
     releaseLease: releaseLease.bind(undefined, context),
+    scan: scan.bind(undefined, context),
     flush: () => context.rejections.flush(),
   };
   return client as Client;

@@ -17,3 +17,4 @@ export type {
   WriteOptions,
 } from './options.js';
 export { parseRefusal, type RefusedWrite, RejectionError } from './refusal.js';
+export type { ScanOptions, ScanProgress, ScanResult, Violation } from './scan/scan.js';

@@ -28,6 +28,7 @@ function definitionJson(spec: MachineSpec): object {
     table: tableSql(spec),
     alias: aliasSql(spec),
     key,
+    compositeKey: spec.compositeKey,
     column,
     mode,
     initial,

@@ -1,0 +1,47 @@
+import { InvalidArgumentError, Option } from 'commander';
+import type { Machine } from 'statewall';
+import { type Client, createClient } from 'statewall/postgres';
+import { type DatabaseFlags, withPool } from './database.js';
+import { loadProject, type ProjectFlags } from './project.js';
+
+// What the commands for the person on call share.
+
+export interface OperatingFlags extends ProjectFlags, DatabaseFlags {
+  readonly json?: boolean;
+}
+
+export const jsonOption = () => new Option('--json', 'print JSON');
+
+export async function withClient<Result>(
+  flags: OperatingFlags,
+  work: (client: Client) => Promise<Result>,
+): Promise<Result> {
+  const { machines, schema } = (await loadProject(flags)).config;
+  return withPool(flags, (db) => work(createClient({ db, machines, schema })));
+}
+
+export function machineNamed({ machines }: Client, name: string): Machine {
+  const machine = machines.find((candidate) => candidate.name === name);
+  if (machine) return machine;
+  const known = machines.map((candidate) => candidate.name).join(', ');
+  throw new Error(`The config has no machine "${name}". It has: ${known}.`);
+}
+
+/** Every machine, if no name is given. */
+export function machinesNamed(client: Client, names: readonly string[]): readonly Machine[] {
+  return names.length === 0 ? client.machines : names.map((name) => machineNamed(client, name));
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
+}
+
+/** Text from a row must not pass for a line of the report. */
+export function oneLine(text: string): string {
+  return text.replaceAll('\n', '\\n');
+}
