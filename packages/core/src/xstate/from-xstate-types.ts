@@ -1,5 +1,5 @@
 import type { Selectable } from 'kysely';
-import type { AnyStateMachine, EventFromLogic, StateValueFrom } from 'xstate';
+import type { AnyStateMachine, EventFromLogic, SnapshotFrom } from 'xstate';
 import type { Id, Values } from '../define-machine.js';
 import type {
   Column,
@@ -20,7 +20,11 @@ type Paths<Value> = Value extends string
 
 // XState knows its names only if the machine came from its own `setup`.
 type StateIn<Source extends AnyStateMachine> =
-  string extends StateValueFrom<Source> ? string : Paths<StateValueFrom<Source>>;
+  SnapshotFrom<Source> extends { value: infer Value }
+    ? string extends Value
+      ? string
+      : Paths<Value> & string
+    : string;
 type EventIn<Source extends AnyStateMachine> = EventFromLogic<Source>['type'] | `after_${Duration}`;
 
 type Mapped<DB, Table extends keyof DB> = ConditionDefinition<DB, Table, Record<string, unknown>>;
