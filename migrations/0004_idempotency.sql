@@ -70,8 +70,8 @@ begin
   if current_setting('transaction_isolation') in ('repeatable read', 'serializable') then
     begin
       perform statewall.remember(machine, '', '', jsonb_build_object('key', key, 'request', ''), '{}');
-      raise sqlstate 'SW000';
-    exception when sqlstate 'SW000' then
+      raise sqlstate 'SW999';
+    exception when sqlstate 'SW999' then
       null;
     end;
   end if;

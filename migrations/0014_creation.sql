@@ -74,10 +74,10 @@ begin
       "row" := jsonb_populate_record("row", result -> 'row');
     end if;
     if result -> 'code' is null and not statewall.in_scope("row", scope) then
-      raise sqlstate 'SW000';
+      raise sqlstate 'SW999';
     end if;
   exception
-    when sqlstate 'SW000' then
+    when sqlstate 'SW999' then
       result := statewall.verdict('forbidden', false, 'the new row would be outside the scope.', '{scope}');
     when data_exception or integrity_constraint_violation or lock_not_available or sqlstate 'SW001' then
       get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;

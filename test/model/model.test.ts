@@ -33,7 +33,10 @@ test('the database agrees with the model, and its migrations add up to a fresh i
       const argument = argumentOf(step, model.plan);
       const verdict = model[step.kind](argument);
       seen.add(`${step.kind} ${verdict}`);
-      const actual = { verdict: await system[step.kind](argument).catch(String), ...(await system.contents()) };
+      const actual = {
+        verdict: await system[step.kind](argument).catch(String),
+        ...(await system.contents()),
+      };
       expect(actual, JSON.stringify({ [step.kind]: argument, plan: model.plan })).toEqual({
         verdict,
         rows: byId(model.rows.values()).map((row) => system.stored(row)),

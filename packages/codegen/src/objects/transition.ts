@@ -39,12 +39,12 @@ export function transitionFunction(spec: MachineSpec): DatabaseObject {
           [...decide(spec), '', ...apply(spec)],
           'end;',
           "if options -> 'preview' = 'true' then",
-          ["raise sqlstate 'SW000';"],
+          ["raise sqlstate 'SW999';"],
           'end if;',
         ],
         'exception',
         [
-          "when sqlstate 'SW000' then -- A preview is rolled back.",
+          "when sqlstate 'SW999' then -- A preview is rolled back.",
           [
             "result := jsonb_set(result, '{version}', coalesce(to_jsonb(sw_attempt.version), 'null'), false);",
           ],
