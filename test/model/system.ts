@@ -70,9 +70,11 @@ export class System {
   async contents() {
     const all = (select) => `(select coalesce(json_agg(listed), '[]') from (${select}) listed)`;
     const id = "coalesce(nullif(entity_id, '')::integer, 0) as id";
+    // History marks a value that no state stores, and the model knows it by the value alone.
+    const state = (side) => `replace(${side}_state, 'unknown value ', '') as ${side}`;
     const [contents] = await this.database.query(`select
       ${all('select id, status::text, amount, note from things order by id')} as rows,
-      ${all(`select ${id}, kind, event, from_state as from, to_state as to, via, violation,
+      ${all(`select ${id}, kind, event, ${state('from')}, ${state('to')}, via, violation,
           case when outcome = 'rejected' then code end as rejected
         from statewall.history order by 1, seq`)} as history,
       ${all(`select ${id}, topic from statewall.outbox order by 1, seq, position`)} as outbox`);

@@ -614,8 +614,8 @@ begin
   if current_setting('transaction_isolation') in ('repeatable read', 'serializable') then
     begin
       perform statewall.remember(machine, '', '', jsonb_build_object('key', key, 'request', ''), '{}');
-      raise sqlstate 'SW000';
-    exception when sqlstate 'SW000' then
+      raise sqlstate 'SW999';
+    exception when sqlstate 'SW999' then
       null;
     end;
   end if;
@@ -1724,10 +1724,10 @@ begin
       "row" := jsonb_populate_record("row", result -> 'row');
     end if;
     if result -> 'code' is null and not statewall.in_scope("row", scope) then
-      raise sqlstate 'SW000';
+      raise sqlstate 'SW999';
     end if;
   exception
-    when sqlstate 'SW000' then
+    when sqlstate 'SW999' then
       result := statewall.verdict('forbidden', false, 'the new row would be outside the scope.', '{scope}');
     when data_exception or integrity_constraint_violation or lock_not_available or sqlstate 'SW001' then
       get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;
@@ -2598,10 +2598,10 @@ begin
       result := statewall.success(true, sw_attempt.state, sw_branch ->> 'to', coalesce(sw_found.version, 'deleted'));
     end;
     if options -> 'preview' = 'true' then
-      raise sqlstate 'SW000';
+      raise sqlstate 'SW999';
     end if;
   exception
-    when sqlstate 'SW000' then -- A preview is rolled back.
+    when sqlstate 'SW999' then -- A preview is rolled back.
       result := jsonb_set(result, '{version}', coalesce(to_jsonb(sw_attempt.version), 'null'), false);
     when data_exception or integrity_constraint_violation or lock_not_available or sqlstate 'SW001' then
       get stacked diagnostics sw_detail = pg_exception_detail, sw_schema = schema_name, sw_rule = constraint_name;
@@ -2759,7 +2759,7 @@ $sql$);
 
 perform statewall.grant_access(array[]::text[], array[]::text[]);
 
-insert into statewall.migrations (name, checksum) values ('0001_statewall', '57cdb8344fad59a5256de93915c061d9aeb4a53ed3bdb3c7614e8eb6b21760e9')
+insert into statewall.migrations (name, checksum) values ('0001_statewall', 'e2d4b29ae066908030575c853e4afb8399357dbe1c43f6a742092a9a8f6841bf')
 on conflict (name) do update set checksum = excluded.checksum, applied_at = now();
 
 end
