@@ -119,6 +119,9 @@ begin
   if attempt.earlier_lock_timeout is not null and attempt.options -> 'keepLockTimeout' is null then
     perform set_config('lock_timeout', attempt.earlier_lock_timeout, true);
   end if;
+  if attempt.options -> 'receipt' is not null and not preview then
+    perform statewall.write_receipt(definition, attempt, verdict, "row");
+  end if;
   if verdict -> 'code' is null then
     if verdict @> '{"changed": false, "replayed": false}' and attempt.options ->> 'idempotencyKey' is not null
       and not preview
@@ -133,7 +136,7 @@ begin
     allowed := array(
       select event from statewall.event_statuses(definition, attempt, "row")
       where status -> 'open' = 'true' and not (event = attempt.event
-        and verdict ->> 'code' in ('precondition_failed', 'approval_required', 'constraint_violated')));
+        and verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));
   end if;
   rejection := verdict - 'reason' || jsonb_build_object(
     'ok', false, 'state', attempt.state, 'allowed', allowed,

@@ -1,36 +1,180 @@
--- Calls that wait for a person.
+-- Calls that wait for a person. A request changes only while its entity's row is locked, or by expiring.
 
 create table statewall.approvals (
   id uuid primary key default gen_random_uuid(),
   machine text collate "C" not null,
   entity_id text collate "C" not null,
+  event text not null,
+  -- Two calls with the same digest propose the same thing. It holds for one version of the row.
   request text not null,
   version text not null,
-  event text not null,
-  actor jsonb,
-  input jsonb not null,
+  state text,
   seen jsonb not null,
-  requested_at timestamptz not null default now(),
-  unique (machine, entity_id, request, version)
+  actor jsonb,
+  role text not null,
+  via text not null,
+  context jsonb,
+  input jsonb not null,
+  redacted text[] not null,
+  -- The arguments of the tool call, if it was one.
+  arguments jsonb,
+  -- The digest of a wrapped tool's call. Only that call can apply such a request, so approving grants it.
+  wrapped text,
+  -- What applying needs and no reviewer is shown: the whole input, and each idempotency key that asked.
+  -- It is erased when the request closes.
+  sealed jsonb,
+  -- 'waiting' and 'granted' are open. Such a request is dead too once it has expired or its row has changed.
+  status text not null default 'waiting'
+    check (status in ('waiting', 'granted', 'approved', 'denied', 'stale', 'expired')),
+  requested_at timestamptz not null default clock_timestamp(),
+  expires_at timestamptz not null,
+  decided_at timestamptz,
+  decided_by jsonb,
+  reason text
 );
+
+create index approvals_of_entity on statewall.approvals (machine, entity_id);
+create index approvals_in_order on statewall.approvals (requested_at, id);
+create index approvals_open on statewall.approvals (expires_at) where status in ('waiting', 'granted');
 
 alter table statewall.approvals enable row level security;
 create policy visible_rows on statewall.approvals for select using (statewall.can_read(machine, entity_id));
 
--- The verdict for a call that needs approval. `seen` is the exposed part of the row.
-create function statewall.check_approval(attempt statewall.attempt, seen jsonb) returns jsonb
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+-- The status as it is now, for a row that has this version.
+create function statewall.approval_status(request statewall.approvals, version text) returns text
+language sql as $$
+  select case
+    when request.status not in ('waiting', 'granted') then request.status
+    when request.expires_at <= clock_timestamp() then 'expired'
+    when request.version is distinct from $2 then 'stale'
+    else request.status end
+$$;
+
+create function statewall.approval_deadline(machine text, event text) returns timestamptz
+language sql as $$
+  select clock_timestamp() + interval '1 millisecond'
+    * (statewall.definition_of(machine) #>> array['events', event, 'approval', 'expiresInMilliseconds'])::float8
+$$;
+
+-- An actor, and everyone on whose behalf it acts. One who is named by a bare id has no type.
+create function statewall.principals(actor jsonb) returns table (type text, id text)
+language sql immutable as $$
+  with recursive chain (link) as (
+    select actor
+    union all
+    select link -> 'onBehalfOf' from chain where link -> 'onBehalfOf' <> 'null'
+  )
+  select link ->> 'type', coalesce(link ->> 'id', link #>> '{}') from chain
+$$;
+
+create function statewall.check_reviewer(request statewall.approvals, reviewer jsonb) returns jsonb
+language sql stable as $$
+  select coalesce(
+    statewall.check_actor(
+      coalesce(statewall.definition_of(request.machine) #> array['events', request.event, 'approval', 'by'], '[]'),
+      reviewer),
+    case when reviewer ->> 'id' is null then
+      statewall.verdict('forbidden', false, 'a reviewer needs a type and an id.', '{actors}') end,
+    (select statewall.verdict('forbidden', false,
+        'whoever asked cannot decide, in person or through another actor.', '{requester}')
+      from statewall.principals(request.actor) asking, statewall.principals(reviewer) deciding
+      where asking.id = deciding.id and (asking.type = deciding.type) is not false limit 1))
+$$;
+
+-- Closes some of the requests that have run out, which erases what they had sealed.
+create function statewall.expire_approvals() returns void
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+  update statewall.approvals set status = 'expired', sealed = null
+  where id = any (array(
+    select id from statewall.approvals where status in ('waiting', 'granted') and expires_at <= statement_timestamp()
+    limit 100 for update skip locked))
+$$;
+
+create function statewall.new_request(definition jsonb, attempt statewall.attempt, seen jsonb)
+returns statewall.approvals language plpgsql as $$
 declare
-  verdict constant jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');
-  waiting uuid;
+  claim constant jsonb := statewall.claim_of(definition, attempt);
+  request statewall.approvals;
 begin
-  if attempt.options -> 'preview' = 'true' then
-    return verdict;
-  end if;
-  insert into statewall.approvals (machine, entity_id, request, version, event, actor, input, seen)
-  values (attempt.machine, attempt.id, statewall.request_digest(attempt), attempt.version, attempt.event,
-    attempt.actor, attempt.input, seen)
-  on conflict (machine, entity_id, request, version) do update set seen = approvals.seen
-  returning id into waiting;
-  return verdict || jsonb_build_object('approvalId', waiting);
+  request.id := gen_random_uuid();
+  request.machine := attempt.machine;
+  request.entity_id := attempt.id;
+  request.event := attempt.event;
+  request.wrapped := attempt.options ->> 'wrapped';
+  request.request := statewall.request_digest(attempt);
+  request.version := attempt.version;
+  request.state := attempt.state;
+  request.seen := (
+    select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(seen)
+    where statewall.has(definition -> 'exposed', key));
+  request.actor := attempt.actor;
+  request.role := statewall.caller();
+  request.via := claim ->> 'via';
+  request.context := nullif(claim -> 'context', 'null');
+  request.input := claim -> 'input';
+  request.redacted := array(select name from jsonb_object_keys(attempt.input) name where request.input -> name is null);
+  request.arguments := attempt.options #> '{receipt,arguments}';
+  request.sealed := jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes', 'keys', '[]'::jsonb);
+  request.status := 'waiting';
+  request.requested_at := clock_timestamp();
+  request.expires_at := statewall.approval_deadline(attempt.machine, attempt.event);
+  return request;
 end $$;
+
+-- The verdict for a call that needs approval, or NULL if it brings one. `seen` is the exposed part of
+-- the row. Any application role can call this, so the rules come from the registry.
+create function statewall.check_approval(attempt statewall.attempt, seen jsonb) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+declare
+  definition constant jsonb := statewall.definition_of(attempt.machine);
+  required constant jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');
+  key constant text := attempt.options ->> 'idempotencyKey';
+  asked statewall.approvals;
+  standing statewall.approvals;
+begin
+  if definition #> array['events', attempt.event, 'approval'] is null then
+    raise invalid_parameter_value using message = 'This event has no approval rule.';
+  end if;
+  asked := statewall.new_request(definition, attempt, seen);
+  select * into standing from statewall.approvals a
+  where (a.machine, a.entity_id, a.request, a.version) = (asked.machine, asked.entity_id, asked.request, asked.version)
+    and a.wrapped is not distinct from asked.wrapped
+    and statewall.approval_status(a, asked.version) in ('waiting', 'granted', 'denied')
+  limit 1;
+
+  if standing.status = 'denied' then
+    return statewall.denial(standing);
+  elsif standing.id::text = attempt.options #>> '{approval,id}' and (standing.status = 'granted'
+    or standing.wrapped is null and statewall.check_reviewer(standing, attempt.options #> '{approval,by}') is null)
+  then
+    return null;
+  elsif attempt.options -> 'preview' = 'true' then
+    return required;
+  end if;
+
+  if standing.id is null then
+    perform statewall.close_outdated(asked.machine, asked.entity_id, asked.version);
+    perform statewall.expire_approvals();
+    insert into statewall.approvals values (asked.*) returning * into standing;
+  end if;
+  -- Even with no key to add: above READ COMMITTED, the write makes a decision that came in between an error.
+  update statewall.approvals a set sealed = case
+    when key is null or statewall.has(a.sealed -> 'keys', key) or jsonb_array_length(a.sealed -> 'keys') >= 100
+    then a.sealed else jsonb_set(a.sealed, '{keys}', a.sealed -> 'keys' || to_jsonb(key)) end
+  where a.id = standing.id;
+  return required || jsonb_build_object('approvalId', standing.id);
+end $$;
+
+create function statewall.denial(request statewall.approvals) returns jsonb
+language sql stable as $$
+  select statewall.verdict('approval_denied', false, 'approval was denied' || coalesce(': ' || request.reason, '.'),
+    '{approval}') || jsonb_build_object('approvalId', request.id)
+$$;
+
+-- Closes an entity's open requests that were made for another version of its row.
+create function statewall.close_outdated(machine text, entity_id text, version text) returns void
+language sql set enable_seqscan = off as $$
+  update statewall.approvals a set status = statewall.approval_status(a, $3), sealed = null
+  where a.machine = $1 and a.entity_id = $2 and a.status in ('waiting', 'granted')
+    and statewall.approval_status(a, $3) <> a.status
+$$;

@@ -22,6 +22,7 @@ create function statewall.forget(machine text, entity_id text) returns void
 language plpgsql set enable_seqscan = off as $$
 begin
   delete from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2;
+  delete from statewall.approvals a where a.machine = $1 and a.entity_id = $2;
   delete from statewall.leases l where l.machine = $1 and l.entity_id = $2;
   delete from statewall.quarantine q where q.machine = $1 and q.entity_id = $2;
 end $$;

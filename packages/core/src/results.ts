@@ -24,6 +24,8 @@ export type RejectionCode =
   | 'illegal_transition'
   | 'precondition_failed'
   | 'approval_required'
+  | 'approval_denied'
+  | 'approval_closed'
   | 'constraint_violated';
 
 export interface Success<M extends Machine = Machine> {
@@ -55,7 +57,7 @@ export interface Rejection<M extends Machine = Machine> {
   readonly failed: string[];
   /** Whether the identical call may succeed later. */
   readonly retryable: boolean;
-  /** With `approval_required`: the request that waits for a decision. */
+  /** With the `approval_` codes: the request. */
   readonly approvalId?: string;
 }
 

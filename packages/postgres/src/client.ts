@@ -11,6 +11,9 @@ import type {
   TransitionResult,
   ValuesOf,
 } from 'statewall';
+import type { Approval, DecisionResult } from './approvals/approval.js';
+import { type DecisionOptions, decide } from './approvals/decide.js';
+import { type ApprovalFilter, findApproval, listApprovals } from './approvals/list.js';
 import { type Context, createContext, narrow } from './context.js';
 import { create } from './create.js';
 import { history } from './history.js';
@@ -32,8 +35,10 @@ import type {
   TransitionOptions,
   WriteOptions,
 } from './options.js';
+import { type Receipt, type ReceiptFilter, receipts } from './receipts.js';
 import { RejectionError } from './refusal.js';
 import { type ScanOptions, type ScanResult, scan } from './scan/scan.js';
+import { type ToolCalls, toolCalls } from './tool-calls.js';
 import { transition } from './transition.js';
 import { transitionMany } from './transition-many.js';
 
@@ -118,6 +123,26 @@ export interface Client {
 
   /** Checks every row against the rules and against its history, in batches that block no writer. */
   scan<M extends Machine>(machine: M, options?: ScanOptions<M>): Promise<ScanResult<M>>;
+  /** Requests for approval whose rows the caller can see, oldest first. Default: those that wait. */
+  approvals(filter?: ApprovalFilter): Promise<Approval[]>;
+
+  /** One request, whatever its status. Undefined if it or its row is not found. */
+  approval(
+    approvalId: string,
+    options?: CallOptions & Pick<ApprovalFilter, 'machine'>,
+  ): Promise<Approval | undefined>;
+
+  /** Applies a waiting request once, with every rule checked again. The actor is the reviewer. */
+  approve(approvalId: string, options?: DecisionOptions): Promise<DecisionResult>;
+
+  /** Closes a waiting request. The same call is then rejected for as long as the row stays as it is. */
+  deny(approvalId: string, options?: DecisionOptions): Promise<DecisionResult>;
+
+  /** The receipts of tool calls, oldest first. */
+  receipts(filter?: ReceiptFilter): Promise<Receipt[]>;
+
+  /** For `statewall/agents` alone. */
+  readonly '~tools': ToolCalls;
 
   /** Waits until rejections from rolled-back transactions are logged. Call it before closing the pool. */
   flush(): Promise<void>;
@@ -152,6 +177,12 @@ function clientOver(context: Context): Client {
     renewLease: renewLease.bind(undefined, context),
     releaseLease: releaseLease.bind(undefined, context),
     scan: scan.bind(undefined, context),
+    approvals: listApprovals.bind(undefined, context),
+    approval: findApproval.bind(undefined, context),
+    approve: decide.bind(undefined, context, 'approved'),
+    deny: decide.bind(undefined, context, 'denied'),
+    receipts: receipts.bind(undefined, context),
+    '~tools': toolCalls(context),
     flush: () => context.rejections.flush(),
   };
   return client as Client;

@@ -1,5 +1,6 @@
 export { fromDrizzle } from './adapters/drizzle.js';
 export { fromPrisma } from './adapters/prisma.js';
+export type { Approval, ApprovalStatus, DecisionResult } from './approvals/approval.js';
 export { type BaselineOptions, type BaselineProgress, baseline } from './baseline.js';
 export { type Client, createClient } from './client.js';
 export type { Transaction, TransactionAdapter } from './database/connection.js';
@@ -16,5 +17,6 @@ export type {
   TransitionOptions,
   WriteOptions,
 } from './options.js';
+export type { Receipt } from './receipts.js';
 export { parseRefusal, type RefusedWrite, RejectionError } from './refusal.js';
 export type { ScanOptions, ScanProgress, ScanResult, Violation } from './scan/scan.js';

@@ -1,5 +1,6 @@
 import type { Machine, MachineEvent } from 'statewall';
 import { functionOf } from 'statewall/codegen';
+import { inputTypes } from '../approvals/input-types.js';
 import type { Context } from '../context.js';
 import type { Executor } from '../database/executor.js';
 import type { TransitionOptions } from '../options.js';
@@ -24,7 +25,7 @@ export async function prepareCall(
   machine: Machine,
   eventName: string,
   options: TransitionOptions | undefined,
-  extra: Request = {},
+  { parsedInput, ...extra }: Request = {},
 ): Promise<TransitionCall> {
   const spec = context.specOf(machine);
   const index = machine.events.findIndex(({ name }) => name === eventName);
@@ -35,8 +36,11 @@ export async function prepareCall(
       `The machine "${machine.name}" has no event "${eventName}". Its events are: ${names}.`,
     );
   }
+  // An approved request brings its input as zod left it, and a transform must not run twice.
+  const parsed = parsedInput ? { input: parsedInput } : await parseInput(event, options?.input);
   const request = {
-    ...(await parseInput(event, options?.input)),
+    ...parsed,
+    inputTypes: event.approval && inputTypes(parsed.input),
     ...requestOf(context, machine, options),
     eventVersion: eventSpec.version,
     steps: eventSpec.steps,

@@ -1,0 +1,118 @@
+import type { Machine, TransitionResult } from 'statewall';
+import { type Decision, recordDecision } from './approvals/decide.js';
+import { entityId } from './calls/entity-id.js';
+import { ifInstalled } from './calls/installed.js';
+import { jsonProblem, storable, toJson } from './calls/json.js';
+import { requestOf } from './calls/request.js';
+import { type Context, executorOf } from './context.js';
+import type { Connection } from './database/connection.js';
+import { inSavepoint } from './database/savepoint.js';
+import { limits } from './limits.js';
+import type { TransitionOptions } from './options.js';
+import type { Receipt } from './receipts.js';
+import { transition } from './transition.js';
+
+interface ToolCall {
+  readonly machine: Machine;
+  readonly id: unknown;
+  readonly context: { tool: string; runId?: string; callId?: string; bodyRan?: boolean };
+  /** As the receipt keeps them. */
+  readonly arguments: object;
+}
+
+interface EventCall
+  extends ToolCall,
+    Pick<TransitionOptions, 'input' | 'idempotencyKey' | 'expectedVersion' | 'lease'> {
+  readonly event: string;
+  /** What is wrong with the arguments. The database reports it in its place among the checks. */
+  readonly invalid?: { readonly reason: string; readonly fields: readonly string[] };
+  /** Why the tool itself turns the call down. */
+  readonly refusal?: { readonly reason: string; readonly failed: readonly string[] };
+  /** For a wrapped tool, a digest of the call, which an approval is bound to. */
+  readonly wrapped?: string;
+}
+
+/** What `statewall/agents` needs beyond the public client. It may change in any release. */
+export interface ToolCalls {
+  /** Whether calls join a transaction that is already open. */
+  joined(): boolean;
+  /** A transition with a receipt. */
+  send(call: EventCall): Promise<TransitionResult>;
+  /** As `send`, but a change is undone. Anything else stands, and is logged. */
+  rehearse(call: EventCall): Promise<TransitionResult>;
+  /** A receipt for a call that made no transition. */
+  note(call: ToolCall, met: Partial<Receipt>): Promise<void>;
+}
+
+export function toolCalls(context: Context): ToolCalls {
+  const withGrant = (call: EventCall, keep: boolean) =>
+    executorOf(context).transaction((connection) =>
+      inSavepoint(connection, async (undo) => {
+        const grant = await grantFor(context, connection, call);
+        const result = await send(context, call, grant);
+        if (!result.ok || !result.changed || result.replayed) return result;
+        if (!keep) await undo();
+        else if (grant) await recordDecision(context, connection, 'approved', grant);
+        return result;
+      }),
+    );
+  return {
+    joined: () => executorOf(context).joined,
+    send: (call) => (call.wrapped ? withGrant(call, true) : send(context, call)),
+    rehearse: (call) => withGrant(call, false),
+    note: (call, met) => note(context, call, met),
+  };
+}
+
+function send(context: Context, call: EventCall, approval?: Decision): Promise<TransitionResult> {
+  const { machine, id, event, input, idempotencyKey, expectedVersion, lease, invalid, refusal, wrapped } =
+    call;
+  const options = { input, idempotencyKey, expectedVersion, lease, via: 'tool' as const };
+  return transition(
+    context,
+    machine,
+    id,
+    event,
+    { ...options, context: { ...call.context, approval } },
+    {
+      receipt: receiptOf(call),
+      approval,
+      wrapped,
+      refusal: refusal && { ...refusal, reason: storable(refusal.reason) },
+      ...(invalid && { invalid: storable(invalid.reason), invalidFields: invalid.fields.map(storable) }),
+    },
+  );
+}
+
+async function grantFor(context: Context, connection: Connection, call: EventCall) {
+  const { machine, id, event, wrapped } = call;
+  if (!machine.events.find(({ name }) => name === event)?.approval) return undefined;
+  const { rows } = await connection.query(
+    `select ${context.schema}.grant_for($1::text, $2::text, $3::text, $4::text::jsonb)::text as decision`,
+    [machine.name, entityId(context, machine, id).text, wrapped, toJson(requestOf(context, machine))],
+  );
+  return (JSON.parse((rows[0]?.decision as string) ?? 'null') as Decision | null) ?? undefined;
+}
+
+async function note(context: Context, call: ToolCall, given: Partial<Receipt>): Promise<void> {
+  const { machine } = call;
+  const { entityId: id = entityId(context, machine, call.id).text, ...met } = given;
+  const options = { ...requestOf(context, machine, { context: call.context }), receipt: receiptOf(call) };
+  const executor = executorOf(context);
+  const write = () =>
+    executor.write(
+      `select ${context.schema}.log_receipt(
+         $1::text, ${context.schema}.spelt_id($1::text, $2::text), $3::text::jsonb, $4::text::jsonb)`,
+      [machine.name, id, toJson(options), toJson(met)],
+    );
+  await ifInstalled(context, executor, machine, write, () => []);
+}
+
+// A value that cannot be stored must not cost the call its receipt.
+function receiptOf(call: ToolCall): object {
+  const kept = Object.entries(call.arguments).map(([name, value]) => {
+    const problem = jsonProblem(value, limits.inputBytes);
+    return [storable(name), problem ? `(not kept: it ${problem})` : value];
+  });
+  return { arguments: Object.fromEntries(kept) };
+}
