@@ -31,7 +31,8 @@ await db
 console.log("\n... by the agent's tool");
 const tools = createTools(client, { actor: { type: 'agent', id: 'support-bot' }, scope: { customer_id: 7 } });
 for (const tool of tools.filter(({ name }) => name === 'cancel_subscription')) {
-  show(await tool.execute({ subscription_id: '9931', reason: 'The customer asked.' }));
+  const result = await tool.execute({ subscription_id: '9931', reason: 'The customer asked.' });
+  if (!result.ok) show({ ...result, message: result.message.replaceAll('\n', '\n  ') });
 }
 
 for (const id of [9930, 9931]) {

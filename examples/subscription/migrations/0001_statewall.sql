@@ -1188,6 +1188,9 @@ begin
   if attempt.earlier_lock_timeout is not null and attempt.options -> 'keepLockTimeout' is null then
     perform set_config('lock_timeout', attempt.earlier_lock_timeout, true);
   end if;
+  if attempt.options -> 'receipt' is not null and not preview then
+    perform statewall.write_receipt(definition, attempt, verdict, "row");
+  end if;
   if verdict -> 'code' is null then
     if verdict @> '{"changed": false, "replayed": false}' and attempt.options ->> 'idempotencyKey' is not null
       and not preview
@@ -1202,7 +1205,7 @@ begin
     allowed := array(
       select event from statewall.event_statuses(definition, attempt, "row")
       where status -> 'open' = 'true' and not (event = attempt.event
-        and verdict ->> 'code' in ('precondition_failed', 'approval_required', 'constraint_violated')));
+        and verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));
   end if;
   rejection := verdict - 'reason' || jsonb_build_object(
     'ok', false, 'state', attempt.state, 'allowed', allowed,
@@ -1224,42 +1227,186 @@ insert into statewall.upgrades values ('0010_rejections');
 end if;
 
 if not exists (select from statewall.upgrades where name = '0011_approvals') then
--- Calls that wait for a person.
+-- Calls that wait for a person. A request changes only while its entity's row is locked, or by expiring.
 
 create table statewall.approvals (
   id uuid primary key default gen_random_uuid(),
   machine text collate "C" not null,
   entity_id text collate "C" not null,
+  event text not null,
+  -- Two calls with the same digest propose the same thing. It holds for one version of the row.
   request text not null,
   version text not null,
-  event text not null,
-  actor jsonb,
-  input jsonb not null,
+  state text,
   seen jsonb not null,
-  requested_at timestamptz not null default now(),
-  unique (machine, entity_id, request, version)
+  actor jsonb,
+  role text not null,
+  via text not null,
+  context jsonb,
+  input jsonb not null,
+  redacted text[] not null,
+  -- The arguments of the tool call, if it was one.
+  arguments jsonb,
+  -- The digest of a wrapped tool's call. Only that call can apply such a request, so approving grants it.
+  wrapped text,
+  -- What applying needs and no reviewer is shown: the whole input, and each idempotency key that asked.
+  -- It is erased when the request closes.
+  sealed jsonb,
+  -- 'waiting' and 'granted' are open. Such a request is dead too once it has expired or its row has changed.
+  status text not null default 'waiting'
+    check (status in ('waiting', 'granted', 'approved', 'denied', 'stale', 'expired')),
+  requested_at timestamptz not null default clock_timestamp(),
+  expires_at timestamptz not null,
+  decided_at timestamptz,
+  decided_by jsonb,
+  reason text
 );
+
+create index approvals_of_entity on statewall.approvals (machine, entity_id);
+create index approvals_in_order on statewall.approvals (requested_at, id);
+create index approvals_open on statewall.approvals (expires_at) where status in ('waiting', 'granted');
 
 alter table statewall.approvals enable row level security;
 create policy visible_rows on statewall.approvals for select using (statewall.can_read(machine, entity_id));
 
--- The verdict for a call that needs approval. `seen` is the exposed part of the row.
-create function statewall.check_approval(attempt statewall.attempt, seen jsonb) returns jsonb
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+-- The status as it is now, for a row that has this version.
+create function statewall.approval_status(request statewall.approvals, version text) returns text
+language sql as $$
+  select case
+    when request.status not in ('waiting', 'granted') then request.status
+    when request.expires_at <= clock_timestamp() then 'expired'
+    when request.version is distinct from $2 then 'stale'
+    else request.status end
+$$;
+
+create function statewall.approval_deadline(machine text, event text) returns timestamptz
+language sql as $$
+  select clock_timestamp() + interval '1 millisecond'
+    * (statewall.definition_of(machine) #>> array['events', event, 'approval', 'expiresInMilliseconds'])::float8
+$$;
+
+-- An actor, and everyone on whose behalf it acts. One who is named by a bare id has no type.
+create function statewall.principals(actor jsonb) returns table (type text, id text)
+language sql immutable as $$
+  with recursive chain (link) as (
+    select actor
+    union all
+    select link -> 'onBehalfOf' from chain where link -> 'onBehalfOf' <> 'null'
+  )
+  select link ->> 'type', coalesce(link ->> 'id', link #>> '{}') from chain
+$$;
+
+create function statewall.check_reviewer(request statewall.approvals, reviewer jsonb) returns jsonb
+language sql stable as $$
+  select coalesce(
+    statewall.check_actor(
+      coalesce(statewall.definition_of(request.machine) #> array['events', request.event, 'approval', 'by'], '[]'),
+      reviewer),
+    case when reviewer ->> 'id' is null then
+      statewall.verdict('forbidden', false, 'a reviewer needs a type and an id.', '{actors}') end,
+    (select statewall.verdict('forbidden', false,
+        'whoever asked cannot decide, in person or through another actor.', '{requester}')
+      from statewall.principals(request.actor) asking, statewall.principals(reviewer) deciding
+      where asking.id = deciding.id and (asking.type = deciding.type) is not false limit 1))
+$$;
+
+-- Closes some of the requests that have run out, which erases what they had sealed.
+create function statewall.expire_approvals() returns void
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+  update statewall.approvals set status = 'expired', sealed = null
+  where id = any (array(
+    select id from statewall.approvals where status in ('waiting', 'granted') and expires_at <= statement_timestamp()
+    limit 100 for update skip locked))
+$$;
+
+create function statewall.new_request(definition jsonb, attempt statewall.attempt, seen jsonb)
+returns statewall.approvals language plpgsql as $$
 declare
-  verdict constant jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');
-  waiting uuid;
+  claim constant jsonb := statewall.claim_of(definition, attempt);
+  request statewall.approvals;
 begin
-  if attempt.options -> 'preview' = 'true' then
-    return verdict;
-  end if;
-  insert into statewall.approvals (machine, entity_id, request, version, event, actor, input, seen)
-  values (attempt.machine, attempt.id, statewall.request_digest(attempt), attempt.version, attempt.event,
-    attempt.actor, attempt.input, seen)
-  on conflict (machine, entity_id, request, version) do update set seen = approvals.seen
-  returning id into waiting;
-  return verdict || jsonb_build_object('approvalId', waiting);
+  request.id := gen_random_uuid();
+  request.machine := attempt.machine;
+  request.entity_id := attempt.id;
+  request.event := attempt.event;
+  request.wrapped := attempt.options ->> 'wrapped';
+  request.request := statewall.request_digest(attempt);
+  request.version := attempt.version;
+  request.state := attempt.state;
+  request.seen := (
+    select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(seen)
+    where statewall.has(definition -> 'exposed', key));
+  request.actor := attempt.actor;
+  request.role := statewall.caller();
+  request.via := claim ->> 'via';
+  request.context := nullif(claim -> 'context', 'null');
+  request.input := claim -> 'input';
+  request.redacted := array(select name from jsonb_object_keys(attempt.input) name where request.input -> name is null);
+  request.arguments := attempt.options #> '{receipt,arguments}';
+  request.sealed := jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes', 'keys', '[]'::jsonb);
+  request.status := 'waiting';
+  request.requested_at := clock_timestamp();
+  request.expires_at := statewall.approval_deadline(attempt.machine, attempt.event);
+  return request;
 end $$;
+
+-- The verdict for a call that needs approval, or NULL if it brings one. `seen` is the exposed part of
+-- the row. Any application role can call this, so the rules come from the registry.
+create function statewall.check_approval(attempt statewall.attempt, seen jsonb) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+declare
+  definition constant jsonb := statewall.definition_of(attempt.machine);
+  required constant jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');
+  key constant text := attempt.options ->> 'idempotencyKey';
+  asked statewall.approvals;
+  standing statewall.approvals;
+begin
+  if definition #> array['events', attempt.event, 'approval'] is null then
+    raise invalid_parameter_value using message = 'This event has no approval rule.';
+  end if;
+  asked := statewall.new_request(definition, attempt, seen);
+  select * into standing from statewall.approvals a
+  where (a.machine, a.entity_id, a.request, a.version) = (asked.machine, asked.entity_id, asked.request, asked.version)
+    and a.wrapped is not distinct from asked.wrapped
+    and statewall.approval_status(a, asked.version) in ('waiting', 'granted', 'denied')
+  limit 1;
+
+  if standing.status = 'denied' then
+    return statewall.denial(standing);
+  elsif standing.id::text = attempt.options #>> '{approval,id}' and (standing.status = 'granted'
+    or standing.wrapped is null and statewall.check_reviewer(standing, attempt.options #> '{approval,by}') is null)
+  then
+    return null;
+  elsif attempt.options -> 'preview' = 'true' then
+    return required;
+  end if;
+
+  if standing.id is null then
+    perform statewall.close_outdated(asked.machine, asked.entity_id, asked.version);
+    perform statewall.expire_approvals();
+    insert into statewall.approvals values (asked.*) returning * into standing;
+  end if;
+  -- Even with no key to add: above READ COMMITTED, the write makes a decision that came in between an error.
+  update statewall.approvals a set sealed = case
+    when key is null or statewall.has(a.sealed -> 'keys', key) or jsonb_array_length(a.sealed -> 'keys') >= 100
+    then a.sealed else jsonb_set(a.sealed, '{keys}', a.sealed -> 'keys' || to_jsonb(key)) end
+  where a.id = standing.id;
+  return required || jsonb_build_object('approvalId', standing.id);
+end $$;
+
+create function statewall.denial(request statewall.approvals) returns jsonb
+language sql stable as $$
+  select statewall.verdict('approval_denied', false, 'approval was denied' || coalesce(': ' || request.reason, '.'),
+    '{approval}') || jsonb_build_object('approvalId', request.id)
+$$;
+
+-- Closes an entity's open requests that were made for another version of its row.
+create function statewall.close_outdated(machine text, entity_id text, version text) returns void
+language sql set enable_seqscan = off as $$
+  update statewall.approvals a set status = statewall.approval_status(a, $3), sealed = null
+  where a.machine = $1 and a.entity_id = $2 and a.status in ('waiting', 'granted')
+    and statewall.approval_status(a, $3) <> a.status
+$$;
 
 insert into statewall.upgrades values ('0011_approvals');
 end if;
@@ -1491,6 +1638,7 @@ create function statewall.forget(machine text, entity_id text) returns void
 language plpgsql set enable_seqscan = off as $$
 begin
   delete from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2;
+  delete from statewall.approvals a where a.machine = $1 and a.entity_id = $2;
   delete from statewall.leases l where l.machine = $1 and l.entity_id = $2;
   delete from statewall.quarantine q where q.machine = $1 and q.entity_id = $2;
 end $$;
@@ -1991,6 +2139,340 @@ begin
 end $$;
 
 insert into statewall.upgrades values ('0018_baseline');
+end if;
+
+if not exists (select from statewall.upgrades where name = '0022_decisions') then
+-- Reading and deciding requests for approval. Rows are found with the caller's rights, inside the caller's scope.
+
+create function statewall.show_approval(request statewall.approvals, version text, "current" jsonb) returns jsonb
+language sql as $$
+  select jsonb_build_object(
+    'id', request.id, 'status', statewall.approval_status(request, $2),
+    'machine', request.machine, 'entityId', request.entity_id, 'event', request.event, 'state', request.state,
+    'requestedBy', request.actor, 'role', request.role, 'input', request.input, 'redacted', request.redacted,
+    'arguments', request.arguments, 'context', request.context, 'seen', request.seen, 'current', $3,
+    'requestedAt', request.requested_at, 'expiresAt', request.expires_at,
+    'decidedAt', request.decided_at, 'decidedBy', request.decided_by, 'reason', request.reason)
+$$;
+
+-- A request's row, or NULLs.
+create function statewall.find_requested(
+  request statewall.approvals, scope jsonb, locked boolean, out state text, out version text, out shown jsonb
+) language plpgsql as $$
+declare
+  definition constant jsonb := (
+    select m.definition from statewall.machines m where m.name = request.machine and m.removed_at is null);
+begin
+  if definition is not null then
+    execute format('select state, version, statewall.exposed($4, "row") from statewall.%I($1, $2, $3)',
+      definition #>> '{functions,find}')
+    into state, version, shown using request.entity_id, scope, locked, definition;
+  end if;
+end $$;
+
+-- Oldest first. `filter` has machines and limit, and may have id, entityId, status and after.
+create function statewall.list_approvals(filter jsonb, options jsonb default '{}') returns setof jsonb
+language plpgsql set plan_cache_mode = force_custom_plan as $$
+declare
+  wanted constant text := filter ->> 'status';
+  only_id constant uuid := filter ->> 'id';
+  entity constant text := filter ->> 'entityId';
+  room integer := filter ->> 'limit';
+  previous statewall.approvals;
+  request statewall.approvals;
+  stored record;
+begin
+  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+  select * into previous from statewall.approvals a where a.id = (filter ->> 'after')::uuid;
+  if filter ->> 'after' is not null and previous.id is null then
+    raise no_data_found using message = 'The request that "after" names is gone. List from the start again.';
+  end if;
+  for request in
+    select * from statewall.approvals a
+    where a.machine = any (statewall.text_array(filter -> 'machines'))
+      and (only_id is null or a.id = only_id) and (entity is null or a.entity_id = entity)
+      and (previous.id is null or (a.requested_at, a.id) > (previous.requested_at, previous.id))
+      and (wanted is null or a.status = wanted or wanted in ('stale', 'expired') and a.status in ('waiting', 'granted'))
+    order by a.requested_at, a.id
+  loop
+    exit when room = 0;
+    stored := statewall.find_requested(request, options -> 'scope', locked => false);
+    continue when stored.version is null or statewall.approval_status(request, stored.version) <> wanted;
+    return next statewall.show_approval(request, stored.version, stored.shown);
+    room := room - 1;
+  end loop;
+end $$;
+
+-- Locks a request's row for the rest of the transaction. The answer has `rejection` if the caller may
+-- not decide now, and otherwise what it takes to make the call again.
+create function statewall.open_decision(id uuid, machines jsonb, options jsonb) returns jsonb
+language plpgsql as $$
+declare
+  attempt statewall.attempt := statewall.open_attempt(null, null, null, options);
+  request statewall.approvals;
+  stored record;
+  status text;
+  verdict jsonb;
+begin
+  select * into request from statewall.approvals a where a.id = $1 and statewall.has(machines, a.machine);
+  begin
+    stored := statewall.find_requested(request, options -> 'scope', locked => true);
+    select * into request from statewall.approvals a where a.id = $1 and stored.version is not null;
+    status := statewall.approval_status(request, stored.version);
+    verdict := case when request.id is null then statewall.verdict('not_found', false, 'it was not found.') else coalesce(
+      statewall.check_request(attempt),
+      statewall.check_reviewer(request, attempt.actor),
+      case when status <> 'waiting' then statewall.verdict('approval_closed', false, case status
+        when 'stale' then 'it is stale, since the row has changed. The requester must ask again.'
+        when 'expired' then 'it has expired. The requester must ask again.'
+        else format('it was already %s by %s.', status, request.decided_by -> 'id') end, array[status]) end) end;
+  exception when lock_not_available then
+    request := null;
+    verdict := statewall.verdict('lock_timeout', true, 'another transaction held a lock on its row for too long.');
+  end;
+  if attempt.earlier_lock_timeout is not null then
+    perform set_config('lock_timeout', attempt.earlier_lock_timeout, true);
+  end if;
+
+  if verdict is null then
+    return jsonb_build_object(
+      'machine', request.machine, 'entityId', request.entity_id, 'event', request.event, 'version', request.version,
+      'actor', request.actor, 'via', request.via, 'context', request.context, 'arguments', request.arguments,
+      'wrapped', request.wrapped is not null) || request.sealed;
+  end if;
+  verdict := verdict - 'reason' || jsonb_build_object('ok', false, 'state', null, 'allowed', '[]'::jsonb,
+    'message', format('Cannot decide the request %s: %s', $1, verdict ->> 'reason'));
+  if request.id is not null then
+    verdict := verdict || jsonb_build_object('state', stored.state, 'approvalId', request.id);
+    perform statewall.log_rejection(request.machine, request.entity_id, jsonb_build_object('event', request.event,
+      'via', 'call', 'actor', attempt.actor, 'context', jsonb_build_object('deciding', request.id)), verdict);
+  end if;
+  return jsonb_build_object('rejection', verdict);
+end $$;
+
+-- What history and receipts keep of a decision.
+create function statewall.decision_of(request statewall.approvals) returns jsonb
+language sql stable as $$
+  select jsonb_strip_nulls(jsonb_build_object('id', request.id, 'by', request.decided_by, 'reason', request.reason))
+$$;
+
+-- Records a decision. Any application role can call this, so it checks the reviewer again, and believes
+-- "approved" only if this transaction has applied the request.
+create function statewall.record_decision(id uuid, decision text, reviewer jsonb, reason text) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+declare
+  request statewall.approvals;
+  applied boolean;
+begin
+  select * into request from statewall.approvals a where a.id = $1 for update;
+  if not found then -- Applying it deleted the row.
+    return null;
+  end if;
+  applied := exists (
+    select from statewall.history h
+    where (h.machine, h.entity_id, h.event) = (request.machine, request.entity_id, request.event)
+      and h.transaction = pg_current_xact_id() and h.outcome = 'applied' and h.context #>> '{approval,id}' = $1::text);
+  if (statewall.check_reviewer(request, reviewer) is null and case decision
+    when 'approved' then applied and request.status not in ('approved', 'denied')
+    when 'granted' then request.status = 'waiting' and request.wrapped is not null
+    when 'denied' then request.status = 'waiting' end) is not true
+  then
+    raise insufficient_privilege using message = 'This decision does not fit the request.';
+  end if;
+
+  if decision = 'approved' then
+    perform statewall.share_result(request);
+  end if;
+  update statewall.approvals a
+  set status = decision, decided_at = coalesce(a.decided_at, clock_timestamp()), decided_by = reviewer, reason = $4,
+    sealed = case when decision = 'granted' then a.sealed end,
+    expires_at = case when decision = 'granted' then statewall.approval_deadline(a.machine, a.event) else a.expires_at end
+  where a.id = $1 returning * into request;
+  if decision = 'approved' then
+    perform statewall.close_outdated(request.machine, request.entity_id, null);
+  elsif decision = 'denied' then
+    perform statewall.log_rejection(request.machine, request.entity_id,
+      jsonb_build_object('event', request.event, 'via', request.via, 'actor', request.actor, 'input', request.input,
+        'context', coalesce(request.context, '{}') || jsonb_build_object('approval', statewall.decision_of(request))),
+      statewall.denial(request) || jsonb_build_object('state', request.state, 'message', statewall.headline(
+        jsonb_populate_record(null::statewall.attempt, jsonb_build_object(
+          'machine', request.machine, 'id', request.entity_id, 'event', request.event)),
+        statewall.denial(request) ->> 'reason')));
+  end if;
+  return statewall.show_approval(request, request.version, null);
+end $$;
+
+-- The call was applied under one of the keys that asked for it. Each of the others replays it too.
+create function statewall.share_result(request statewall.approvals) returns void
+language sql set enable_seqscan = off as $$
+  select statewall.remember(request.machine, request.entity_id, request.entity_id,
+    jsonb_build_object('key', asked, 'request', stored.request), stored.result)
+  from unnest(statewall.text_array(request.sealed -> 'keys')) asked, statewall.idempotency_keys stored
+  where (stored.machine, stored.subject, stored.request) = (request.machine, request.entity_id, request.request)
+    and stored.key = any (statewall.text_array(request.sealed -> 'keys'))
+$$;
+
+-- The decision that lets this call of a wrapped tool go on, if there is one.
+create function statewall.grant_for(machine text, id text, wrapped text, options jsonb) returns jsonb
+language plpgsql as $$
+declare
+  entity constant text := statewall.spelt_id(machine, id);
+begin
+  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+  return (
+    select statewall.decision_of(a) from statewall.approvals a
+    where (a.machine, a.entity_id, a.wrapped, a.status) = ($1, entity, $3, 'granted')
+      and statewall.approval_status(a, (statewall.find_requested(a, options -> 'scope', locked => false)).version) = 'granted'
+    limit 1);
+end $$;
+
+insert into statewall.upgrades values ('0022_decisions');
+end if;
+
+if not exists (select from statewall.upgrades where name = '0023_receipts') then
+-- One receipt for each tool call. History holds changes and rejections; this also has replays and reads.
+
+create table statewall.receipts (
+  seq bigint primary key,
+  at timestamptz not null,
+  machine text collate "C" not null,
+  entity_id text collate "C" not null,
+  run_id text,
+  role text not null,
+  receipt jsonb not null
+);
+
+create index receipts_of_entity on statewall.receipts (machine, entity_id, seq);
+create index receipts_of_run on statewall.receipts using hash (run_id) where run_id is not null;
+
+alter table statewall.receipts enable row level security;
+create policy visible_rows on statewall.receipts for select using (statewall.can_read(machine, entity_id, seq));
+
+-- `options` has the call's actor, context and arguments, and `met` what came of it.
+create function statewall.log_receipt(machine text, entity_id text, options jsonb, met jsonb) returns void
+language sql security definer set search_path = pg_catalog, pg_temp as $$
+  insert into statewall.receipts values (
+    nextval('statewall.history_seq'), clock_timestamp(), machine, left(coalesce(entity_id, ''), 500),
+    options #>> '{context,runId}', statewall.caller(),
+    jsonb_strip_nulls(jsonb_build_object(
+      'tool', options #> '{context,tool}', 'callId', options #> '{context,callId}', 'actor', options -> 'actor',
+      'approval', options #> '{context,approval}', 'bodyRan', options #> '{context,bodyRan}'))
+      || jsonb_build_object('arguments', options #> '{receipt,arguments}') || met)
+$$;
+
+-- The named rules that a call is known to have passed. Which branch it took is not known here, so of
+-- those that it may have taken, only the conditions that they share count.
+create function statewall.rules_passed(definition jsonb, attempt statewall.attempt, verdict jsonb) returns text[]
+language plpgsql stable as $$
+declare
+  event constant jsonb := definition #> array['events', attempt.event];
+  code constant text := verdict ->> 'code';
+  failed constant text[] := coalesce(statewall.text_array(verdict -> 'failed'), '{}');
+  guards text[] := array(
+    select substr(step, 7) from unnest(statewall.text_array(event -> 'steps')) step where starts_with(step, 'guard '));
+  conditions text[];
+begin
+  if code not in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')
+    or verdict -> 'replayed' = 'true' or verdict -> 'changed' = 'false'
+  then
+    return '{}';
+  end if;
+  if code = 'precondition_failed' then
+    guards := case when attempt.options -> 'refusal' is null then '{}'
+      else guards[: coalesce(array_position(guards, failed[1]) - 1, cardinality(guards))] end;
+  end if;
+  with possible as (
+    select branch from jsonb_array_elements(event -> 'branches') branch
+    where statewall.has(branch -> 'from', attempt.state) and (branch -> 'to' = verdict -> 'to') is not false
+  )
+  select array_agg(name order by place) into conditions from (
+    select rule ->> 'name' as name, min(place) as place
+    from possible, jsonb_array_elements(branch -> 'when') with ordinality as listed (rule, place)
+    group by 1 having count(*) >= (select count(*) from possible)) shared
+  where name <> all (failed);
+  return coalesce(conditions, '{}') || guards;
+end $$;
+
+-- Each column that a call changed, with its values only if it is exposed.
+create function statewall.changes(definition jsonb, id text, before anyelement) returns jsonb
+language plpgsql as $$
+declare
+  old constant jsonb := to_jsonb(before);
+  old_shown constant jsonb := statewall.exposed(definition, before);
+  new jsonb;
+  new_shown jsonb;
+begin
+  execute format('select to_jsonb("row"), statewall.exposed($2, "row") from statewall.%I($1) where version is not null',
+    definition #>> '{functions,find}')
+  into new, new_shown using id, definition;
+  return (
+    select coalesce(jsonb_agg(jsonb_build_object('column', name) || case when old_shown -> name is null then '{}'
+      else jsonb_build_object('from', old_shown -> name, 'to', new_shown -> name) end order by name collate "C"), '[]')
+    from jsonb_object_keys(new) name where old -> name <> new -> name);
+end $$;
+
+-- Runs in the statement that applies or rejects a tool's call. `row` is the row that the call met.
+create function statewall.write_receipt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement)
+returns void language plpgsql as $$
+declare
+  outcome constant text := case
+    when verdict -> 'code' is not null then 'rejected'
+    when verdict -> 'replayed' = 'true' then 'replayed'
+    when verdict -> 'changed' = 'false' then 'ignored'
+    when verdict -> 'changed' = 'true' and verdict -> 'paused' is null then 'applied' end;
+begin
+  if outcome is not null then
+    perform statewall.log_receipt(attempt.machine, attempt.id, attempt.options, jsonb_build_object(
+      'event', attempt.event, 'outcome', outcome, 'code', verdict -> 'code', 'approvalId', verdict -> 'approvalId',
+      'state', attempt.state, 'version', attempt.version, 'to', verdict -> 'to',
+      'passed', statewall.rules_passed(definition, attempt, verdict), 'failed', coalesce(verdict -> 'failed', '[]'),
+      'changes', case when outcome = 'applied' then statewall.changes(definition, attempt.id, "row") else '[]' end));
+  end if;
+end $$;
+
+-- An id as history spells it.
+create function statewall.spelt_id(machine text, id text) returns text
+language plpgsql stable as $$
+begin
+  execute format('select statewall.%I($1)', statewall.definition_of(machine) #>> '{functions,id}') into id using id;
+  return id;
+end $$;
+
+-- Oldest first. `filter` has machines and limit, and may have entityId, runId and after. Within a scope
+-- there are receipts only for a row that is in it now, and only for its present life.
+create function statewall.list_receipts(filter jsonb, options jsonb default '{}') returns setof statewall.receipts
+language plpgsql set plan_cache_mode = force_custom_plan as $$
+declare
+  scope constant jsonb := nullif(options -> 'scope', 'null');
+  entity constant text := filter ->> 'entityId';
+  run constant text := filter ->> 'runId';
+  previous constant bigint := coalesce(filter ->> 'after', '0');
+  room integer := filter ->> 'limit';
+  listed statewall.receipts;
+  visible boolean;
+begin
+  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+  for listed in
+    select * from statewall.receipts r
+    where r.machine = any (statewall.text_array(filter -> 'machines')) and r.seq > previous
+      and (entity is null or r.entity_id = entity) and (run is null or r.run_id = run)
+    order by r.seq
+  loop
+    exit when room = 0;
+    if scope is not null then
+      continue when listed.receipt ->> 'version' is null
+        or listed.seq < statewall.last_deletion(listed.machine, listed.entity_id);
+      execute format('select id is not null from statewall.%I($1, $2)',
+        statewall.definition_of(listed.machine) #>> '{functions,find}')
+      into visible using listed.entity_id, scope;
+      continue when not visible;
+    end if;
+    return next listed;
+    room := room - 1;
+  end loop;
+end $$;
+
+insert into statewall.upgrades values ('0023_receipts');
 end if;
 
 if not exists (select from statewall.upgrades where name = '0024_violations') then
@@ -2759,7 +3241,7 @@ $sql$);
 
 perform statewall.grant_access(array[]::text[], array[]::text[]);
 
-insert into statewall.migrations (name, checksum) values ('0001_statewall', 'e2d4b29ae066908030575c853e4afb8399357dbe1c43f6a742092a9a8f6841bf')
+insert into statewall.migrations (name, checksum) values ('0001_statewall', '52dc3702a9779120357ecd0c20a4225990eb79142a37e3740ff3fbca35680dba')
 on conflict (name) do update set checksum = excluded.checksum, applied_at = now();
 
 end

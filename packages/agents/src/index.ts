@@ -1,2 +1,3 @@
-export type { InputSchema } from './arguments.js';
-export { createTools, type Tool, type ToolOptions } from './tools.js';
+export type { InputSchema } from './schema.js';
+export type { Tool, ToolCall, ToolResult } from './tool.js';
+export { createTools, type ToolOptions } from './tools.js';

@@ -1,64 +1,96 @@
-import type { Actor, Machine, MachineEvent, TransitionResult } from 'statewall';
+import type { Actor, Machine } from 'statewall';
 import type { Client, Scope } from 'statewall/postgres';
-import { type InputSchema, inputSchemaOf, splitArguments } from './arguments.js';
-import { describeTool } from './description.js';
+import { mayNeedApproval } from './description.js';
+import { eventTool } from './event-tool.js';
+import { approvalTool, entityTool, historyTool } from './read-tools.js';
+import { identifier } from './schema.js';
+import type { Tool, Toolbox } from './tool.js';
 
 export interface ToolOptions {
   readonly actor: Actor;
-  /** The rows that the agent may touch: columns and values, or `'all'`. */
+  /** The rows that the agent may see and touch: columns and values, or `'all'`. */
   readonly scope: Scope | 'all';
+  /** Names this run or conversation in receipts, and keeps its call ids apart from those of other runs. */
   readonly runId?: string;
+  /** The names of the changing tools to offer. Rejections then suggest no other. Default: all. */
+  readonly only?: readonly string[];
+  /** Told of each fault, which the model sees only as "an internal error". Default: a process warning. */
+  readonly onError?: (error: unknown, tool: string) => void;
 }
 
-export interface Tool {
-  readonly name: string;
-  readonly description: string;
-  readonly inputSchema: InputSchema;
-  /** The result is safe as JSON, and its row has only the key, the state and the exposed columns. */
-  execute(args: unknown, call?: { readonly callId?: string }): Promise<TransitionResult>;
+/**
+ * A tool for each event marked `tool`, then the read tools of their machines. Actor and scope come from
+ * here, never from a model's arguments.
+ */
+export function createTools(client: Client, options: ToolOptions): Tool[] {
+  const { actor, scope, runId, only } = checked(options);
+  const scoped = client.with({ actor, scope: scope === 'all' ? undefined : scope });
+  const offers = client.machines.flatMap((machine) =>
+    machine.events.flatMap((event) => (event.tool ? [{ machine, event, name: event.tool }] : [])),
+  );
+  const unknown = only?.find((name) => !offers.some((offer) => offer.name === name));
+  if (unknown !== undefined) {
+    const names = offers.map(({ name }) => name).join(', ');
+    throw new TypeError(`only names "${unknown}", which is not among the changing tools: ${names}.`);
+  }
+
+  const offered = offers.filter(({ name }) => only?.includes(name) ?? true);
+  const made = [...new Set(offered.map(({ machine }) => machine))].map((machine) => {
+    const own = offered.filter((offer) => offer.machine === machine);
+    const box: Toolbox = {
+      client: scoped,
+      machine,
+      actor,
+      runId: runId || undefined,
+      toolOf: new Map(own.map(({ event, name }) => [event.name, name])),
+      readers: readersOf(machine),
+      onError: reporter(options),
+    };
+    const tools = own.map(({ event, name }) => eventTool(box, event, name));
+    tools.push(entityTool(box), historyTool(box));
+    if (own.some(({ event }) => mayNeedApproval(event, actor))) tools.push(approvalTool(box));
+    return tools.map((tool) => ({ tool, machine }));
+  });
+  return distinct(made.flat()).sort((a, b) => Number(a.readOnly) - Number(b.readOnly));
 }
 
-/** A tool for each event marked `tool`. Actor and scope come from here, never from a model's arguments. */
-export function createTools(client: Client, { actor, scope, runId }: ToolOptions): Tool[] {
-  if (!actor)
+function checked(options: ToolOptions): ToolOptions {
+  const { actor, scope, runId } = options ?? {};
+  if (typeof actor?.type !== 'string' || typeof actor.id !== 'string')
     throw new TypeError("createTools needs an actor, such as { type: 'agent', id: 'support-bot' }.");
-  if (scope !== 'all' && Object.keys(scope ?? {}).length === 0) {
+  if (scope !== 'all' && (typeof scope !== 'object' || Object.keys(scope ?? {}).length === 0))
     throw new TypeError(
       "createTools needs a scope: columns and values, such as { customer_id: 7 }, or 'all'.",
     );
-  }
-  const scoped = client.with({ actor, scope: scope === 'all' ? undefined : scope });
-  return client.machines.flatMap((machine) =>
-    machine.events.flatMap((event) =>
-      event.tool ? [eventTool(scoped, machine, event, event.tool, runId)] : [],
-    ),
-  );
+  if (runId !== undefined && typeof runId !== 'string') throw new TypeError('runId must be a string.');
+  // Only these fields, since the actor is part of each key, and a user object may hold anything.
+  return { ...options, actor: { type: actor.type, id: actor.id, onBehalfOf: actor.onBehalfOf } };
 }
 
-function eventTool(
-  client: Client,
-  machine: Machine,
-  event: MachineEvent,
-  name: string,
-  runId?: string,
-): Tool {
-  return {
-    name,
-    description: describeTool(machine, event),
-    inputSchema: inputSchemaOf(machine, event),
-    async execute(args, { callId } = {}) {
-      const { id, input } = splitArguments(machine, args);
-      const context = { tool: name, runId, callId };
-      const result = await client.transition(machine, id, event.name, { input, via: 'tool', context });
-      return result.ok ? { ...result, row: exposedPart(machine, result.row) } : result;
-    },
+function readersOf(machine: Machine): Toolbox['readers'] {
+  const entity = `get_${identifier(machine.name).slice(0, 50)}`;
+  return { entity, history: `${entity}_history`, approval: `${entity}_approval` };
+}
+
+function reporter({ onError }: ToolOptions): Toolbox['onError'] {
+  const warn = (error: unknown, tool: string) =>
+    process.emitWarning(`${tool} failed: ${error}`, 'StatewallWarning');
+  return (error, tool) => {
+    const report = async () => (onError ?? warn)(error, tool);
+    report().catch((thrown) => warn(thrown, 'onError'));
   };
 }
 
-function exposedPart(machine: Machine, row: object): object {
-  const shown = [...machine.key, machine.column, ...machine.expose];
-  const part = Object.fromEntries(Object.entries(row).filter(([column]) => shown.includes(column)));
-  return JSON.parse(
-    JSON.stringify(part, (_name, value) => (typeof value === 'bigint' ? String(value) : value)),
-  );
+function distinct(made: { tool: Tool; machine: Machine }[]): Tool[] {
+  const owners = new Map<string, Machine>();
+  for (const { tool, machine } of made) {
+    const owner = owners.get(tool.name);
+    if (owner) {
+      throw new TypeError(
+        `Two tools are named ${tool.name}, one of the machine "${owner.name}" and one of "${machine.name}". Give an event another tool: { name }, or rename a machine.`,
+      );
+    }
+    owners.set(tool.name, machine);
+  }
+  return made.map(({ tool }) => tool);
 }

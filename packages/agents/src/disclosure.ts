@@ -1,0 +1,75 @@
+// All that passes from the database to a model goes through here. A text is shown only if it is known to
+// come from the definition or from the call itself, so a code that is new to this file shows none.
+import type { Machine, Rejection } from 'statewall';
+
+type Verdict = Pick<Rejection, 'code' | 'message' | 'failed'> & Partial<Pick<Rejection, 'allowed'>>;
+
+const plainCodes = [
+  'definition_mismatch',
+  'lock_timeout',
+  'not_found',
+  'forbidden',
+  'idempotency_conflict',
+  'version_conflict',
+  'illegal_transition',
+  'precondition_failed',
+  'approval_required',
+  'approval_denied',
+];
+
+// Postgres's other complaints about a value quote it, and it may be a column's.
+const aboutTheCall =
+  /^(the (input|arguments|actor|context|expectedVersion) |this event takes no input|a value does not fit: (value too long for type [a-z ]+\(\d+\)|(smallint|integer|bigint) out of range|numeric field overflow|division by zero)\.$)/;
+
+/** The first line of a rejection, and the rules that it names. */
+export function disclosed(
+  machine: Machine,
+  event: string,
+  verdict: Verdict,
+): { line: string; failed: string[] } {
+  const { code, failed, allowed = [] } = verdict;
+  const ending = ` Allowed now: ${allowed.join(', ')}.`;
+  const line = verdict.message.endsWith(ending) ? verdict.message.slice(0, -ending.length) : verdict.message;
+  const opening = `Cannot ${event} ${machine.name}`;
+  const instead = (reason: string, rules: string[] = []) => ({
+    line: `${opening}: ${reason}`,
+    failed: rules,
+  });
+
+  if (plainCodes.includes(code)) return { line, failed };
+  if (code === 'leased') return instead('something else is working on it.');
+  if (code === 'quarantined') return instead('it is quarantined until a person releases it.');
+  if (code === 'invalid_input') {
+    const reason = line.slice(line.indexOf(': ', opening.length) + 2);
+    return failed.length > 0 || aboutTheCall.test(reason)
+      ? { line, failed }
+      : instead('a value does not fit.');
+  }
+  const rules = [...new Set(failed.flatMap((rule) => disclosedRule(machine, rule)))];
+  return instead('the change would break a rule of the database.', rules);
+}
+
+// A row rule is named after its column, and so, as a rule, is a constraint of the table's own.
+function disclosedRule(machine: Machine, rule: string): string[] {
+  if (machine.unique.some(({ name }) => name === rule)) return [rule];
+  const [, kind, column = ''] = /^(requires|forbids|frozen):(.*)$/s.exec(rule) ?? [];
+  return kind ? [machine.expose.includes(column) ? rule : kind] : [];
+}
+
+export function exposedPart(machine: Machine, row: object): object {
+  const shown = [...machine.key, machine.column, ...machine.expose];
+  return jsonSafe(
+    Object.fromEntries(Object.entries(row).filter(([column]) => shown.includes(column))),
+  ) as object;
+}
+
+export function jsonSafe(root: unknown): unknown {
+  const text = JSON.stringify(root, function (this: Record<string, unknown>, name, value) {
+    const given = this[name];
+    if (given instanceof Uint8Array) return `\\x${Buffer.from(given).toString('hex')}`;
+    return typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value))
+      ? String(value)
+      : value;
+  });
+  return text && JSON.parse(text);
+}

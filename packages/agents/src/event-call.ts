@@ -1,0 +1,88 @@
+import { eventsFrom, type MachineEvent, type Success, type TransitionResult } from 'statewall';
+import type { Arguments } from './arguments.js';
+import { exposedPart } from './disclosure.js';
+import { digest, type Invocation } from './invocation.js';
+import { explained, refusal } from './rejection.js';
+import type { Toolbox, ToolRejection, ToolSuccess } from './tool.js';
+
+export interface EventCall extends Invocation {
+  readonly event: string;
+  readonly input: unknown;
+  readonly idempotencyKey: string | undefined;
+  readonly expectedVersion: string | undefined;
+  readonly invalid: Arguments['invalid'];
+}
+
+/**
+ * A call id alone is no key, since providers repeat them. Nor are the arguments alone, since a model may
+ * mean to do the same thing twice: a call with no id has no key, and state and version protect it.
+ */
+export function eventCall(
+  box: Toolbox,
+  event: MachineEvent,
+  invocation: Invocation,
+  args: Arguments,
+  input: unknown,
+): EventCall {
+  const { tool, runId, callId } = invocation.context;
+  const { version } = args.values;
+  const invalid =
+    args.invalid ??
+    (version === undefined || typeof version === 'string'
+      ? undefined
+      : { reason: 'the arguments are not valid ("version" must be a string).', fields: ['version'] });
+  const key = callId && !invalid && `tool:${digest(runId, callId, tool, args.values, box.actor)}`;
+  return {
+    ...invocation,
+    event: event.name,
+    input: invalid ? undefined : input,
+    idempotencyKey: key || undefined,
+    expectedVersion: invalid ? undefined : (version as string | undefined),
+    invalid,
+  };
+}
+
+/** The rejection of a call that names no entity, which leaves a receipt but no history. */
+export async function withoutId(box: Toolbox, invocation: Invocation, args: Arguments, event?: string) {
+  const { reason = 'the arguments need an id, as a string.', fields = [] } = args.invalid ?? {};
+  await box.client['~tools'].note(invocation, { event, outcome: 'rejected', code: 'invalid_input' });
+  const verb = event ?? 'read';
+  return explained(
+    box,
+    verb,
+    refusal('invalid_input', `Cannot ${verb} ${box.machine.name}: ${reason}`, fields),
+  );
+}
+
+export async function answer(
+  box: Toolbox,
+  call: EventCall,
+  result: TransitionResult,
+): Promise<ToolSuccess | ToolRejection> {
+  if (!result.ok) return explained(box, call.event, result);
+  const success = { ...result, row: exposedPart(box.machine, result.row) };
+  return result.replayed ? replay(box, call, success) : success;
+}
+
+/**
+ * If the row has come back to where the event applies, this is either a late retry or a new wish under an
+ * old call id. Applying it would harm the first, and reporting success the second, so it does neither.
+ */
+async function replay(box: Toolbox, call: EventCall, stored: Success): Promise<ToolSuccess | ToolRejection> {
+  const { client, machine, readers } = box;
+  const now = await client.inspect(machine, call.id);
+  if (!now || now.version === stored.version) return stored;
+  const cameBack = now.state !== null && eventsFrom(machine, now.state).includes(call.event);
+  if (!cameBack || call.expectedVersion !== undefined) {
+    const message = `This is the result of the same call made earlier, and nothing was done now. It has changed since. State now: ${JSON.stringify(now.state)}.`;
+    return { ...stored, message };
+  }
+  const reason = `Cannot ${call.event} ${machine.name}: this very call was applied earlier, and the ${machine.name} has changed since.`;
+  const allowed = Object.keys(now.events).filter((event) => now.events[event]?.open);
+  return explained(
+    box,
+    call.event,
+    { ...refusal('idempotency_conflict', reason), state: now.state, allowed },
+    `Nothing was changed now. To do it once more, read it with ${readers.entity} and pass its version.`,
+  );
+}

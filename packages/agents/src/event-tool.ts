@@ -1,0 +1,37 @@
+import type { MachineEvent } from 'statewall';
+import { readArguments } from './arguments.js';
+import { describeTool } from './description.js';
+import { answer, eventCall, withoutId } from './event-call.js';
+import { hidingFaults, invocationOf } from './invocation.js';
+import { idOf, idParameters, joined, parametersOf, withVersion } from './schema.js';
+import type { Tool, Toolbox } from './tool.js';
+
+/** Its arguments are flat: the id, the input's own fields, and the version where one is needed. */
+export function eventTool(box: Toolbox, event: MachineEvent, name: string): Tool {
+  const { client, machine, actor, readers } = box;
+  const fields = parametersOf(event.input);
+  const parameters = withVersion(
+    name,
+    joined(name, idParameters(machine), fields),
+    machine,
+    event,
+    readers.entity,
+  );
+  const isField = ([field]: [string, unknown]) => Object.hasOwn(fields.schema.properties, field);
+  return {
+    name,
+    description: describeTool(machine, event, actor),
+    inputSchema: parameters.schema,
+    readOnly: false,
+    async execute(sent, given) {
+      const args = readArguments(parameters, sent, event.redact);
+      const invocation = invocationOf(box, name, idOf(machine, args.values), args, given);
+      return hidingFaults(box, invocation, event.name, async () => {
+        if (invocation.id === undefined) return withoutId(box, invocation, args, event.name);
+        const input = Object.fromEntries(Object.entries(args.values).filter(isField));
+        const call = eventCall(box, event, invocation, args, input);
+        return answer(box, call, await client['~tools'].send(call));
+      });
+    },
+  };
+}

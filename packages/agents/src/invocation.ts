@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import type { Machine } from 'statewall';
+import type { Arguments } from './arguments.js';
+import type { Toolbox, ToolCall, ToolResult } from './tool.js';
+
+/** One call of a tool, as its receipt and its history entry name it. */
+export interface Invocation {
+  readonly machine: Machine;
+  readonly id: unknown;
+  readonly context: { tool: string; runId?: string; callId?: string; bodyRan?: boolean };
+  readonly arguments: object;
+}
+
+export function invocationOf(
+  box: Toolbox,
+  tool: string,
+  id: unknown,
+  args: Arguments,
+  call?: ToolCall,
+): Invocation {
+  // Some providers give each call an empty id.
+  const callId = String(call?.callId ?? '') || undefined;
+  return { machine: box.machine, id, context: { tool, runId: box.runId, callId }, arguments: args.kept };
+}
+
+/** Equal for equal values, in whatever order their fields come. */
+export function digest(...parts: unknown[]): string {
+  const text = JSON.stringify(parts, (_name, value) => {
+    if (typeof value === 'bigint') return String(value);
+    if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+    return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+  });
+  return createHash('sha256').update(text).digest('base64url');
+}
+
+/** Frameworks show a model what a tool throws, and an error may quote a row. The real one is the `cause`. */
+export async function hidingFaults(
+  box: Toolbox,
+  invocation: Invocation,
+  event: string | undefined,
+  work: () => Promise<ToolResult>,
+): Promise<ToolResult> {
+  try {
+    return await work();
+  } catch (cause) {
+    const { tool, bodyRan } = invocation.context;
+    box.onError(cause, tool);
+    // What failed may well be the database.
+    await box.client['~tools'].note(invocation, { event, outcome: 'fault' }).catch(() => {});
+    const advice = bodyRan
+      ? 'Its action was started, but the change may not be on record. Do not call it again: tell a person.'
+      : event
+        ? `The change may or may not have been made. Check with ${box.readers.entity} before you call again.`
+        : 'Try again later.';
+    throw new Error(`${tool} failed with an internal error. ${advice}`, { cause });
+  }
+}

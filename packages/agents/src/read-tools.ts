@@ -1,0 +1,133 @@
+import type { Actor, EventStatus, HistoryEntry, Inspection } from 'statewall';
+import type { ApprovalStatus } from 'statewall/postgres';
+import { readArguments } from './arguments.js';
+import { disclosed, exposedPart } from './disclosure.js';
+import { withoutId } from './event-call.js';
+import { hidingFaults, type Invocation, invocationOf } from './invocation.js';
+import { explained, refusal } from './rejection.js';
+import { idOf, idParameters, parametersOf } from './schema.js';
+import type { Tool, Toolbox, ToolResult } from './tool.js';
+
+const entriesShown = 50;
+
+export function entityTool(box: Toolbox): Tool {
+  const { machine, toolOf, readers } = box;
+  const description = `Read one ${machine.name}: its state, version and details, which of your tools apply to it now, and why the others do not.`;
+  const shown = (event: string, status: EventStatus): EventStatus => {
+    if (status.open) return status;
+    const { line, failed } = disclosed(machine, event, status);
+    return { open: false, code: status.code, message: line, failed };
+  };
+  return rowReader(box, readers.entity, description, async ({ state, version, row, events }) => ({
+    ok: true,
+    state,
+    version,
+    row: exposedPart(machine, row),
+    tools: Object.fromEntries(
+      [...toolOf].map(([event, tool]) => [tool, shown(event, events[event] as EventStatus)]),
+    ),
+  }));
+}
+
+/** It leaves out inputs, messages and actors' ids: any of them may be what a hidden column holds. */
+export function historyTool(box: Toolbox): Tool {
+  const { client, machine, actor, readers } = box;
+  const description = `Read what has happened to one ${machine.name}, oldest first: its last ${entriesShown} changes and refused attempts.`;
+  const ended = (entry: HistoryEntry) => entry.kind === 'deletion';
+  return rowReader(box, readers.history, description, async (_found, id) => {
+    const all = await client.history(machine, id);
+    const life = all.slice(all.findLastIndex(ended) + 1).filter(({ code }) => code !== 'not_found');
+    const entries = life.slice(-entriesShown).map(({ at, event, outcome, from, to, code, actor: by }) => ({
+      at: at.toISOString(),
+      event,
+      outcome,
+      from,
+      to,
+      code,
+      by: isSame(by, actor) ? 'you' : (by?.type ?? null),
+    }));
+    return { ok: true, entries, earlier: life.length - entries.length };
+  });
+}
+
+const meanings: Record<ApprovalStatus, string> = {
+  waiting: 'No one has decided yet. Nothing has changed.',
+  granted: 'It was approved, and is not done yet. Call the same tool with the same arguments to do it.',
+  approved: 'It was approved and applied. Do not call the tool again.',
+  denied: 'It was denied. Nothing was changed, and asking again cannot help.',
+  stale:
+    'The record changed first, so this request was not applied. Read it, and ask again if that is still right.',
+  expired: 'It ran out of time, and was not applied. Ask again if that is still right.',
+};
+
+export function approvalTool(box: Toolbox): Tool {
+  const { client, machine, actor, readers } = box;
+  const parameters = parametersOf({
+    properties: { approval_id: { type: 'string', description: 'The id of the request.' } },
+    required: ['approval_id'],
+  });
+  return {
+    name: readers.approval,
+    description: `Read the decision on a request for approval that you opened for one ${machine.name}.`,
+    inputSchema: parameters.schema,
+    readOnly: true,
+    async execute(sent, call) {
+      const args = readArguments(parameters, sent);
+      const invocation = invocationOf(box, readers.approval, undefined, args, call);
+      return hidingFaults(box, invocation, undefined, async () => {
+        if (args.invalid) return withoutId(box, invocation, args);
+        const found = await client.approval(args.values.approval_id as string, { machine });
+        if (!found || !isSame(found.requestedBy, actor)) return notFound(box, invocation, 'the request');
+        const { id, entityId, status, reason } = found;
+        await client['~tools'].note(invocation, { outcome: 'read', approvalId: id, entityId });
+        return { ok: true, status, reason, message: meanings[status] };
+      });
+    },
+  };
+}
+
+function rowReader(
+  box: Toolbox,
+  name: string,
+  description: string,
+  read: (found: Inspection, id: unknown) => Promise<ToolResult>,
+): Tool {
+  const { client, machine } = box;
+  const parameters = idParameters(machine);
+  return {
+    name,
+    description,
+    inputSchema: parameters.schema,
+    readOnly: true,
+    async execute(sent, call) {
+      const args = readArguments(parameters, sent);
+      const invocation = invocationOf(box, name, idOf(machine, args.values), args, call);
+      return hidingFaults(box, invocation, undefined, async () => {
+        if (invocation.id === undefined || args.invalid) return withoutId(box, invocation, args);
+        const found = await client.inspect(machine, invocation.id);
+        if (!found) return notFound(box, invocation, machine.name);
+        const result = await read(found, invocation.id);
+        await client['~tools'].note(invocation, {
+          outcome: 'read',
+          state: found.state,
+          version: found.version,
+        });
+        return result;
+      });
+    },
+  };
+}
+
+async function notFound(box: Toolbox, invocation: Invocation, what: string): Promise<ToolResult> {
+  await box.client['~tools'].note(invocation, { outcome: 'rejected', code: 'not_found' });
+  return explained(
+    box,
+    'read',
+    refusal('not_found', `Cannot read ${what}: it was not found.`),
+    'Check the id.',
+  );
+}
+
+function isSame(other: Actor | null, { type, id }: Actor): boolean {
+  return other?.type === type && other.id === id;
+}

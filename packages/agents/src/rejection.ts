@@ -1,0 +1,47 @@
+import type { Rejection } from 'statewall';
+import { disclosed } from './disclosure.js';
+import type { Toolbox, ToolRejection } from './tool.js';
+
+/** A rejection for a model: why, what is true now, which of its tools would work, and whether to try again. */
+export function explained(box: Toolbox, event: string, rejection: Rejection, advice?: string): ToolRejection {
+  const { code, state, allowed, retryable, approvalId } = rejection;
+  const { line, failed } = disclosed(box.machine, event, rejection);
+  const tools = allowed.flatMap((name) => box.toolOf.get(name) ?? []);
+  const namesRules = ['precondition_failed', 'constraint_violated'].includes(code) && failed.length > 0;
+  const message = [
+    line,
+    state !== null &&
+      `State now: ${JSON.stringify(state)}.${namesRules ? ` Failed: ${failed.join(', ')}.` : ''}`,
+    state !== null &&
+      (tools.length > 0
+        ? `Tools that apply now: ${tools.join(', ')}.`
+        : 'No other tool of yours can change it now.'),
+    advice ?? adviceFor(box, rejection),
+  ]
+    .filter(Boolean)
+    .join('\n');
+  return { ok: false, code, message, state, allowed, failed, retryable, ...(approvalId && { approvalId }) };
+}
+
+function adviceFor({ readers }: Toolbox, { code, retryable, approvalId }: Rejection): string {
+  switch (code) {
+    case 'approval_required':
+      return `Nothing has changed yet. The request ${approvalId} waits for a reviewer, and calling again will not speed it up. ${readers.approval} tells the decision.`;
+    case 'version_conflict':
+      return `Your earlier call may be what changed it. Check with ${readers.entity} before you call again.`;
+    case 'invalid_input':
+      return 'Nothing was changed. Correct the arguments, then call again.';
+    case 'leased':
+    case 'lock_timeout':
+      return 'Nothing was changed. The same call may work in a moment.';
+    default:
+      return retryable
+        ? 'Nothing was changed. The same call can work only after something else has changed.'
+        : 'Nothing was changed. Trying again cannot help.';
+  }
+}
+
+/** For what is turned down before it reaches a row. */
+export function refusal(code: Rejection['code'], message: string, failed: string[] = []): Rejection {
+  return { ok: false, code, message, state: null, allowed: [], failed, retryable: false };
+}

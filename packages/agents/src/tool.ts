@@ -1,0 +1,80 @@
+import type { Actor, EventStatus, Machine, Rejection, Success } from 'statewall';
+import type { ApprovalStatus, Client } from 'statewall/postgres';
+import type { InputSchema } from './schema.js';
+
+/** What a framework knows of one call. */
+export interface ToolCall {
+  /** The framework's id for it. With one, a retry of the identical call is a replay. */
+  readonly callId?: string;
+}
+
+export interface Tool {
+  readonly name: string;
+  readonly description: string;
+  readonly inputSchema: InputSchema;
+  readonly readOnly: boolean;
+  /**
+   * `args` is an object, or its JSON text. The result is safe as JSON, and shows no column outside
+   * `expose`. A rejection is a result. Only a fault throws, with a message that is safe to show a model.
+   */
+  execute(args: unknown, call?: ToolCall): Promise<ToolResult>;
+}
+
+export interface ToolSuccess extends Success {
+  /** With a replay: that nothing was done this time, and what the state is now. */
+  readonly message?: string;
+  /** What the body of a wrapped tool returned. A replay has none. */
+  readonly output?: unknown;
+}
+
+export interface ToolRejection extends Rejection {
+  /** The body of a wrapped tool succeeded, and then the transition did not. */
+  readonly bodyRan?: true;
+}
+
+export interface EntityReading {
+  readonly ok: true;
+  readonly state: string | null;
+  readonly version: string;
+  readonly row: object;
+  /** Each of the agent's tools for this entity, by name. */
+  readonly tools: Record<string, EventStatus>;
+}
+
+export interface HistoryReading {
+  readonly ok: true;
+  readonly entries: {
+    readonly at: string;
+    readonly event: string | null;
+    readonly outcome: string;
+    readonly from: string | null;
+    readonly to: string | null;
+    readonly code: string | null;
+    /** `'you'`, or the type of another actor. */
+    readonly by: string | null;
+  }[];
+  /** How many older entries were left out. */
+  readonly earlier: number;
+}
+
+export interface ApprovalReading {
+  readonly ok: true;
+  readonly status: ApprovalStatus;
+  readonly reason: string | null;
+  readonly message: string;
+}
+
+export type ToolResult = ToolSuccess | ToolRejection | EntityReading | HistoryReading | ApprovalReading;
+
+/** What the tools of one machine share. */
+export interface Toolbox {
+  /** It has the actor and the scope. */
+  readonly client: Client;
+  readonly machine: Machine;
+  readonly actor: Actor;
+  readonly runId: string | undefined;
+  /** The name of the tool for each event that has one here. */
+  readonly toolOf: ReadonlyMap<string, string>;
+  readonly readers: { readonly entity: string; readonly history: string; readonly approval: string };
+  readonly onError: (error: unknown, tool: string) => void;
+}
