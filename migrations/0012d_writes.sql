@@ -67,6 +67,14 @@ begin
   if definition #> array['states', from_state, 'frozen'] <> '[]' then
     verdict := statewall.check_frozen(definition, from_state, to_state, before, after);
   end if;
+  -- A self-transition that changes a frozen column fires two triggers, and is one violation.
+  if stays and verdict is not null and definition ->> 'mode' = 'observe' then
+    if claim is not null then
+      perform set_config('statewall_call.thawed', (definition ->> 'name') || version, true);
+    elsif current_setting('statewall_call.thawed', true) = (definition ->> 'name') || version then
+      return;
+    end if;
+  end if;
   if stays and claim is null then
     if verdict is not null then
       perform statewall.record(

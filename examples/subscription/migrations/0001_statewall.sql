@@ -1683,6 +1683,14 @@ begin
   if definition #> array['states', from_state, 'frozen'] <> '[]' then
     verdict := statewall.check_frozen(definition, from_state, to_state, before, after);
   end if;
+  -- A self-transition that changes a frozen column fires two triggers, and is one violation.
+  if stays and verdict is not null and definition ->> 'mode' = 'observe' then
+    if claim is not null then
+      perform set_config('statewall_call.thawed', (definition ->> 'name') || version, true);
+    elsif current_setting('statewall_call.thawed', true) = (definition ->> 'name') || version then
+      return;
+    end if;
+  end if;
   if stays and claim is null then
     if verdict is not null then
       perform statewall.record(
@@ -3241,7 +3249,7 @@ $sql$);
 
 perform statewall.grant_access(array[]::text[], array[]::text[]);
 
-insert into statewall.migrations (name, checksum) values ('0001_statewall', '52dc3702a9779120357ecd0c20a4225990eb79142a37e3740ff3fbca35680dba')
+insert into statewall.migrations (name, checksum) values ('0001_statewall', '07b7ca0269d53878a243f26615a9702eeaab6665ba72b574535140e8c7dd96de')
 on conflict (name) do update set checksum = excluded.checksum, applied_at = now();
 
 end

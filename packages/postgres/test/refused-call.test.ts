@@ -1,14 +1,15 @@
 import { defineMachine } from 'statewall';
 import { expect, test } from 'vitest';
-import { sharedDatabase } from '../../../test/support/database.js';
+import { freshDatabase, sharedDatabase } from '../../../test/support/database.js';
 
-const order = defineMachine({
+const definition = {
   name: 'order',
   table: 'orders',
   initial: 'open',
   states: { open: { frozen: ['amount'] } },
   events: { raise: { from: 'open', to: 'open', set: () => ({ amount: 2 }) } },
-});
+};
+const order = defineMachine(definition);
 const database = sharedDatabase({
   machines: [order],
   setup: 'create table orders (id integer unique, status text, amount integer)',
@@ -29,4 +30,22 @@ test("a trigger's refusal inside create keeps its reason", async () => {
     code: 'constraint_violated',
     failed: ['key'],
   });
+});
+
+test('in observe mode, a self-transition that changes a frozen column is one violation', async () => {
+  const observed = defineMachine({ ...definition, mode: 'observe' });
+  const { db, client } = await freshDatabase({
+    machines: [observed],
+    setup: 'create table orders (id integer unique, status text, amount integer)',
+  });
+  await client.create(observed, { id: 1, amount: 1 });
+  await db.transaction().execute(async (tx) => {
+    await client.transition(observed, 1, 'raise', { tx });
+    await tx.updateTable('orders').set({ amount: 3 }).execute();
+  });
+  expect(await client.history(observed, 1)).toMatchObject([
+    { kind: 'creation' },
+    { kind: 'transition', via: 'call', violation: true },
+    { kind: 'edit', via: 'direct', violation: true },
+  ]);
 });
