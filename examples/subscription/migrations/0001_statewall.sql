@@ -2149,6 +2149,125 @@ end $$;
 insert into statewall.upgrades values ('0018_baseline');
 end if;
 
+if not exists (select from statewall.upgrades where name = '0019_existing_rows') then
+-- Finding the rows that break row rules which are not installed yet.
+
+create type statewall.row_finding as (rule text, reason text, rows bigint, ids text[]);
+
+-- Counts the rows of `offenders`, a query for whole rows, and names the first five.
+create function statewall.find_rows(definition jsonb, rule text, reason text, offenders text)
+returns setof statewall.row_finding language plpgsql as $$
+begin
+  return query execute format(
+    'select $1, $2, max(total), array_agg(id) from '
+    '(select count(*) over () as total, %s as id from (%s) as entity order by %s limit 5) first having count(*) > 0',
+    definition #>> '{sql,id}', offenders, statewall.columns_of(definition -> 'key'))
+  using rule, reason;
+end $$;
+
+create function statewall.columns_of(names jsonb) returns text
+language sql immutable as $$
+  select string_agg(format('entity.%I', name), ', ') from jsonb_array_elements_text(names) name
+$$;
+
+-- A query for the rows as the rules will meet them. `stored` is SQL for the state column's value, as text.
+create function statewall.ruled_rows(definition jsonb, stored text default null) returns text
+language sql immutable as $$
+  select format('select %s, %s as %I from %s as entity',
+    statewall.columns_of((definition -> 'columns') - (definition ->> 'column')),
+    coalesce(stored, format('entity.%I::text', definition ->> 'column')), definition ->> 'column', definition ->> 'table')
+$$;
+
+-- The rows that share `columns` with another. As in a unique index, NULL equals nothing.
+create function statewall.twin_rows(source text, columns jsonb, condition text) returns text
+language sql immutable as $$
+  select format(
+    'select * from (select *, count(*) over (partition by %1$s) as sw_twins from (%2$s) as entity '
+    'where num_nulls(%1$s) = 0 and (%3$s)) counted where sw_twins > 1', statewall.columns_of(columns), source, condition)
+$$;
+
+-- `rules` is a part of the definition's constraints.
+create function statewall.broken_rules(definition jsonb, rules jsonb, source text) returns setof statewall.row_finding
+language sql as $$
+  select finding.* from jsonb_each(rules) listed (name, rule), statewall.find_rows(
+    definition, listed.rule ->> 'rule', listed.rule ->> 'reason', case listed.rule ->> 'kind'
+      when 'index' then statewall.twin_rows(source, listed.rule -> 'columns', listed.rule ->> 'sql')
+      else format('select * from (%s) as entity where not (%s)', source, listed.rule ->> 'sql') end) finding
+  order by (listed.rule ->> 'position')::integer
+$$;
+
+create function statewall.stateless_rows(definition jsonb, source text) returns setof statewall.row_finding
+language sql as $$
+  select * from statewall.find_rows(definition, 'null_state', 'its state is NULL.',
+    format('select * from (%s) as entity where entity.%I is null', source, definition ->> 'column'))
+  union all
+  select * from statewall.find_rows(definition, 'unknown_state', 'its value is no state of the machine.',
+    format('select * from (%s) as entity where entity.%I <> all (%L::text[])', source, definition ->> 'column',
+      array(select state.value ->> 'value' from jsonb_each(definition -> 'states') state)))
+$$;
+
+insert into statewall.upgrades values ('0019_existing_rows');
+end if;
+
+if not exists (select from statewall.upgrades where name = '0019a_observations') then
+-- What stands between a machine in `observe` and `enforce`.
+
+-- Direct writes since the install that `enforce` would refuse, judged by today's graph. Conditions and
+-- frozen columns need the row as it was, so for those the verdict of the time stands.
+create function statewall.observed_writes(machine text, since timestamptz)
+returns table (
+  kind text, from_state text, to_state text, code text, failed text[],
+  writes bigint, last_at timestamptz, example text, applications text[]
+) language sql stable as $$
+  with taken as (
+    select h.kind, h.from_state, h.to_state, h.code, h.failed, count(*) as writes, max(h.at) as last_at,
+      min(h.entity_id) as example, coalesce(nullif(h.application, ''), h.role) as application
+    from statewall.history h join statewall.machines m on m.name = $1
+    where h.machine = $1 and h.outcome = 'applied' and h.via = 'direct' and h.seq > m.baseline_seq
+      and h.at >= coalesce($2, '-infinity')
+    group by 1, 2, 3, 4, 5, 9
+  ), judged as (
+    select t.*, case
+      when t.failed = '{key}' then t.code
+      when t.kind = 'creation' then
+        case when not statewall.has(definition -> 'initial', t.to_state) then 'illegal_transition' end
+      when t.kind = 'deletion' then
+        case when definition ? 'deletable' and not statewall.has(definition -> 'deletable', t.from_state)
+          then 'constraint_violated' end
+      when t.kind = 'edit' then t.code
+      when routes is null then 'illegal_transition'
+      when not routes @? '$[*] ? (@.direct != "never")' then 'forbidden'
+      when t.code not in ('illegal_transition', 'forbidden') then t.code
+    end as verdict
+    from taken t, statewall.definition_of($1) definition, jsonb_extract_path(definition, 'edges', t.from_state, t.to_state) routes
+  )
+  select j.kind, j.from_state, j.to_state, j.verdict,
+    case when j.kind = 'deletion' and j.failed is null then '{deletable}'
+      when j.verdict = j.code then coalesce(j.failed, '{}') else '{}' end,
+    sum(j.writes)::bigint, max(j.last_at), min(j.example), array_agg(distinct j.application)
+  from judged j where j.verdict is not null
+  group by 1, 2, 3, 4, 5 order by 6 desc, 1, 2, 3, 4, 5
+$$;
+
+create function statewall.observed_rows(machine text) returns setof statewall.row_finding
+language plpgsql as $$
+declare
+  definition constant jsonb := statewall.definition_of(machine);
+  source constant text := statewall.ruled_rows(definition);
+begin
+  perform statewall.require_every_row(
+    (definition ->> 'table')::regclass, format('report on the machine %s', to_jsonb(machine)));
+  return query select * from statewall.broken_rules(definition, definition -> 'constraints', source);
+  return query select * from statewall.stateless_rows(definition, source);
+  return query select * from statewall.find_rows(definition, 'null_key', 'its key is NULL.',
+    format('select * from (%s) as entity where num_nulls(%s) > 0', source, statewall.columns_of(definition -> 'key')));
+  return query select * from statewall.find_rows(definition, 'duplicate_key', 'another row has its key.',
+    statewall.twin_rows(source, definition -> 'key', 'true'));
+end $$;
+
+insert into statewall.upgrades values ('0019a_observations');
+end if;
+
 if not exists (select from statewall.upgrades where name = '0022_decisions') then
 -- Reading and deciding requests for approval. Rows are found with the caller's rights, inside the caller's scope.
 
@@ -3249,7 +3368,7 @@ $sql$);
 
 perform statewall.grant_access(array[]::text[], array[]::text[]);
 
-insert into statewall.migrations (name, checksum) values ('0001_statewall', '07b7ca0269d53878a243f26615a9702eeaab6665ba72b574535140e8c7dd96de')
+insert into statewall.migrations (name, checksum) values ('0001_statewall', '66e6d473320e20fe9d6f9231a51e97b1b50c22de03d1b75aa7e4d74177b1b1bd')
 on conflict (name) do update set checksum = excluded.checksum, applied_at = now();
 
 end

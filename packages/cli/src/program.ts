@@ -2,11 +2,13 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { baselineCommand } from './commands/baseline.js';
 import { generateCommand } from './commands/generate.js';
+import { initCommand } from './commands/init.js';
 import { migrateCommand } from './commands/migrate.js';
+import { reportCommand } from './commands/report.js';
 import { scanCommand } from './commands/scan.js';
 import { exitCodes, explain, printError } from './output.js';
 
-const commands = [generateCommand, migrateCommand, baselineCommand, scanCommand];
+const commands = [initCommand, generateCommand, migrateCommand, baselineCommand, reportCommand, scanCommand];
 
 export async function run(argv: string[]): Promise<void> {
   const { version, description } = JSON.parse(

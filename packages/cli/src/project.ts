@@ -18,7 +18,7 @@ export interface ProjectFlags {
 export const configOption = () =>
   new Option('--config <file>', 'the config (default: statewall.config.ts, .js or .mjs)');
 
-const configNames = ['statewall.config.ts', 'statewall.config.js', 'statewall.config.mjs'];
+export const configNames = ['statewall.config.ts', 'statewall.config.js', 'statewall.config.mjs'];
 
 export async function loadProject(flags: ProjectFlags): Promise<Project> {
   const file = (flags.config ? [flags.config] : configNames).map((name) => resolve(name)).find(existsSync);

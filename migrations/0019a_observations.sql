@@ -1,0 +1,54 @@
+-- What stands between a machine in `observe` and `enforce`.
+
+-- Direct writes since the install that `enforce` would refuse, judged by today's graph. Conditions and
+-- frozen columns need the row as it was, so for those the verdict of the time stands.
+create function statewall.observed_writes(machine text, since timestamptz)
+returns table (
+  kind text, from_state text, to_state text, code text, failed text[],
+  writes bigint, last_at timestamptz, example text, applications text[]
+) language sql stable as $$
+  with taken as (
+    select h.kind, h.from_state, h.to_state, h.code, h.failed, count(*) as writes, max(h.at) as last_at,
+      min(h.entity_id) as example, coalesce(nullif(h.application, ''), h.role) as application
+    from statewall.history h join statewall.machines m on m.name = $1
+    where h.machine = $1 and h.outcome = 'applied' and h.via = 'direct' and h.seq > m.baseline_seq
+      and h.at >= coalesce($2, '-infinity')
+    group by 1, 2, 3, 4, 5, 9
+  ), judged as (
+    select t.*, case
+      when t.failed = '{key}' then t.code
+      when t.kind = 'creation' then
+        case when not statewall.has(definition -> 'initial', t.to_state) then 'illegal_transition' end
+      when t.kind = 'deletion' then
+        case when definition ? 'deletable' and not statewall.has(definition -> 'deletable', t.from_state)
+          then 'constraint_violated' end
+      when t.kind = 'edit' then t.code
+      when routes is null then 'illegal_transition'
+      when not routes @? '$[*] ? (@.direct != "never")' then 'forbidden'
+      when t.code not in ('illegal_transition', 'forbidden') then t.code
+    end as verdict
+    from taken t, statewall.definition_of($1) definition, jsonb_extract_path(definition, 'edges', t.from_state, t.to_state) routes
+  )
+  select j.kind, j.from_state, j.to_state, j.verdict,
+    case when j.kind = 'deletion' and j.failed is null then '{deletable}'
+      when j.verdict = j.code then coalesce(j.failed, '{}') else '{}' end,
+    sum(j.writes)::bigint, max(j.last_at), min(j.example), array_agg(distinct j.application)
+  from judged j where j.verdict is not null
+  group by 1, 2, 3, 4, 5 order by 6 desc, 1, 2, 3, 4, 5
+$$;
+
+create function statewall.observed_rows(machine text) returns setof statewall.row_finding
+language plpgsql as $$
+declare
+  definition constant jsonb := statewall.definition_of(machine);
+  source constant text := statewall.ruled_rows(definition);
+begin
+  perform statewall.require_every_row(
+    (definition ->> 'table')::regclass, format('report on the machine %s', to_jsonb(machine)));
+  return query select * from statewall.broken_rules(definition, definition -> 'constraints', source);
+  return query select * from statewall.stateless_rows(definition, source);
+  return query select * from statewall.find_rows(definition, 'null_key', 'its key is NULL.',
+    format('select * from (%s) as entity where num_nulls(%s) > 0', source, statewall.columns_of(definition -> 'key')));
+  return query select * from statewall.find_rows(definition, 'duplicate_key', 'another row has its key.',
+    statewall.twin_rows(source, definition -> 'key', 'true'));
+end $$;

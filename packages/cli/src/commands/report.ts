@@ -1,0 +1,79 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { defaultSchema } from 'statewall';
+import { type AdoptionReport, type ObservedWrites, type RowFinding, readReport } from '../adoption-report.js';
+import { type DatabaseFlags, urlOption, withPool } from '../database.js';
+import { exitCodes, print, printJson } from '../output.js';
+import { configOption, loadProject, type ProjectFlags } from '../project.js';
+
+interface Flags extends ProjectFlags, DatabaseFlags {
+  readonly since?: Date;
+  readonly json?: boolean;
+}
+
+export function reportCommand(program: Command): void {
+  program
+    .command('report')
+    .description('list the writes and rows that stand between "observe" and "enforce"')
+    .argument('[machine]', 'default: every machine in "observe"')
+    .addOption(configOption())
+    .addOption(urlOption())
+    .option('--since <time>', 'leave out earlier writes, as in 2030-01-31 or 2030-01-31T12:00Z', parseTime)
+    .option('--json', 'print JSON')
+    .action(report);
+}
+
+function parseTime(text: string): Date {
+  const time = new Date(text);
+  if (/^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(time.getTime())) return time;
+  throw new InvalidArgumentError('Write it as 2030-01-31 or 2030-01-31T12:00Z.');
+}
+
+async function report(machine: string | undefined, flags: Flags): Promise<void> {
+  const { config } = await loadProject(flags);
+  const machines = await withPool(flags, (pool) =>
+    readReport(pool, config.schema ?? defaultSchema, machine, flags.since),
+  );
+  if (flags.json) printJson({ machines });
+  else print(machines.map(show).join('\n\n') || 'No installed machine is in "observe".');
+  if (machines.some(({ ready }) => !ready)) process.exitCode = exitCodes.findings;
+}
+
+function show({ machine, ready, undeclared, refused, rows }: AdoptionReport): string {
+  if (ready) return `${machine}: no write so far and no row stands in the way of "enforce".`;
+  return [
+    `${machine}:`,
+    ...section('Taken, but not declared', undeclared.map(showWrites)),
+    ...section('Other writes that "enforce" would refuse', refused.map(showWrites)),
+    ...section('Rows that break a rule', rows.map(showRows)),
+  ].join('\n');
+}
+
+function section(title: string, lines: string[]): string[] {
+  return lines.length === 0 ? [] : [`  ${title}:`, ...lines.map((line) => `    ${line}`)];
+}
+
+function showWrites(writes: ObservedWrites): string {
+  const [from, to] = [writes.from, writes.to].map((state) =>
+    state === null ? 'NULL' : JSON.stringify(state),
+  );
+  const change = {
+    creation: `inserted as ${to}`,
+    transition: `${from} -> ${to}`,
+    deletion: `deleted as ${from}`,
+    edit: `edited as ${from}`,
+  }[writes.kind];
+  const why = writes.code === 'forbidden' ? 'it takes a call' : writes.failed.join(', ');
+  return (
+    `${change}${why && ` (${why})`}: ${counted(writes.count, 'write')} by ${writes.writers.join(', ')}, ` +
+    `such as to ${writes.example}; last at ${writes.lastAt.toISOString()}`
+  );
+}
+
+function showRows({ rule, count, ids, reason }: RowFinding): string {
+  const shown = [...ids.map((id) => id ?? 'NULL'), ...(count > ids.length ? ['...'] : [])];
+  return `${rule}, ${counted(count, 'row')} (${shown.join(', ')}): ${reason}`;
+}
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
