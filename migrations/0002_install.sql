@@ -296,4 +296,5 @@ begin
       execute format('grant %s to %I', target, grantee);
     end loop;
   end loop;
+  perform statewall.allow_new_partitions(home);
 end $$;

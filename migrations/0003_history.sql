@@ -41,7 +41,8 @@ create function statewall.new_entry(
 language plpgsql as $$
 begin
   return row(
-    definition ->> 'name', entity_id, nextval('statewall.history_seq'), clock_timestamp(), pg_current_xact_id(),
+    definition ->> 'name', coalesce(entity_id, ''), nextval('statewall.history_seq'),
+    clock_timestamp(), pg_current_xact_id(),
     false, kind, 'applied', claim ->> 'event', from_state, to_state, coalesce(claim ->> 'via', 'direct'),
     null, null, null,
     nullif(claim -> 'actor', 'null'), nullif(claim -> 'input', '{}'), nullif(claim -> 'context', 'null'),
@@ -55,25 +56,47 @@ language sql stable security definer set search_path = pg_catalog, pg_temp set e
   where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion'
 $$;
 
--- Whether the current role can see an entity's row. Under row-level security an earlier life of the
--- same id may have been someone else's, so entries from before its deletion stay hidden.
-create function statewall.can_read(machine text, entity_id text, seq bigint default null) returns boolean
-language plpgsql stable as $$
+-- The query that says whether the current role can see an entity's row. Under row-level security an earlier
+-- life of the same id may have been someone else's, so entries from before its deletion stay hidden.
+create function statewall.visibility_query(machine text, entity_id text, seq bigint) returns text
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare
-  definition constant jsonb := statewall.definition_of(machine);
+  registered statewall.machines;
   relation regclass;
+begin
+  select * into registered from statewall.machines m where m.name = machine;
+  relation := to_regclass(registered.definition ->> 'table');
+  if has_table_privilege(relation, 'select') is not true then
+    return 'select false';
+  elsif not row_security_active(relation) then
+    return 'select true';
+  elsif registered.removed_at is not null or seq <= statewall.last_deletion(machine, entity_id) then
+    return 'select false';
+  end if;
+  return (
+    select format('select exists (select from %s as entity where %s)', registered.definition ->> 'table',
+      string_agg(format('entity.%I operator(%s.=) %L', name, coalesce(equality.home, 'pg_catalog'),
+        case when registered.definition -> 'compositeKey' = 'true' then entity_id::jsonb ->> (place::integer - 1)
+        else entity_id end), ' and '))
+    from jsonb_array_elements_text(registered.definition -> 'key') with ordinality as key (name, place)
+    left join lateral (
+      select c.opcnamespace::regnamespace as home
+      from pg_attribute a join pg_type t on t.oid = a.atttypid
+      join pg_opclass c on c.opcintype = coalesce(nullif(t.typbasetype, 0), t.oid) and c.opcdefault
+      where a.attrelid = relation and a.attname = name::name order by c.oid limit 1
+    ) equality on true);
+end $$;
+
+-- The table's policies may rely on the reader's search path, so this keeps it, and takes no name from it.
+-- Nor do they get the planner settings of a function that reads through this one.
+create function statewall.can_read(machine text, entity_id text, seq bigint default null) returns boolean
+language plpgsql stable set enable_seqscan = on as $$
+declare
   visible boolean;
 begin
-  relation := to_regclass(definition ->> 'table');
-  if has_table_privilege(relation, 'select') is not true then
-    return false;
-  elsif not row_security_active(relation) then
-    return true;
-  end if;
-  execute format('select id is not null from statewall.%I($1)', definition #>> '{functions,find}')
-  into visible using entity_id;
-  return visible and (seq is null or seq > statewall.last_deletion(machine, entity_id));
-exception when data_exception or insufficient_privilege or undefined_function then
+  execute statewall.visibility_query(machine, entity_id, seq) into visible;
+  return visible;
+exception when data_exception or insufficient_privilege then
   return false;
 end $$;
 
@@ -100,6 +123,7 @@ declare
   copy text;
 begin
   entry.outcome := 'rejected';
+  entry.via := case when entry.via in ('tool', 'timer') then entry.via else 'call' end;
   entry.code := rejection ->> 'code';
   entry.message := rejection ->> 'message';
   entry.failed := statewall.text_array(rejection -> 'failed');

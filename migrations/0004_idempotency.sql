@@ -9,11 +9,14 @@ create table statewall.idempotency_keys (
   request text not null,
   result jsonb not null,
   stored_at timestamptz not null default now(),
+  -- Places it in one life of the entity: a key of `create` outlasts its row.
+  seq bigint not null default nextval('statewall.history_seq'),
   primary key (machine, subject, key)
 );
 
 alter table statewall.idempotency_keys enable row level security;
-create policy visible_rows on statewall.idempotency_keys for select using (statewall.can_read(machine, entity_id));
+create policy visible_rows on statewall.idempotency_keys for select
+using (statewall.can_read(machine, entity_id, seq));
 
 create function statewall.success(changed boolean, from_state text, to_state text, version text) returns jsonb
 language sql stable as $$

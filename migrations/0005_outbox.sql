@@ -19,7 +19,7 @@ create table statewall.outbox (
 
 -- A row's key, state and exposed columns. Bigint and numeric are strings, which no JSON reader rounds.
 create function statewall.exposed(definition jsonb, "row" anyelement) returns jsonb
-language plpgsql stable as $$
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare
   columns constant jsonb := to_jsonb("row");
 begin

@@ -158,7 +158,7 @@ $$;
 
 -- What history and the idempotency record keep of a call.
 create function statewall.claim_of(definition jsonb, attempt statewall.attempt) returns jsonb
-language plpgsql stable as $$
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare
   redact constant jsonb := definition #> array['events', attempt.event, 'redact'];
   key constant text := attempt.options ->> 'idempotencyKey';

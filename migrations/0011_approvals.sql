@@ -91,7 +91,7 @@ language sql security definer set search_path = pg_catalog, pg_temp set enable_s
 $$;
 
 create function statewall.new_request(definition jsonb, attempt statewall.attempt, seen jsonb)
-returns statewall.approvals language plpgsql as $$
+returns statewall.approvals language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   claim constant jsonb := statewall.claim_of(definition, attempt);
   request statewall.approvals;

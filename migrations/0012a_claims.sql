@@ -27,7 +27,7 @@ end $$;
 -- The announcement that covers the write at hand, if any. Anyone can set a setting, so a claim that
 -- overrides the graph counts only from a role that may call the function privileged_<via>.
 create function statewall.current_claim(definition jsonb) returns jsonb
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   claim constant jsonb := nullif(current_setting('statewall_call.claim', true), '');
 begin

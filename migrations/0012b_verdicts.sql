@@ -7,10 +7,16 @@ language sql stable as $$
     format('a new row starts as %s.', statewall.any_of(statewall.text_array(definition -> 'initial')))) end
 $$;
 
+create function statewall.check_known(definition jsonb, state text) returns jsonb
+language sql stable as $$
+  select case when definition #> array['states', state] is null then
+    statewall.verdict('illegal_transition', false, 'that is no state of this machine.') end
+$$;
+
 -- A column is frozen if the state before and the state after both freeze it.
 create function statewall.check_frozen(
   definition jsonb, from_state text, to_state text, before anycompatible, after anyelement
-) returns jsonb language plpgsql stable set extra_float_digits = 1 as $$
+) returns jsonb language plpgsql stable set extra_float_digits = 1 set search_path = pg_catalog, pg_temp as $$
 declare
   old constant jsonb := to_jsonb(before);
   new constant jsonb := to_jsonb(after);
@@ -27,7 +33,7 @@ end $$;
 -- A setting holds what the judging trigger found just before, with the writer's rights.
 create function statewall.judge_direct_write(
   definition jsonb, from_state text, to_state text, out verdict jsonb, out event text, out topics jsonb
-) language plpgsql as $$
+) language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   routes constant jsonb := definition #> array['edges', from_state, to_state];
   judged jsonb;

@@ -12,7 +12,7 @@ language sql stable as $$
 $$;
 
 create function statewall.refuse(definition jsonb, entry statewall.history, verdict jsonb) returns void
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   exits constant jsonb := definition #> array['edges', entry.from_state];
 begin

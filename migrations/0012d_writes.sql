@@ -1,14 +1,18 @@
 -- What the recording trigger does for each kind of write. These run with the owner's rights.
 
-create function statewall.record_insert(definition jsonb, id text, state text, "row" anyelement, version text)
-returns void language plpgsql as $$
+-- `twin` says that another row has the same key, which a partitioned table's indexes may allow.
+create function statewall.record_insert(
+  definition jsonb, id text, state text, "row" anyelement, version text, twin boolean
+) returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   claim constant jsonb := statewall.current_claim(definition) - 'event' - 'input';
-  entry constant statewall.history := statewall.new_entry(definition, 'creation', coalesce(id, ''), null, state, claim);
-  imported constant boolean := claim -> 'privileged' is not null and definition #> array['states', state] is not null;
+  entry constant statewall.history := statewall.new_entry(definition, 'creation', id, null, state, claim);
+  imported constant boolean := claim -> 'privileged' is not null;
   verdict constant jsonb := case
     when id is null then statewall.verdict('constraint_violated', false, 'its key is NULL.', '{key}')
-    when not imported then statewall.check_initial(definition, state) end;
+    when twin then statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}')
+    when imported then statewall.check_known(definition, state)
+    else statewall.check_initial(definition, state) end;
 begin
   perform statewall.record(definition, entry, verdict,
     case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");
@@ -21,19 +25,20 @@ end $$;
 create function statewall.forget(machine text, entity_id text) returns void
 language plpgsql set enable_seqscan = off as $$
 begin
-  delete from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2;
+  delete from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2 and k.entity_id = $2;
   delete from statewall.approvals a where a.machine = $1 and a.entity_id = $2;
   delete from statewall.leases l where l.machine = $1 and l.entity_id = $2;
+  delete from statewall.moves m where m.machine = $1 and m.entity_id = $2;
   delete from statewall.quarantine q where q.machine = $1 and q.entity_id = $2;
 end $$;
 
 create function statewall.record_delete(definition jsonb, id text, state text) returns void
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   deletable constant jsonb := definition -> 'deletable';
 begin
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'deletion', coalesce(id, ''), state, null, null),
+    definition, statewall.new_entry(definition, 'deletion', id, state, null, null),
     coalesce(
       statewall.check_quarantine(definition ->> 'name', id),
       case when deletable is not null and not statewall.has(deletable, state) then statewall.verdict(
@@ -49,7 +54,7 @@ end $$;
 create function statewall.record_update(
   definition jsonb, id text, from_state text, to_state text,
   before anycompatible, after anyelement, version text, state_written boolean
-) returns void language plpgsql as $$
+) returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   claim jsonb := statewall.current_claim(definition);
   stays constant boolean := from_state is not distinct from to_state;
@@ -98,8 +103,8 @@ begin
       verdict := statewall.verdict('illegal_transition', false,
         format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));
     end if;
-  elsif definition #> array['states', to_state] is null then
-    verdict := statewall.verdict('illegal_transition', false, 'that is no state of this machine.');
+  else
+    verdict := coalesce(statewall.check_known(definition, to_state), verdict);
   end if;
   perform statewall.record(definition, entry, verdict, topics, after);
   if claim ->> 'key' is not null then
@@ -108,7 +113,7 @@ begin
 end $$;
 
 create function statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text)
-returns void language plpgsql as $$
+returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   verdict constant jsonb := statewall.verdict('constraint_violated', false, 'its key cannot change.', '{key}');
 begin
@@ -116,8 +121,8 @@ begin
     perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null), verdict);
   end if;
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'deletion', coalesce(id, ''), state, null, null), verdict, null, id);
+    definition, statewall.new_entry(definition, 'deletion', id, state, null, null), verdict, null, id);
   perform statewall.forget(definition ->> 'name', id);
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'creation', coalesce(new_id, ''), null, new_state, null), verdict, null, id);
+    definition, statewall.new_entry(definition, 'creation', new_id, null, new_state, null), verdict, null, id);
 end $$;

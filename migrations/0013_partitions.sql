@@ -10,6 +10,17 @@ create unlogged table statewall.moves (
 
 create index moves_entity on statewall.moves (machine, entity_id, transaction);
 
+-- A move does not tell which columns its statement named, so it is a self-transition only from a role
+-- that may write the state.
+create function statewall.record_move(
+  definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text
+) returns void language plpgsql as $$
+begin
+  perform statewall.record_update(definition, id, from_state, to_state, before, after, version,
+    has_column_privilege(statewall.caller(), definition ->> 'table', definition ->> 'column', 'update'));
+  insert into statewall.moves values (definition ->> 'name', id);
+end $$;
+
 create function statewall.ends_move(machine text, entity_id text) returns boolean
 language plpgsql set enable_seqscan = off as $$
 begin
@@ -17,13 +28,20 @@ begin
   return found;
 end $$;
 
--- A partitioned table may have no unique index on the key, and a twin would pass for a move.
-create function statewall.refuse_twin(definition jsonb, id text, state text) returns void
-language sql as $$
-  select statewall.refuse(definition, statewall.new_entry(definition, 'creation', id, null, state, null),
-    statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}'))
-  where definition ->> 'mode' <> 'observe'
-$$;
+-- A new partition gets copies of the triggers, and whoever creates it must be allowed to execute them.
+create function statewall.allow_new_partitions(home regnamespace) returns void
+language plpgsql as $$
+declare
+  statement text;
+begin
+  for statement in
+    select distinct format('grant execute on function %s to %s', p.oid::regprocedure, c.relowner::regrole)
+    from pg_trigger t join pg_proc p on p.oid = t.tgfoid join pg_class c on c.oid = t.tgrelid
+    where p.pronamespace = home and c.relkind = 'p' and not has_function_privilege(c.relowner, p.oid, 'execute')
+  loop
+    execute statement;
+  end loop;
+end $$;
 
 -- With row_security off, a policy that would hide rows from the owner is an error and no gap in history.
 create function statewall.record_truncate() returns trigger

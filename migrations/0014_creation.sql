@@ -8,6 +8,7 @@ declare
   given constant jsonb := "values" || jsonb_build_object(
     definition ->> 'column', coalesce(definition #> array['states', state, 'value'], to_jsonb(state)));
   parts record;
+  inserted bigint;
 begin
   select
     string_agg(quote_ident(name), ', ') as names,
@@ -27,7 +28,11 @@ begin
   execute format('insert into %s (%s) %s select %s from jsonb_to_record($1) as given (%s) returning *',
     definition ->> 'table', parts.names, case when overriding then 'overriding system value' end,
     parts.reads, parts.types)
-  into strict "row" using given;
+  into "row" using given;
+  get diagnostics inserted = row_count;
+  if inserted = 0 then
+    raise integrity_constraint_violation using message = 'another trigger on the table skipped the insert.';
+  end if;
 end $$;
 
 create function statewall.create_entity(

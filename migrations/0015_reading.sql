@@ -25,6 +25,13 @@ begin
   perform statewall.close_attempt(definition, attempt, '{}', "row");
 end $$;
 
+-- A sequential scan, planned while the table was small, would stay cached as it grows.
+create function statewall.entries_since(machine text, entity_id text, seq bigint) returns setof statewall.history
+language plpgsql stable set enable_seqscan = off as $$
+begin
+  return query select * from statewall.history h where h.machine = $1 and h.entity_id = $2 and h.seq > $3 order by h.seq;
+end $$;
+
 -- Within a scope there is history only for a row that is in it now, and only for its present life.
 create function statewall.entity_history(machine text, id text, options jsonb default '{}')
 returns setof statewall.history language plpgsql as $$
@@ -50,7 +57,5 @@ begin
     end if;
     since := statewall.last_deletion(machine, stored);
   end if;
-  return query
-    select * from statewall.history h
-    where h.machine = $1 and h.entity_id = coalesce(stored, id) and h.seq > since order by h.seq;
+  return query select * from statewall.entries_since(machine, coalesce(stored, id), since);
 end $$;

@@ -406,6 +406,7 @@ begin
       execute format('grant %s to %I', target, grantee);
     end loop;
   end loop;
+  perform statewall.allow_new_partitions(home);
 end $$;
 
 insert into statewall.upgrades values ('0002_install');
@@ -455,7 +456,8 @@ create function statewall.new_entry(
 language plpgsql as $$
 begin
   return row(
-    definition ->> 'name', entity_id, nextval('statewall.history_seq'), clock_timestamp(), pg_current_xact_id(),
+    definition ->> 'name', coalesce(entity_id, ''), nextval('statewall.history_seq'),
+    clock_timestamp(), pg_current_xact_id(),
     false, kind, 'applied', claim ->> 'event', from_state, to_state, coalesce(claim ->> 'via', 'direct'),
     null, null, null,
     nullif(claim -> 'actor', 'null'), nullif(claim -> 'input', '{}'), nullif(claim -> 'context', 'null'),
@@ -469,25 +471,47 @@ language sql stable security definer set search_path = pg_catalog, pg_temp set e
   where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion'
 $$;
 
--- Whether the current role can see an entity's row. Under row-level security an earlier life of the
--- same id may have been someone else's, so entries from before its deletion stay hidden.
-create function statewall.can_read(machine text, entity_id text, seq bigint default null) returns boolean
-language plpgsql stable as $$
+-- The query that says whether the current role can see an entity's row. Under row-level security an earlier
+-- life of the same id may have been someone else's, so entries from before its deletion stay hidden.
+create function statewall.visibility_query(machine text, entity_id text, seq bigint) returns text
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare
-  definition constant jsonb := statewall.definition_of(machine);
+  registered statewall.machines;
   relation regclass;
+begin
+  select * into registered from statewall.machines m where m.name = machine;
+  relation := to_regclass(registered.definition ->> 'table');
+  if has_table_privilege(relation, 'select') is not true then
+    return 'select false';
+  elsif not row_security_active(relation) then
+    return 'select true';
+  elsif registered.removed_at is not null or seq <= statewall.last_deletion(machine, entity_id) then
+    return 'select false';
+  end if;
+  return (
+    select format('select exists (select from %s as entity where %s)', registered.definition ->> 'table',
+      string_agg(format('entity.%I operator(%s.=) %L', name, coalesce(equality.home, 'pg_catalog'),
+        case when registered.definition -> 'compositeKey' = 'true' then entity_id::jsonb ->> (place::integer - 1)
+        else entity_id end), ' and '))
+    from jsonb_array_elements_text(registered.definition -> 'key') with ordinality as key (name, place)
+    left join lateral (
+      select c.opcnamespace::regnamespace as home
+      from pg_attribute a join pg_type t on t.oid = a.atttypid
+      join pg_opclass c on c.opcintype = coalesce(nullif(t.typbasetype, 0), t.oid) and c.opcdefault
+      where a.attrelid = relation and a.attname = name::name order by c.oid limit 1
+    ) equality on true);
+end $$;
+
+-- The table's policies may rely on the reader's search path, so this keeps it, and takes no name from it.
+-- Nor do they get the planner settings of a function that reads through this one.
+create function statewall.can_read(machine text, entity_id text, seq bigint default null) returns boolean
+language plpgsql stable set enable_seqscan = on as $$
+declare
   visible boolean;
 begin
-  relation := to_regclass(definition ->> 'table');
-  if has_table_privilege(relation, 'select') is not true then
-    return false;
-  elsif not row_security_active(relation) then
-    return true;
-  end if;
-  execute format('select id is not null from statewall.%I($1)', definition #>> '{functions,find}')
-  into visible using entity_id;
-  return visible and (seq is null or seq > statewall.last_deletion(machine, entity_id));
-exception when data_exception or insufficient_privilege or undefined_function then
+  execute statewall.visibility_query(machine, entity_id, seq) into visible;
+  return visible;
+exception when data_exception or insufficient_privilege then
   return false;
 end $$;
 
@@ -514,6 +538,7 @@ declare
   copy text;
 begin
   entry.outcome := 'rejected';
+  entry.via := case when entry.via in ('tool', 'timer') then entry.via else 'call' end;
   entry.code := rejection ->> 'code';
   entry.message := rejection ->> 'message';
   entry.failed := statewall.text_array(rejection -> 'failed');
@@ -553,11 +578,14 @@ create table statewall.idempotency_keys (
   request text not null,
   result jsonb not null,
   stored_at timestamptz not null default now(),
+  -- Places it in one life of the entity: a key of `create` outlasts its row.
+  seq bigint not null default nextval('statewall.history_seq'),
   primary key (machine, subject, key)
 );
 
 alter table statewall.idempotency_keys enable row level security;
-create policy visible_rows on statewall.idempotency_keys for select using (statewall.can_read(machine, entity_id));
+create policy visible_rows on statewall.idempotency_keys for select
+using (statewall.can_read(machine, entity_id, seq));
 
 create function statewall.success(changed boolean, from_state text, to_state text, version text) returns jsonb
 language sql stable as $$
@@ -646,7 +674,7 @@ create table statewall.outbox (
 
 -- A row's key, state and exposed columns. Bigint and numeric are strings, which no JSON reader rounds.
 create function statewall.exposed(definition jsonb, "row" anyelement) returns jsonb
-language plpgsql stable as $$
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare
   columns constant jsonb := to_jsonb("row");
 begin
@@ -1014,7 +1042,7 @@ $$;
 
 -- What history and the idempotency record keep of a call.
 create function statewall.claim_of(definition jsonb, attempt statewall.attempt) returns jsonb
-language plpgsql stable as $$
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare
   redact constant jsonb := definition #> array['events', attempt.event, 'redact'];
   key constant text := attempt.options ->> 'idempotencyKey';
@@ -1320,7 +1348,7 @@ language sql security definer set search_path = pg_catalog, pg_temp set enable_s
 $$;
 
 create function statewall.new_request(definition jsonb, attempt statewall.attempt, seen jsonb)
-returns statewall.approvals language plpgsql as $$
+returns statewall.approvals language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   claim constant jsonb := statewall.claim_of(definition, attempt);
   request statewall.approvals;
@@ -1441,7 +1469,7 @@ end $$;
 -- The announcement that covers the write at hand, if any. Anyone can set a setting, so a claim that
 -- overrides the graph counts only from a role that may call the function privileged_<via>.
 create function statewall.current_claim(definition jsonb) returns jsonb
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   claim constant jsonb := nullif(current_setting('statewall_call.claim', true), '');
 begin
@@ -1471,10 +1499,16 @@ language sql stable as $$
     format('a new row starts as %s.', statewall.any_of(statewall.text_array(definition -> 'initial')))) end
 $$;
 
+create function statewall.check_known(definition jsonb, state text) returns jsonb
+language sql stable as $$
+  select case when definition #> array['states', state] is null then
+    statewall.verdict('illegal_transition', false, 'that is no state of this machine.') end
+$$;
+
 -- A column is frozen if the state before and the state after both freeze it.
 create function statewall.check_frozen(
   definition jsonb, from_state text, to_state text, before anycompatible, after anyelement
-) returns jsonb language plpgsql stable set extra_float_digits = 1 as $$
+) returns jsonb language plpgsql stable set extra_float_digits = 1 set search_path = pg_catalog, pg_temp as $$
 declare
   old constant jsonb := to_jsonb(before);
   new constant jsonb := to_jsonb(after);
@@ -1491,7 +1525,7 @@ end $$;
 -- A setting holds what the judging trigger found just before, with the writer's rights.
 create function statewall.judge_direct_write(
   definition jsonb, from_state text, to_state text, out verdict jsonb, out event text, out topics jsonb
-) language plpgsql as $$
+) language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   routes constant jsonb := definition #> array['edges', from_state, to_state];
   judged jsonb;
@@ -1555,7 +1589,7 @@ language sql stable as $$
 $$;
 
 create function statewall.refuse(definition jsonb, entry statewall.history, verdict jsonb) returns void
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   exits constant jsonb := definition #> array['edges', entry.from_state];
 begin
@@ -1616,15 +1650,19 @@ end if;
 if not exists (select from statewall.upgrades where name = '0012d_writes') then
 -- What the recording trigger does for each kind of write. These run with the owner's rights.
 
-create function statewall.record_insert(definition jsonb, id text, state text, "row" anyelement, version text)
-returns void language plpgsql as $$
+-- `twin` says that another row has the same key, which a partitioned table's indexes may allow.
+create function statewall.record_insert(
+  definition jsonb, id text, state text, "row" anyelement, version text, twin boolean
+) returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   claim constant jsonb := statewall.current_claim(definition) - 'event' - 'input';
-  entry constant statewall.history := statewall.new_entry(definition, 'creation', coalesce(id, ''), null, state, claim);
-  imported constant boolean := claim -> 'privileged' is not null and definition #> array['states', state] is not null;
+  entry constant statewall.history := statewall.new_entry(definition, 'creation', id, null, state, claim);
+  imported constant boolean := claim -> 'privileged' is not null;
   verdict constant jsonb := case
     when id is null then statewall.verdict('constraint_violated', false, 'its key is NULL.', '{key}')
-    when not imported then statewall.check_initial(definition, state) end;
+    when twin then statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}')
+    when imported then statewall.check_known(definition, state)
+    else statewall.check_initial(definition, state) end;
 begin
   perform statewall.record(definition, entry, verdict,
     case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");
@@ -1637,19 +1675,20 @@ end $$;
 create function statewall.forget(machine text, entity_id text) returns void
 language plpgsql set enable_seqscan = off as $$
 begin
-  delete from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2;
+  delete from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2 and k.entity_id = $2;
   delete from statewall.approvals a where a.machine = $1 and a.entity_id = $2;
   delete from statewall.leases l where l.machine = $1 and l.entity_id = $2;
+  delete from statewall.moves m where m.machine = $1 and m.entity_id = $2;
   delete from statewall.quarantine q where q.machine = $1 and q.entity_id = $2;
 end $$;
 
 create function statewall.record_delete(definition jsonb, id text, state text) returns void
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   deletable constant jsonb := definition -> 'deletable';
 begin
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'deletion', coalesce(id, ''), state, null, null),
+    definition, statewall.new_entry(definition, 'deletion', id, state, null, null),
     coalesce(
       statewall.check_quarantine(definition ->> 'name', id),
       case when deletable is not null and not statewall.has(deletable, state) then statewall.verdict(
@@ -1665,7 +1704,7 @@ end $$;
 create function statewall.record_update(
   definition jsonb, id text, from_state text, to_state text,
   before anycompatible, after anyelement, version text, state_written boolean
-) returns void language plpgsql as $$
+) returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   claim jsonb := statewall.current_claim(definition);
   stays constant boolean := from_state is not distinct from to_state;
@@ -1714,8 +1753,8 @@ begin
       verdict := statewall.verdict('illegal_transition', false,
         format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));
     end if;
-  elsif definition #> array['states', to_state] is null then
-    verdict := statewall.verdict('illegal_transition', false, 'that is no state of this machine.');
+  else
+    verdict := coalesce(statewall.check_known(definition, to_state), verdict);
   end if;
   perform statewall.record(definition, entry, verdict, topics, after);
   if claim ->> 'key' is not null then
@@ -1724,7 +1763,7 @@ begin
 end $$;
 
 create function statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text)
-returns void language plpgsql as $$
+returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   verdict constant jsonb := statewall.verdict('constraint_violated', false, 'its key cannot change.', '{key}');
 begin
@@ -1732,10 +1771,10 @@ begin
     perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null), verdict);
   end if;
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'deletion', coalesce(id, ''), state, null, null), verdict, null, id);
+    definition, statewall.new_entry(definition, 'deletion', id, state, null, null), verdict, null, id);
   perform statewall.forget(definition ->> 'name', id);
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'creation', coalesce(new_id, ''), null, new_state, null), verdict, null, id);
+    definition, statewall.new_entry(definition, 'creation', new_id, null, new_state, null), verdict, null, id);
 end $$;
 
 insert into statewall.upgrades values ('0012d_writes');
@@ -1754,6 +1793,17 @@ create unlogged table statewall.moves (
 
 create index moves_entity on statewall.moves (machine, entity_id, transaction);
 
+-- A move does not tell which columns its statement named, so it is a self-transition only from a role
+-- that may write the state.
+create function statewall.record_move(
+  definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text
+) returns void language plpgsql as $$
+begin
+  perform statewall.record_update(definition, id, from_state, to_state, before, after, version,
+    has_column_privilege(statewall.caller(), definition ->> 'table', definition ->> 'column', 'update'));
+  insert into statewall.moves values (definition ->> 'name', id);
+end $$;
+
 create function statewall.ends_move(machine text, entity_id text) returns boolean
 language plpgsql set enable_seqscan = off as $$
 begin
@@ -1761,13 +1811,20 @@ begin
   return found;
 end $$;
 
--- A partitioned table may have no unique index on the key, and a twin would pass for a move.
-create function statewall.refuse_twin(definition jsonb, id text, state text) returns void
-language sql as $$
-  select statewall.refuse(definition, statewall.new_entry(definition, 'creation', id, null, state, null),
-    statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}'))
-  where definition ->> 'mode' <> 'observe'
-$$;
+-- A new partition gets copies of the triggers, and whoever creates it must be allowed to execute them.
+create function statewall.allow_new_partitions(home regnamespace) returns void
+language plpgsql as $$
+declare
+  statement text;
+begin
+  for statement in
+    select distinct format('grant execute on function %s to %s', p.oid::regprocedure, c.relowner::regrole)
+    from pg_trigger t join pg_proc p on p.oid = t.tgfoid join pg_class c on c.oid = t.tgrelid
+    where p.pronamespace = home and c.relkind = 'p' and not has_function_privilege(c.relowner, p.oid, 'execute')
+  loop
+    execute statement;
+  end loop;
+end $$;
 
 -- With row_security off, a policy that would hide rows from the owner is an error and no gap in history.
 create function statewall.record_truncate() returns trigger
@@ -1814,6 +1871,7 @@ declare
   given constant jsonb := "values" || jsonb_build_object(
     definition ->> 'column', coalesce(definition #> array['states', state, 'value'], to_jsonb(state)));
   parts record;
+  inserted bigint;
 begin
   select
     string_agg(quote_ident(name), ', ') as names,
@@ -1833,7 +1891,11 @@ begin
   execute format('insert into %s (%s) %s select %s from jsonb_to_record($1) as given (%s) returning *',
     definition ->> 'table', parts.names, case when overriding then 'overriding system value' end,
     parts.reads, parts.types)
-  into strict "row" using given;
+  into "row" using given;
+  get diagnostics inserted = row_count;
+  if inserted = 0 then
+    raise integrity_constraint_violation using message = 'another trigger on the table skipped the insert.';
+  end if;
 end $$;
 
 create function statewall.create_entity(
@@ -1948,6 +2010,13 @@ begin
   perform statewall.close_attempt(definition, attempt, '{}', "row");
 end $$;
 
+-- A sequential scan, planned while the table was small, would stay cached as it grows.
+create function statewall.entries_since(machine text, entity_id text, seq bigint) returns setof statewall.history
+language plpgsql stable set enable_seqscan = off as $$
+begin
+  return query select * from statewall.history h where h.machine = $1 and h.entity_id = $2 and h.seq > $3 order by h.seq;
+end $$;
+
 -- Within a scope there is history only for a row that is in it now, and only for its present life.
 create function statewall.entity_history(machine text, id text, options jsonb default '{}')
 returns setof statewall.history language plpgsql as $$
@@ -1973,9 +2042,7 @@ begin
     end if;
     since := statewall.last_deletion(machine, stored);
   end if;
-  return query
-    select * from statewall.history h
-    where h.machine = $1 and h.entity_id = coalesce(stored, id) and h.seq > since order by h.seq;
+  return query select * from statewall.entries_since(machine, coalesce(stored, id), since);
 end $$;
 
 insert into statewall.upgrades values ('0015_reading');
@@ -3260,7 +3327,12 @@ begin
   then
     return null;
   elsif tg_op = 'DELETE' then -- It may be a move to another partition.
-    select entity."status"::text into sw_to from "public"."subscriptions" as entity where entity."id" = old."id";
+    begin
+      execute 'select entity."status"::text from "public"."subscriptions" as entity where entity."id" = ($1)."id" and age(entity.xmin) <= 0'
+      into sw_to using old;
+    exception when insufficient_privilege then -- Deleting takes no right to read.
+      return null;
+    end;
   end if;
   if sw_to in ('active') then
     sw_failed := '{}';
@@ -3287,37 +3359,41 @@ $sql$);
 
 perform statewall.install('subscription', 'function', 'subscription_record', $sql$
 -- Refuses an illegal write, and records a legal one. Only this bookkeeping has the owner's rights.
-create or replace function statewall."subscription_record"() returns trigger
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $body$
+create or replace function statewall."subscription_record"() returns trigger language plpgsql
+security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $body$
 #variable_conflict use_column
 declare
   sw_old_id constant text := old."id"::text;
   sw_new_id constant text := new."id"::text;
   sw_from constant text := old."status"::text;
   sw_to constant text := new."status"::text;
+  sw_twin boolean;
   sw_moved record;
 begin
-  if tg_op = 'UPDATE' and sw_old_id is distinct from sw_new_id then
-    perform statewall.record_key_change(statewall."subscription_rules"(), sw_old_id, sw_from, sw_new_id, sw_to);
-  elsif tg_op = 'UPDATE' then
-    perform statewall.record_update(statewall."subscription_rules"(), sw_new_id, sw_from, sw_to, old, new,
-      statewall.row_version(new.xmin, new.ctid, tg_relid), state_written => tg_nargs > 0);
+  if tg_op = 'UPDATE' then
+    if sw_old_id is distinct from sw_new_id then
+      perform statewall.record_key_change(statewall."subscription_rules"(), sw_old_id, sw_from, sw_new_id, sw_to);
+    else
+      perform statewall.record_update(statewall."subscription_rules"(), sw_new_id, sw_from, sw_to, old, new,
+        statewall.row_version(new.xmin, new.ctid, tg_relid), state_written => tg_nargs > 0);
+    end if;
   elsif tg_op = 'INSERT' then
     if pg_partition_root(tg_relid) is not null then
-      if statewall.ends_move('subscription', sw_new_id) then
+      select count(*) > 1 into sw_twin from "public"."subscriptions" as entity where entity."id" = new."id";
+      if not sw_twin and statewall.ends_move('subscription', sw_new_id) then
         return null;
-      elsif (select count(*) from "public"."subscriptions" as entity where entity."id" = new."id") > 1 then
-        perform statewall.refuse_twin(statewall."subscription_rules"(), sw_new_id, sw_to);
       end if;
     end if;
-    perform statewall.record_insert(statewall."subscription_rules"(), sw_new_id, sw_to, new, statewall.row_version(new.xmin, new.ctid, tg_relid));
+    perform statewall.record_insert(statewall."subscription_rules"(), sw_new_id, sw_to, new,
+      statewall.row_version(new.xmin, new.ctid, tg_relid), sw_twin);
   else
     if pg_partition_root(tg_relid) is not null then
-      sw_moved := statewall."subscription_find"(sw_old_id);
-      if sw_moved.id is not null then -- The row is in another partition now.
-        perform statewall.record_update(statewall."subscription_rules"(), sw_old_id, sw_from, sw_moved.state, old, sw_moved."row",
-          sw_moved.version, state_written => true);
-        insert into statewall.moves values ('subscription', sw_old_id);
+      select entity."status"::text as state, (entity.*)::"public"."subscriptions" as entity,
+        statewall.row_version(entity.xmin, entity.ctid, entity.tableoid) as version
+      into sw_moved from "public"."subscriptions" as entity where entity."id" = old."id" and age(entity.xmin) <= 0;
+      if found then -- The row is in another partition now.
+        perform statewall.record_move(statewall."subscription_rules"(), sw_old_id, sw_from, sw_moved.state,
+          old, sw_moved.entity, sw_moved.version);
         return null;
       end if;
     end if;
@@ -3350,6 +3426,12 @@ when (not record_image_eq(row(old."id", old."status"), row(new."id", new."status
 execute function statewall."subscription_record"()
 $sql$);
 
+perform statewall.install('subscription', 'trigger', '0_statewall_record_repeat_subscription', $sql$
+create trigger "0_statewall_record_repeat_subscription" after update of "status" on "public"."subscriptions" for each row
+when (current_setting('statewall_call.claim', true) <> '' and record_image_eq(row(old."id", old."status"), row(new."id", new."status")))
+execute function statewall."subscription_record"('self-transition')
+$sql$);
+
 perform statewall.install('subscription', 'trigger', '0_statewall_record_delete_subscription', $sql$
 create trigger "0_statewall_record_delete_subscription" after delete on "public"."subscriptions" for each row
 execute function statewall."subscription_record"()
@@ -3357,7 +3439,7 @@ $sql$);
 
 perform statewall.install('subscription', 'partitioned trigger', '0_statewall_record_key_subscription', $sql$
 create trigger "0_statewall_record_key_subscription" before update on "public"."subscriptions" for each row
-when (old."id"::text is distinct from new."id"::text)
+when (not record_image_eq(row(old."id"), row(new."id")))
 execute function statewall."subscription_record"()
 $sql$);
 
@@ -3368,7 +3450,7 @@ $sql$);
 
 perform statewall.grant_access(array[]::text[], array[]::text[]);
 
-insert into statewall.migrations (name, checksum) values ('0001_statewall', '66e6d473320e20fe9d6f9231a51e97b1b50c22de03d1b75aa7e4d74177b1b1bd')
+insert into statewall.migrations (name, checksum) values ('0001_statewall', 'ba024d11c0eeeed4b5269fea1b115f87208edc206aa84e9c09791193afe5e2cf')
 on conflict (name) do update set checksum = excluded.checksum, applied_at = now();
 
 end

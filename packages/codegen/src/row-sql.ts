@@ -32,6 +32,11 @@ export function sameKeySql(spec: MachineSpec, row: string, other: string): strin
     .join(' and ');
 }
 
+/** Where a row that was deleted from its partition is now. An older row with the same key is no move. */
+export function movedRowSql(spec: MachineSpec, row: string): string {
+  return `from ${tableSql(spec)} as entity where ${sameKeySql(spec, 'entity', row)} and age(entity.xmin) <= 0`;
+}
+
 /** What the column stores for these states, as untyped literals that fit text, an enum and an integer. */
 export function storedValuesSql(spec: MachineSpec, states: readonly string[]): string {
   return literals(spec.states.filter(({ name }) => states.includes(name)).map(({ value }) => String(value)));

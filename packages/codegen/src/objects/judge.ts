@@ -1,6 +1,6 @@
 import type { Code } from '../code.js';
 import { literal, literals } from '../quote.js';
-import { sameKeySql, stateSql, tableSql } from '../row-sql.js';
+import { movedRowSql, stateSql } from '../row-sql.js';
 import type { EventSpec, MachineSpec } from '../spec.js';
 import { tryBranch } from './branches.js';
 import { judgedSetting, needsCaller, type Route, routes } from './direct-routes.js';
@@ -37,9 +37,7 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
         'then',
         ['return null;'],
         "elsif tg_op = 'DELETE' then -- It may be a move to another partition.",
-        [
-          `select ${stateSql(spec, 'entity')} into sw_to from ${tableSql(spec)} as entity where ${sameKeySql(spec, 'entity', 'old')};`,
-        ],
+        readMovedState(spec),
         'end if;',
         ...spec.events.flatMap((event) =>
           judgeEvent(
@@ -57,6 +55,19 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
       'end',
     ],
   });
+}
+
+// Planned each time: a cached sequential scan would make a large write quadratic, and switching such scans
+// off would reach the user's conditions too.
+function readMovedState(spec: MachineSpec): Code {
+  const query = `select ${stateSql(spec, 'entity')} ${movedRowSql(spec, '($1)')}`;
+  return [
+    'begin',
+    [`execute ${literal(query)}`, 'into sw_to using old;'],
+    'exception when insufficient_privilege then -- Deleting takes no right to read.',
+    ['return null;'],
+    'end;',
+  ];
 }
 
 function judgeEvent(spec: MachineSpec, event: EventSpec, judged: Route[]): Code {

@@ -1,17 +1,18 @@
+import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { literal, schemaName } from '../quote.js';
-import { idSql, sameKeySql, stateSql, tableSql } from '../row-sql.js';
+import { idSql, movedRowSql, sameKeySql, stateSql, tableSql } from '../row-sql.js';
 import type { MachineSpec } from '../spec.js';
 import { type DatabaseObject, functionObject } from './object.js';
 
+// A sequential scan, planned while a table was small, would stay cached and make a large write quadratic.
+// Where one is still needed, its inflated cost would set off JIT compilation for every row.
 export function recordFunction(spec: MachineSpec): DatabaseObject {
-  const sw = schemaName(spec.schema);
-  const rules = `${functionOf(spec, 'rules')}()`;
-  const version = `${sw}.row_version(new.xmin, new.ctid, tg_relid)`;
   return functionObject(spec, 'record', {
     purpose:
       "Refuses an illegal write, and records a legal one. Only this bookkeeping has the owner's rights.",
-    signature: '() returns trigger\nlanguage plpgsql security definer set search_path = pg_catalog, pg_temp',
+    signature: `() returns trigger language plpgsql
+security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off`,
     body: [
       '#variable_conflict use_column',
       'declare',
@@ -20,51 +21,80 @@ export function recordFunction(spec: MachineSpec): DatabaseObject {
         `sw_new_id constant text := ${idSql(spec, 'new')};`,
         `sw_from constant text := ${stateSql(spec, 'old')};`,
         `sw_to constant text := ${stateSql(spec, 'new')};`,
+        'sw_twin boolean;',
         'sw_moved record;',
       ],
       'begin',
       [
-        "if tg_op = 'UPDATE' and sw_old_id is distinct from sw_new_id then",
-        [`perform ${sw}.record_key_change(${rules}, sw_old_id, sw_from, sw_new_id, sw_to);`],
-        "elsif tg_op = 'UPDATE' then",
-        [
-          `perform ${sw}.record_update(${rules}, sw_new_id, sw_from, sw_to, old, new,`,
-          [`${version}, state_written => tg_nargs > 0);`],
-        ],
+        "if tg_op = 'UPDATE' then",
+        onUpdate(spec),
         "elsif tg_op = 'INSERT' then",
-        [
-          'if pg_partition_root(tg_relid) is not null then',
-          [
-            `if ${sw}.ends_move(${literal(spec.name)}, sw_new_id) then`,
-            ['return null;'],
-            `elsif (select count(*) from ${tableSql(spec)} as entity where ${sameKeySql(spec, 'entity', 'new')}) > 1 then`,
-            [`perform ${sw}.refuse_twin(${rules}, sw_new_id, sw_to);`],
-            'end if;',
-          ],
-          'end if;',
-          `perform ${sw}.record_insert(${rules}, sw_new_id, sw_to, new, ${version});`,
-        ],
+        onInsert(spec),
         'else',
-        [
-          'if pg_partition_root(tg_relid) is not null then',
-          [
-            `sw_moved := ${functionOf(spec, 'find')}(sw_old_id);`,
-            'if sw_moved.id is not null then -- The row is in another partition now.',
-            [
-              `perform ${sw}.record_update(${rules}, sw_old_id, sw_from, sw_moved.state, old, sw_moved."row",`,
-              ['sw_moved.version, state_written => true);'],
-              `insert into ${sw}.moves values (${literal(spec.name)}, sw_old_id);`,
-              'return null;',
-            ],
-            'end if;',
-          ],
-          'end if;',
-          `perform ${sw}.record_delete(${rules}, sw_old_id, sw_from);`,
-        ],
+        onDelete(spec),
         'end if;',
         'return null;',
       ],
       'end',
     ],
   });
+}
+
+const ifPartitioned = 'if pg_partition_root(tg_relid) is not null then';
+
+function onUpdate(spec: MachineSpec): Code {
+  return [
+    'if sw_old_id is distinct from sw_new_id then',
+    [`${perform(spec, 'record_key_change')} sw_old_id, sw_from, sw_new_id, sw_to);`],
+    'else',
+    [
+      `${perform(spec, 'record_update')} sw_new_id, sw_from, sw_to, old, new,`,
+      [`${newVersion(spec)}, state_written => tg_nargs > 0);`],
+    ],
+    'end if;',
+  ];
+}
+
+function onInsert(spec: MachineSpec): Code {
+  return [
+    ifPartitioned,
+    [
+      `select count(*) > 1 into sw_twin from ${tableSql(spec)} as entity where ${sameKeySql(spec, 'entity', 'new')};`,
+      `if not sw_twin and ${schemaName(spec.schema)}.ends_move(${literal(spec.name)}, sw_new_id) then`,
+      ['return null;'],
+      'end if;',
+    ],
+    'end if;',
+    `${perform(spec, 'record_insert')} sw_new_id, sw_to, new,`,
+    [`${newVersion(spec)}, sw_twin);`],
+  ];
+}
+
+function onDelete(spec: MachineSpec): Code {
+  return [
+    ifPartitioned,
+    [
+      `select ${stateSql(spec, 'entity')} as state, (entity.*)::${tableSql(spec)} as entity,`,
+      [`${schemaName(spec.schema)}.row_version(entity.xmin, entity.ctid, entity.tableoid) as version`],
+      `into sw_moved ${movedRowSql(spec, 'old')};`,
+      'if found then -- The row is in another partition now.',
+      [
+        `${perform(spec, 'record_move')} sw_old_id, sw_from, sw_moved.state,`,
+        ['old, sw_moved.entity, sw_moved.version);'],
+        'return null;',
+      ],
+      'end if;',
+    ],
+    'end if;',
+    `${perform(spec, 'record_delete')} sw_old_id, sw_from);`,
+  ];
+}
+
+/** The start of a call of a shared function, up to its second argument. */
+function perform(spec: MachineSpec, name: string): string {
+  return `perform ${schemaName(spec.schema)}.${name}(${functionOf(spec, 'rules')}(),`;
+}
+
+function newVersion(spec: MachineSpec): string {
+  return `${schemaName(spec.schema)}.row_version(new.xmin, new.ctid, tg_relid)`;
 }

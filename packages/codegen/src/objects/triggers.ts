@@ -1,7 +1,7 @@
 import { render } from '../code.js';
 import { functionOf } from '../names.js';
 import { fitName, identifier, literal, schemaName } from '../quote.js';
-import { idSql, tableSql } from '../row-sql.js';
+import { tableSql } from '../row-sql.js';
 import type { MachineSpec } from '../spec.js';
 import type { DatabaseObject } from './object.js';
 
@@ -25,7 +25,8 @@ export function triggers(spec: MachineSpec, { judged }: { judged: boolean }): Da
     judge_move: judged && { kind: 'partitioned trigger', on: 'after delete', run: judge },
     record_insert: { on: 'after insert', run: record },
     record_update: { on: 'after update', when: `not ${unchanged(watched)}`, run: record },
-    record_repeat: spec.events.some(({ branches }) => branches.some(({ from, to }) => from.includes(to))) && {
+    // A call that leaves the state as it was: a self-transition, or one that another trigger undid.
+    record_repeat: {
       on: `after update of ${identifier(spec.column)}`,
       when: `current_setting('statewall_call.claim', true) <> '' and ${unchanged([...spec.key, spec.column])}`,
       run: `${functionOf(spec, 'record')}('self-transition')`,
@@ -35,7 +36,7 @@ export function triggers(spec: MachineSpec, { judged }: { judged: boolean }): Da
     record_key: spec.mode !== 'observe' && {
       kind: 'partitioned trigger',
       on: 'before update',
-      when: `${idSql(spec, 'old')} is distinct from ${idSql(spec, 'new')}`,
+      when: `not ${unchanged(spec.key)}`,
       run: record,
     },
     record_truncate: {
