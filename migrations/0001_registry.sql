@@ -3,8 +3,15 @@
 create table statewall.migrations (
   name text primary key,
   checksum text not null,
+  previous text unique references statewall.migrations,
   applied_at timestamptz not null default now()
 );
+
+create function statewall.latest_migration() returns text
+language sql stable as $$
+  select m.name from statewall.migrations m
+  where not exists (select from statewall.migrations later where later.previous = m.name)
+$$;
 
 create sequence statewall.history_seq;
 
@@ -30,16 +37,35 @@ create table statewall.event_versions (
   machine text,
   event text,
   version text,
+  migration text default statewall.latest_migration() references statewall.migrations on delete cascade,
   primary key (machine, event, version)
 );
 
+-- `fingerprint` is what the catalog said of an object when it was created.
 create table statewall.objects (
   machine text,
   kind text,
   name text,
   statement text not null,
+  fingerprint jsonb,
+  position bigint generated always as identity,
   primary key (machine, kind, name)
 );
+
+create table statewall.shared_functions (
+  signature text primary key,
+  statement text not null,
+  fingerprint jsonb not null
+);
+
+-- The config's grantTo.
+create table statewall.client_roles (name text primary key);
+
+-- Statewall's own schema, whatever its name.
+create function statewall.home() returns regnamespace
+language sql stable as $$
+  select relnamespace::regnamespace from pg_catalog.pg_class where oid = 'statewall.objects'::regclass
+$$;
 
 create function statewall.definition_of(machine text) returns jsonb
 language sql stable as $$

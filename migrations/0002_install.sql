@@ -155,81 +155,17 @@ begin
   end if;
 end $$;
 
-create function statewall.uninstall(machine text, kind text, name text) returns void
-language plpgsql as $$
-#variable_conflict use_variable
-declare
-  relation constant regclass := to_regclass(statewall.definition_of(machine) ->> 'table');
-  holder regclass;
-begin
-  if kind = 'function' then
-    execute format('drop function if exists statewall.%I cascade', name);
-  elsif kind = 'constraint' and relation is not null then
-    execute format('alter table %s drop constraint if exists %I', relation, name);
-  elsif kind = 'index' then
-    for holder in
-      select i.indexrelid from pg_index i join pg_class c on c.oid = i.indexrelid
-      where i.indrelid = relation and c.relname = name
-    loop
-      execute format('drop index %s', holder);
-    end loop;
-  else
-    for holder in
-      select t.tgrelid from pg_trigger t join pg_proc p on p.oid = t.tgfoid
-      where t.tgname = name and t.tgparentid = 0
-        and p.pronamespace = (select relnamespace from pg_class where oid = 'statewall.objects'::regclass)
-    loop
-      execute format('drop trigger %I on %s', name, holder);
-    end loop;
-  end if;
-  delete from statewall.objects o where (o.machine, o.kind, o.name) = (machine, kind, name);
-end $$;
-
--- Creates one object of a machine, in place of any earlier one, and remembers how.
-create function statewall.install(machine text, kind text, name text, statement text) returns void
-language plpgsql as $$
-#variable_conflict use_variable
-declare
-  relation constant regclass := to_regclass(statewall.definition_of(machine) ->> 'table');
-  leaf regclass;
-begin
-  if kind <> 'function' then
-    perform statewall.uninstall(machine, kind, name);
-  end if;
-  if kind <> 'partitioned trigger' or statewall.is_partitioned(relation) then
-    execute statement;
-  end if;
-  -- Partitions inherit row triggers, but not TRUNCATE triggers.
-  if kind = 'truncate trigger' then
-    for leaf in
-      select relid from pg_partition_tree(relation) join pg_class c on c.oid = relid where level > 0 and relkind = 'r'
-    loop
-      execute format('create trigger %I before truncate on %s execute function statewall.record_truncate(%L)',
-        name, leaf, machine);
-    end loop;
-  end if;
-  insert into statewall.objects values (machine, kind, name, statement)
-  on conflict on constraint objects_pkey do update set statement = excluded.statement;
-end $$;
-
-create function statewall.register_machine(definition jsonb) returns void
+-- `moved` says where the rows of states that no longer exist go: {"old": "new"}.
+create function statewall.register_machine(definition jsonb, moved jsonb default '{}') returns void
 language plpgsql as $$
 #variable_conflict use_variable
 declare
   machine constant text := definition ->> 'name';
-  earlier_table constant text := statewall.definition_of(machine) ->> 'table';
 begin
-  perform statewall.verify_machine(definition);
   -- No transaction may run half under the old rules and half under the new.
-  execute format('lock table %s in access exclusive mode', definition ->> 'table');
-
-  if earlier_table <> definition ->> 'table' then
-    if to_regclass(earlier_table) is null then -- It was renamed, and took its triggers along.
-      update statewall.machines m set definition = definition where m.name = machine;
-    end if;
-    perform statewall.uninstall(machine, o.kind, o.name) from statewall.objects o
-    where o.machine = machine and o.name <> definition #>> '{functions,rules}';
-  end if;
+  perform statewall.lock_table(to_regclass(definition ->> 'table'));
+  perform statewall.verify_machine(definition);
+  perform statewall.carry_over(definition, moved);
 
   insert into statewall.machines as m (name, definition) values (machine, definition)
   on conflict on constraint machines_pkey do update set
@@ -248,16 +184,17 @@ create function statewall.remove_machine(machine text) returns void
 language plpgsql as $$
 #variable_conflict use_variable
 begin
+  perform statewall.lock_table(statewall.table_of(machine));
   perform statewall.uninstall(machine, o.kind, o.name) from statewall.objects o where o.machine = machine;
   update statewall.machines m set removed_at = now() where m.name = machine;
 end $$;
 
 -- Client roles may call every function but the triggers and those named privileged_*. They may read the
 -- registry, and the tables that have a row-level policy. They may write no table.
-create function statewall.grant_access(roles text[], former_roles text[]) returns void
+create function statewall.grant_access(roles text[]) returns void
 language plpgsql as $$
 declare
-  home constant regnamespace := (select relnamespace from pg_class where oid = 'statewall.objects'::regclass);
+  home constant regnamespace := statewall.home();
   grantee text;
   target text;
 begin
@@ -273,7 +210,7 @@ begin
     select 'public' union
     select quote_ident(r.rolname) from pg_roles r
     where r.oid <> (select nspowner from pg_namespace where oid = home) and r.rolname <> current_user
-      and (r.rolname = any (former_roles) or r.oid in (
+      and (r.rolname in (select name from statewall.client_roles where name <> all (roles)) or r.oid in (
         select granted.grantee from pg_default_acl d, aclexplode(d.defaclacl) granted
         where d.defaclnamespace in (0, home)))
   loop
@@ -281,6 +218,8 @@ begin
       'revoke all on all tables in schema %1$s from %2$s; revoke all on all sequences in schema %1$s from %2$s; '
       'revoke all on all functions in schema %1$s from %2$s; revoke all on schema %1$s from %2$s', home, grantee);
   end loop;
+  delete from statewall.client_roles where name <> all (roles);
+  insert into statewall.client_roles select unnest(roles) on conflict do nothing;
 
   foreach grantee in array roles loop
     for target in

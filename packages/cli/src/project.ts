@@ -20,6 +20,14 @@ export const configOption = () =>
 
 export const configNames = ['statewall.config.ts', 'statewall.config.js', 'statewall.config.mjs'];
 
+const defaultFolders = {
+  sql: 'migrations',
+  kysely: 'migrations',
+  prisma: 'prisma/migrations',
+  drizzle: 'drizzle',
+  supabase: 'supabase/migrations',
+};
+
 export async function loadProject(flags: ProjectFlags): Promise<Project> {
   const file = (flags.config ? [flags.config] : configNames).map((name) => resolve(name)).find(existsSync);
   if (!file) {
@@ -36,5 +44,5 @@ export async function loadProject(flags: ProjectFlags): Promise<Project> {
   if (!loaded.default)
     throw new Error(`${file} has no default export. Add "export default defineConfig({ machines })".`);
   const config = defineConfig(loaded.default);
-  return { config, out: resolve(dirname(file), config.out ?? 'migrations') };
+  return { config, out: resolve(dirname(file), config.out ?? defaultFolders[config.migrator ?? 'sql']) };
 }

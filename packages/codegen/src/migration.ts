@@ -1,9 +1,10 @@
 import { type Config, DefinitionError, defaultSchema } from 'statewall';
 import { describeMachine } from './describe.js';
-import { installedMachine, machineSteps, removalSteps } from './machine-steps.js';
-import { digest, dollarQuoted, literal, literals, schemaName } from './quote.js';
+import { installedMachine, machineSteps, renamesBetween } from './machine-steps.js';
+import { checksumOf, migrationBlock } from './migration-block.js';
+import { literal, literals, schemaName } from './quote.js';
 import { emptySnapshot, type Snapshot } from './snapshot.js';
-import { type Upgrade, upgrades } from './upgrades.js';
+import { upgradeSteps, upgrades } from './upgrades.js';
 
 export interface Migration {
   readonly name: string;
@@ -12,15 +13,18 @@ export interface Migration {
 }
 
 export interface GeneratedMigration extends Migration {
+  /** Puts the earlier definitions back. History, and Statewall's own tables, stay. */
+  readonly down: string;
   /** The state after this migration, to pass as `before` next time. */
   readonly snapshot: Snapshot;
 }
 
-/** The advisory lock that migrators queue on. */
-export const migrationLock = "hashtextextended('statewall migration', 0)";
-
 /** The migration that takes a database from `before` to the config, or nothing if they agree. */
-export function generateMigration(config: Config, before?: Snapshot): GeneratedMigration | undefined {
+export function generateMigration(
+  config: Config,
+  before?: Snapshot,
+  name = `${String((before?.migrations.length ?? 0) + 1).padStart(4, '0')}_statewall`,
+): GeneratedMigration | undefined {
   const schema = config.schema ?? defaultSchema;
   const last = before ?? emptySnapshot(schema);
   if (last.schema !== schema) {
@@ -29,82 +33,67 @@ export function generateMigration(config: Config, before?: Snapshot): GeneratedM
     ]);
   }
   const specs = config.machines.map((machine) => describeMachine(machine, schema));
-  const grantTo = [config.grantTo ?? []].flat();
+  const grantTo = [...new Set([config.grantTo ?? []].flat())].sort();
   const allUpgrades = upgrades(schema);
-  const steps = [
-    ...allUpgrades
-      .filter(({ name }) => !last.upgrades.includes(name))
-      .map((upgrade) => upgradeStep(schema, upgrade)),
-    ...last.machines.flatMap(({ spec }) =>
-      specs.some(({ name }) => name === spec.name) ? [] : removalSteps(spec),
-    ),
-    ...specs.flatMap((spec) =>
-      machineSteps(
-        spec,
-        last.machines.find((machine) => machine.spec.name === spec.name),
-      ),
-    ),
-  ];
-  if (steps.length === 0 && JSON.stringify(grantTo) === JSON.stringify(last.grantTo)) return undefined;
+  const upgrading = upgradeSteps(
+    schema,
+    allUpgrades.filter((upgrade) => !last.upgrades.includes(upgrade.name)),
+  );
+  const changes = machineSteps(specs, last.machines);
+  const sameRoles = JSON.stringify(grantTo) === JSON.stringify(last.grantTo);
+  if (upgrading.length + changes.length === 0 && sameRoles) return undefined;
 
-  const name = `${String(last.migrations.length + 1).padStart(4, '0')}_statewall`;
-  const formerRoles = last.grantTo.filter((role) => !grantTo.includes(role));
-  const grants = `perform ${schemaName(schema)}.grant_access(array[${literals(grantTo)}]::text[], array[${literals(formerRoles)}]::text[]);`;
-  return {
-    name,
-    sql: migrationSql(schema, name, [...opening(schema, last.migrations.at(-1)), ...steps, grants]),
-    snapshot: {
-      format: 1,
-      schema,
-      upgrades: allUpgrades.map((upgrade) => upgrade.name),
-      grantTo,
-      migrations: [...last.migrations, name],
-      machines: specs.map(installedMachine),
-    },
+  const sql = upSql(last, name, upgrading, [...changes, grantStep(schema, grantTo)]);
+  const snapshot: Snapshot = {
+    format: 1,
+    schema,
+    upgrades: allUpgrades.map((upgrade) => upgrade.name),
+    grantTo,
+    migrations: [...last.migrations, { name, checksum: checksumOf(sql) }],
+    machines: specs.map(installedMachine),
   };
+  return { name, sql, down: downSql(name, snapshot, last), snapshot };
 }
 
-function opening(schema: string, previous: string | undefined): string[] {
+function upSql(
+  { schema, migrations }: Snapshot,
+  name: string,
+  upgrading: string[],
+  changes: string[],
+): string {
   const sw = schemaName(schema);
-  const locks = `perform pg_advisory_xact_lock(${migrationLock});
--- Waiting for a busy table would make every other query on it wait too.
-if current_setting('lock_timeout') = '0' then
-  perform set_config('lock_timeout', '5s', true);
+  const previous = migrations.at(-1);
+  const follows = previous ? literals([previous.name, previous.checksum]) : 'null, null';
+  const begin = `if ${sw}.begin_migration(${literal(name)}, sw_checksum, ${follows}) then`;
+  if (previous) {
+    const requireSchema = `if to_regnamespace(${literal(sw)}) is null then
+  raise sqlstate 'SW002' using hint = 'Apply the migrations in order.',
+    message = ${literal(`Migration ${name} needs ${previous.name}, which is not applied.`)};
 end if;`;
-  if (previous === undefined) {
-    return [
-      locks,
-      `if to_regnamespace(${literal(sw)}) is null then
+    return migrationBlock([requireSchema, begin, ...upgrading, ...changes, 'end if;']);
+  }
+  const createSchema = `if to_regnamespace(${literal(sw)}) is null then
   create schema ${sw};
 end if;
 if to_regclass(${literal(`${sw}.upgrades`)}) is null then
   create table ${sw}.upgrades (name text primary key, applied_at timestamptz not null default now());
-end if;`,
-    ];
-  }
-  return [
-    locks,
-    `if not exists (select from ${sw}.migrations where name = ${literal(previous)}) then
-  perform ${sw}.cannot_migrate(${literal(`Migration ${previous} is not applied.`)}, 'Apply the migrations in order.');
-end if;`,
-  ];
-}
-
-// Guarded, because a tool that resets a database may leave Statewall's schema standing.
-function upgradeStep(schema: string, { name, sql }: Upgrade): string {
-  const table = `${schemaName(schema)}.upgrades`;
-  return `if not exists (select from ${table} where name = ${literal(name)}) then
-${sql}
-
-insert into ${table} values (${literal(name)});
 end if;`;
+  return migrationBlock([createSchema, ...upgrading, begin, ...changes, 'end if;']);
 }
 
-function migrationSql(schema: string, name: string, steps: string[]): string {
-  const body = steps.join('\n\n');
-  const record = `insert into ${schemaName(schema)}.migrations (name, checksum) values (${literals([name, digest(body, 64)])})
-on conflict (name) do update set checksum = excluded.checksum, applied_at = now();`;
-  return `-- Generated by Statewall. Do not edit it: change the definition and run "statewall generate".
-do ${dollarQuoted('migration', `begin\n\n${body}\n\n${record}\n\nend`)};
-`;
+function downSql(name: string, now: Snapshot, earlier: Snapshot): string {
+  const specs = earlier.machines.map(({ spec }) => {
+    const later = now.machines.find((machine) => machine.spec.name === spec.name)?.spec;
+    const renames = later ? renamesBetween(spec, later) : [];
+    return { ...spec, moved: renames.map(({ from, to }) => ({ from: to, to: from })) };
+  });
+  return migrationBlock([
+    `perform ${schemaName(now.schema)}.undo_migration(${literal(name)});`,
+    ...machineSteps(specs, now.machines),
+    grantStep(now.schema, earlier.grantTo),
+  ]);
+}
+
+function grantStep(schema: string, roles: readonly string[]): string {
+  return `perform ${schemaName(schema)}.grant_access(array[${literals(roles)}]::text[]);`;
 }

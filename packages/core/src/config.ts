@@ -1,14 +1,23 @@
 import { DefinitionError } from './definition-error.js';
 import type { Machine } from './machine.js';
-import { accepts, isObject, listOf, oneOrMany, options, text } from './shape.js';
+import { accepts, isObject, listOf, oneOf, oneOrMany, options, text } from './shape.js';
 import { clashes } from './validate.js';
 import { quoted } from './wording.js';
+
+const migrators = ['sql', 'kysely', 'prisma', 'drizzle', 'supabase'] as const;
+
+export type Migrator = (typeof migrators)[number];
 
 export interface Config {
   readonly machines: readonly Machine[];
   /** Roles that use the client. Default: none but the role that runs the migrations. */
   readonly grantTo?: string | readonly string[];
-  /** The folder for generated migrations, relative to the config file. Default: `'migrations'`. */
+  /** The tool that migrations are written for. Default: `'sql'`, plain files. */
+  readonly migrator?: Migrator;
+  /**
+   * The folder for generated migrations, relative to the config file. Default: `'migrations'`, or the
+   * migrator's own: `'prisma/migrations'`, `'drizzle'`, `'supabase/migrations'`.
+   */
   readonly out?: string;
   /** The schema of Statewall's own tables and functions. Default: `'statewall'`. */
   readonly schema?: string;
@@ -36,7 +45,10 @@ const role = accepts(
   (value) => text(value, '').length === 0 && !/^public$/i.test(String(value)),
 );
 
-const configShape = options({ machines: listOf(machine) }, { grantTo: oneOrMany(role), out: text, schema });
+const configShape = options(
+  { machines: listOf(machine) },
+  { grantTo: oneOrMany(role), migrator: oneOf(...migrators), out: text, schema },
+);
 
 /** Checks the default export of `statewall.config.ts`. */
 export function defineConfig<const Given extends Config>(config: Given): Given {

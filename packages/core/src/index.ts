@@ -1,4 +1,4 @@
-export { type Config, defaultSchema, defineConfig } from './config.js';
+export { type Config, defaultSchema, defineConfig, type Migrator } from './config.js';
 export { type DefineMachine, defineMachine, fromXState, type SetupOptions, setup } from './define-machine.js';
 export type { Duration, GuardContext, Mode, SqlContext, UntypedDB, WriteContext } from './definition.js';
 export { DefinitionError } from './definition-error.js';

@@ -7,9 +7,9 @@ import { judgedSetting, type Route, routes } from './direct-routes.js';
 import { type DatabaseObject, functionObject } from './object.js';
 import { rowRules } from './row-rules.js';
 
-/** The version that history records with each entry. */
+/** The version that history records with each entry. `moved` is spent by one migration, so it is no part. */
 export function definitionVersion(spec: MachineSpec): string {
-  return digest(JSON.stringify(spec));
+  return digest(JSON.stringify({ ...spec, moved: undefined }));
 }
 
 export function rulesFunction(spec: MachineSpec): DatabaseObject {

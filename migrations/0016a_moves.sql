@@ -1,0 +1,113 @@
+-- Moving rows when a state is renamed or removed, or stores another value.
+
+-- What becomes of one earlier state. `to_state` is NULL if the definition does not say.
+create type statewall.state_move as (from_state text, from_value text, to_state text, to_value text);
+
+create function statewall.refuse_stranded_rows(definition jsonb, source text, moves statewall.state_move[])
+returns void language plpgsql as $$
+declare
+  counts text;
+  example text;
+begin
+  execute format(
+    $sql$select string_agg(format('%%s in %%s', case total when 1 then '1 row' else total || ' rows' end, to_jsonb(state)),
+      ', ' order by state), min(state)
+    from (
+      select move.from_state as state, count(*) as total from %s as entity
+      join unnest($1) move on move.from_value = entity.%I::text and move.to_state is null group by 1
+    ) stranded$sql$, definition ->> 'table', source)
+  into counts, example using moves;
+  if counts is not null then
+    perform statewall.cannot_migrate(
+      format('This migration removes states of the machine %s that are still in use: %s.', definition -> 'name', counts),
+      format('Move the rows on first. Or delete this migration, restore the snapshot, add moved: { %s: "<state>" } '
+        'to the definition, and generate it again.', to_jsonb(example)));
+  end if;
+end $$;
+
+-- A row may hold the new value already, after ALTER TYPE ... RENAME VALUE. Its history then says what it was.
+create function statewall.record_move(earlier jsonb, definition jsonb, source text, move statewall.state_move)
+returns void language plpgsql as $$
+declare
+  is_rename constant boolean := earlier #> array['states', move.to_state] is null;
+  unused_value constant text := (
+    select move.to_value except select state.value ->> 'value' from jsonb_each(earlier -> 'states') state);
+begin
+  execute format(
+    $sql$with entries as (
+      insert into statewall.history as h select entry.* from %1$s as entity,
+        statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, '{"via": "migration"}') entry
+      where %2$s is not null and case entity.%3$I::text
+        when ($2).from_value then true
+        when $3 then statewall.last_recorded_state($1 ->> 'name', %2$s) = ($2).from_state end
+      returning h)
+    select count(statewall.reset_timers($1, h)) from entries where not $4$sql$,
+    definition ->> 'table', definition #>> '{sql,id}', source)
+  using definition, move, unused_value, is_rename;
+  if is_rename then
+    update statewall.timers t set state = move.to_state
+    where t.machine = definition ->> 'name' and t.state = move.from_state;
+  end if;
+end $$;
+
+-- One statement, so that two states can swap values. The old rules come off first, since they do not
+-- know the new values; the migration ends by attaching the new ones.
+create function statewall.rewrite_values(definition jsonb, new_value text) returns void
+language plpgsql as $$
+declare
+  relation constant regclass := definition ->> 'table';
+  stored constant text := format('entity.%I::text', definition ->> 'column');
+  expected constant numeric := statewall.states_digest(definition, new_value);
+begin
+  if expected = statewall.states_digest(definition, stored) then
+    return;
+  end if;
+  perform statewall.detach(definition ->> 'name');
+  execute format('update %s as entity set %I = (%s)::%s where %3$s <> %5$s', relation, definition ->> 'column', new_value,
+    (select format_type(atttypid, atttypmod) from pg_attribute
+     where attrelid = relation and attname = definition ->> 'column'), stored);
+  set constraints all immediate; -- A table with deferred triggers pending cannot be altered.
+  if expected <> statewall.states_digest(definition, stored) then
+    perform statewall.cannot_migrate(
+      format('Another trigger on %s changed states while the machine %s moved its rows.', relation, definition -> 'name'),
+      'Disable that trigger for this migration.');
+  end if;
+end $$;
+
+create function statewall.move_rows(earlier jsonb, definition jsonb, moved jsonb) returns void
+language plpgsql as $$
+declare
+  relation constant regclass := definition ->> 'table';
+  target constant text := definition ->> 'column';
+  -- An earlier column that is gone was renamed.
+  source constant text := case when statewall.has_column(relation, earlier ->> 'column') then earlier ->> 'column' else target end;
+  moves constant statewall.state_move[] := array(
+    select row(state.key, state.value ->> 'value', goal, definition #>> array['states', goal, 'value'])::statewall.state_move
+    from jsonb_each(earlier -> 'states') state,
+      coalesce(case when definition #> array['states', state.key] is not null then state.key end, moved ->> state.key) goal
+    where (goal, definition #>> array['states', goal, 'value']) is distinct from (state.key, state.value ->> 'value'));
+  new_value constant text := coalesce((
+    select format('case entity.%1$I::text %2$s else entity.%1$I::text end',
+      source, string_agg(format('when %L then %L', from_value, to_value), ' '))
+    from unnest(moves) where from_value <> to_value having count(*) > 0), format('entity.%I::text', source));
+  differing bigint;
+begin
+  if moves = '{}' and source = target then
+    return;
+  end if;
+  perform statewall.require_current_rows(relation);
+  perform statewall.refuse_stranded_rows(definition, source, moves);
+  perform statewall.record_move(earlier, definition, source, move) from unnest(moves) move where from_state <> to_state;
+  if source = target then
+    perform statewall.rewrite_values(definition, new_value);
+    return;
+  end if;
+  execute format('select count(*) from %s as entity where %s is distinct from entity.%I::text', relation, new_value, target)
+  into differing;
+  if differing > 0 then
+    perform statewall.cannot_migrate(
+      format('The machine %s moves from the column %s to %s, but they disagree in %s of the rows.',
+        definition -> 'name', to_jsonb(source), to_jsonb(target), differing),
+      'Copy each row''s state to the new column first.');
+  end if;
+end $$;
