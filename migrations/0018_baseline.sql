@@ -124,7 +124,7 @@ $$;
 
 -- One batch, for a READ COMMITTED transaction that holds the migration lock. Batches go by page, which needs
 -- no index. The last one looks for the rows that were deleted, or that an update moved to an earlier page.
-create function statewall.continue_baseline(machine text, batch_pages integer default 32) returns statewall.baselines
+create function statewall.continue_baseline(machine text, batch_pages integer default 8) returns statewall.baselines
 language plpgsql as $$
 #variable_conflict use_variable
 declare
