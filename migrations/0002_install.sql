@@ -162,6 +162,7 @@ language plpgsql as $$
 declare
   machine constant text := definition ->> 'name';
 begin
+  perform statewall.check_existing_rows(definition, moved);
   -- No transaction may run half under the old rules and half under the new.
   perform statewall.lock_table(to_regclass(definition ->> 'table'));
   perform statewall.verify_machine(definition);

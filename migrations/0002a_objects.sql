@@ -90,7 +90,7 @@ begin
   else
     perform statewall.drop_object(object.machine, object.kind, object.name);
     if object.kind <> 'partitioned trigger' or statewall.is_partitioned(relation) then
-      execute object.statement;
+      execute statewall.without_scan(object);
     end if;
   end if;
   -- Partitions inherit row triggers, but not TRUNCATE triggers.

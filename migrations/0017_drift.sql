@@ -24,7 +24,7 @@ language sql stable set search_path = pg_catalog, pg_temp set quote_all_identifi
     select replace(pg_get_triggerdef(t.oid), format(' ON %s ', relation), ' ') from pg_trigger t
     where kind like '%trigger' and t.tgrelid = relation and t.tgname = name
     union all
-    select pg_get_constraintdef(c.oid) from pg_constraint c
+    select regexp_replace(pg_get_constraintdef(c.oid), ' NOT VALID$', '') from pg_constraint c
     where kind = 'constraint' and c.conrelid = relation and c.conname = name
     union all
     select pg_get_indexdef(c.oid) from pg_index i join pg_class c on c.oid = i.indexrelid

@@ -43,7 +43,7 @@ $$;
 create function statewall.page_counts(relation regclass) returns setof bigint
 language sql as $$
   select pg_relation_size(relid) / current_setting('block_size')::bigint
-  from (select relation union select relid from pg_partition_tree(relation)) tree (relid)
+  from statewall.guarded_tables(relation) relid
 $$;
 
 -- By size, which neither a policy nor an old snapshot can hide.

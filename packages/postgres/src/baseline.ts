@@ -21,9 +21,9 @@ export interface BaselineOptions {
 const lockNotAvailable = '55P03';
 
 /**
- * Gives each row that is older than its machine a first history entry, and returns the machines that
- * needed it. `migrate` does this itself; call it after another tool has applied the migrations.
- * It may be stopped at any point and run again.
+ * Gives each row that is older than its machine a first history entry, and validates new constraints.
+ * Returns the machines that needed a baseline. `migrate` does this itself; call it after another tool
+ * has applied the migrations. It may be stopped at any point and run again.
  */
 export async function baseline({
   db,
@@ -38,10 +38,19 @@ export async function baseline({
   const completed = new Map<string, BaselineProgress>();
   for (;;) {
     const progress = await nextBatch(database, sw);
-    if (!progress) return [...completed.values()];
+    if (!progress) break;
     completed.set(progress.machine, progress);
     onBaseline?.(progress);
   }
+  await validateRules(database, sw);
+  return [...completed.values()];
+}
+
+function validateRules(database: Database, sw: string): Promise<void> {
+  return withMigrationLock(database, async ({ query }) => {
+    await query('set local statement_timeout = 0');
+    await query(`select ${sw}.validate_rule(machine, name)::text from ${sw}.unvalidated_rules()`);
+  });
 }
 
 async function nextBatch(database: Database, sw: string): Promise<BaselineProgress | undefined> {

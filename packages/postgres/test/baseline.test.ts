@@ -2,15 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { defineMachine } from 'statewall';
 import { generateMigration } from 'statewall/codegen';
 import { baseline, createClient, migrate } from 'statewall/postgres';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import {
   connectionFor,
   freshDatabase,
   poolFor,
   serverTest,
-  serverUrl,
   waitForBlocked,
 } from '../../../test/support/database.js';
+import { sharedRoles } from '../../../test/support/roles.js';
+
+const { owner } = sharedRoles('owner');
 
 const orderWith = (changes = {}) =>
   defineMachine({
@@ -188,6 +190,28 @@ test('a changed machine keeps its baseline; one that is removed and added again 
   expect(await database.query('select entity_id from statewall.timers')).toEqual([{ entity_id: '2' }]);
 });
 
+test('a state that is renamed before the baseline is written keeps its old name in it', async () => {
+  const database = await installed(orders(1));
+  const renamed = orderWith({ initial: 'new', states: { new: {} }, events: {}, moved: { open: 'new' } });
+  await migrate({
+    db: database.db,
+    migrations: [first, generateMigration({ machines: [renamed] }, first.snapshot)],
+  });
+  expect(await story(database, 1)).toEqual(['baseline open', 'transition new']);
+});
+
+serverTest('a runner that is killed in a batch loses only that batch', async () => {
+  const database = await installed(orders(200));
+  await stopAfterOneBatch(database);
+  const written = await baselines(database);
+  const runner = await connectionFor(database);
+  await runner.query("begin; select statewall.continue_baseline('order')");
+  await database.query('select pg_terminate_backend($1)', [runner.processID]);
+  expect(await baselines(database)).toBe(written);
+  expect(await baseline({ db: database.db })).toEqual([{ machine: 'order', entries: 200, complete: true }]);
+  expect(await baselines(database)).toBe(200);
+});
+
 serverTest('two runners share the work', async () => {
   const database = await installed(orders(2000));
   const db = poolFor(database, { options: '-c default_transaction_isolation=serializable' });
@@ -241,10 +265,6 @@ serverTest('a batch that meets the open timer of a writer gives way and tries ag
 });
 
 serverTest('rows hidden from the owner stop it, with a fix that works', async () => {
-  const owner = `owner_${randomUUID().slice(0, 8)}`;
-  const server = poolFor({ url: serverUrl });
-  await server.query(`create role ${owner}`);
-  onTestFinished(async () => void (await server.query(`drop role ${owner}`)));
   const database = await freshDatabase({
     setup: `${orders(4)}
       alter table orders owner to ${owner}, enable row level security, force row level security;

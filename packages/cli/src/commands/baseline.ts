@@ -7,9 +7,7 @@ import { configOption, loadProject, type ProjectFlags } from '../project.js';
 export function baselineCommand(program: Command): void {
   program
     .command('baseline')
-    .description(
-      'give existing rows their first history entry, after another tool has applied the migrations',
-    )
+    .description('after another tool has migrated: give old rows a history entry, and validate constraints')
     .addOption(configOption())
     .addOption(urlOption())
     .action(writeBaseline);
