@@ -6,16 +6,32 @@ language sql as $$
   select clock_timestamp()
 $$;
 
+-- When to try again after so many failures: in a second, then twice as long each time, up to ten minutes.
+create function statewall.next_try(failures integer) returns timestamptz
+language sql as $$
+  select statewall.clock() + least(2 ^ least(failures - 1, 10), 600) * interval '1 second'
+$$;
+
+-- It has no row-level policy, so no role in grantTo can read it.
 create table statewall.outbox (
-  id uuid primary key default gen_random_uuid(),
+  id uuid not null default gen_random_uuid(),
   machine text collate "C" not null,
   entity_id text collate "C" not null,
   seq bigint not null,
   position integer not null,
   topic text not null,
   payload jsonb not null,
-  delivered_at timestamptz
+  delivered_at timestamptz,
+  failures integer not null default 0,
+  retry_at timestamptz,
+  last_error text,
+  -- Not the id: an index on random values would slow every write down as the table grows.
+  primary key (seq, position)
 );
+
+create index outbox_pending on statewall.outbox (machine, entity_id, seq, position) where delivered_at is null;
+create index outbox_stuck on statewall.outbox (id) where delivered_at is null and failures > 0;
+create index outbox_delivered on statewall.outbox (delivered_at) where delivered_at is not null;
 
 -- A row's key, state and exposed columns. Bigint and numeric are strings, which no JSON reader rounds.
 create function statewall.exposed(definition jsonb, "row" anyelement) returns jsonb
@@ -26,7 +42,10 @@ begin
   return (
     select jsonb_object_agg(a.attname, case
       when coalesce(nullif(t.typbasetype, 0), t.oid) in ('bigint'::regtype, 'numeric'::regtype)
-      then to_jsonb(columns ->> a.attname) else columns -> a.attname end)
+        then to_jsonb(columns ->> a.attname)
+      when t.typelem in ('bigint'::regtype, 'numeric'::regtype)
+        then regexp_replace(columns ->> a.attname, '[-0-9.]*[0-9]', E'"\\&"', 'g')::jsonb
+      else columns -> a.attname end)
     from pg_attribute a join pg_type t on t.oid = a.atttypid
     where a.attrelid = (select typrelid from pg_type where oid = pg_typeof("row"))
       and statewall.has(definition -> 'exposed', a.attname));

@@ -12,6 +12,7 @@ export const urlOption = () => new Option('--url <url>', 'the database').env('DA
 export async function withPool<Result>(
   { url }: DatabaseFlags,
   work: (pool: pg.Pool) => Promise<Result>,
+  connections = 10,
 ): Promise<Result> {
   if (!url)
     throw new Error('No database is named. Set DATABASE_URL, or pass --url postgres://user@host/database.');
@@ -22,6 +23,7 @@ export async function withPool<Result>(
   }
   const pool = new pg.Pool({
     connectionString: url,
+    max: connections,
     connectionTimeoutMillis: 10_000,
     application_name: 'statewall',
   });

@@ -1,7 +1,8 @@
 import { InvalidArgumentError, Option } from 'commander';
-import type { Machine } from 'statewall';
-import { type Client, createClient } from 'statewall/postgres';
+import type { Config, Machine } from 'statewall';
+import { type Client, createClient, createWorker, type Worker } from 'statewall/postgres';
 import { type DatabaseFlags, withPool } from './database.js';
+import { printError } from './output.js';
 import { loadProject, type ProjectFlags } from './project.js';
 
 // What the commands for the person on call share.
@@ -18,6 +19,21 @@ export async function withClient<Result>(
 ): Promise<Result> {
   const { machines, schema } = (await loadProject(flags)).config;
   return withPool(flags, (db) => work(createClient({ db, machines, schema })));
+}
+
+export async function withWorker<Result>(
+  flags: OperatingFlags,
+  work: (worker: Worker, config: Config) => Promise<Result>,
+): Promise<Result> {
+  const { config } = await loadProject(flags);
+  const { machines, schema, worker } = config;
+  const onError = ({ message }: Error) => printError(`error: ${oneLine(message)}`);
+  const connections = 2 * (worker?.concurrency ?? 1) + 8;
+  return withPool(
+    flags,
+    (db) => work(createWorker({ db, machines, schema, onError, ...worker }), config),
+    connections,
+  );
 }
 
 export function machineNamed({ machines }: Client, name: string): Machine {

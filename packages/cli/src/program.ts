@@ -4,11 +4,24 @@ import { baselineCommand } from './commands/baseline.js';
 import { generateCommand } from './commands/generate.js';
 import { initCommand } from './commands/init.js';
 import { migrateCommand } from './commands/migrate.js';
+import { pruneCommand } from './commands/prune.js';
 import { reportCommand } from './commands/report.js';
 import { scanCommand } from './commands/scan.js';
+import { stuckCommand } from './commands/stuck.js';
+import { workerCommand } from './commands/worker.js';
 import { exitCodes, explain, printError } from './output.js';
 
-const commands = [initCommand, generateCommand, migrateCommand, baselineCommand, reportCommand, scanCommand];
+const commands = [
+  initCommand,
+  generateCommand,
+  migrateCommand,
+  baselineCommand,
+  reportCommand,
+  scanCommand,
+  workerCommand,
+  stuckCommand,
+  pruneCommand,
+];
 
 export async function run(argv: string[]): Promise<void> {
   const { version, description } = JSON.parse(

@@ -3,6 +3,7 @@ import type { Machine } from './machine.js';
 import { accepts, isObject, listOf, oneOf, oneOrMany, options, text } from './shape.js';
 import { clashes } from './validate.js';
 import { quoted } from './wording.js';
+import { type WorkerConfig, workerShape } from './worker-config.js';
 
 const migrators = ['sql', 'kysely', 'prisma', 'drizzle', 'supabase'] as const;
 
@@ -21,6 +22,8 @@ export interface Config {
   readonly out?: string;
   /** The schema of Statewall's own tables and functions. Default: `'statewall'`. */
   readonly schema?: string;
+  /** For `statewall worker`: where messages go, and how long things are kept. */
+  readonly worker?: WorkerConfig;
 }
 
 export const defaultSchema = 'statewall';
@@ -47,7 +50,7 @@ const role = accepts(
 
 const configShape = options(
   { machines: listOf(machine) },
-  { grantTo: oneOrMany(role), migrator: oneOf(...migrators), out: text, schema },
+  { grantTo: oneOrMany(role), migrator: oneOf(...migrators), out: text, schema, worker: workerShape },
 );
 
 /** Checks the default export of `statewall.config.ts`. */

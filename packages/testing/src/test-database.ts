@@ -5,7 +5,7 @@ import { generateMigration, type Migration, readMigrations } from 'statewall/cod
 import { type Client, createClient, migrate } from 'statewall/postgres';
 import { inProcess, onServer } from './backends.js';
 
-export interface TestDatabaseOptions<DB> extends Partial<Omit<Config, 'out'>> {
+export interface TestDatabaseOptions<DB> extends Partial<Omit<Config, 'out' | 'worker'>> {
   /** A server on which to create a database, which `close` drops. Default: PGlite, in this process. */
   readonly url?: string;
   /** Creates your own tables: SQL, or a function such as your migrator. */

@@ -1,0 +1,44 @@
+import type { Command } from 'commander';
+import { urlOption } from '../database.js';
+import { type OperatingFlags, withWorker } from '../operating.js';
+import { print, printError } from '../output.js';
+import { configOption } from '../project.js';
+
+const stopSignals = ['SIGTERM', 'SIGINT'] as const;
+
+export function workerCommand(program: Command): void {
+  program
+    .command('worker')
+    .description('relay messages, fire timers and prune, until SIGTERM or SIGINT')
+    .addOption(configOption())
+    .addOption(urlOption())
+    .action(runWorker);
+}
+
+async function runWorker(flags: OperatingFlags): Promise<void> {
+  const signal = stopSignal();
+  try {
+    await withWorker(flags, async (worker, { machines, worker: settings }) => {
+      if (!settings?.handler)
+        printError('warning: the config has no worker.handler, so messages stay in the outbox.');
+      print(`Starting the worker for ${machines.map(({ name }) => name).join(', ')}.`);
+      await worker.run(signal);
+    });
+    print('The worker has stopped.');
+  } finally {
+    // A connection that the config left open would keep the process alive.
+    setTimeout(() => process.exit(), 1000).unref();
+  }
+}
+
+/** Aborts at the first signal. A second one ends the process at once, which loses nothing. */
+function stopSignal(): AbortSignal {
+  const controller = new AbortController();
+  const stop = () => {
+    for (const name of stopSignals) process.off(name, stop);
+    print('Finishing the work in hand.');
+    controller.abort();
+  };
+  for (const name of stopSignals) process.on(name, stop);
+  return controller.signal;
+}

@@ -1,0 +1,19 @@
+import { type Context, executorOf } from '../context.js';
+
+/** Anything less than the owner's rights would see only some rows, and fail later or not at all. */
+export async function requireOwner(context: Context): Promise<void> {
+  const [home] = await executorOf(context).read(
+    `select current_user::text as role, relowner::regrole::text as owner, pg_has_role(relowner, 'usage') as allowed
+     from pg_class where relnamespace = to_regnamespace($1::text) and relname = 'outbox'`,
+    [context.schema],
+  );
+  if (!home) {
+    throw new Error('Statewall is not in this database. Run "statewall generate", then "statewall migrate".');
+  }
+  if (!home.allowed) {
+    throw new Error(
+      `The role "${home.role}" cannot do a worker's job, which reads every message. ` +
+        `Connect as ${home.owner}, which owns Statewall's tables, or as a member of it.`,
+    );
+  }
+}
