@@ -27,7 +27,7 @@ create table statewall.approvals (
   status text not null default 'waiting'
     check (status in ('waiting', 'granted', 'approved', 'denied', 'stale', 'expired')),
   requested_at timestamptz not null default clock_timestamp(),
-  expires_at timestamptz not null,
+  expires_at timestamptz not null default '-infinity',
   decided_at timestamptz,
   decided_by jsonb,
   reason text
@@ -45,14 +45,14 @@ create function statewall.approval_status(request statewall.approvals, version t
 language sql as $$
   select case
     when request.status not in ('waiting', 'granted') then request.status
-    when request.expires_at <= clock_timestamp() then 'expired'
+    when request.expires_at <= statewall.clock() then 'expired'
     when request.version is distinct from $2 then 'stale'
     else request.status end
 $$;
 
 create function statewall.approval_deadline(machine text, event text) returns timestamptz
 language sql as $$
-  select clock_timestamp() + interval '1 millisecond'
+  select statewall.clock() + interval '1 millisecond'
     * (statewall.definition_of(machine) #>> array['events', event, 'approval', 'expiresInMilliseconds'])::float8
 $$;
 
@@ -86,62 +86,68 @@ create function statewall.expire_approvals() returns void
 language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
   update statewall.approvals set status = 'expired', sealed = null
   where id = any (array(
-    select id from statewall.approvals where status in ('waiting', 'granted') and expires_at <= statement_timestamp()
+    select id from statewall.approvals where status in ('waiting', 'granted') and expires_at <= (select statewall.clock())
     limit 100 for update skip locked))
 $$;
 
-create function statewall.new_request(definition jsonb, attempt statewall.attempt, seen jsonb)
-returns statewall.approvals language plpgsql set search_path = pg_catalog, pg_temp as $$
-declare
-  claim constant jsonb := statewall.claim_of(definition, attempt);
-  request statewall.approvals;
-begin
-  request.id := gen_random_uuid();
-  request.machine := attempt.machine;
-  request.entity_id := attempt.id;
-  request.event := attempt.event;
-  request.wrapped := attempt.options ->> 'wrapped';
-  request.request := statewall.request_digest(attempt);
-  request.version := attempt.version;
-  request.state := attempt.state;
-  request.seen := (
-    select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(seen)
-    where statewall.has(definition -> 'exposed', key));
-  request.actor := attempt.actor;
-  request.role := statewall.caller();
-  request.via := claim ->> 'via';
-  request.context := nullif(claim -> 'context', 'null');
-  request.input := claim -> 'input';
-  request.redacted := array(select name from jsonb_object_keys(attempt.input) name where request.input -> name is null);
-  request.arguments := attempt.options #> '{receipt,arguments}';
-  request.sealed := jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes', 'keys', '[]'::jsonb);
-  request.status := 'waiting';
-  request.requested_at := clock_timestamp();
-  request.expires_at := statewall.approval_deadline(attempt.machine, attempt.event);
-  return request;
-end $$;
-
--- The verdict for a call that needs approval, or NULL if it brings one. `seen` is the exposed part of
--- the row. Any application role can call this, so the rules come from the registry.
-create function statewall.check_approval(attempt statewall.attempt, seen jsonb) returns jsonb
-language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+-- Any application role can call this, for any row. So the rules come from the registry, and the request
+-- is born expired: it waits only once its id, which takes the right to see the row, goes to join_request.
+create function statewall.draft_request(attempt statewall.attempt, seen jsonb) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(attempt.machine);
-  required constant jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');
-  key constant text := attempt.options ->> 'idempotencyKey';
-  asked statewall.approvals;
-  standing statewall.approvals;
+  claim constant jsonb := statewall.claim_of(definition, attempt);
 begin
   if definition #> array['events', attempt.event, 'approval'] is null then
     raise invalid_parameter_value using message = 'This event has no approval rule.';
   end if;
-  asked := statewall.new_request(definition, attempt, seen);
-  select * into standing from statewall.approvals a
-  where (a.machine, a.entity_id, a.request, a.version) = (asked.machine, asked.entity_id, asked.request, asked.version)
-    and a.wrapped is not distinct from asked.wrapped
-    and statewall.approval_status(a, asked.version) in ('waiting', 'granted', 'denied')
-  limit 1;
+  insert into statewall.approvals (
+    machine, entity_id, event, request, version, state, seen, actor, role, via, context,
+    input, redacted, arguments, wrapped, sealed)
+  values (
+    attempt.machine, attempt.id, attempt.event, statewall.request_digest(attempt), attempt.version, attempt.state,
+    (select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(seen)
+      where statewall.has(definition -> 'exposed', key)),
+    attempt.actor, statewall.caller(), claim ->> 'via', nullif(claim -> 'context', 'null'), claim -> 'input',
+    array(select name from jsonb_object_keys(attempt.input) name where claim -> 'input' -> name is null),
+    attempt.options #> '{receipt,arguments}', attempt.options ->> 'wrapped',
+    jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes', 'keys', '[]'::jsonb));
+end $$;
 
+-- Adds a call to a request. It writes even with no key to add: above READ COMMITTED, that turns a
+-- decision which the caller's snapshot missed into a serialization failure.
+create function statewall.join_request(id uuid, key text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+declare
+  joined statewall.approvals;
+begin
+  update statewall.approvals a set
+    expires_at = case when isfinite(a.expires_at) then a.expires_at else statewall.approval_deadline(a.machine, a.event) end,
+    sealed = case when key is null or statewall.has(a.sealed -> 'keys', key) or jsonb_array_length(a.sealed -> 'keys') >= 100
+      then a.sealed else jsonb_set(a.sealed, '{keys}', a.sealed -> 'keys' || to_jsonb(key)) end
+  where a.id = $1 returning * into joined;
+  perform statewall.close_outdated(joined.machine, joined.entity_id, joined.version);
+  perform statewall.expire_approvals();
+end $$;
+
+-- The request, if any, that speaks for this call on the row as it is.
+create function statewall.standing_request(attempt statewall.attempt, drafted boolean) returns statewall.approvals
+language sql set enable_seqscan = off as $$
+  select a.* from statewall.approvals a
+  where (a.machine, a.entity_id, a.version) = (attempt.machine, attempt.id, attempt.version)
+    and a.request = statewall.request_digest(attempt) and a.wrapped is not distinct from attempt.options ->> 'wrapped'
+    and case when drafted then a.status = 'waiting' and not isfinite(a.expires_at)
+      else statewall.approval_status(a, attempt.version) in ('waiting', 'granted', 'denied') end
+  order by a.requested_at desc limit 1
+$$;
+
+-- The verdict for a call that needs approval, or NULL if it brings one. `seen` is the exposed part of the row.
+create function statewall.check_approval(attempt statewall.attempt, seen jsonb) returns jsonb
+language plpgsql as $$
+declare
+  required constant jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');
+  standing statewall.approvals := statewall.standing_request(attempt, drafted => false);
+begin
   if standing.status = 'denied' then
     return statewall.denial(standing);
   elsif standing.id::text = attempt.options #>> '{approval,id}' and (standing.status = 'granted'
@@ -150,18 +156,11 @@ begin
     return null;
   elsif attempt.options -> 'preview' = 'true' then
     return required;
+  elsif standing.id is null then
+    perform statewall.draft_request(attempt, seen);
+    standing := statewall.standing_request(attempt, drafted => true);
   end if;
-
-  if standing.id is null then
-    perform statewall.close_outdated(asked.machine, asked.entity_id, asked.version);
-    perform statewall.expire_approvals();
-    insert into statewall.approvals values (asked.*) returning * into standing;
-  end if;
-  -- Even with no key to add: above READ COMMITTED, the write makes a decision that came in between an error.
-  update statewall.approvals a set sealed = case
-    when key is null or statewall.has(a.sealed -> 'keys', key) or jsonb_array_length(a.sealed -> 'keys') >= 100
-    then a.sealed else jsonb_set(a.sealed, '{keys}', a.sealed -> 'keys' || to_jsonb(key)) end
-  where a.id = standing.id;
+  perform statewall.join_request(standing.id, attempt.options ->> 'idempotencyKey');
   return required || jsonb_build_object('approvalId', standing.id);
 end $$;
 

@@ -45,7 +45,7 @@ begin
   end if;
   for request in
     select * from statewall.approvals a
-    where a.machine = any (statewall.text_array(filter -> 'machines'))
+    where a.machine = any (statewall.text_array(filter -> 'machines')) and isfinite(a.expires_at)
       and (only_id is null or a.id = only_id) and (entity is null or a.entity_id = entity)
       and (previous.id is null or (a.requested_at, a.id) > (previous.requested_at, previous.id))
       and (wanted is null or a.status = wanted or wanted in ('stale', 'expired') and a.status in ('waiting', 'granted'))
