@@ -7,6 +7,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^statewall$/, replacement: `${packages}/core/src/index.ts` },
+      { find: /^statewall\/agents\/([\w-]+)$/, replacement: `${packages}/agents/src/adapters/$1.ts` },
       { find: /^statewall\/(\w+)$/, replacement: `${packages}/$1/src/index.ts` },
     ],
   },

@@ -25,7 +25,26 @@ export function mayNeedApproval({ approval }: MachineEvent, actor: Actor): boole
   return approval !== undefined && (approval.for?.includes(actor.type) ?? true);
 }
 
-export function describeBranch(machine: Machine, { from, to, when }: Branch, index: number): string {
+/** A machine's states and events as Markdown. It names no column. */
+export function describeLifecycle(machine: Machine): string {
+  const states = machine.states.map(({ name, description, final, timers }) => [
+    `- ${JSON.stringify(name)}.`,
+    description,
+    machine.initial.includes(name) && `A new ${machine.name} can start here.`,
+    final && 'It is final.',
+    ...timers.map(({ after, event }) => `After ${after}, ${event} happens by itself.`),
+  ]);
+  const events = machine.events.map(({ name, description, branches, approval }) => [
+    `- ${name}.`,
+    description,
+    ...branches.map((branch, index) => describeBranch(machine, branch, index)),
+    approval && 'It may need approval.',
+  ]);
+  const list = (items: unknown[][]) => items.map((parts) => parts.filter(Boolean).join(' ')).join('\n');
+  return `# The lifecycle of each ${machine.name}\n\n## States\n\n${list(states)}\n\n## Events\n\nYou can cause only those for which you have a tool.\n\n${list(events)}\n`;
+}
+
+function describeBranch(machine: Machine, { from, to, when }: Branch, index: number): string {
   const result = from.every((state) => state === to) ? 'stays so' : `becomes ${JSON.stringify(to)}`;
   const edge = `${index > 0 ? 'Otherwise the' : 'The'} ${machine.name} must be ${anyOf(from)}, and ${result}.`;
   const conditions = when.map(({ name, message }) => `${name} (else: ${message})`);

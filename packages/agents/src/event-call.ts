@@ -11,6 +11,7 @@ export interface EventCall extends Invocation {
   readonly idempotencyKey: string | undefined;
   readonly expectedVersion: string | undefined;
   readonly invalid: Arguments['invalid'];
+  readonly wrapped?: string;
 }
 
 /**

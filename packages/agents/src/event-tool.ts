@@ -18,11 +18,14 @@ export function eventTool(box: Toolbox, event: MachineEvent, name: string): Tool
     readers.entity,
   );
   const isField = ([field]: [string, unknown]) => Object.hasOwn(fields.schema.properties, field);
+  const { properties, required } = parameters.schema;
   return {
     name,
     description: describeTool(machine, event, actor),
     inputSchema: parameters.schema,
     readOnly: false,
+    idempotent: !('version' in properties) || required.includes('version'),
+    openWorld: false,
     async execute(sent, given) {
       const args = readArguments(parameters, sent, event.redact);
       const invocation = invocationOf(box, name, idOf(machine, args.values), args, given);

@@ -6,7 +6,7 @@ import type { Toolbox, ToolCall, ToolResult } from './tool.js';
 /** One call of a tool, as its receipt and its history entry name it. */
 export interface Invocation {
   readonly machine: Machine;
-  readonly id: unknown;
+  id: unknown;
   readonly context: { tool: string; runId?: string; callId?: string; bodyRan?: boolean };
   readonly arguments: object;
 }

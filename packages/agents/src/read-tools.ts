@@ -9,6 +9,7 @@ import { idOf, idParameters, parametersOf } from './schema.js';
 import type { Tool, Toolbox, ToolResult } from './tool.js';
 
 const entriesShown = 50;
+const onlyReads = { readOnly: true, idempotent: true, openWorld: false };
 
 export function entityTool(box: Toolbox): Tool {
   const { machine, toolOf, readers } = box;
@@ -70,7 +71,7 @@ export function approvalTool(box: Toolbox): Tool {
     name: readers.approval,
     description: `Read the decision on a request for approval that you opened for one ${machine.name}.`,
     inputSchema: parameters.schema,
-    readOnly: true,
+    ...onlyReads,
     async execute(sent, call) {
       const args = readArguments(parameters, sent);
       const invocation = invocationOf(box, readers.approval, undefined, args, call);
@@ -98,7 +99,7 @@ function rowReader(
     name,
     description,
     inputSchema: parameters.schema,
-    readOnly: true,
+    ...onlyReads,
     async execute(sent, call) {
       const args = readArguments(parameters, sent);
       const invocation = invocationOf(box, name, idOf(machine, args.values), args, call);

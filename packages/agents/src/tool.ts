@@ -13,6 +13,10 @@ export interface Tool {
   readonly description: string;
   readonly inputSchema: InputSchema;
   readonly readOnly: boolean;
+  /** Whether the same arguments can never take effect twice, even with no call id. */
+  readonly idempotent: boolean;
+  /** Whether it is a wrapped tool, and so reaches beyond the database. */
+  readonly openWorld: boolean;
   /**
    * `args` is an object, or its JSON text. The result is safe as JSON, and shows no column outside
    * `expose`. A rejection is a result. Only a fault throws, with a message that is safe to show a model.
@@ -30,6 +34,7 @@ export interface ToolSuccess extends Success {
 export interface ToolRejection extends Rejection {
   /** The body of a wrapped tool succeeded, and then the transition did not. */
   readonly bodyRan?: true;
+  readonly output?: unknown;
 }
 
 export interface EntityReading {

@@ -5,6 +5,8 @@ import { eventTool } from './event-tool.js';
 import { approvalTool, entityTool, historyTool } from './read-tools.js';
 import { identifier } from './schema.js';
 import type { Tool, Toolbox } from './tool.js';
+import type { WrappedTool } from './wrap.js';
+import { wrappedTool } from './wrapped-tool.js';
 
 export interface ToolOptions {
   readonly actor: Actor;
@@ -12,6 +14,8 @@ export interface ToolOptions {
   readonly scope: Scope | 'all';
   /** Names this run or conversation in receipts, and keeps its call ids apart from those of other runs. */
   readonly runId?: string;
+  /** Tools of your own, from `wrapTool`. Each takes the place of its event's generated tool. */
+  readonly wrap?: readonly WrappedTool[];
   /** The names of the changing tools to offer. Rejections then suggest no other. Default: all. */
   readonly only?: readonly string[];
   /** Told of each fault, which the model sees only as "an internal error". Default: a process warning. */
@@ -23,11 +27,9 @@ export interface ToolOptions {
  * here, never from a model's arguments.
  */
 export function createTools(client: Client, options: ToolOptions): Tool[] {
-  const { actor, scope, runId, only } = checked(options);
+  const { actor, scope, runId, only, wrap = [] } = checked(options);
   const scoped = client.with({ actor, scope: scope === 'all' ? undefined : scope });
-  const offers = client.machines.flatMap((machine) =>
-    machine.events.flatMap((event) => (event.tool ? [{ machine, event, name: event.tool }] : [])),
-  );
+  const offers = offersOf(client.machines, wrap);
   const unknown = only?.find((name) => !offers.some((offer) => offer.name === name));
   if (unknown !== undefined) {
     const names = offers.map(({ name }) => name).join(', ');
@@ -46,12 +48,32 @@ export function createTools(client: Client, options: ToolOptions): Tool[] {
       readers: readersOf(machine),
       onError: reporter(options),
     };
-    const tools = own.map(({ event, name }) => eventTool(box, event, name));
+    const tools = own.map(({ event, name, wrapped }) =>
+      wrapped ? wrappedTool(box, wrapped) : eventTool(box, event, name),
+    );
     tools.push(entityTool(box), historyTool(box));
     if (own.some(({ event }) => mayNeedApproval(event, actor))) tools.push(approvalTool(box));
     return tools.map((tool) => ({ tool, machine }));
   });
   return distinct(made.flat()).sort((a, b) => Number(a.readOnly) - Number(b.readOnly));
+}
+
+function offersOf(machines: readonly Machine[], wrap: readonly WrappedTool[]) {
+  for (const [index, { name, machine, event }] of wrap.entries()) {
+    if (!machines.includes(machine))
+      throw new TypeError(`${name} is for the machine "${machine.name}". Add that to the client's machines.`);
+    if (wrap.findIndex((other) => other.event === event) < index)
+      throw new TypeError(
+        `${name} is the second tool around the event "${event.name}". Give it an event of its own.`,
+      );
+  }
+  return machines.flatMap((machine) =>
+    machine.events.flatMap((event) => {
+      const wrapped = wrap.find((tool) => tool.event === event);
+      const name = wrapped?.name ?? event.tool;
+      return name ? [{ machine, event, name, wrapped }] : [];
+    }),
+  );
 }
 
 function checked(options: ToolOptions): ToolOptions {

@@ -310,7 +310,7 @@ describe('who decides', () => {
         create policy own on accounts using (tenant::text = current_setting('app.tenant', true))`,
       });
       const pool = poolFor(guarded, { options: `-c role=${role}` });
- const client = createClient({ ...config, db: pool });
+      const client = createClient({ ...config, db: pool });
       const [own, other] = [1, 2].map((tenant) =>
         client.with({ ...ann, settings: { 'app.tenant': tenant } }),
       );
@@ -327,10 +327,13 @@ describe('who decides', () => {
       expect([await other.approvals(), await other.receipts()]).toEqual([[], []]);
       expect((await other.approve(approvalId)).code).toBe('not_found');
       // Calling the shared function for a row that it cannot see neither adds a request nor ends one.
-      await pool.query(`select "Wall".check_approval(jsonb_populate_record(null::"Wall".attempt, $1), '{}')`, [
-        { machine: 'account', id: '1', event: 'pay', input: {}, options: {}, version: 'v0' },
+      await pool.query(
+        `select "Wall".check_approval(jsonb_populate_record(null::"Wall".attempt, $1), '{}')`,
+        [{ machine: 'account', id: '1', event: 'pay', input: {}, options: {}, version: 'v0' }],
+      );
+      expect(await own.approvals({ status: 'all' })).toMatchObject([
+        { id: approvalId, status: 'waiting', role },
       ]);
-      expect(await own.approvals({ status: 'all' })).toMatchObject([{ id: approvalId, status: 'waiting', role }]);
       expect((await own.approve(approvalId)).status).toBe('approved');
       expect((await own.receipts()).map(({ outcome }) => outcome)).toEqual(['rejected', 'applied']);
       expect(await guarded.query('select cents from payouts')).toEqual([{ cents: 500 }]);

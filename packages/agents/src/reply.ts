@@ -1,0 +1,48 @@
+import type { InputSchema } from './schema.js';
+import type { Tool, ToolResult } from './tool.js';
+
+/** What a model is told of one call. */
+export interface Reply {
+  readonly isError: boolean;
+  readonly text: string;
+}
+
+// The text says that it is an error too, since some providers have no flag for that.
+export function replyOf(result: ToolResult): Reply {
+  return result.ok
+    ? { isError: false, text: JSON.stringify(result) }
+    : { isError: true, text: `Error ${result.code}: ${result.message}` };
+}
+
+/** Never throws: a provider wants an answer to each call, and `onError` has been told of any fault. */
+export function reply(tool: Tool, args: unknown, callId: string | undefined): Promise<Reply> {
+  return tool
+    .execute(args, { callId })
+    .then(replyOf, (error) => ({ isError: true, text: `Error: ${error.message}` }));
+}
+
+export async function replyByName(
+  tools: readonly Tool[],
+  name: string,
+  args: unknown,
+  callId: string,
+): Promise<Reply> {
+  const tool = tools.find((candidate) => candidate.name === name);
+  if (tool) return reply(tool, args, callId);
+  const names = tools.map((known) => known.name).join(', ');
+  return { isError: true, text: `Error: there is no tool ${JSON.stringify(name)}. Use one of: ${names}.` };
+}
+
+/** A Standard Schema that shows the model this schema and lets anything through, for `execute` to judge. */
+export function unchecked(schema: InputSchema) {
+  // A framework may edit the schema that it is handed.
+  const copy = () => structuredClone(schema);
+  return {
+    '~standard': {
+      version: 1 as const,
+      vendor: 'statewall',
+      validate: (value: unknown) => ({ value }),
+      jsonSchema: { input: copy, output: copy },
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import {
+  type Duration,
+  type EventInput,
+  type EventOf,
+  type IdOf,
+  type Machine,
+  type MachineEvent,
+  milliseconds,
+  type RowOf,
+} from 'statewall';
+import type { $ZodObject, output } from 'zod/v4/core';
+
+export interface BodyContext<M extends Machine = Machine> {
+  /**
+   * For your provider. It stays the same for the same arguments, across retries, runs and processes,
+   * until this event has been applied to this entity once more.
+   */
+  readonly idempotencyKey: string;
+  /** The whole row, as the checks saw it. */
+  readonly row: RowOf<M>;
+  /** Aborts if the lease is lost, when another call may start. */
+  readonly signal: AbortSignal;
+  /** Ends the call with no transition, and shows the model this message. */
+  readonly reject: (message: string) => never;
+}
+
+export interface WrapOptions<M extends Machine, Input, Args> {
+  /** Default: the event's own tool name, if it has one. */
+  readonly name?: string;
+  /** Default: the event's. States, conditions and approval are added to it. */
+  readonly description?: string;
+  readonly id: (args: Args) => IdOf<M>;
+  /** The event's input. Default: the arguments that have the names of its fields. */
+  readonly input?: (args: Args) => Input;
+  /** Arguments that receipts must not keep, beside those named in the event's `redact`. */
+  readonly redact?: readonly (keyof Args & string)[];
+  /** How long the entity stays closed to others if this process dies. It is renewed meanwhile. Default: `'1m'`. */
+  readonly lease?: Duration;
+  /** Your tool's body. It has succeeded unless it throws or rejects. What it returns is shown to the model. */
+  readonly execute: (args: Args, context: BodyContext<M>) => unknown;
+}
+
+type Fields = Record<string, unknown>;
+
+/** What `wrapTool` returns, for the `wrap` of `createTools`. */
+export interface WrappedTool extends WrapOptions<Machine, unknown, Fields> {
+  readonly name: string;
+  readonly machine: Machine;
+  readonly event: MachineEvent;
+  readonly inputSchema: object;
+}
+
+type ArgumentsOf<Schema> = Schema extends $ZodObject ? output<Schema> : Fields;
+
+/**
+ * Puts a tool that you already have behind an event: its body runs only if the event would apply, and the
+ * event applies only if the body succeeded. `inputSchema` is a zod object, or the JSON Schema of an object.
+ */
+export function wrapTool<M extends Machine, Event extends EventOf<M>, Schema extends object>(
+  machine: M,
+  eventName: Event,
+  options: { readonly inputSchema: Schema } & WrapOptions<M, EventInput<M, Event>, ArgumentsOf<Schema>>,
+): WrappedTool {
+  const event = machine.events.find(({ name }) => name === eventName);
+  if (!event) throw new TypeError(`The machine "${machine.name}" has no event "${eventName}".`);
+  const { name = event.tool, id, execute, inputSchema, lease = '1m' } = options;
+  if (!name || !/^[\w-]{1,64}$/.test(name))
+    throw new TypeError('wrapTool needs a name of at most 64 letters, digits or underscores.');
+  if (typeof id !== 'function' || typeof execute !== 'function' || Object(inputSchema).type !== 'object')
+    throw new TypeError(
+      `wrapTool needs the functions id and execute for ${name}, and an inputSchema of an object.`,
+    );
+  if (milliseconds(lease) <= 0) throw new TypeError(`The lease of ${name} must be longer than zero.`);
+  return { ...options, name, machine, event, lease } as unknown as WrappedTool;
+}
