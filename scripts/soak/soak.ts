@@ -1,0 +1,129 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import pg from 'pg';
+import { generateMigration, type Migration } from 'statewall/codegen';
+import { type Client, createClient, migrate } from 'statewall/postgres';
+import { installPostgres, startPrivateServer } from '../../test/support/private-server.js';
+import { account, tables } from './account.js';
+import {
+  type Answer,
+  accounts,
+  callAll,
+  callers,
+  type Operation,
+  planOperations,
+  randomNumbers,
+} from './callers.js';
+import { loadEvidence, runChecks } from './checks.js';
+import { faults, type Stage } from './faults.js';
+import { startProxy } from './proxy.js';
+import { startWorker } from './workers.js';
+
+// Usage: npm run soak -- [operations] [seed]. The seed fixes the operations and the plan of faults, not their timing.
+const [count = '4000', seed = '1'] = process.argv.slice(2);
+if (!/^[1-9]\d*$/.test(count))
+  throw new Error(`The number of operations must be a whole number, not "${count}".`);
+const random = randomNumbers(seed);
+const operations = planOperations(Number(count), random);
+
+const server = startPrivateServer({ durable: true });
+if (!server) throw new Error(`The soak needs Postgres: ${installPostgres}`);
+const admin = poolOn(server.url, 1);
+await admin.query(tables);
+await migrate({ db: admin, migrations: [generateMigration({ machines: [account] }) as Migration] });
+await admin.query('insert into accounts (id) select generate_series(1, $1::integer)', [accounts]);
+
+const proxyFolder = join(server.folder, 'proxy');
+mkdirSync(proxyFolder);
+const doomed = new Set(operations.filter(({ dropsReply }) => dropsReply).map(({ key }) => key));
+const dropped = await startProxy(
+  join(proxyFolder, '.s.PGSQL.5432'),
+  join(server.folder, '.s.PGSQL.5432'),
+  doomed,
+);
+const pool = poolOn(`${server.url.replace(server.folder, proxyFolder)}&application_name=caller`, callers);
+
+const broker = join(server.folder, 'broker');
+const restart = (name: string) => startWorker(name, server.url, broker);
+const stage = { server, admin, restart, workers: [await restart('worker-1'), await restart('worker-2')] };
+
+const started = performance.now();
+const { answers, landed } = await callUnderFaults(
+  createClient({ db: pool, machines: [account] }),
+  stage,
+  operations,
+);
+await untilSettled();
+const seconds = Math.round((performance.now() - started) / 1000);
+await Promise.all([...stage.workers.map((worker) => worker.end('SIGTERM')), pool.end()]);
+
+const db = await admin.connect();
+const arrivals = readFileSync(broker, 'utf8').trimEnd().split('\n');
+await loadEvidence(db, answers, arrivals);
+const checks = await runChecks(db);
+const [totals] = (
+  await db.query(`select count(*)::integer as messages, count(*) filter (where failures > 0)::integer as refused,
+    count(*) filter (where payload ->> 'via' = 'timer')::integer as timers from statewall.outbox`)
+).rows;
+// Only a replay proves that the reply was dropped after its commit.
+landed['a reply dropped after commit'] = answers.filter(
+  ({ key, replayed }) => replayed && dropped.has(key),
+).length;
+landed['a message refused by the broker'] = totals.refused;
+
+console.log(
+  `${answers.length} operations with seed ${seed} in ${seconds} s; ${answers.filter(({ ok }) => ok).length} applied.`,
+);
+console.log(
+  `${totals.timers} timers, ${totals.messages} messages, ${arrivals.length - totals.messages} repeated deliveries.`,
+);
+let failed = false;
+const report = (ok: boolean, line: string) => {
+  failed ||= !ok;
+  console.log(`${ok ? 'ok  ' : 'FAIL'} ${line}`);
+};
+for (const [fault, times] of Object.entries(landed)) report(times > 0, `${fault}: ${times}`);
+for (const { name, breaches, noticesSabotage } of checks)
+  report(
+    breaches === 0 && noticesSabotage,
+    `${name}: ${breaches} breaches${noticesSabotage ? '' : ', but it missed its sabotage'}`,
+  );
+process.exit(failed ? 1 : 0);
+
+function poolOn(url: string, max: number): pg.Pool {
+  return new pg.Pool({ connectionString: url, max }).on('error', () => {});
+}
+
+/** Splits the operations into rounds. In each, one kind of fault is tried from a random point on until it lands. */
+async function callUnderFaults(client: Client, stage: Stage, operations: Operation[]) {
+  const kinds = Object.keys(faults);
+  const landed = Object.fromEntries(kinds.map((kind) => [kind, 0]));
+  const answers: Answer[] = [];
+  const size = Math.min(2500, Math.ceil(operations.length / (2 * kinds.length)));
+  for (let round = 0; round * size < operations.length; round++) {
+    const queue = operations.slice(round * size, (round + 1) * size);
+    const kind = kinds[round % kinds.length];
+    const strikeAt = queue.length * (1 - random() / 2);
+    const strike = async () => {
+      for (let hits = 0; hits === 0 && queue.length > 0; await setTimeout(2)) {
+        if (queue.length > strikeAt) continue;
+        hits = await faults[kind](stage);
+        landed[kind] += hits;
+      }
+    };
+    await Promise.all([callAll(client, queue, answers), strike()]);
+  }
+  return { answers, landed };
+}
+
+/** Waits for the workers to catch up. If they get nowhere for a minute, the checks say what is missing. */
+async function untilSettled(): Promise<void> {
+  for (let least = Number.POSITIVE_INFINITY, idle = 0; least > 0 && idle < 240; idle++) {
+    await setTimeout(250);
+    const { rows } =
+      await admin.query(`select (select count(*) from statewall.outbox where delivered_at is null)
+      + 2 * (select count(*) from statewall.timers where due_at is not null) as steps`);
+    if (Number(rows[0].steps) < least) [least, idle] = [Number(rows[0].steps), 0];
+  }
+}
