@@ -187,6 +187,7 @@ language plpgsql as $$
 begin
   perform statewall.lock_table(statewall.table_of(machine));
   perform statewall.uninstall(machine, o.kind, o.name) from statewall.objects o where o.machine = machine;
+  delete from statewall.timers t where t.machine = machine;
   update statewall.machines m set removed_at = now() where m.name = machine;
 end $$;
 

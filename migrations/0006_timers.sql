@@ -38,6 +38,7 @@ begin
   return (
     select h.at from statewall.history h
     where h.machine = $1 and h.entity_id = $2 and h.outcome = 'applied' and h.from_state is distinct from h.to_state
+      and h.seq >= (select m.baseline_seq from statewall.machines m where m.name = $1)
       and (h.via <> 'migration' or (
         select d.definition #> array['states', h.to_state] is not null from statewall.definitions d
         where d.machine = $1 and d.seq < h.seq order by d.seq desc limit 1))

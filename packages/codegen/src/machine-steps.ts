@@ -71,7 +71,9 @@ function changeSteps(spec: MachineSpec, before: InstalledMachine | undefined): s
     `perform ${sw}.register_machine(${functionOf(spec, 'rules')}()${moved});`,
     ...removed.map(({ kind, name }) => `perform ${sw}.uninstall(${literals([spec.name, kind, name])});`),
     ...changed.filter((object) => object !== rules).map(install),
-    ...(before ? [`perform ${sw}.attach(${literal(spec.name)});`] : []),
+    ...(before
+      ? ['attach', 'follow_timers'].map((step) => `perform ${sw}.${step}(${literal(spec.name)});`)
+      : []),
   ];
 }
 

@@ -8,6 +8,7 @@ import {
   serverTest,
   sharedDatabase,
 } from '../../../test/support/database.js';
+import { rowsRead } from '../../../test/support/rows-read.js';
 import { setClockAhead } from '../../../test/support/time.js';
 
 const database = sharedDatabase({ machines: [order], setup: orderTables });
@@ -235,17 +236,9 @@ serverTest('a claim reads as few rows behind a large backlog as behind none', as
     insert into statewall.outbox (machine, entity_id, seq, position, topic, payload)
     select 'order', case when n <= 10000 then '1' else 'x' || n end, 1000000 + n, 1, 't', '{}' from generate_series(1, 20000) n`);
   await database.query("update statewall.outbox set retry_at = 'infinity' where topic = 'order.created'");
-  const rowsRead = async () =>
-    Number(
-      (
-        await tx.query(
-          "select seq_tup_read + idx_tup_fetch as n from pg_stat_xact_user_tables where relname = 'outbox'",
-        )
-      ).rows[0].n,
-    );
   await tx.query('begin');
-  const before = await rowsRead();
+  const before = await rowsRead(tx, 'outbox');
   expect((await tx.query(claim)).rows).toEqual([{ count: 50 }]);
-  expect((await rowsRead()) - before).toBeLessThan(300);
+  expect((await rowsRead(tx, 'outbox')) - before).toBeLessThan(300);
   await tx.query('rollback');
 });

@@ -9,6 +9,7 @@ import {
   sharedDatabase,
   waitForBlocked,
 } from '../../../test/support/database.js';
+import { rowsRead } from '../../../test/support/rows-read.js';
 import { setClockAhead } from '../../../test/support/time.js';
 
 let guard = (_step): unknown => true;
@@ -180,4 +181,19 @@ serverTest('a call that meets a firing timer waits for it', async () => {
   };
   expect(await workerWith({ retries: 0 }).fireTimers()).toEqual(counts({ fired: 1 }));
   expect(await call).toMatchObject({ code: 'illegal_transition', state: 'closed' });
+});
+
+serverTest('a claim reads as few timers from a large backlog as from a small one', async () => {
+  await overdue(20);
+  await database.query('vacuum full analyze statewall.timers');
+  const tx = await connectionFor(database);
+  const claim = `select statewall.claim_timer('{"order": ["expire"]}', '-infinity', 'infinity') -> 'timer' as timer`;
+  for (let count = 0; count < 8; count++) await tx.query(claim); // Plans for a tiny table are cached now.
+  await database.query(`insert into statewall.timers
+    select 'order', n, '14d', 'open', 'expire', now() + '1 year' from generate_series(100, 20000) n`);
+  await tx.query('begin');
+  const before = await rowsRead(tx, 'timers');
+  expect((await tx.query(claim)).rows).toMatchObject([{ timer: { event: 'expire' } }]);
+  expect((await rowsRead(tx, 'timers')) - before).toBeLessThan(100);
+  await tx.query('rollback; delete from statewall.timers');
 });
