@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { tidy } from './plan.js';
+import { edited } from './edits.js';
 
 // Names come from small pools, so that random parts meet. `tidy` drops those that a plan does not have.
 const stateNames = ['new', 'on hold', "won't", '__proto__', 'é.%s'];
@@ -46,10 +46,6 @@ const options = {
   uniqueIn: fc.oneof(fc.constant([]), some(stateNames)),
 };
 
-function valueFor({ storage }, name) {
-  return { names: name, text: `${name.toUpperCase()}!`, integers: stateNames.indexOf(name) - 1 }[storage];
-}
-
 export const plans = fc
   .record({
     ...options,
@@ -58,16 +54,15 @@ export const plans = fc
     rules: fc.tuple(...stateNames.map(() => rules)),
     events: fc.uniqueArray(event, { minLength: 3, selector: ({ name }) => name }),
   })
-  .map(({ names, rules, ...plan }) =>
-    tidy({
-      ...plan,
-      states: names.map((name, index) => ({ name, value: valueFor(plan, name), ...rules[index] })),
-    }),
+  .map(({ names, rules, events, ...plan }) =>
+    edited({ ...plan, states: [], events: [], moved: {} }, [
+      ...names.map((name, index) => ({ edit: 'putState', name, rules: rules[index] })),
+      ...events.map((event) => ({ edit: 'putEvent', event })),
+    ]),
   );
 
 // A step names a state or an event by a number, which `pick` reads against the plan of the moment.
 const index = fc.noBias(fc.nat(59));
-export const pick = (items, number) => items[number % items.length];
 
 const edit = fc.oneof(
   ...Object.entries(options).map(([option, value]) =>
@@ -77,31 +72,25 @@ const edit = fc.oneof(
   fc.record({ edit: fc.constant('putEvent'), event }),
   fc.record({ edit: fc.constant('dropEvent'), event: index }),
   fc.record({ edit: fc.constant('reverseBranches'), event: index }),
+  fc.record({ edit: fc.constant('swapValues'), state: index, other: index }),
+  {
+    weight: 2,
+    arbitrary: fc.record({
+      edit: fc.constant('renameState'),
+      state: index,
+      name: stateName,
+      keepValue: fc.boolean(),
+    }),
+  },
+  {
+    weight: 2,
+    arbitrary: fc.record({
+      edit: fc.constant('dropState'),
+      state: index,
+      heir: fc.option(index, { freq: 3 }),
+    }),
+  },
 );
-
-const put = (items, item) =>
-  items.some(({ name }) => name === item.name)
-    ? items.map((old) => (old.name === item.name ? item : old))
-    : [...items, item];
-
-const edits = {
-  set: (_, { option, value }) => ({ [option]: value }),
-  putState: (plan, { name, rules }) => ({
-    states: put(plan.states, { name, value: valueFor(plan, name), ...rules }),
-  }),
-  putEvent: ({ events }, { event }) => ({ events: put(events, event) }),
-  dropEvent: ({ events }, { event }) => ({ events: events.filter((old) => old !== pick(events, event)) }),
-  reverseBranches: ({ events }, { event }) => ({
-    events: events.map((old) =>
-      old === pick(events, event) ? { ...old, branches: old.branches.toReversed() } : old,
-    ),
-  }),
-};
-
-export function edited(plan, changes) {
-  const apply = (last, change) => tidy({ ...last, ...edits[change.edit](last, change) });
-  return changes.reduce(apply, plan);
-}
 
 const id = fc.noBias(fc.integer({ min: 1, max: 4 }));
 const amount = fc.constantFrom(null, 1, 2, 3);

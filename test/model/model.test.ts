@@ -1,7 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sharedDatabase } from '../support/database.js';
-import { edited, pick, plans, steps } from './arbitraries.js';
+import { plans, steps } from './arbitraries.js';
+import { edited, pick } from './edits.js';
 import { Model } from './model.js';
 import { System } from './system.js';
 

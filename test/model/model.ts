@@ -86,9 +86,24 @@ export class Model {
 
   /** A migration is all or nothing. */
   migrate(plan) {
-    const after = Object.assign(new Model(plan), { rows: this.rows });
+    const has = ({ states }, state) => states.some(({ name }) => name === state);
+    const heirs = new Map(Object.entries(plan.moved));
+    const displaced = [...this.rows.values()].filter(
+      ({ status }) => has(this.plan, status) && !has(plan, status),
+    );
+    if (displaced.some(({ status }) => !heirs.has(status))) return 'refused';
+
+    const after = Object.assign(new Model(plan), {
+      rows: new Map(this.rows),
+      history: [...this.history],
+      outbox: this.outbox,
+    });
+    for (const row of displaced) {
+      const entry = { id: row.id, kind: 'transition', from: row.status, via: 'migration' };
+      after.apply(entry, { ...row, status: heirs.get(row.status) }, []);
+    }
     if (after.enforces && [...after.rows.values()].some((row) => after.breaksRule(row))) return 'refused';
-    this.plan = plan;
+    Object.assign(this, after);
     return 'ok';
   }
 

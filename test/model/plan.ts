@@ -44,32 +44,3 @@ export function machineOf(plan) {
     })),
   });
 }
-
-/** Drops whatever would make a random plan no valid definition. */
-export function tidy(plan) {
-  const names = plan.states.map(({ name }) => name);
-  const known = (states) => [...new Set(states)].filter((state) => names.includes(state));
-  const canLeave = (name) => !plan.states.find((state) => state.name === name).final;
-  const tidyEvent = (event) => ({
-    ...event,
-    ignoreIn: known(event.ignoreIn),
-    branches: event.branches
-      .map((branch) => ({
-        ...branch,
-        from: known(branch.from).filter(canLeave),
-        when: branch.when.filter((name) => !event.when.includes(name)),
-      }))
-      .filter(({ from, to }) => from.length > 0 && names.includes(to)),
-  });
-  return {
-    ...plan,
-    initial: known(plan.initial).length > 0 ? known(plan.initial) : [names[0]],
-    deletable: plan.deletable && known(plan.deletable),
-    uniqueIn: known(plan.uniqueIn),
-    states: plan.states.map((state) => ({
-      ...state,
-      forbids: state.forbids.filter((column) => !state.requires.includes(column)),
-    })),
-    events: plan.events.map(tidyEvent).filter(({ branches }) => branches.length > 0),
-  };
-}
