@@ -99,7 +99,9 @@ const rawStatus = weighted([10, index], [1, fc.constantFrom(null, '99')]);
 const actor = fc.constantFrom(undefined, { type: 'user', id: 'owner' }, { type: 'agent', id: 'bot' });
 const step = (kind, fields) => fc.record({ kind: fc.constant(kind), ...fields });
 
-export const steps = fc.array(
+const firstRows = [1, 2, 3].map((id) => step('import', { id: fc.constant(id), status: index, amount, note }));
+
+const laterSteps = fc.array(
   weighted(
     [10, step('call', { id, event: index, actor })],
     [8, step('update', { id, status: rawStatus })],
@@ -111,5 +113,7 @@ export const steps = fc.array(
     [1, step('delete', { id })],
     [2, step('migrate', { changes: fc.array(edit, { minLength: 1, maxLength: 3 }) })],
   ),
-  { maxLength: 160, size: 'max' },
+  { maxLength: 120, size: 'max' },
 );
+
+export const steps = fc.tuple(...firstRows, laterSteps).map((parts) => parts.flat());

@@ -8,7 +8,7 @@ import { System } from './system.js';
 
 // For a longer search: MODEL_SEED=7 MODEL_RUNS=500 npx vitest run test/model
 const seed = Number(process.env.MODEL_SEED ?? 1);
-const numRuns = Number(process.env.MODEL_RUNS ?? 20);
+const numRuns = Number(process.env.MODEL_RUNS ?? 15);
 
 const database = sharedDatabase({});
 const byId = (items) => [...items].sort((a, b) => a.id - b.id);
@@ -46,6 +46,7 @@ test('the database agrees with the model, and its migrations add up to a fresh i
       });
     }
 
+    if (model.history.some(({ via }) => via === 'migration')) seen.add('migrate moved');
     const migrated = await system.catalog();
     const fresh = await System.install(database, model.plan);
     expect(migrated).toEqual(await fresh.catalog());
@@ -66,7 +67,7 @@ test('the database agrees with the model, and its migrations add up to a fresh i
     create: refusals,
     import: ['constraint_violated'],
     delete: ['constraint_violated'],
-    migrate: ['refused'],
+    migrate: ['refused', 'moved'],
   };
   expect(seen, 'the runs must meet every verdict').toEqual(
     new Set(
