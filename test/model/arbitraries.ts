@@ -93,6 +93,7 @@ const edit = fc.oneof(
 );
 
 const id = fc.noBias(fc.integer({ min: 1, max: 4 }));
+const newId = fc.noBias(fc.integer({ min: 3, max: 9 }));
 const amount = fc.constantFrom(null, 1, 2, 3);
 const note = fc.constantFrom(null, 'a', 'b');
 const rawStatus = weighted([10, index], [1, fc.constantFrom(null, '99')]);
@@ -107,8 +108,8 @@ const laterSteps = fc.array(
     [8, step('update', { id, status: rawStatus })],
     [2, step('update', { id, status: rawStatus, amount })],
     [2, step('update', { id, amount, note })],
-    [2, step('insert', { id, status: rawStatus, amount, note })],
-    [2, step('create', { id, status: fc.option(index, { nil: undefined, freq: 2 }), amount, note })],
+    [2, step('insert', { id: newId, status: rawStatus, amount, note })],
+    [2, step('create', { id: newId, status: fc.option(index, { nil: undefined, freq: 2 }), amount, note })],
     [3, step('import', { id, status: index, amount, note })],
     [1, step('delete', { id })],
     [2, step('migrate', { changes: fc.array(edit, { minLength: 1, maxLength: 3 }) })],
