@@ -25,7 +25,11 @@ export class System {
   }
 
   migrate(plan) {
-    return verdictOf(this.deploy(plan)).then((verdict) => (verdict === 'ok' ? 'ok' : 'refused'));
+    // Rows in the way must be explained (SW002), and not be met as a constraint's error.
+    return this.deploy(plan).then(
+      () => 'ok',
+      (error) => (error.code === 'SW002' ? 'refused' : Promise.reject(error)),
+    );
   }
 
   async call({ id, event, actor }) {
@@ -104,7 +108,7 @@ function verdictOf(write) {
   return write.then(
     () => 'ok',
     (error) => {
-      if (['23505', '23514', 'SW002'].includes(error.code)) return 'constraint_violated';
+      if (['23505', '23514'].includes(error.code)) return 'constraint_violated';
       const refusal = parseRefusal(error);
       if (!refusal) throw error;
       return refusal.code;
