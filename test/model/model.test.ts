@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
+import { testDatabase } from 'statewall/testing';
 import { expect, test } from 'vitest';
-import { sharedDatabase } from '../support/database.js';
+import { serverUrl } from '../support/database.js';
 import { plans, steps } from './arbitraries.js';
 import { edited, pick } from './edits.js';
 import { Model } from './model.js';
@@ -10,7 +11,6 @@ import { System } from './system.js';
 const seed = Number(process.env.MODEL_SEED ?? 1);
 const numRuns = Number(process.env.MODEL_RUNS ?? 15);
 
-const database = sharedDatabase({});
 const byId = (items) => [...items].sort((a, b) => a.id - b.id);
 
 function argumentOf({ kind, ...given }, plan) {
@@ -25,7 +25,7 @@ test('the database agrees with the model, and its migrations add up to a fresh i
   timeout: numRuns * 15_000,
 }, async () => {
   const seen = new Set();
-  const agrees = async (plan, steps) => {
+  const agrees = async (database, plan, steps) => {
     const model = new Model(plan);
     const system = await System.install(database, plan);
 
@@ -52,8 +52,14 @@ test('the database agrees with the model, and its migrations add up to a fresh i
     expect(migrated).toEqual(await fresh.catalog());
   };
 
+  // A connection that has seen many schemas come and go gets slow, so each run has its own database.
+  const property = fc.asyncProperty(plans, steps, async (...given) => {
+    const database = await testDatabase({ url: serverUrl });
+    await agrees(database, ...given).finally(database.close);
+  });
+
   // A failure is shrunk only on request, since each try installs a schema.
-  await fc.assert(fc.asyncProperty(plans, steps, agrees), {
+  await fc.assert(property, {
     seed,
     numRuns,
     endOnFailure: !process.env.MODEL_SHRINK,
