@@ -33,20 +33,30 @@ serverTest('baseline finishes what another migration tool began', async () => {
   expect(await run('baseline')).toMatchObject({ code: 0, stdout: 'Every baseline is complete.\n' });
 });
 
-serverTest('report lists what enforce would refuse, by the definition of today', async () => {
-  const { query, project, run } = await observed();
+serverTest('report finds nothing after legal writes, and knows its machines', async () => {
+  const { query, run } = await observed();
   expect((await run('migrate')).stdout).toContain('Wrote the baseline of order: 20 rows.');
   await query("update orders set status = 'paid', receipt = id where id <= 3");
   expect((await run('report')).code).toBe(0);
   expect((await run('report', 'ordre')).code).toBe(2);
+});
 
-  await query(`
+async function afterWrites() {
+  const observing = await observed();
+  await observing.run('migrate');
+  await observing.query(`
+    update orders set status = 'paid', receipt = id where id <= 3;
     update orders set status = 'sent' where id in (1, 4, 5);
     update orders set total = 2, receipt = 'same' where id in (2, 3);
     delete from orders where id = 5;
     update orders set status = 'paid' where id between 8 and 14;
     update orders set status = null where id = 20;
     insert into orders values (21, 'lost');`);
+  return observing;
+}
+
+serverTest('report lists the writes and rows that enforce would refuse', async () => {
+  const { run } = await afterWrites();
   const found = await run('report', '--json');
   expect(found.code).toBe(1);
   expect(JSON.parse(found.stdout).machines).toMatchObject([
@@ -71,7 +81,12 @@ serverTest('report lists what enforce would refuse, by the definition of today',
       ],
     },
   ]);
+  const later = await run('report', '--since', '2999-01-01');
+  expect(later.stdout).toMatch(/^order:\n {2}Rows that break a rule:/);
+});
 
+serverTest('report holds earlier writes against the graph of today', async () => {
+  const { project, run } = await afterWrites();
   project.write(
     'statewall.config.ts',
     config("send: { from: 'paid', to: 'sent' }, gift: { from: 'open', to: 'sent', actors: ['user'] }"),
@@ -82,5 +97,4 @@ serverTest('report lists what enforce would refuse, by the definition of today',
   expect(stdout).not.toContain('"paid" -> "sent"');
   expect(stdout).toContain('"open" -> "sent" (it takes a call): 2 writes');
   expect(stdout).toContain('requires:receipt, 7 rows (8, 9, 10, 11, 12, ...)');
-  expect((await run('report', '--since', '2999-01-01')).stdout).not.toContain('write');
 });
