@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { approvalsCommand } from './commands/approvals.js';
 import { baselineCommand } from './commands/baseline.js';
 import { generateCommand } from './commands/generate.js';
 import { initCommand } from './commands/init.js';
+import { mcpCommand } from './commands/mcp.js';
 import { migrateCommand } from './commands/migrate.js';
 import { pruneCommand } from './commands/prune.js';
 import { reportCommand } from './commands/report.js';
@@ -21,6 +23,8 @@ const commands = [
   workerCommand,
   stuckCommand,
   pruneCommand,
+  mcpCommand,
+  approvalsCommand,
 ];
 
 export async function run(argv: string[]): Promise<void> {

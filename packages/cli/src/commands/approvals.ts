@@ -1,0 +1,120 @@
+import { type Command, Option } from 'commander';
+import type { Actor } from 'statewall';
+import type { Approval, ApprovalStatus, Client, DecisionResult } from 'statewall/postgres';
+import { actorOption, type CallerFlags, scopeOption, settingOption } from '../caller.js';
+import { urlOption } from '../database.js';
+import {
+  jsonOption,
+  machineNamed,
+  type OperatingFlags,
+  oneLine,
+  wholeNumber,
+  withClient,
+} from '../operating.js';
+import { exitCodes, print, printJson } from '../output.js';
+import { configOption } from '../project.js';
+
+interface Flags extends OperatingFlags, CallerFlags {
+  readonly status: ApprovalStatus | 'all';
+  readonly machine?: string;
+  readonly limit: number;
+  readonly after?: string;
+  readonly reason?: string;
+}
+
+export function approvalsCommand(program: Command): void {
+  const approvals = program.command('approvals').description('list, approve and deny requests for approval');
+  const command = (name: string, description: string) =>
+    approvals
+      .command(name, { isDefault: name === 'list' })
+      .description(description)
+      .addOption(configOption())
+      .addOption(urlOption())
+      .addOption(jsonOption())
+      .addOption(scopeOption())
+      .addOption(settingOption());
+
+  const statuses = ['waiting', 'granted', 'approved', 'denied', 'stale', 'expired', 'all'];
+  command('list', 'show requests, oldest first')
+    .addOption(new Option('--status <status>', 'which requests').choices(statuses).default('waiting'))
+    .option('--machine <name>', 'only those of this machine')
+    .option('--limit <count>', 'the most to show, up to 1000', wholeNumber, 100)
+    .option('--after <id>', 'start after this request')
+    .action(list);
+
+  const decisions = { approve: 'apply a waiting request', deny: 'turn a waiting request down' };
+  for (const verb of ['approve', 'deny'] as const) {
+    command(verb, `${decisions[verb]}; exit with 1 if that is rejected`)
+      .argument('<id>', 'the id of the request')
+      .addOption(actorOption('the reviewer, such as user:u_17'))
+      .option('--reason <text>', 'kept with the decision, and shown to the requester')
+      .action((id: string, flags: Flags) => decide(verb, id, flags));
+  }
+}
+
+function asCaller<Result>(flags: Flags, work: (client: Client) => Promise<Result>): Promise<Result> {
+  const { actor, scope, setting: settings } = flags;
+  return withClient(flags, (client) =>
+    work(client.with({ actor, settings, scope: scope === 'all' ? undefined : scope })),
+  );
+}
+
+async function list(flags: Flags): Promise<void> {
+  const { status, limit, after, machine: name } = flags;
+  const approvals = await asCaller(flags, (client) =>
+    client.approvals({
+      status,
+      limit,
+      after,
+      machine: name === undefined ? undefined : machineNamed(client, name),
+    }),
+  );
+  if (flags.json) return printJson({ approvals });
+  print(
+    approvals.map(describe).join('\n\n') || `No request${status === 'all' ? ' was found' : ` is ${status}`}.`,
+  );
+  if (approvals.length === limit) print(`\nThere may be more. Add --after ${approvals.at(-1)?.id}.`);
+}
+
+async function decide(verb: 'approve' | 'deny', id: string, flags: Flags): Promise<void> {
+  const decision = await asCaller(flags, (client) => client[verb](id, { reason: flags.reason }));
+  if (!decision.ok) process.exitCode = exitCodes.findings;
+  if (!flags.json) return print(oneLine(outcomeOf(decision)));
+  // The row is the application's, and may hold more than a reviewer is shown.
+  const result = decision.ok && decision.result ? { ...decision.result, row: undefined } : undefined;
+  printJson({ ...decision, result });
+}
+
+function outcomeOf(decision: DecisionResult): string {
+  if (!decision.ok) return decision.message;
+  if (decision.result) return `Approved and applied: ${decision.result.from} -> ${decision.result.to}.`;
+  return decision.status === 'denied'
+    ? 'Denied.'
+    : 'Approved. It applies when the agent calls its tool again.';
+}
+
+function describe(request: Approval): string {
+  const { id, status, event, machine, entityId, redacted, decidedBy, reason } = request;
+  const [seen, current] = [JSON.stringify(request.seen), JSON.stringify(request.current)];
+  const lines = [
+    `${id}  ${status}  ${event} ${machine} ${entityId}`,
+    `  asked by   ${nameOf(request.requestedBy)} at ${request.requestedAt.toISOString()}`,
+    request.arguments && `  arguments  ${JSON.stringify(request.arguments)}`,
+    `  input      ${JSON.stringify(request.input)}${redacted.length > 0 ? `, and redacted: ${redacted.join(', ')}` : ''}`,
+    `  row then   ${seen}`,
+    current !== seen && `  row now    ${current}`,
+    status === 'waiting' && `  expires    ${request.expiresAt.toISOString()}`,
+    decidedBy && `  decided by ${nameOf(decidedBy)}${reason ? `: ${reason}` : ''}`,
+  ];
+  return lines.flatMap((line) => (line ? visible(oneLine(line)) : [])).join('\n');
+}
+
+function nameOf(actor: Actor | string | null): string {
+  if (actor === null || typeof actor === 'string') return actor ?? 'no actor';
+  return `${actor.type}:${actor.id}${actor.onBehalfOf ? ` for ${nameOf(actor.onBehalfOf)}` : ''}`;
+}
+
+// A model wrote the proposal, and characters that are unseen, or that turn text around, could disguise it.
+function visible(text: string): string {
+  return text.replace(/[\p{Format}\p{Control}]/gu, (unseen) => `\\u{${unseen.codePointAt(0)?.toString(16)}}`);
+}
