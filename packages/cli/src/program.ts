@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { approvalsCommand } from './commands/approvals.js';
 import { baselineCommand } from './commands/baseline.js';
+import { diffCommand } from './commands/diff.js';
 import { generateCommand } from './commands/generate.js';
 import { initCommand } from './commands/init.js';
 import { mcpCommand } from './commands/mcp.js';
@@ -9,6 +10,7 @@ import { migrateCommand } from './commands/migrate.js';
 import { pruneCommand } from './commands/prune.js';
 import { reportCommand } from './commands/report.js';
 import { scanCommand } from './commands/scan.js';
+import { statusCommand } from './commands/status.js';
 import { stuckCommand } from './commands/stuck.js';
 import { workerCommand } from './commands/worker.js';
 import { exitCodes, explain, printError } from './output.js';
@@ -16,7 +18,9 @@ import { exitCodes, explain, printError } from './output.js';
 const commands = [
   initCommand,
   generateCommand,
+  diffCommand,
   migrateCommand,
+  statusCommand,
   baselineCommand,
   reportCommand,
   scanCommand,

@@ -33,6 +33,7 @@ export interface FileProblem {
   readonly name: string;
   readonly problem: 'missing' | 'edited' | 'unknown';
   readonly message: string;
+  readonly fix: string;
 }
 
 /** Where the folder's files are not those that its snapshot was written with. */
@@ -45,7 +46,9 @@ export function checkFolder(folder: string): FileProblem[] {
       sql === undefined
         ? (['missing', 'is missing from the folder'] as const)
         : (['edited', 'was edited after it was generated'] as const);
-    return [{ name, problem, message: `Migration ${name} ${what}. Restore it from version control.` }];
+    return [
+      { name, problem, message: `Migration ${name} ${what}.`, fix: 'Restore it from version control.' },
+    ];
   });
   const strays = entriesOf(folder)
     .map((entry) => entry.replace(/\.\w+$/, ''))
@@ -54,7 +57,7 @@ export function checkFolder(folder: string): FileProblem[] {
     .map((name): FileProblem => {
       const fix =
         'If it came from another branch and is applied nowhere, delete it; otherwise restore the snapshot.';
-      return { name, problem: 'unknown', message: `${snapshotFile} does not list migration ${name}. ${fix}` };
+      return { name, problem: 'unknown', message: `${snapshotFile} does not list migration ${name}.`, fix };
     });
   return [...damaged, ...strays];
 }

@@ -20,6 +20,8 @@ export type {
 export type { Receipt } from './receipts.js';
 export { parseRefusal, type RefusedWrite, RejectionError } from './refusal.js';
 export type { ScanOptions, ScanProgress, ScanResult, Violation } from './scan/scan.js';
+export type { StatusFinding } from './status/finding.js';
+export { type Status, type StatusOptions, status } from './status/status.js';
 export { type PgBossOptions, toPgBoss } from './worker/pg-boss.js';
 export type { Stuck } from './worker/stuck.js';
 export { createWorker, type Worker, type WorkerOptions } from './worker/worker.js';

@@ -23,7 +23,7 @@ export function generateCommand(program: Command): void {
 async function generate(flags: Flags): Promise<void> {
   const { config, out } = await loadProject(flags);
   for (const warning of config.machines.flatMap(warnings)) printError(`warning: ${warning}`);
-  const problems = checkFolder(out).map(({ message }) => message);
+  const problems = checkFolder(out).map(({ message, fix }) => `${message} ${fix}`);
   if (problems.length > 0 && !flags.check) throw new Error(problems.join('\n'));
 
   const migration = nextMigration(config, out);
