@@ -50,8 +50,9 @@ $$;
 create function statewall.end_lives(definition jsonb, of_all boolean) returns void
 language plpgsql as $$
 declare
-  machine constant text := definition ->> 'name';
+  machine_name constant text := definition ->> 'name';
   entry statewall.history;
+  ended text[];
 begin
   for entry in execute format(
     $sql$select ending.* from (
@@ -59,12 +60,16 @@ begin
       where h.machine = $1 and h.outcome = 'applied' order by h.entity_id, h.seq desc
     ) last, statewall.new_entry($2, 'deletion', last.entity_id, last.to_state, null, '{"via": "migration"}') ending
     where last.kind <> 'deletion' and not exists (select from %s as entity where not $3 and (%s) collate "C" = last.entity_id)
-    $sql$, definition ->> 'table', definition #>> '{sql,id}') using machine, definition, of_all
+    $sql$, definition ->> 'table', definition #>> '{sql,id}') using machine_name, definition, of_all
   loop
     insert into statewall.history values (entry.*);
     perform statewall.reset_timers(definition, entry);
-    perform statewall.forget(machine, entry.entity_id);
+    perform statewall.forget(machine_name, entry.entity_id);
+    ended := ended || entry.entity_id;
   end loop;
+  -- The key that created a row outlives a deletion, but here it would answer for another row.
+  delete from statewall.idempotency_keys k
+  where k.machine = machine_name and k.subject = '' and k.entity_id in (select unnest(ended));
 end $$;
 
 -- History knows an entity by its id, so a machine can follow its table and key through a rename, but no further.

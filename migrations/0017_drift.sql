@@ -13,13 +13,13 @@ language sql stable set search_path = pg_catalog, pg_temp set quote_all_identifi
 $$;
 
 -- What the catalog says of one object, or NULL if it is not there. A dump and restore regroups the
--- casts and brackets of an expression, so those are left out.
+-- casts and brackets of an expression, and a type may be renamed, so those are left out.
 create function statewall.fingerprint(kind text, name text, relation regclass) returns jsonb
 language sql stable set search_path = pg_catalog, pg_temp set quote_all_identifiers = off as $$
   select statewall.function_fingerprint(p.oid) from pg_proc p
   where kind = 'function' and p.pronamespace = statewall.home() and p.proname = name
   union all
-  select jsonb_build_object('definition', regexp_replace(definition, '::(text|character varying|bpchar)(\[\]){0,1}|[()]', '', 'g'))
+  select jsonb_build_object('definition', regexp_replace(definition, '::(character varying|\w|[.]|"[^"]*"|\[\])+|[()]', '', 'g'))
   from (
     select replace(pg_get_triggerdef(t.oid), format(' ON %s ', relation), ' ') from pg_trigger t
     where kind like '%trigger' and t.tgrelid = relation and t.tgname = name
@@ -57,7 +57,7 @@ $$;
 
 -- One row for each table or partition on which an object is not as it was installed.
 create function statewall.object_drift(object statewall.objects)
-returns table (relation regclass, problem text, detail text) language sql stable as $$
+returns table (relation regclass, problem text, detail text) language sql stable set jit = off as $$
   with places as (
     select place, place = root as is_root, statewall.fingerprint(object.kind, object.name, place) as actual
     from statewall.table_of(object.machine) root, statewall.guarded_tables(root) place join pg_class c on c.oid = place
@@ -87,7 +87,7 @@ $$;
 -- With the owner's rights, so that a client role can ask. It tells only of Statewall's own objects.
 create function statewall.drift()
 returns table (machine text, kind text, name text, relation text, problem text, detail text)
-language sql stable security definer set search_path = pg_catalog, pg_temp as $$
+language sql stable security definer set search_path = pg_catalog, pg_temp set jit = off as $$
   select m.name, 'table', m.definition ->> 'table', null, 'missing', null from statewall.machines m
   where m.removed_at is null and statewall.table_of(m.name) is null
   union all

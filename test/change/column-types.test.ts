@@ -11,7 +11,11 @@ const ruled = (values = []) =>
       done: { value: values[2] },
     },
     events: {
-      pay: { from: 'open', to: 'paid', when: { owed: { message: 'It is free.', check: (eb) => eb('total', '>', 0) } } },
+      pay: {
+        from: 'open',
+        to: 'paid',
+        when: { owed: { message: 'It is free.', check: (eb) => eb('total', '>', 0) } },
+      },
     },
     unique: { one: { columns: ['ref'], in: ['paid'] } },
   });

@@ -10,13 +10,16 @@ async function deployed(...machines) {
   const world = await evolving();
   for (const machine of machines) await world.apply(machine);
   await world.query("insert into orders (status) values ('open'), ('open')");
-  const call = (machine, id, event) => createClient({ db: world.db, machines: [machine] }).transition(machine, id, event);
+  const call = (machine, id, event) =>
+    createClient({ db: world.db, machines: [machine] }).transition(machine, id, event);
   return { ...world, call };
 }
 
 test('new code works before its migration for each event that did not change', async () => {
   const { call, stored } = await deployed(order());
-  const newer = order({ events: { finish: { from: 'paid', to: 'done', when: small }, drop: { from: 'open', to: 'done' } } });
+  const newer = order({
+    events: { finish: { from: 'paid', to: 'done', when: small }, drop: { from: 'open', to: 'done' } },
+  });
   expect(await call(newer, 1, 'pay')).toMatchObject({ ok: true });
   const mismatch = { code: 'definition_mismatch', message: expect.stringContaining('apply the migration') };
   expect(await call(newer, 1, 'finish')).toMatchObject(mismatch);
@@ -98,6 +101,8 @@ serverTest('without a lock timeout a migration has one of its own, and leaves no
       $$ begin new.ref := current_setting('lock_timeout'); return new; end $$;
     create trigger note before update on orders for each row execute function note(); begin`);
   await migrator.query(world.next(order({ first: 'new', moved: { open: 'new' } })).sql);
-  const { rows } = await migrator.query("select distinct ref, current_setting('lock_timeout') as now from orders");
+  const { rows } = await migrator.query(
+    "select distinct ref, current_setting('lock_timeout') as now from orders",
+  );
   expect(rows).toEqual([{ ref: '5s', now: '0' }]);
 });

@@ -112,7 +112,10 @@ test("after a reset that leaves Statewall's schema, the migrations replay and id
   for (const { sql } of world.applied) await world.query(sql);
 
   expect(await world.findings()).toEqual([]);
-  expect(await client.create(last, {}, { idempotencyKey: 'seed' })).toMatchObject({ ok: true, replayed: false });
+  expect(await client.create(last, {}, { idempotencyKey: 'seed' })).toMatchObject({
+    ok: true,
+    replayed: false,
+  });
   expect((await world.path(1)).slice(-2)).toEqual(['migration: new > ', 'call:  > new']);
   expect((await client.scan(last)).violations).toEqual([]);
 });

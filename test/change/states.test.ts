@@ -30,7 +30,9 @@ test('a renamed state keeps its rows, its rules and its history, and emits nothi
   expect(await world.findings()).toEqual([]);
   await expect(world.query('update orders set total = 1 where id = 2')).rejects.toThrow('frozen');
   await expect(world.query("update orders set ref = 'b' where id = 3")).rejects.toThrow('unique');
-  await expect(world.query("update orders set status = 'paid' where id = 1")).rejects.toThrow('Cannot change');
+  await expect(world.query("update orders set status = 'paid' where id = 1")).rejects.toThrow(
+    'Cannot change',
+  );
   await client.transitionOrThrow(machine, 2, 'finish');
   expect((await client.scan(machine)).violations).toEqual([]);
 });
@@ -52,7 +54,8 @@ test('a rename that keeps the stored value writes history and no row', async () 
 });
 
 test('two states can swap their stored values, which is no change of state', async () => {
-  const values = (open, paid) => order({ states: { open: { value: open }, paid: { value: paid }, done: { value: 3 } } });
+  const values = (open, paid) =>
+    order({ states: { open: { value: open }, paid: { value: paid }, done: { value: 3 } } });
   const world = await withRows(values(1, 2), ordersTable('integer'));
   const machine = values(2, 1);
   const client = await world.apply(machine);
@@ -62,7 +65,10 @@ test('two states can swap their stored values, which is no change of state', asy
 });
 
 test('an enum label that was renamed first still gets its history entry', async () => {
-  const world = await withRows(order(), `create type s as enum ('open', 'paid', 'done'); ${ordersTable('s')}`);
+  const world = await withRows(
+    order(),
+    `create type s as enum ('open', 'paid', 'done'); ${ordersTable('s')}`,
+  );
   await world.query("alter type s rename value 'paid' to 'settled'");
   await world.apply(renamed());
   expect(await world.path(2)).toEqual(renamedPath);
@@ -145,7 +151,9 @@ serverTest('rows that a forced policy hides from the owner are counted and moved
   await session.query(`insert into orders (status) values ('open'); update orders set status = 'paid';
     alter table orders enable row level security, force row level security`);
 
-  await expect(session.query(world.next(order({ second: 'settled' })).sql)).rejects.toThrow('1 row in "paid"');
+  await expect(session.query(world.next(order({ second: 'settled' })).sql)).rejects.toThrow(
+    '1 row in "paid"',
+  );
   await session.query(world.next(renamed()).sql);
   expect(await world.stored()).toEqual(['settled']);
   expect((await session.query('select from orders')).rows).toEqual([]);
@@ -159,14 +167,20 @@ serverTest('rows do not move in a transaction that may not see them all', async 
 });
 
 serverTest('an enum label of the same transaction works, or the error says what to do', async () => {
-  const world = await withRows(order(), `create type s as enum ('open', 'paid', 'done'); ${ordersTable('s')}`);
+  const world = await withRows(
+    order(),
+    `create type s as enum ('open', 'paid', 'done'); ${ordersTable('s')}`,
+  );
   const session = await connectionFor(world);
   await session.query("begin; alter type s add value 'settled'");
   await expect(session.query(world.next(renamed()).sql)).rejects.toMatchObject({
     code: 'SW002',
     hint: expect.stringContaining('commit a label first'),
   });
-  const added = order({ states: { held: { requires: ['ref'] } }, events: { hold: { from: 'open', to: 'held' } } });
+  const added = order({
+    states: { held: { requires: ['ref'] } },
+    events: { hold: { from: 'open', to: 'held' } },
+  });
   await session.query("rollback; begin; alter type s add value 'held'");
   await session.query(world.next(added).sql);
   await session.query("commit; update orders set status = 'held' where id = 1");

@@ -20,7 +20,8 @@ describe('drift', () => {
   const database = sharedDatabase({ setup: partitioned, machines: [machine] });
   const names = {};
   beforeAll(async () => {
-    for (const { kind, name } of await database.query('select kind, name from statewall.objects')) names[kind] = name;
+    for (const { kind, name } of await database.query('select kind, name from statewall.objects'))
+      names[kind] = name;
   });
 
   test.for([
@@ -28,7 +29,11 @@ describe('drift', () => {
     ['trigger disabled', `alter table orders disable trigger ${trigger}`, 'on public.orders'],
     ['trigger disabled', `alter table orders enable replica trigger ${trigger}`, 'REPLICA'],
     ['trigger disabled', `alter table low disable trigger ${trigger}`, 'on public.low'],
-    ['trigger missing', 'create table high partition of orders for values from (10) to (20)', 'on public.high'],
+    [
+      'trigger missing',
+      'create table high partition of orders for values from (10) to (20)',
+      'on public.high',
+    ],
     [
       'trigger altered',
       `drop trigger ${trigger} on orders;
@@ -39,7 +44,7 @@ describe('drift', () => {
       'function altered',
       `create or replace function statewall.order_record() returns trigger language plpgsql
        security definer set search_path = pg_catalog, pg_temp as 'begin return null; end'`,
-      '(body)',
+      '(body',
     ],
     ['function altered', 'alter function statewall.order_record security invoker', 'SECURITY DEFINER'],
     ['function altered', 'alter function statewall.record_truncate reset all', 'settings'],
@@ -53,7 +58,11 @@ describe('drift', () => {
       'requires_total',
     ],
     ['index missing', 'drop index INDEX', 'unique_one'],
-    ['index altered', "drop index INDEX; create index INDEX on orders (id, ref) where status in ('open', 'paid')", 'unique_one'],
+    [
+      'index altered',
+      "drop index INDEX; create index INDEX on orders (id, ref) where status in ('open', 'paid')",
+      'unique_one',
+    ],
   ])('%s is found and repaired: %s', async ([expected, damage, mention]) => {
     const statements = damage.replace(/CONSTRAINT|INDEX/g, (kind) => names[kind.toLowerCase()]);
     await database.query(`do $damage$ begin ${statements}; end $damage$`);
@@ -69,7 +78,8 @@ describe('drift', () => {
 
 test('without a folder, it compares the machines with the database', async () => {
   const world = await evolving();
-  const problems = async () => (await status({ db: world.db, config })).findings.map(({ problem }) => problem);
+  const problems = async () =>
+    (await status({ db: world.db, config })).findings.map(({ problem }) => problem);
   expect(await problems()).toEqual(['missing']);
   await world.apply(order());
   expect(await problems()).toEqual(['altered']);
@@ -111,7 +121,11 @@ serverTest('a client role can ask but not repair, and loses its rights when it l
 
   await world.query('select statewall.reinstall()');
   await db.query('select statewall.order_rules()');
-  expect(await world.query("select has_function_privilege('public', oid, 'execute') from pg_proc where proname = 'order_inspect'")).toEqual([{ has_function_privilege: false }]);
+  expect(
+    await world.query(
+      "select has_function_privilege('public', oid, 'execute') from pg_proc where proname = 'order_inspect'",
+    ),
+  ).toEqual([{ has_function_privilege: false }]);
   await world.query(generateMigration(config, world.applied[0].snapshot).sql);
   await expect(db.query('select statewall.order_rules()')).rejects.toMatchObject({ code: '42501' });
 });

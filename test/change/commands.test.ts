@@ -1,0 +1,102 @@
+import { appendFileSync, cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { run, userProject } from '../support/cli.js';
+import { freshDatabase, serverTest } from '../support/database.js';
+import { ordersTable } from './support.js';
+
+function project(options = '') {
+  const user = userProject();
+  const define = (event = "actors: ['user']") =>
+    user.write(
+      'statewall.config.mjs',
+      `import { defineConfig, defineMachine } from 'statewall';
+       export default defineConfig({ ${options} machines: [defineMachine({
+         name: 'order', table: 'orders', initial: 'open', states: { open: {}, paid: { final: true } },
+         events: { pay: { from: 'open', to: 'paid', ${event} } } })] });`,
+    );
+  define();
+  return { ...user, define, at: (path) => join(user.folder, path) };
+}
+
+const printing = (code, text) => ({ code, stdout: expect.stringContaining(text) });
+
+test('generate writes the next migration or nothing, and --check only tells', async () => {
+  const { statewall, define, at } = project();
+  expect(await statewall('generate', '--check')).toMatchObject(printing(1, 'A migration is missing'));
+  expect(existsSync(at('migrations'))).toBe(false);
+  expect(await statewall('generate')).toMatchObject(printing(0, '0001_statewall.sql'));
+  expect(await statewall('generate')).toMatchObject(printing(0, 'up to date'));
+  define('');
+  await statewall('generate');
+  expect(readdirSync(at('migrations'))).toHaveLength(3);
+  expect(await statewall('generate', '--check')).toMatchObject({ code: 0 });
+
+  cpSync(at('migrations/0002_statewall.sql'), at('migrations/0003_statewall.sql'));
+  appendFileSync(at('migrations/0002_statewall.sql'), 'alter table orders disable trigger all;');
+  rmSync(at('migrations/0001_statewall.sql'));
+  const checked = await statewall('generate', '--check', '--json');
+  expect(checked.code).toBe(1);
+  expect(JSON.parse(checked.stdout).problems).toEqual(
+    ['0001_statewall is missing', '0002_statewall was edited', 'not list migration 0003'].map((text) =>
+      expect.stringContaining(text),
+    ),
+  );
+});
+
+test('diff compares with the snapshot, a git ref or a file', async () => {
+  const { statewall, define, folder, at } = project("migrator: 'prisma',");
+  const git = (...args) =>
+    run('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], folder);
+  await git('init');
+  await git('commit', '--allow-empty', '-m', 'Start');
+  await statewall('generate');
+  await git('add', 'prisma');
+  await git('commit', '-m', 'Add the order');
+  cpSync(at('prisma/migrations/statewall.snapshot.json'), at('before.json'));
+
+  define("actors: ['user', '<!-- agent']");
+  expect(await statewall('diff')).toMatchObject(
+    printing(1, 'LOOSENS  Event "pay" may now also be called by'),
+  );
+  await statewall('generate');
+  const [now, markdown, json, start, unknown] = await Promise.all(
+    [[], ['HEAD', '--markdown'], ['before.json', '--json'], ['HEAD~'], ['nowhere']].map((args) =>
+      statewall('diff', ...(args.length > 0 ? ['--against', ...args] : [])),
+    ),
+  );
+  expect(now).toMatchObject(printing(0, 'No rule has changed'));
+  expect(markdown).toMatchObject(
+    printing(1, '- **Loosens:** Event "pay" may now also be called by "\\<!-- agent".'),
+  );
+  expect(JSON.parse(json.stdout)).toMatchObject({
+    loosens: true,
+    changes: [{ machine: 'order', loosens: true }],
+  });
+  expect(start).toMatchObject(printing(0, 'The machine is new'));
+  expect(unknown).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('neither a snapshot file nor a commit'),
+  });
+});
+
+serverTest('status tells of migrations that are not generated, pending, edited or unknown', async () => {
+  const { url, query } = await freshDatabase({ setup: ordersTable() });
+  const { statewall, define, at } = project();
+  const problems = async () =>
+    JSON.parse((await statewall('status', '--json', '--url', url)).stdout).findings.map(
+      ({ name, problem }) => `${name} ${problem}`,
+    );
+  expect(await problems()).toEqual(['config pending']);
+  await statewall('generate');
+  expect(await statewall('status', '--url', url)).toMatchObject(printing(1, '0001_statewall is pending'));
+  await statewall('migrate', '--url', url);
+  expect(await statewall('status', '--url', url)).toMatchObject({ code: 0 });
+
+  await query("insert into statewall.migrations values ('0002_statewall', 'other', '0001_statewall')");
+  expect(await problems()).toEqual(['0002_statewall unknown']);
+  define('');
+  await statewall('generate');
+  appendFileSync(at('migrations/0001_statewall.sql'), '-- A note.');
+  expect(await problems()).toEqual(['0001_statewall edited', '0002_statewall edited']);
+});
