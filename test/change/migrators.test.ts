@@ -2,6 +2,7 @@ import { promises as fs, readdirSync, readFileSync, writeFileSync } from 'node:f
 import path, { join } from 'node:path';
 import { drizzle } from 'drizzle-orm/node-postgres';
 import { migrate as drizzleMigrate } from 'drizzle-orm/node-postgres/migrator';
+import { createJiti } from 'jiti';
 import { FileMigrationProvider, Migrator } from 'kysely';
 import { checkFolder, nextMigration, readMigrations, writeMigration } from 'statewall/codegen';
 import { status } from 'statewall/postgres';
@@ -12,7 +13,7 @@ import { order, ordersTable } from './support.js';
 
 // Text that a template literal, a regular expression or a dollar quote could trip on.
 const awkward = {
-  fine: { message: "`a` ${b} \\n $& $migration$ it's; é", check: (eb) => eb('total', '>', 0) },
+  fine: { message: `\`a\` \${b} \\n $& $migration$ it's; é`, check: (eb) => eb('total', '>', 0) },
 };
 const first = order({ events: { pay: { from: 'open', to: 'paid', when: awkward } } });
 const second = order({ second: 'settled', moved: { paid: 'settled' } });
@@ -60,13 +61,22 @@ test.for([
   expect(nextMigration({ machines: [second], migrator }, folder)).toBeUndefined();
 });
 
-test("Kysely's Migrator goes up, down and up again", async () => {
+// Node 20 needs a loader for TypeScript.
+const loadingTypeScript = (folder) => ({
+  async getMigrations() {
+    const load = async ({ name }) => [name, await createJiti(folder).import(join(folder, `${name}.ts`))];
+    return Object.fromEntries(await Promise.all(readMigrations(folder).map(load)));
+  },
+});
+const loadingJavaScript = (migrationFolder) => new FileMigrationProvider({ fs, path, migrationFolder });
+
+test.for([
+  ['TypeScript', loadingTypeScript, {}],
+  ['JavaScript', loadingJavaScript, { '0000_own.mjs': 'export async function up() {}' }],
+])("Kysely's Migrator goes up, down and up again, in %s", async ([, providerFor, files]) => {
   const { db, query } = await freshDatabase({ setup: ordersTable() });
-  const { folder, generate, findings } = folderFor('kysely');
-  const migrator = new Migrator({
-    db,
-    provider: new FileMigrationProvider({ fs, path, migrationFolder: folder }),
-  });
+  const { folder, generate, findings } = folderFor('kysely', files);
+  const migrator = new Migrator({ db, provider: providerFor(folder) });
   const run = async (step) => expect((await migrator[step]()).error).toBeUndefined();
   generate(first);
   await run('migrateToLatest');
