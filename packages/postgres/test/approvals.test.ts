@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { defineMachine } from 'statewall';
-import { createClient } from 'statewall/postgres';
+import { createClient, createWorker } from 'statewall/postgres';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import {
@@ -227,6 +227,17 @@ describe('a dead request', () => {
     await database.query('insert into accounts (id) values ($1)', [id]);
     expect((await database.client.approve(approvalId, ann)).code).toBe('not_found');
     expect(await database.query('select from statewall.approvals where id = $1', [approvalId])).toEqual([]);
+  });
+
+  test('that has expired loses its redacted input when the worker prunes', async () => {
+    const asked = await request({ input: { amount: 5, iban: 'NL99' } });
+    const holding = () => database.query("select from statewall.approvals a where a::text ~ 'NL99'");
+    const { prune } = createWorker({ db: database.db, machines: [account] });
+    await prune();
+    expect(await holding()).toHaveLength(1);
+    await killers.expired(asked);
+    await prune();
+    expect(await holding()).toEqual([]);
   });
 
   test('expires when the definition says', async () => {

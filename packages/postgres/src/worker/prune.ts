@@ -26,6 +26,7 @@ export async function prune(
     }
     return total;
   };
+  await executorOf(context).write(`select ${context.schema}.expire_approvals()`, []);
   return {
     messages: await deleteOlderThan('messages', retention.messages ?? '7d'),
     idempotencyKeys: await deleteOlderThan('idempotencyKeys', retention.idempotencyKeys ?? '30d'),
