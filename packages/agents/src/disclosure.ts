@@ -18,8 +18,9 @@ const plainCodes = [
 ];
 
 // Postgres's other complaints about a value quote it, and it may be a column's.
-const aboutTheCall =
-  /^(the (input|arguments|actor|context|expectedVersion) |this event takes no input|a value does not fit: (value too long for type [a-z ]+\(\d+\)|(smallint|integer|bigint) out of range|numeric field overflow|division by zero)\.$)/;
+const quotesNoValue =
+  /: a value does not fit: (value too long for type [a-z ]+\(\d+\)|(smallint|integer|bigint) out of range|numeric field overflow|division by zero)\.$/;
+const aboutTheCall = /: (the (input|arguments|actor|context|expectedVersion) |this event takes no input)/;
 
 /** The first line of a rejection, and the rules that it names. */
 export function disclosed(
@@ -40,10 +41,11 @@ export function disclosed(
   if (code === 'leased') return instead('something else is working on it.');
   if (code === 'quarantined') return instead('it is quarantined until a person releases it.');
   if (code === 'invalid_input') {
-    const reason = line.slice(line.indexOf(': ', opening.length) + 2);
-    return failed.length > 0 || aboutTheCall.test(reason)
-      ? { line, failed }
-      : instead('a value does not fit.');
+    const [, harmless] = quotesNoValue.exec(line) ?? [];
+    if (harmless) return instead(`a value does not fit: ${harmless}.`);
+    const fromTheCall =
+      failed.length > 0 || (aboutTheCall.test(line) && !line.includes('a value does not fit'));
+    return fromTheCall ? { line, failed } : instead('a value does not fit.');
   }
   const rules = [...new Set(failed.flatMap((rule) => disclosedRule(machine, rule)))];
   return instead('the change would break a rule of the database.', rules);

@@ -12,6 +12,7 @@ export interface EventCall extends Invocation {
   readonly expectedVersion: string | undefined;
   readonly invalid: Arguments['invalid'];
   readonly wrapped?: string;
+  readonly lease?: string;
 }
 
 /**
@@ -71,7 +72,7 @@ export async function answer(
  */
 async function replay(box: Toolbox, call: EventCall, stored: Success): Promise<ToolSuccess | ToolRejection> {
   const { client, machine, readers } = box;
-  const now = await client.inspect(machine, call.id);
+  const now = await client.inspect(machine, call.id, { lease: call.lease });
   if (!now || now.version === stored.version) return stored;
   const cameBack = now.state !== null && eventsFrom(machine, now.state).includes(call.event);
   if (!cameBack || call.expectedVersion !== undefined) {

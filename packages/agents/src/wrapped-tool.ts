@@ -107,7 +107,8 @@ async function underLease(run: Run, { token, signal }: Hold): Promise<ToolResult
     expectedVersion: run.call.expectedVersion ?? met?.version ?? 'none',
   };
   const verdict = await tools.rehearse(call);
-  if (!verdict.ok || verdict.replayed || !verdict.changed) return answer(box, run.call, verdict);
+  if (!verdict.ok || verdict.replayed || !verdict.changed)
+    return answer(box, { ...run.call, lease: token }, verdict);
 
   const idempotencyKey = await providerKey(run);
   signal.throwIfAborted();

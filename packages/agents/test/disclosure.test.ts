@@ -47,6 +47,14 @@ test('a row rule does not name a hidden column', async () => {
   expect(JSON.stringify(result)).not.toContain('carrier');
 });
 
+test("a lease's owner is not named", async () => {
+  const order_id = await newOrder();
+  await database.client.acquireLease(order, order_id, { owner: secret, duration: '1m' });
+  const results = [await call('cancel_order', { order_id }), await call('get_order', { order_id })];
+  expect(results).toMatchObject([{ code: 'leased' }, { tools: { cancel_order: { code: 'leased' } } }]);
+  expect(JSON.stringify(results)).not.toMatch(hidden);
+});
+
 test('neither a success nor its replay has a hidden column', async () => {
   const args = { order_id: await newOrder() };
   const results = [await call('cancel_order', args, 'call'), await call('cancel_order', args, 'call')];
