@@ -1,6 +1,6 @@
 import { type Expression, ValueNode } from 'kysely';
 import { type InputField, type InputType, inputFields, type MachineEvent, type SqlContext } from 'statewall';
-import { literal } from './quote.js';
+import { literal, schemaName } from './quote.js';
 
 const casts: Partial<Record<InputType, string>> = {
   integer: 'bigint',
@@ -19,18 +19,26 @@ export class CallValue {
 
   /** Whether it is text, which may have to meet a uuid, an enum or a number. */
   get isText(): boolean {
-    return this.field.type === 'text' || this.field.type === 'unknown';
+    return ['text', 'text[]', 'unknown'].includes(this.field.type);
   }
 
   get json(): string {
     return `sw_${this.source} -> ${literal(this.field.name)}`;
   }
 
+  /** Read as the type of `column`. The CASE folds away, so an index still applies. */
+  readAs(schema: string, column: string, { orNull = false } = {}): string {
+    return `${schemaName(schema)}.read_as${orNull ? '_or_null' : ''}(case when false then ${column} end, ${this.json})`;
+  }
+
+  /** Read as the type that its schema declares. */
   sql(schema: string): string {
     const { name, type } = this.field;
     if (type === 'json') return `nullif(${this.json}, 'null')`;
     const isList = type.endsWith('[]');
-    const text = isList ? `${schema}.text_array(${this.json})` : `(sw_${this.source} ->> ${literal(name)})`;
+    const text = isList
+      ? `${schemaName(schema)}.text_array(${this.json})`
+      : `(sw_${this.source} ->> ${literal(name)})`;
     const cast = casts[type.replace('[]', '') as InputType];
     return cast ? `${text}::${cast}${isList ? '[]' : ''}` : text;
   }

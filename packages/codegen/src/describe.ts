@@ -9,7 +9,7 @@ import {
   type UntypedDB,
 } from 'statewall';
 import { sqlContext } from './call-value.js';
-import { asTypeOf, compileExpression } from './expression.js';
+import { compileExpression } from './expression.js';
 import { columnName, tableName } from './names.js';
 import { digest, identifier } from './quote.js';
 import type { BranchSpec, ConditionSpec, EventSpec, MachineSpec } from './spec.js';
@@ -90,7 +90,7 @@ function describeBranch(context: Context, branch: Branch): BranchSpec {
     set: explained(context, 'set', () => {
       const values: object = Object.assign(
         {},
-        ...branch.set.map((set) => set(eb, sqlContext(context.event))),
+        ...branch.set.map((set) => assignments(set(eb, sqlContext(context.event)))),
       );
       return Object.entries(values)
         .filter(([, value]) => value !== undefined)
@@ -98,6 +98,14 @@ function describeBranch(context: Context, branch: Branch): BranchSpec {
     }),
     emit: branch.emit,
   };
+}
+
+// Anything else would pass for an object with no columns.
+function assignments(returned: unknown): object {
+  if (Object.prototype.toString.call(returned) === '[object Object]' && !isOperationNodeSource(returned)) {
+    return returned as object;
+  }
+  throw new TypeError('It must return an object of columns and values, and cannot be async.');
 }
 
 function describeCondition(context: Context, { name, message, check }: Condition): ConditionSpec {
@@ -123,13 +131,13 @@ function describeAssignment(
     throw new TypeError(`It cannot write "${name}", which is the key or the state column.`);
   }
   const target = identifier(column);
-  const { sql, reads, isCallValue } = compileExpression(machine, schema, value);
-  const assigned = isCallValue ? asTypeOf(schema, target, `${sql}::text`) : sql;
+  const { sql, reads, callValue } = compileExpression(machine, schema, value);
+  const assigned = callValue?.readAs(schema, target) ?? sql;
   const absent = [
     ...new Set(reads.filter(({ field }) => field.optional).map(({ json }) => `${json} is null`)),
   ];
   if (absent.length === 0) return { column, sql: assigned };
-  const leftAlone = isCallValue ? absent[0] : `(${absent.join(' or ')}) and (${sql}) is null`;
+  const leftAlone = callValue ? absent[0] : `(${absent.join(' or ')}) and (${sql}) is null`;
   return { column, sql: `case when ${leftAlone} then ${target} else ${assigned} end` };
 }
 

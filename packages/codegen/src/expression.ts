@@ -1,10 +1,12 @@
 import {
+  AliasNode,
   type BinaryOperationNode,
   createQueryId,
   type OperationNode,
   OperatorNode,
   PostgresQueryCompiler,
   PrimitiveValueListNode,
+  RawNode,
   ReferenceNode,
   sql,
   TableNode,
@@ -13,33 +15,26 @@ import {
 } from 'kysely';
 import type { Machine } from 'statewall';
 import { CallValue } from './call-value.js';
+import { inlineValue } from './inline-value.js';
 import { type TableName, tableName, withPlugins } from './names.js';
-import { literal, schemaName } from './quote.js';
 
 export interface CompiledExpression {
   readonly sql: string;
   /** The parts of the call that it reads. */
   readonly reads: readonly CallValue[];
-  /** Whether it is one such part and nothing else. */
-  readonly isCallValue: boolean;
+  /** That part, if it is one and nothing else. */
+  readonly callValue: CallValue | undefined;
 }
 
 /** A Kysely expression, or a plain value, as SQL with every value inlined. */
 export function compileExpression(machine: Machine, schema: string, expression: unknown): CompiledExpression {
   const node = withPlugins(machine, sql`${expression}`.toOperationNode());
-  const compiler = new InliningCompiler(schemaName(schema), tableName(machine));
-  const text = compiler.compileQuery(node, createQueryId()).sql;
+  const compiler = new InliningCompiler(schema, tableName(machine));
   return {
-    // Raw SQL may end in a comment.
-    sql: /--[^\n]*$/.test(text) ? `${text}\n` : text,
+    sql: compiler.compileQuery(node, createQueryId()).sql,
     reads: compiler.reads,
-    isCallValue: callValueIn(node.parameters[0]) !== undefined,
+    callValue: callValueIn(node.parameters[0]),
   };
-}
-
-/** `value`, which is text, read as the type of `sample`. The CASE folds away, so an index still applies. */
-export function asTypeOf(schema: string, sample: string, value: string): string {
-  return `${schemaName(schema)}.as_type_of(case when false then ${sample} end, ${value})`;
 }
 
 const comparisons = ['=', '<>', '!=', '<', '<=', '>', '>=', 'is distinct from', 'is not distinct from'];
@@ -56,11 +51,17 @@ class InliningCompiler extends PostgresQueryCompiler {
 
   protected override appendValue(value: unknown): void {
     if (value instanceof CallValue) this.reads.push(value);
-    this.append(value instanceof CallValue ? value.sql(this.schema) : inline(value));
+    this.append(value instanceof CallValue ? value.sql(this.schema) : inlineValue(value));
   }
 
   protected override appendImmediateValue(value: unknown): void {
     this.appendValue(value);
+  }
+
+  // A comment at its end would swallow what follows.
+  protected override visitRaw(node: RawNode): void {
+    super.visitRaw(node);
+    if (/--[^\n]*$/.test(node.sqlFragments.join(' '))) this.append('\n');
   }
 
   // The row is in scope under the table's bare name.
@@ -68,6 +69,19 @@ class InliningCompiler extends PostgresQueryCompiler {
     const { schema, identifier } = node.table?.table ?? {};
     const isOwn = schema?.name === this.table.schema && identifier?.name === this.table.name;
     super.visitReference(isOwn ? { ...node, table: TableNode.create(this.table.name) } : node);
+  }
+
+  // Another schema's table of that name would take the row's place.
+  protected override visitTable(node: TableNode): void {
+    const { schema, identifier } = node.table;
+    const isNamesake = schema && schema.name !== this.table.schema && identifier.name === this.table.name;
+    if (isNamesake && !AliasNode.is(this.parentNode as OperationNode)) {
+      const name = `${schema.name}.${identifier.name}`;
+      throw new TypeError(
+        `The table ${name} has the name of the machine's own. Give it an alias: '${name} as other'.`,
+      );
+    }
+    super.visitTable(node);
   }
 
   protected override visitBinaryOperation(node: BinaryOperationNode): void {
@@ -80,12 +94,18 @@ class InliningCompiler extends PostgresQueryCompiler {
       right.values.length === 0
     ) {
       this.append(operator === 'in' ? 'false' : 'true');
-    } else if (isMembership && callValueIn(right)) {
-      this.append('(');
+    } else if (isMembership && ValueListNode.is(right)) {
       this.visitNode(left);
-      this.append(callValueIn(right)?.field.type === 'text[]' ? ')::text' : ')');
+      this.append(` ${operator} (`);
+      for (const [index, item] of right.values.entries()) {
+        if (index > 0) this.append(', ');
+        this.visitOperand(item, left);
+      }
+      this.append(')');
+    } else if (isMembership && callValueIn(right)) {
+      this.visitNode(left);
       this.append(operator === 'in' ? ' = any (' : ' <> all (');
-      this.visitNode(right);
+      this.visitOperand(right, left, { isList: true });
       this.append(')');
     } else if (comparisons.includes(operator)) {
       this.visitOperand(left, right);
@@ -97,48 +117,22 @@ class InliningCompiler extends PostgresQueryCompiler {
   }
 
   // Text from the call takes the type of the column that it is compared with, as a parameter would.
-  // An actor's id that is not of that type equals no value of it.
-  private visitOperand(operand: OperationNode, other: OperationNode): void {
+  // An actor's id that is not of that type is NULL.
+  private visitOperand(operand: OperationNode, other: OperationNode, { isList = false } = {}): void {
     const value = callValueIn(operand);
-    const takesType = value?.isText && ReferenceNode.is(other);
-    if (takesType) {
-      this.append(
-        `${this.schema}.as_type_of${value.source === 'actor' ? '_or_null' : ''}(case when false then `,
-      );
-      this.visitNode(other);
-      this.append(' end, ');
+    if (!value?.isText || !ReferenceNode.is(other)) {
+      this.visitNode(operand);
+      return;
     }
-    this.visitNode(operand);
-    if (takesType) this.append(')');
+    const compiler = new InliningCompiler(this.schema, this.table);
+    const column = compiler.compileQuery(RawNode.createWithChild(other), createQueryId()).sql;
+    this.reads.push(value);
+    this.append(
+      value.readAs(this.schema, isList ? `array[${column}]` : column, { orNull: value.source === 'actor' }),
+    );
   }
 }
 
 function callValueIn(node: OperationNode | undefined): CallValue | undefined {
   return node && ValueNode.is(node) && node.value instanceof CallValue ? node.value : undefined;
-}
-
-function inline(value: unknown): string {
-  if (value === null || typeof value === 'boolean') return String(value);
-  if (typeof value === 'bigint' || Number.isFinite(value))
-    return Number(value) < 0 ? `(${value})` : String(value);
-  return literal(textOf(value));
-}
-
-function textOf(value: unknown): string {
-  if (value instanceof Date) {
-    throw new TypeError(
-      'A Date would be fixed at the time of generation. Use sql`now()`, or an ISO string for a fixed time.',
-    );
-  }
-  if (value === undefined || typeof value === 'function' || typeof value === 'symbol') {
-    throw new TypeError(`${typeof value === 'function' ? 'A function' : String(value)} is no SQL value.`);
-  }
-  if (value instanceof Uint8Array) return `\\x${Buffer.from(value).toString('hex')}`;
-  if (Array.isArray(value)) return `{${value.map(arrayElement).join(',')}}`;
-  return typeof value === 'object' ? JSON.stringify(value) : String(value);
-}
-
-function arrayElement(value: unknown): string {
-  if (value === null) return 'NULL';
-  return Array.isArray(value) ? textOf(value) : `"${textOf(value).replace(/["\\]/g, '\\$&')}"`;
 }

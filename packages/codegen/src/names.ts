@@ -10,8 +10,8 @@ import {
   type TableNode,
   WithSchemaPlugin,
 } from 'kysely';
-import type { Machine, UntypedDB } from 'statewall';
-import { fitName, identifier, schemaName } from './quote.js';
+import { DefinitionError, type Machine, type UntypedDB } from 'statewall';
+import { digest, fitName, identifier, schemaName } from './quote.js';
 
 /** Applies the machine's plugins. A table without a schema is in `public`, whatever the search path. */
 export function withPlugins<Node extends RootOperationNode>(machine: Machine, node: Node): Node {
@@ -38,6 +38,12 @@ export function tableName(machine: Machine): TableName {
   const query = expressionBuilder<UntypedDB>().selectFrom(machine.table).toOperationNode();
   const { froms } = withPlugins<SelectQueryNode>(machine, query).from as FromNode;
   const { table } = froms[0] as TableNode;
+  // A table by the name of one of these variables would be read in its place.
+  if (/^sw_(old|input|actor|call)$/.test(table.identifier.name)) {
+    throw new DefinitionError(`The machine "${machine.name}"`, [
+      `The generated SQL reserves the name "${table.identifier.name}". Rename the table.`,
+    ]);
+  }
   return { schema: table.schema?.name ?? 'public', name: table.identifier.name };
 }
 
@@ -56,7 +62,9 @@ export const functionRoles = [
 export type FunctionRole = (typeof functionRoles)[number];
 
 export function functionName(machine: string, role: FunctionRole): string {
-  return fitName(machine, `_${role}`);
+  // Rights follow the prefix `privileged_`, so no machine's function may have it.
+  const isReserved = `${machine}_`.startsWith('privileged_');
+  return fitName(isReserved ? `machine_${digest(machine, 6)}_${machine}` : machine, `_${role}`);
 }
 
 /** One of a machine's functions, qualified and quoted. */

@@ -1,6 +1,6 @@
-import type { Code } from '../code.js';
+import { type Code, commaSeparated } from '../code.js';
 import { identifier, schemaName } from '../quote.js';
-import { idSql, sameKeySql, stateSql, tableSql } from '../row-sql.js';
+import { idSql, stateSql, tableSql } from '../row-sql.js';
 import type { MachineSpec } from '../spec.js';
 import { type DatabaseObject, functionObject } from './object.js';
 
@@ -9,11 +9,18 @@ export function idFunction(spec: MachineSpec): DatabaseObject {
     purpose: 'An id as history spells it.',
     signature: '(given text) returns text language plpgsql stable',
     body: [
-      'declare',
-      [`sw_key ${tableSql(spec)};`],
+      '#variable_conflict use_column',
       'begin',
-      readKey(spec),
-      [`return ${idSql(spec, 'sw_key')};`],
+      [
+        `return (select ${idSql(spec, 'entity')} from (select`,
+        commaSeparated(
+          spec.key.map(
+            (name, index) =>
+              `${idPart(spec, index, `(null::${tableSql(spec)}).${identifier(name)}`)} as ${identifier(name)}`,
+          ),
+        ),
+        ') as entity);',
+      ],
       'exception when data_exception then',
       ['return given;'],
       'end',
@@ -30,7 +37,7 @@ export function findFunction(spec: MachineSpec): DatabaseObject {
       `(entity.*)::${tableSql(spec)} as entity`,
     ],
     `into sw_found from ${tableSql(spec)} as entity`,
-    `where ${sameKeySql(spec, 'entity', 'sw_key')}`,
+    `where ${hasId(spec)}`,
     [`and (nullif($2, 'null') is null or ${sw}.in_scope(entity.*, $2))${ending}`],
   ];
   return functionObject(spec, 'find', {
@@ -42,9 +49,8 @@ export function findFunction(spec: MachineSpec): DatabaseObject {
     body: [
       '#variable_conflict use_column',
       'declare',
-      [`sw_key ${tableSql(spec)};`, 'sw_found record;'],
+      ['sw_found record;'],
       'begin',
-      readKey(spec),
       [
         'if locked then',
         select(' for no key update;'),
@@ -61,9 +67,15 @@ export function findFunction(spec: MachineSpec): DatabaseObject {
   });
 }
 
-function readKey(spec: MachineSpec): Code {
-  return spec.key.map(
-    (column, index) =>
-      `sw_key.${identifier(column)} := ${spec.compositeKey ? `given::jsonb ->> ${index}` : 'given'};`,
-  );
+function hasId(spec: MachineSpec): string {
+  return spec.key
+    .map((name) => `entity.${identifier(name)}`)
+    .map((column, index) => `${column} = ${idPart(spec, index, column)}`)
+    .join(' and ');
+}
+
+// The CASE gives the column's base type: its length, scale or domain could round an id, or refuse it.
+function idPart(spec: MachineSpec, index: number, column: string): string {
+  const text = spec.compositeKey ? `$1::jsonb ->> ${index}` : '$1';
+  return `${schemaName(spec.schema)}.as_type_of(case when false then ${column} end, ${text})`;
 }
