@@ -35,7 +35,7 @@ language sql immutable as $$
 $$;
 
 -- `rules` is a part of the definition's constraints.
-create function statewall.broken_rules(definition jsonb, rules jsonb, source text) returns setof statewall.row_finding
+create function statewall.rule_findings(definition jsonb, rules jsonb, source text) returns setof statewall.row_finding
 language sql as $$
   select finding.* from jsonb_each(rules) listed (name, rule), statewall.find_rows(
     definition, listed.rule ->> 'rule', listed.rule ->> 'reason', case listed.rule ->> 'kind'

@@ -45,7 +45,7 @@ declare
 begin
   perform statewall.require_every_row(
     (definition ->> 'table')::regclass, format('report on the machine %s', to_jsonb(machine)));
-  return query select * from statewall.broken_rules(definition, definition -> 'constraints', source);
+  return query select * from statewall.rule_findings(definition, definition -> 'constraints', source);
   return query select * from statewall.stateless_rows(definition, source);
   return query select * from statewall.find_rows(definition, 'null_key', 'its key is NULL.',
     format('select * from (%s) as entity where num_nulls(%s) > 0', source, statewall.columns_of(definition -> 'key')));

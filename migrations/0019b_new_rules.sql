@@ -48,7 +48,7 @@ begin
     perform statewall.force_row_security(relation, false);
   end if;
 
-  findings := array(select finding from statewall.broken_rules(definition, rules, source) finding);
+  findings := array(select finding from statewall.rule_findings(definition, rules, source) finding);
   if findings <> '{}' then
     perform statewall.cannot_migrate(
       format('Rows of %s break rules of the machine %s:%s', relation, to_jsonb(machine), statewall.show_findings(findings)),
@@ -76,7 +76,7 @@ language sql stable as $$
     then ' not valid' else '' end
 $$;
 
-create function statewall.unvalidated_rules() returns table (machine text, name text)
+create function statewall.rules_to_validate() returns table (machine text, name text)
 language sql stable as $$
   select o.machine, o.name from statewall.objects o
   join pg_constraint c on c.conrelid = statewall.table_of(o.machine) and c.conname = o.name
@@ -94,7 +94,7 @@ exception when check_violation then
   perform statewall.cannot_migrate(
     format('Rows of %s were written just before a rule of the machine %s took hold, and break it:%s',
       statewall.table_of(machine), to_jsonb(machine), statewall.show_findings(array(
-        select finding from statewall.broken_rules(definition,
+        select finding from statewall.rule_findings(definition,
           jsonb_build_object(name, definition #> array['constraints', name]), statewall.ruled_rows(definition)) finding))),
     'The migration is applied, and the rule holds for new writes. Correct these rows, and run "statewall baseline".');
 end $$;

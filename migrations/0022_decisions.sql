@@ -172,7 +172,7 @@ $$;
 create function statewall.grant_for(machine text, id text, wrapped text, options jsonb) returns jsonb
 language plpgsql as $$
 declare
-  entity constant text := statewall.spelt_id(machine, id);
+  entity constant text := statewall.id_as_stored(machine, id);
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
   return (

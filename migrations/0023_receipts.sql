@@ -99,7 +99,7 @@ begin
 end $$;
 
 -- An id as history spells it.
-create function statewall.spelt_id(machine text, id text) returns text
+create function statewall.id_as_stored(machine text, id text) returns text
 language plpgsql stable as $$
 begin
   execute format('select statewall.%I($1)', statewall.definition_of(machine) #>> '{functions,id}') into id using id;

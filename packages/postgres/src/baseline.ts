@@ -49,7 +49,7 @@ export async function baseline({
 function validateRules(database: Database, sw: string): Promise<void> {
   return withMigrationLock(database, async ({ query }) => {
     await query('set local statement_timeout = 0');
-    await query(`select ${sw}.validate_rule(machine, name)::text from ${sw}.unvalidated_rules()`);
+    await query(`select ${sw}.validate_rule(machine, name)::text from ${sw}.rules_to_validate()`);
   });
 }
 

@@ -47,7 +47,7 @@ export async function list(
     executor.read(
       `select ${columns} from ${context.schema}.list_${name}(
          $1::text::jsonb || jsonb_build_object('entityId',
-           case when $3::text is not null then ${context.schema}.spelt_id($2::text, $3::text) end),
+           case when $3::text is not null then ${context.schema}.id_as_stored($2::text, $3::text) end),
          $4::text::jsonb) listed`,
       [toJson(filter), machine?.name ?? null, entity ?? null, requestAcross(context, machines)],
     );
