@@ -95,7 +95,7 @@ test.for([
   await query("update orders set status = 'open'");
   expect(await query('select from statewall.history')).toHaveLength(4);
   await run('migrateToLatest');
-  expect(await findings(db, second)).toEqual([]);
+  expect(await findings(db, second)).toMatchObject([{ kind: 'baseline', problem: 'pending' }]);
 });
 
 serverTest("Drizzle's migrator runs ours among the user's own", async () => {

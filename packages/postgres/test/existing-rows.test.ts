@@ -1,6 +1,6 @@
 import { defineMachine } from 'statewall';
 import { generateMigration } from 'statewall/codegen';
-import { baseline, migrate } from 'statewall/postgres';
+import { baseline, migrate, status } from 'statewall/postgres';
 import { expect, test } from 'vitest';
 import {
   connectionFor,
@@ -91,12 +91,16 @@ test.each([
   ['partitioned', partitioned],
 ])('on a %s table a constraint holds at once, and is validated after the commit', async (_, tables) => {
   const database = await freshDatabase({ setup: tables + goodRows });
-  await database.query(generateMigration({ machines: [orderWith({ unique: {} })] }).sql);
+  const config = { machines: [orderWith({ unique: {} })] };
+  const findings = async () =>
+    (await status({ db: database.db, config })).findings.map(({ kind, problem }) => `${kind} ${problem}`);
+  await database.query(generateMigration(config).sql);
+  expect(await findings()).toEqual(['baseline pending', 'constraint pending', 'constraint pending']);
   expect(await validity(database)).toEqual([false]);
   await expect(database.query('update orders set receipt = null')).rejects.toMatchObject({ code: '23514' });
   await baseline({ db: database.db });
   expect(await validity(database)).toEqual([true]);
-  expect(await database.query('select * from statewall.drift()')).toEqual([]);
+  expect(await findings()).toEqual([]);
 });
 
 serverTest('rows are checked before the table is locked', async () => {

@@ -1,6 +1,14 @@
 /** One way in which the database, the migrations and the definitions disagree. */
 export interface StatusFinding {
-  readonly kind: 'migration' | 'definition' | 'table' | 'function' | 'trigger' | 'constraint' | 'index';
+  readonly kind:
+    | 'migration'
+    | 'definition'
+    | 'baseline'
+    | 'table'
+    | 'function'
+    | 'trigger'
+    | 'constraint'
+    | 'index';
   readonly problem: 'pending' | 'edited' | 'unknown' | 'missing' | 'disabled' | 'altered';
   readonly name: string;
   /** Null for a migration, and for what all machines share. */

@@ -6,6 +6,7 @@ import { hasTable } from '../migration-lock.js';
 import { catalogFindings } from './catalog.js';
 import type { StatusFinding } from './finding.js';
 import { migrationFindings } from './migrations.js';
+import { unfinishedFindings } from './unfinished.js';
 
 export interface StatusOptions {
   readonly db: DatabaseHandle;
@@ -41,7 +42,12 @@ export function status({ db, config, folder }: StatusOptions): Promise<Status> {
             `select name, definition ->> 'version' as value from ${sw}.machines where removed_at is null`,
           ),
         );
-    if (isInstalled) findings.push(...(await catalogFindings(connection, schema)));
+    if (isInstalled) {
+      findings.push(
+        ...(await catalogFindings(connection, schema)),
+        ...(await unfinishedFindings(connection, sw)),
+      );
+    }
     return { ok: findings.length === 0, findings };
   });
 }
