@@ -49,7 +49,7 @@ end $$;
 -- The next timer to fire between two times, or NULL. It locks the row before the timer, as a transition
 -- does, and passes over rows that are locked. The caller fires the event in the same transaction.
 create function statewall.claim_timer(fireable jsonb, since timestamptz, until timestamptz) returns jsonb
-language plpgsql set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+language plpgsql set lock_timeout = '5s' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
   -- A cursor is planned for its first rows.
   candidates cursor for
