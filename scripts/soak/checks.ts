@@ -5,7 +5,7 @@ import type { Answer } from './callers.js';
 const checks = {
   'no acknowledged transition is lost': {
     breaches: 'select key from answers where ok except select key from applied',
-    sabotage: "delete from applied where seq = (select max(seq) from applied where event = 'deposit')",
+    sabotage: 'delete from applied where key = (select min(key) from answers where ok)',
   },
   'none is applied twice, or despite its rejection': {
     breaches:

@@ -167,6 +167,20 @@ test('what a failed handler wrote is undone, and the rest of the batch commits',
   await expect(lateTx.query('select')).rejects.toThrow('has ended');
 });
 
+test("a handler's call in the relay's transaction takes effect once", async () => {
+  await insert(1);
+  let tries = 0;
+  const { worker, said } = relayTo(async ({ topic }, { tx }) => {
+    if (topic !== 'order.created') return;
+    await database.client.transitionOrThrow(order, 1, 'note', { tx });
+    if (++tries === 1) throw new Error('Not this time.');
+  });
+  await worker.relay();
+  await worker.retry();
+  await worker.relay();
+  expect([tries, said()]).toEqual([2, ['1 created', '1 noted']]);
+});
+
 test('an entity with a long backlog gives way to the others', async () => {
   await insert(2);
   for (let count = 0; count < 30; count++) await database.client.transition(order, 1, 'note');
