@@ -74,6 +74,16 @@ begin
   end if;
 end $$;
 
+-- A stored success is read back into the table's row type, which may not hold the old value for long.
+create function statewall.move_stored_results(machine text, state_column text, moves statewall.state_move[])
+returns void language sql as $$
+  update statewall.idempotency_keys k set result = case
+    when move.to_value is null then k.result #- array['row', state_column]
+    else jsonb_set(k.result, array['row', state_column], to_jsonb(move.to_value)) end
+  from unnest(moves) move
+  where k.machine = $1 and k.result #>> array['row', state_column] = move.from_value
+$$;
+
 create function statewall.move_rows(earlier jsonb, definition jsonb, moved jsonb) returns void
 language plpgsql as $$
 declare
@@ -100,6 +110,7 @@ begin
   perform statewall.record_move(earlier, definition, source, move) from unnest(moves) move where from_state <> to_state;
   if source = target then
     perform statewall.rewrite_values(definition, new_value);
+    perform statewall.move_stored_results(definition ->> 'name', target, moves);
     return;
   end if;
   execute format('select count(*) from %s as entity where %s is distinct from entity.%I::text', relation, new_value, target)

@@ -45,6 +45,17 @@ test('old code cannot skip a new guard', async () => {
   expect(await stored()).toEqual(['paid', 'open']);
 });
 
+test('a caller may run a guard that the database does not ask for, but cannot call a removed event', async () => {
+  const { call, apply } = await deployed(order({ events: { drop: { from: 'open', to: 'done' } } }));
+  await apply(order());
+  const guarded = finish({ guards: { cleared: () => true } });
+  await call(guarded, 1, 'pay');
+  expect(await call(guarded, 1, 'finish')).toMatchObject({ ok: true });
+  expect(await call(order({ events: { drop: { from: 'open', to: 'done' } } }), 2, 'drop')).toMatchObject({
+    code: 'definition_mismatch',
+  });
+});
+
 test('after a down, the code of that migration is ahead of the database again', async () => {
   const newer = finish({ when: small });
   const { call, query, applied } = await deployed(order(), newer);

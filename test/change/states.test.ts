@@ -1,3 +1,5 @@
+import { defineMachine } from 'statewall';
+import { createClient } from 'statewall/postgres';
 import { expect, test } from 'vitest';
 import { connectionFor, serverTest } from '../support/database.js';
 import { evolving, freshRole, order, ordersTable } from './support.js';
@@ -112,6 +114,51 @@ test('a rename keeps the timers that are running', async () => {
   await world.apply(renamed(timed('settled')));
   expect(before).toHaveLength(2);
   expect(await timers()).toEqual(before.map((timer) => ({ ...timer, state: 'settled' })));
+});
+
+test('rows that join a state start its timers', async () => {
+  const open = { after: { '1d': 'pay' } };
+  const world = await withRows(order({ states: { open, paid: { after: { '2d': 'finish' } } } }));
+  await world.apply(order({ second: 'other', states: { open }, moved: { paid: 'open' } }));
+  expect(await world.query('select entity_id, state, event from statewall.timers order by 1')).toEqual(
+    ['1', '2', '3'].map((entity_id) => ({ entity_id, state: 'open', event: 'pay' })),
+  );
+});
+
+test('a retry is still replayed after the value that it stored has left the enum', async () => {
+  const world = await withRows(
+    order(),
+    `create type s as enum ('open', 'paid', 'done'); ${ordersTable('s')}`,
+  );
+  const pay = (machine) =>
+    createClient({ db: world.db, machines: [machine] }).transition(machine, 1, 'pay', {
+      idempotencyKey: 'once',
+    });
+  await pay(order());
+  await world.query("alter type s rename value 'paid' to 'settled'");
+  await world.apply(renamed());
+  expect(await pay(renamed())).toMatchObject({ ok: true, replayed: true, row: { status: 'settled' } });
+});
+
+test('another machine on the table is not disturbed', async () => {
+  const review = defineMachine({
+    name: 'review',
+    table: 'orders',
+    column: 'ref',
+    initial: 'a',
+    states: { a: { frozen: ['total'] }, b: {} },
+    events: { pass: { from: 'a', to: 'b' } },
+  });
+  const world = await evolving();
+  await world.apply(order(), review);
+  await world.query("insert into orders (status, ref) values ('open', 'a')");
+  await world.apply(order({ first: 'new', moved: { open: 'new' } }), review);
+  await world.query("select statewall.alter_table('orders', 'alter table orders alter total type bigint')");
+  expect(await world.query("select kind from statewall.history where machine = 'review'")).toEqual([
+    { kind: 'creation' },
+  ]);
+  expect(await world.stored()).toEqual(['new']);
+  expect(await world.findings()).toEqual([]);
 });
 
 test('rows move between partitions, and past a deferred trigger', async () => {
