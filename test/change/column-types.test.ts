@@ -39,7 +39,7 @@ const prismaEnumChange = `
 serverTest.for([
   ["Prisma's enum change", prismaEnumChange],
   ['an enum to text', alter('status type text')],
-  ['a wider key', alter('id type bigint')],
+  ['a wider key', `${alter('id type bigint')}; alter sequence orders_id_seq as bigint restart 5000000000`],
   ['a frozen column that a condition reads', alter('total type numeric')],
 ])('a session that was connected keeps working after %s', async ([, change]) => {
   const role = await freshRole();
