@@ -1,6 +1,7 @@
 import { describeChanges, generateMigration } from 'statewall/codegen';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { invoice } from '../fixtures/invoice.js';
 import { order } from './support.js';
 
 const under = (limit) => ({ small: { message: 'Too large.', check: (eb) => eb('total', '<', limit) } });
@@ -113,4 +114,15 @@ test('rows that join another state are marked, and so is a condition left on an 
 
 test('the order of a list is no change', () => {
   expect(changes({ expose: ['ref', 'total'] }, { expose: ['total', 'ref'] })).toEqual([]);
+});
+
+test('a snapshot whose keys a formatter has sorted is no change', () => {
+  const config = { machines: [invoice] };
+  const sorted = (_, value) =>
+    value?.constructor === Object
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b)))
+      : value;
+  const snapshot = JSON.parse(JSON.stringify(generateMigration(config).snapshot), sorted);
+  expect(describeChanges(config, snapshot)).toEqual([]);
+  expect(generateMigration(config, snapshot)).toBeUndefined();
 });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { BranchSpec, ConditionSpec } from '../spec.js';
 import {
   compareFields,
@@ -9,7 +10,6 @@ import {
   members,
   nameOf,
   quoted,
-  same,
 } from './compare.js';
 
 /** A branch as one state sees it. */
@@ -61,7 +61,7 @@ function changesFrom(state: string, was: Way[], is: Way[], isPlain: boolean): Di
         loosens,
       })),
   });
-  const keepsOrder = same(shared(was, is), shared(is, was));
+  const keepsOrder = isDeepStrictEqual(shared(was, is), shared(is, was));
   return [
     ...ways(was, is),
     ...(keepsOrder ? [] : loosening(`tries its branches from ${quoted([state])} in another order`)),

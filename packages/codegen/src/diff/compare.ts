@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ConditionSpec } from '../spec.js';
 
 export interface Difference {
@@ -12,8 +13,6 @@ export const harmless = (text: string): Difference[] => [{ text, loosens: false 
 export const quoted = (names: readonly (string | number)[]) =>
   names.map((name) => JSON.stringify(name)).join(', ');
 
-export const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
-
 export const without = <Item>(items: readonly Item[], others: readonly Item[]) =>
   items.filter((item) => !others.includes(item));
 
@@ -25,7 +24,9 @@ export type Comparisons<Spec> = {
 export function compareFields<Spec>(was: Spec, is: Spec, comparisons: Comparisons<Spec>): Difference[] {
   return (Object.keys(comparisons) as (keyof Spec)[]).flatMap((field) => {
     const compare = comparisons[field] as ((was: unknown, is: unknown) => Difference[]) | 'elsewhere';
-    return compare === 'elsewhere' || same(was[field], is[field]) ? [] : compare(was[field], is[field]);
+    return compare === 'elsewhere' || isDeepStrictEqual(was[field], is[field])
+      ? []
+      : compare(was[field], is[field]);
   });
 }
 
