@@ -1,0 +1,37 @@
+import { compare } from '../rounds.js';
+import { openShop } from '../shop.js';
+
+const flip = "status = case status when 'state_0' then 'state_1' else 'state_0' end";
+
+export async function* directWrites(url: string) {
+  const shop = await openShop(url);
+  const update = (table: string, change: string, rows: number) => ({
+    prepare: () => shop.query(`vacuum ${table}`),
+    run: () => shop.query(`update ${table} set ${change} where id <= ${rows}`).then(() => rows),
+  });
+  // With history empty and analyzed, a cached sequential scan of it would make the update quadratic.
+  const onNewDatabase = {
+    async prepare() {
+      await shop.query('truncate statewall.history');
+      await shop.query('vacuum analyze');
+    },
+    run: update('orders', flip, 100_000).run,
+  };
+  const others = await compare({
+    guarded: update('orders', 'amount = amount + 1', 100_000),
+    bare: update('plain_orders', 'amount = amount + 1', 100_000),
+  });
+  const states = await compare({
+    guarded: update('orders', flip, 100_000),
+    tenth: update('orders', flip, 10_000),
+    bare: update('plain_orders', flip, 100_000),
+  });
+  const fresh = await compare({ guarded: onNewDatabase, bare: update('plain_orders', flip, 100_000) });
+  await shop.close();
+  yield others('time of an UPDATE of other columns, guarded against unguarded', 'bare', 'guarded', {
+    atMost: 1.1,
+  });
+  yield states('time of a direct UPDATE of 100,000 states, against bare', 'bare', 'guarded', { atMost: 6 });
+  yield fresh('the same on a new, analyzed database', 'bare', 'guarded', { atMost: 6 });
+  yield states('its time per row, 100,000 rows against 10,000', 'tenth', 'guarded', { atMost: 1.2 });
+}

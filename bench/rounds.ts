@@ -1,0 +1,63 @@
+/** One way of doing a job. It runs once and returns how many units of work it did. */
+export type Way = { prepare?: () => Promise<unknown>; run: () => Promise<number> };
+
+export interface Spread {
+  median: number;
+  low: number;
+  high: number;
+}
+
+export interface Finding {
+  what: string;
+  ratio: Spread;
+  target?: { atLeast: number } | { atMost: number };
+  /** The median rate of each side, in units a second. */
+  rates: [number, number];
+}
+
+const rounds = Number(process.env.BENCH_ROUNDS ?? 7);
+
+/** Runs the ways in turn, round after round, so that a drift of the machine meets them all alike. */
+export async function compare<Name extends string>(ways: Record<Name, Way>) {
+  const entries = Object.entries<Way>(ways);
+  const rates: Record<string, number[]> = Object.fromEntries(entries.map(([name]) => [name, []]));
+  for (let round = -1; round < rounds; round++) {
+    for (const [name, way] of round % 2 ? entries : entries.toReversed()) {
+      await way.prepare?.();
+      const start = performance.now();
+      const units = await way.run();
+      // The first round only warms up.
+      if (round >= 0) rates[name].push((1000 * units) / (performance.now() - start));
+    }
+  }
+  /** The rate of `way` as a multiple of the rate of `against`, round by round. */
+  return (what: string, way: Name, against: Name, target?: Finding['target']): Finding => ({
+    what,
+    ratio: spread(rates[way].map((rate, round) => rate / rates[against][round])),
+    target,
+    rates: [spread(rates[way]).median, spread(rates[against]).median],
+  });
+}
+
+function spread(values: number[]): Spread {
+  const sorted = values.toSorted((a, b) => a - b);
+  return { median: sorted[sorted.length >> 1], low: sorted[0], high: sorted[sorted.length - 1] };
+}
+
+/** Eight callers, each repeating `call` for a while. `call` returns how many rows it changed. */
+export function callers(call: () => Promise<number>, milliseconds = 700): Way {
+  return {
+    async run() {
+      const end = performance.now() + milliseconds;
+      let done = 0;
+      const caller = async () => {
+        while (performance.now() < end) {
+          const rows = await call();
+          done += rows;
+        }
+      };
+      await Promise.all(Array.from({ length: 8 }, caller));
+      return done;
+    },
+  };
+}

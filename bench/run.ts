@@ -1,0 +1,34 @@
+// npm run bench [case ...]   Run it on an idle machine.
+import { availableParallelism, cpus } from 'node:os';
+import { installPostgres, startPrivateServer } from '../test/support/private-server.js';
+import { calls } from './cases/calls.js';
+import { directWrites } from './cases/direct-writes.js';
+import { growth } from './cases/growth.js';
+import { storage } from './cases/storage.js';
+import type { Finding } from './rounds.js';
+
+const cases = { calls, directWrites, growth, storage };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(cases);
+const unknown = chosen.filter((name) => !Object.hasOwn(cases, name));
+if (unknown.length > 0)
+  throw new Error(`There is no case ${unknown}. The cases are ${Object.keys(cases).join(', ')}.`);
+
+const server = startPrivateServer({ durable: true });
+if (!server) throw new Error(`The benchmark starts its own Postgres. Install it: ${installPostgres}`);
+
+console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}\n`);
+console.log('| case | ratio (lowest to highest) | target | met | rates a second |\n|---|---|---|---|---|');
+for (const name of chosen) {
+  for await (const finding of cases[name as keyof typeof cases](server.url)) {
+    console.log(typeof finding === 'string' ? `\n${finding}` : tableRow(finding));
+  }
+}
+server.stop();
+
+function tableRow({ what, ratio: { median, low, high }, target, rates }: Finding) {
+  const goal = target && ('atLeast' in target ? `at least ${target.atLeast}` : `at most ${target.atMost}`);
+  const met =
+    target && (('atLeast' in target ? median >= target.atLeast : median <= target.atMost) ? 'yes' : 'no');
+  const ratio = `${median.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
+  return `| ${[what, ratio, goal ?? '', met ?? '', rates.map(Math.round).join(' and ')].join(' | ')} |`;
+}

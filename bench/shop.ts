@@ -1,0 +1,123 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
+import { Kysely, PostgresDialect } from 'kysely';
+import pg from 'pg';
+import { defineMachine, type Machine, type UntypedDB } from 'statewall';
+import { createClient } from 'statewall/postgres';
+import { testDatabase } from 'statewall/testing';
+import { createMachine, transition } from 'xstate';
+
+export const actor = { type: 'user', id: 'u_17' };
+
+/** States in a ring, so that `advance` is always legal and a run never uses its rows up. */
+export function ring(size: number) {
+  const names = Array.from({ length: size }, (_, index) => `state_${index}`);
+  const next = (index: number, steps = 1) => names[(index + steps) % size];
+  const others = names.map((from, index) => [`skip_${index}`, { from, to: next(index, size - 1) }]);
+  return defineMachine({
+    name: 'order',
+    table: 'orders',
+    initial: names[0],
+    states: Object.fromEntries(names.map((name) => [name, {}])),
+    events: {
+      ...Object.fromEntries(size > 2 ? others : []),
+      advance: { branches: names.map((from, index) => ({ from, to: next(index) })) },
+    },
+  }) as Machine;
+}
+
+const table = (name: string) => `create table ${name} (
+  id integer primary key, status text not null default 'state_0', customer_id integer not null default 7,
+  amount integer not null default 100, note text);`;
+
+/** The same rows twice: `orders` under a machine, and `plain_orders` with a hand-written history. */
+export async function openShop(url: string, { rows = 100_000, machine = ring(2) } = {}) {
+  const database = await testDatabase({
+    url,
+    machines: [machine],
+    setup: `${table('orders')} ${table('plain_orders')}
+      create table plain_history (
+        id bigserial primary key, order_id integer not null, event text not null, from_state text not null,
+        to_state text not null, actor jsonb not null, idempotency_key text not null, at timestamptz not null default now(),
+        unique (order_id, idempotency_key));`,
+  });
+  for (const name of ['orders', 'plain_orders'])
+    await database.query(`insert into ${name} (id) select generate_series(1, ${rows})`);
+  await database.query('vacuum analyze');
+
+  const opened: Kysely<UntypedDB>[] = [];
+  const connect = (delay = 0) => {
+    const pool = new pg.Pool({ connectionString: database.url, max: 8, idleTimeoutMillis: 0 }).on(
+      'error',
+      () => {},
+    );
+    if (delay > 0) pool.on('connect', (client) => delayQueries(client, delay));
+    const db = new Kysely<UntypedDB>({ dialect: new PostgresDialect({ pool }) });
+    opened.push(db);
+    const client = createClient({ db, machines: [machine] });
+    return {
+      byHand: (id: number) => byHand(db, id),
+      bare: (id: number) => bare(db, id),
+      async statewall(id: number) {
+        await client.transitionOrThrow(machine, id, 'advance', { actor, idempotencyKey: randomUUID() });
+        return 1;
+      },
+      async many(ids: number[]) {
+        const results = await client.transitionMany(machine, ids, 'advance', {
+          actor,
+          idempotencyKey: randomUUID(),
+        });
+        if (!results.every((result) => result.ok)) throw new Error('A batch was rejected.');
+        return ids.length;
+      },
+    };
+  };
+  let last = 0;
+  return {
+    query: database.query,
+    connect,
+    nextId: () => (last++ % rows) + 1,
+    async close() {
+      await Promise.all(opened.map((db) => db.destroy()));
+      await database.close();
+    },
+  };
+}
+
+// Each query is one round trip.
+function delayQueries(client: pg.PoolClient, milliseconds: number) {
+  const query = client.query.bind(client) as (...args: unknown[]) => unknown;
+  client.query = ((...args: unknown[]) => setTimeout(milliseconds).then(() => query(...args))) as never;
+}
+
+const chart = createMachine({
+  initial: 'state_0',
+  states: { state_0: { on: { advance: 'state_1' } }, state_1: { on: { advance: 'state_0' } } },
+});
+
+/** What a careful user writes today with Kysely and XState. */
+function byHand(db: Kysely<UntypedDB>, id: number) {
+  return db.transaction().execute(async (tx) => {
+    const row = await tx
+      .selectFrom('plain_orders')
+      .selectAll()
+      .where('id', '=', id)
+      .forUpdate()
+      .executeTakeFirstOrThrow();
+    const state = chart.resolveState({ value: row.status as string });
+    if (!state.can({ type: 'advance' })) throw new Error('Illegal transition.');
+    const [{ value }] = transition(chart, state, { type: 'advance' });
+    await tx.updateTable('plain_orders').set({ status: value }).where('id', '=', id).execute();
+    const entry = { order_id: id, event: 'advance', from_state: row.status, to_state: value, actor };
+    await tx
+      .insertInto('plain_history')
+      .values({ ...entry, idempotency_key: randomUUID() })
+      .execute();
+    return 1;
+  });
+}
+
+async function bare(db: Kysely<UntypedDB>, id: number) {
+  await db.updateTable('plain_orders').set({ status: 'state_1' }).where('id', '=', id).execute();
+  return 1;
+}
