@@ -1,3 +1,15 @@
 export { legalPaths, type Path } from './legal-paths.js';
+export {
+  type Attachment,
+  type Blame,
+  type Finding,
+  formatReport,
+  type Report,
+  ReportError,
+  type RowDifference,
+  type TimelineEvent,
+  type Verdict,
+  writeReport,
+} from './report/index.js';
 export { seed } from './seed.js';
 export { type TestDatabase, type TestDatabaseOptions, testDatabase } from './test-database.js';

@@ -1,0 +1,12 @@
+export { type Row, type RowDifference, rowDifferences, type Snapshot, show } from './differences.js';
+export { formatReport, ReportError, writeReport } from './output.js';
+export {
+  type Attachment,
+  type Blame,
+  type Finding,
+  type Report,
+  type TimelineEvent,
+  type Verdict,
+  verdictOf,
+} from './report.js';
+export { type Query, snapshotTables } from './snapshot.js';
