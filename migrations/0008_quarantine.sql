@@ -18,3 +18,19 @@ begin
     select statewall.verdict('quarantined', true, 'it is quarantined until someone releases it.')
     from statewall.quarantine q where q.machine = $1 and q.entity_id = $2);
 end $$;
+
+-- One page, by id, of the entities that the caller can see.
+create function statewall.list_quarantined(machine text, request jsonb) returns jsonb
+language plpgsql as $$
+declare
+  after text;
+begin
+  execute format('select statewall.%I($1) where $1 is not null',
+    (statewall.hold_machine(machine, request)).definition #>> '{functions,id}')
+  into after using request ->> 'after';
+  return (
+    select coalesce(jsonb_agg(page order by page.entity_id), '[]') from (
+      select * from statewall.quarantine q
+      where q.machine = $1 and (after is null or q.entity_id > after)
+      order by q.entity_id limit (request ->> 'limit')::integer) page);
+end $$;

@@ -18,7 +18,7 @@ declare
 begin
   raise sqlstate 'SW001' using
     message = statewall.refusal_message(entry, verdict ->> 'reason'),
-    detail = verdict || jsonb_build_object(
+    detail = verdict || statewall.note_refusal(entry, verdict) || jsonb_build_object(
       'machine', entry.machine, 'id', entry.entity_id, 'from', entry.from_state, 'to', entry.to_state,
       'allowed', case when entry.kind = 'creation' then statewall.text_array(definition -> 'initial') else array(
         select name from unnest(statewall.in_order(definition -> 'states')) name where exits -> name is not null) end,

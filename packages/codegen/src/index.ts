@@ -4,6 +4,7 @@ export { checkFolder, nextMigration, readMigrations, readSnapshot, writeMigratio
 export { type GeneratedMigration, generateMigration, type Migration } from './migration.js';
 export { migrationLock } from './migration-block.js';
 export { columnName, type FunctionRole, functionOf } from './names.js';
+export { routes } from './objects/direct-routes.js';
 export { definitionVersion } from './objects/rules.js';
 export { identifier, literal, schemaName } from './quote.js';
 export { aliasSql, idSql, stateSql, tableSql } from './row-sql.js';

@@ -40,6 +40,7 @@ export type DefineMachine<DB> = <
   State extends string,
   Schemas extends Record<string, unknown>,
   Sets extends Record<string, unknown>,
+  const Requires extends Record<string, unknown>,
   const Key extends Column<DB, Table> | readonly Column<DB, Table>[] = 'id' & Column<DB, Table>,
   StateColumn extends Column<DB, Table> = 'status' & Column<DB, Table>,
 >(
@@ -52,6 +53,8 @@ export type DefineMachine<DB> = <
     readonly column?: StateColumn;
     readonly states: {
       readonly [Name in State]: StateDefinition<Column<DB, NoInfer<Table>>, NoInfer<keyof Schemas>>;
+    } & {
+      readonly [Name in keyof Requires]: { readonly requires?: Requires[Name] };
     };
     readonly events: {
       readonly [Name in keyof Schemas]: {
@@ -70,6 +73,9 @@ export type DefineMachine<DB> = <
   id: Id<Selectable<DB[Table]>, Key>;
   row: Selectable<DB[Table]>;
   values: Values<DB[Table], StateColumn, State>;
+  requires: {
+    [Name in keyof Requires]: Requires[Name] extends readonly (infer Required)[] ? Required : never;
+  };
 }>;
 
 export interface SetupOptions {

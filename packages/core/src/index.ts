@@ -1,3 +1,4 @@
+export { assertState, type RowIn, StateError } from './assert-state.js';
 export { type Config, defaultSchema, defineConfig, type Migrator } from './config.js';
 export { type DefineMachine, defineMachine, fromXState, type SetupOptions, setup } from './define-machine.js';
 export type { Duration, GuardContext, Mode, SqlContext, UntypedDB, WriteContext } from './definition.js';

@@ -12,6 +12,8 @@ export interface MachineTypes {
   readonly id: unknown;
   readonly row: object;
   readonly values: object;
+  /** The columns that each state requires. */
+  readonly requires?: object;
 }
 
 /** A checked definition with its defaults filled in. */

@@ -90,7 +90,7 @@ export interface HistoryEntry {
   readonly seq: string;
   readonly at: Date;
   /** `edit` is a change to a frozen column that `observe` mode let through. */
-  readonly kind: 'creation' | 'baseline' | 'transition' | 'deletion' | 'edit';
+  readonly kind: 'creation' | 'baseline' | 'transition' | 'deletion' | 'edit' | 'quarantine' | 'release';
   readonly outcome: 'applied' | 'rejected';
   readonly event: string | null;
   readonly from: string | null;
@@ -102,6 +102,7 @@ export interface HistoryEntry {
   readonly violation: boolean;
   /** Why the call was rejected, or why the write is a violation. */
   readonly code: RejectionCode | null;
+  /** With a code, its explanation. For a quarantine or a release, the reason. */
   readonly message: string | null;
   readonly failed: string[];
   readonly actor: Actor | null;

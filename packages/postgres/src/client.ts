@@ -28,6 +28,7 @@ import {
   releaseLease,
   renewLease,
 } from './leases.js';
+import { type Operations, operationsOver } from './operations.js';
 import type {
   CallOptions,
   ClientOptions,
@@ -37,12 +38,11 @@ import type {
 } from './options.js';
 import { type Receipt, type ReceiptFilter, receipts } from './receipts.js';
 import { RejectionError } from './refusal.js';
-import { type ScanOptions, type ScanResult, scan } from './scan/scan.js';
 import { type ToolCalls, toolCalls } from './tool-calls.js';
 import { transition } from './transition.js';
 import { transitionMany } from './transition-many.js';
 
-export interface Client {
+export interface Client extends Operations {
   readonly machines: readonly Machine[];
 
   /** A client with these fixed. A call may name another actor or tx, but can only narrow the scope. */
@@ -121,8 +121,6 @@ export interface Client {
     options: ReleaseLeaseOptions,
   ): Promise<{ readonly ok: true } | Rejection<M>>;
 
-  /** Checks every row against the rules and against its history, in batches that block no writer. */
-  scan<M extends Machine>(machine: M, options?: ScanOptions<M>): Promise<ScanResult<M>>;
   /** Requests for approval whose rows the caller can see, oldest first. Default: those that wait. */
   approvals(filter?: ApprovalFilter): Promise<Approval[]>;
 
@@ -176,7 +174,7 @@ function clientOver(context: Context): Client {
     acquireLease: acquireLease.bind(undefined, context),
     renewLease: renewLease.bind(undefined, context),
     releaseLease: releaseLease.bind(undefined, context),
-    scan: scan.bind(undefined, context),
+    ...operationsOver(context),
     approvals: listApprovals.bind(undefined, context),
     approval: findApproval.bind(undefined, context),
     approve: decide.bind(undefined, context, 'approved'),

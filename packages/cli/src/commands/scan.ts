@@ -18,6 +18,7 @@ interface ScanFlags extends OperatingFlags {
   readonly limit?: number;
   readonly batchSize?: number;
   readonly replica?: string;
+  readonly quarantine?: boolean;
 }
 
 export function scanCommand(program: Command): void {
@@ -31,16 +32,17 @@ export function scanCommand(program: Command): void {
     .option('--limit <count>', 'the most violations to list for each machine (default: 1000)', wholeNumber)
     .option('--batch-size <rows>', 'rows for each statement (default: 5000)', wholeNumber)
     .option('--replica <url>', 'read from this replica')
+    .option('--quarantine', 'close each entity with a violation to every change')
     .action(scanMachines);
 }
 
 async function scanMachines(names: string[], flags: ScanFlags): Promise<void> {
-  const { limit, batchSize } = flags;
+  const { limit, batchSize, quarantine } = flags;
   const results = await withClient(flags, (client) => {
     const scanAll = async (replica?: ScanOptions['replica']) => {
       const results: ScanResult[] = [];
       for (const machine of machinesNamed(client, names)) {
-        const result = await scanShowingProgress(client, machine, { limit, batchSize, replica });
+        const result = await scanShowingProgress(client, machine, { limit, batchSize, replica, quarantine });
         if (!flags.json) printResult(result);
         results.push(result);
       }
@@ -72,13 +74,14 @@ async function scanShowingProgress(
   return client.scan(machine, { ...options, onProgress }).finally(() => show(''));
 }
 
-function printResult({ machine, rows, violations, total, counts, partial }: ScanResult): void {
+function printResult({ machine, rows, violations, total, counts, partial, quarantined }: ScanResult): void {
   for (const { rule, message } of violations) print(oneLine(`${message} [${rule}]`));
   if (violations.length < total)
     print(`… and ${total - violations.length} more. Raise --limit to list them.`);
   const byRule = Object.entries(counts).map(([rule, count]) => `${rule} ${count}`);
   const found = total === 0 ? 'no violations' : `${counted(total, 'violation')} (${byRule.join(', ')})`;
   print(`${machine}: ${counted(rows, 'row')}, ${found}.`);
+  if (quarantined > 0) print(`Quarantined ${counted(quarantined, 'entity', 'entities')}.`);
   if (partial)
     printError(
       `warning: row-level security hides rows of ${machine} from this role, and they were not checked.`,

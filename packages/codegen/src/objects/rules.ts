@@ -29,6 +29,7 @@ function definitionJson(spec: MachineSpec): object {
     alias: aliasSql(spec),
     key,
     compositeKey: spec.compositeKey,
+    touch: spec.touch,
     column,
     mode,
     initial,

@@ -1,25 +1,23 @@
-import type { IdOf, Machine } from 'statewall';
+import type { Machine } from 'statewall';
 import { callShared, checkCount, refuseScope } from '../calls/shared-function.js';
-import { storedId } from '../calls/stored-id.js';
 import { type Context, narrow } from '../context.js';
 import { type DatabaseHandle, databaseOf } from '../database/database.js';
 import type { CallOptions } from '../options.js';
+import { quarantineViolators } from '../quarantine.js';
+import { giveAlerts } from './alerts.js';
+import { type StoredViolation, type Violation, type ViolationAlert, violationOf } from './violation.js';
 
-export interface Violation<M extends Machine = Machine> {
-  /** The key as text, or an object of texts for a composite key. Any call takes it as it is. */
-  readonly id: IdOf<M>;
-  /** A row rule or an invariant by its name, or one of the scan's own, such as `history_mismatch`. */
-  readonly rule: string;
-  readonly message: string;
-}
-
-export interface ScanOptions<_M extends Machine = Machine> extends Omit<CallOptions, 'scope'> {
+export interface ScanOptions<M extends Machine = Machine> extends Omit<CallOptions, 'scope'> {
   /** The most violations to list. The counts stay exact. Default: 1000. */
   readonly limit?: number;
   /** Rows for each statement. Default: 5000. */
   readonly batchSize?: number;
   /** A read replica to scan, in place of the client's database. */
   readonly replica?: DatabaseHandle;
+  /** Quarantines each entity with a violation, listed or not. It needs EXECUTE on `privileged_quarantine`. */
+  readonly quarantine?: boolean;
+  /** Gets each violation that no scan has reported to such a callback yet. If it throws, a later scan tries again. */
+  readonly onViolation?: (alert: ViolationAlert<M>) => unknown;
   readonly onProgress?: (progress: ScanProgress) => void;
   /** Stops the scan after the batch at hand. It then throws the signal's reason. */
   readonly signal?: AbortSignal;
@@ -43,13 +41,15 @@ export interface ScanResult<M extends Machine = Machine> {
   readonly counts: Record<string, number>;
   /** Row-level security hid rows from this role, so the result covers only those that it can see. */
   readonly partial: boolean;
+  /** How many entities this scan put in quarantine. */
+  readonly quarantined: number;
+  /** Whether the signals know of this scan. That takes a writable database, and EXECUTE on `privileged_record_scan`. */
+  readonly recorded: boolean;
 }
 
-/** A violation as the database reports it. */
-export interface StoredViolation {
-  readonly id: string;
-  readonly rule: string;
-  readonly message: string;
+interface Start {
+  readonly startedAt: string;
+  readonly recorded: boolean;
 }
 
 interface Batch {
@@ -60,16 +60,26 @@ interface Batch {
 }
 
 export async function scan(outer: Context, machine: Machine, options: ScanOptions = {}): Promise<ScanResult> {
-  const { limit = 1000, batchSize = 5000, replica, onProgress, signal } = options;
+  const { limit = 1000, batchSize = 5000, replica, quarantine, onViolation, onProgress, signal } = options;
   checkCount('limit', limit, 0, 1_000_000);
   checkCount('batchSize', batchSize, 1, 100_000);
   const context = narrow(outer, options);
   refuseScope(context, 'scan');
   const reader = replica ? { ...context, database: databaseOf(replica), tx: undefined } : context;
 
+  const { startedAt, recorded } = await callShared<Start>(context, 'read', 'begin_scan', machine, {});
+  if (onViolation && !recorded) {
+    throw new Error(
+      'onViolation needs a scan that is recorded: a writable database, a role that sees every row, and EXECUTE on privileged_record_scan.',
+    );
+  }
+  const record = async (request: object) => {
+    if (recorded) await callShared(context, 'write', 'privileged_record_scan', machine, request);
+  };
+
   const violations: Violation[] = [];
   const counts = new Map<string, number>();
-  let [rows, total, partial] = [0, 0, false];
+  let [rows, total, quarantined, partial] = [0, 0, 0, false];
   let place: Batch['next'] = null;
   do {
     signal?.throwIfAborted();
@@ -78,15 +88,27 @@ export async function scan(outer: Context, machine: Machine, options: ScanOption
       counts.set(found.rule, (counts.get(found.rule) ?? 0) + 1);
       if (violations.length < limit) violations.push(violationOf(machine, found));
     }
+    if (batch.violations.length > 0) {
+      await record({ violations: batch.violations });
+      if (quarantine) quarantined += await quarantineViolators(context, machine, batch.violations);
+    }
     rows += batch.rows;
     total += batch.violations.length;
     partial ||= batch.partial;
     place = batch.next;
     onProgress?.({ pass: place?.pass ?? 'done', rows, total });
   } while (place);
-  return { machine: machine.name, rows, violations, total, counts: Object.fromEntries(counts), partial };
-}
 
-export function violationOf(machine: Machine, { id, rule, message }: StoredViolation): Violation {
-  return { id: storedId(machine, id), rule, message: `${machine.name} ${id}: ${message}` };
+  await record({ finish: { startedAt, rows, total } });
+  if (onViolation) await giveAlerts(context, machine, onViolation, signal);
+  return {
+    machine: machine.name,
+    rows,
+    violations,
+    total,
+    counts: Object.fromEntries(counts),
+    partial,
+    quarantined,
+    recorded,
+  };
 }

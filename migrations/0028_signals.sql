@@ -1,0 +1,128 @@
+-- Counters that are exact across processes, cheap to read, and no row that writers would queue on.
+
+-- Each counted entry appends a row here, in its own transaction. From time to time the rows are folded into
+-- sums: one a minute for the last hour, and one for all before. So neither history's size nor pruning it matters.
+create table statewall.tallies (
+  machine text collate "C" not null,
+  counter text collate "C" not null,
+  minute timestamptz not null,
+  amount bigint not null
+);
+
+-- It has no key, and a publication of all tables would otherwise refuse its deletions.
+alter table statewall.tallies replica identity full;
+
+-- It never waits and never fails: not for another fold, nor under a snapshot that predates one.
+create function statewall.fold_tallies() returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = on set jit = off as $$
+begin
+  if current_setting('transaction_isolation') = 'read committed' and not current_setting('transaction_read_only')::boolean
+    and current_setting('statewall_call.folded', true) is distinct from 'true'
+    and pg_try_advisory_xact_lock('statewall.tallies'::regclass::oid::integer, 0)
+  then
+    perform set_config('statewall_call.folded', 'true', true);
+    with folded as (delete from statewall.tallies returning *)
+    insert into statewall.tallies
+    select machine, counter, case when minute > now() - interval '1 hour' then minute else 'epoch' end, sum(amount)
+    from folded group by 1, 2, 3;
+  end if;
+end $$;
+
+create function statewall.tally() returns trigger
+language plpgsql as $$
+begin
+  insert into statewall.tallies
+  select new.machine, counter, date_trunc('minute', new.at), 1 from unnest(array[
+    case when new.outcome = 'rejected' then 'illegal calls'
+      when new.kind = 'transition' then case new.via when 'direct' then 'bypasses' else 'calls' end end,
+    case when new.violation then 'observed violations' end]) counter
+  where counter is not null;
+  if new.seq % 4096 = 0 then
+    perform statewall.fold_tallies();
+  end if;
+  return null;
+end $$;
+
+create trigger tally after insert on statewall.history for each row
+when (new.violation
+  or new.outcome = 'applied' and new.kind = 'transition' and new.via not in ('repair', 'migration')
+  or new.code = 'illegal_transition' and new.via <> 'direct')
+execute function statewall.tally();
+
+-- A refusal rolls back every row written with it, but not a sequence. Each machine has one.
+create function statewall.refusal_sequence(machine text) returns text
+language sql immutable as $$
+  select 'statewall.refusals_' || left(encode(sha256(convert_to(machine, 'utf8')), 'hex'), 16)
+$$;
+
+create function statewall.keep_refusal_sequence() returns trigger
+language plpgsql set client_min_messages = warning as $$
+begin
+  execute format(case when new.removed_at is null then 'create sequence if not exists %s' else 'drop sequence if exists %s' end,
+    statewall.refusal_sequence(new.name));
+  return null;
+end $$;
+
+create trigger keep_refusal_sequence after insert or update of removed_at on statewall.machines
+for each row execute function statewall.keep_refusal_sequence();
+
+-- Counts a refused direct write and sends it to the server log. It returns the entry, signed, for the
+-- error's detail, so that the writer can have it logged once the transaction has rolled back.
+create function statewall.note_refusal(entry statewall.history, verdict jsonb) returns jsonb
+language plpgsql as $$
+declare
+  copy text;
+begin
+  if entry.via <> 'direct' then -- It came through a function, which makes a rejection of it.
+    return '{}';
+  end if;
+  perform nextval(statewall.refusal_sequence(entry.machine));
+  entry.outcome := 'rejected';
+  entry.code := verdict ->> 'code';
+  entry.message := statewall.refusal_message(entry, verdict ->> 'reason');
+  entry.failed := statewall.text_array(verdict -> 'failed');
+  copy := jsonb_strip_nulls(to_jsonb(entry));
+  raise log 'Statewall refused a write: %', copy;
+  return jsonb_build_object('logCopy', jsonb_build_object('entry', copy, 'signature', statewall.sign(copy)));
+end $$;
+
+-- The signals of each machine. They are counts, and name no entity.
+create function statewall.signals() returns table (machine text, signals jsonb)
+language plpgsql security definer set search_path = pg_catalog, pg_temp set jit = off as $$
+begin
+  return query
+  select m.name, jsonb_build_object(
+    'illegal_transition_attempt_count', counted.illegal_calls + counted.observed + refused.writes,
+    'invariant_violation_scan_hits', scan.hits,
+    'write_path_bypass_rate', coalesce(counted.recent_bypasses::float8 / nullif(counted.recent, 0), 0),
+    'refused_write_count', refused.writes,
+    'transition_count', counted.transitions,
+    'bypass_count', counted.bypasses,
+    'scan_age_seconds', extract(epoch from clock_timestamp() - scan.finished_at),
+    'quarantined_entities', (select count(*) from statewall.quarantine q where q.machine = m.name),
+    'outbox_lag_seconds', coalesce((
+      select extract(epoch from clock_timestamp() - min((o.payload ->> 'at')::timestamptz)) from statewall.outbox o
+      where o.machine = m.name and o.delivered_at is null), 0),
+    'overdue_timers', (
+      select count(*) from statewall.timers t where t.machine = m.name and t.due_at < statewall.clock() - interval '1 minute'),
+    'waiting_approvals', (
+      select count(*) from statewall.approvals a where a.machine = m.name and a.status = 'waiting' and a.expires_at > now()))
+  from statewall.machines m
+  left join statewall.scans scan on scan.machine = m.name
+  cross join lateral (
+    select coalesce(pg_sequence_last_value(statewall.refusal_sequence(m.name)::regclass), 0) where m.removed_at is null
+  ) refused (writes)
+  cross join lateral (
+    select coalesce(sum(amount) filter (where counter = 'illegal calls'), 0) as illegal_calls,
+      coalesce(sum(amount) filter (where counter = 'observed violations'), 0) as observed,
+      coalesce(sum(amount) filter (where counter in ('calls', 'bypasses')), 0) as transitions,
+      coalesce(sum(amount) filter (where counter = 'bypasses'), 0) as bypasses,
+      sum(amount) filter (where counter in ('calls', 'bypasses') and minute > now() - interval '1 hour') as recent,
+      sum(amount) filter (where counter = 'bypasses' and minute > now() - interval '1 hour') as recent_bypasses
+    from statewall.tallies t where t.machine = m.name
+  ) counted
+  order by m.name;
+  if (select count(*) from statewall.tallies) > 4096 then
+    perform statewall.fold_tallies();
+  end if;
+end $$;

@@ -1,0 +1,60 @@
+import type { Machine, RowOf, StateOf } from './machine.js';
+
+type RequiredIn<M extends Machine, State> =
+  NonNullable<M['~types']> extends { requires: infer Requires } ? Requires[State & keyof Requires] : never;
+
+/** A row in this state: the columns that it `requires` are not null. */
+export type RowIn<M extends Machine, State extends StateOf<M>, Row = RowOf<M>> = Row & {
+  [Name in RequiredIn<M, State> & keyof Row]-?: NonNullable<Row[Name]>;
+};
+
+/** What `assertState` throws. */
+export class StateError extends Error {
+  override readonly name = 'StateError';
+
+  constructor(
+    readonly machine: string,
+    readonly id: unknown,
+    /** `state`, `requires:<column>` or `forbids:<column>`. */
+    readonly rule: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Throws unless the row is in this state and keeps its `requires` and `forbids`. It asks no database. */
+export function assertState<M extends Machine, Row extends Partial<RowOf<M>>, State extends StateOf<M>>(
+  machine: M,
+  row: Row,
+  state: State,
+): asserts row is RowIn<M, State, Row> {
+  const expected = machine.states.find(({ name }) => name === state);
+  if (!expected) throw new TypeError(`The machine "${machine.name}" has no state ${JSON.stringify(state)}.`);
+  const columns = row as Record<string, unknown>;
+  const fail = (rule: string, reason: string): never => {
+    const key = machine.key.map((column) => [column, columns[column]] as const);
+    const entity = `${machine.name} ${key.map(([, part]) => String(part ?? '?')).join(', ')}`;
+    const id = machine.compositeKey ? Object.fromEntries(key) : key[0]?.[1];
+    throw new StateError(
+      machine.name,
+      id,
+      rule,
+      `Expected ${entity} to be "${state}", but ${reason} (${rule}).`,
+    );
+  };
+
+  const stored = columns[machine.column];
+  if (stored === undefined) fail('state', `"${machine.column}" was not selected`);
+  const actual =
+    stored === null ? undefined : machine.states.find(({ value }) => String(value) === String(stored));
+  if (actual !== expected)
+    fail('state', `it is ${stored === null ? 'NULL' : JSON.stringify(actual?.name ?? String(stored))}`);
+  for (const column of expected.requires) {
+    if (columns[column] === undefined) fail(`requires:${column}`, `"${column}" was not selected`);
+    if (columns[column] === null) fail(`requires:${column}`, `"${column}" is NULL`);
+  }
+  for (const column of expected.forbids) {
+    if ((columns[column] ?? null) !== null) fail(`forbids:${column}`, `"${column}" is set`);
+  }
+}

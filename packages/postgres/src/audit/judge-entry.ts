@@ -1,0 +1,102 @@
+import type { HistoryEntry, RejectionCode } from 'statewall';
+import { type EventSpec, type MachineSpec, routes } from 'statewall/codegen';
+
+/** What a definition makes of a write that took place. */
+export type Judgement =
+  | { readonly code: RejectionCode; readonly reason: string }
+  /** It passes, but for these rules: they are new since, and history keeps no row to try them on. */
+  | { readonly unchecked: string[] };
+
+/** The events of the definition that was in force for an entry. */
+export type PastEvents = Readonly<Record<string, Omit<EventSpec, 'name'>>>;
+
+type Write = Pick<HistoryEntry, 'kind' | 'event' | 'from' | 'to' | 'via' | 'actor' | 'input'>;
+
+const passes: Judgement = { unchecked: [] };
+const show = (name: string | null) => JSON.stringify(name);
+
+/** Judges as if the machine were enforced. The states of a write must have their present names. */
+export function judgeFor(spec: MachineSpec): (write: Write, past: PastEvents) => Judgement {
+  const allRoutes = routes(spec);
+  const eventNamed = (name: string | null) => spec.events.find((event) => event.name === name);
+
+  return (write, past) => {
+    const { kind, from, to } = write;
+    if (kind === 'creation') {
+      if (spec.initial.some((state) => state === to)) return passes;
+      return { code: 'illegal_transition', reason: `${show(to)} is no initial state.` };
+    }
+    if (kind === 'deletion') {
+      if (spec.deletable?.some((state) => state === from) ?? true) return passes;
+      return { code: 'constraint_violated', reason: `${show(from)} is not deletable.` };
+    }
+    const isDirect = write.via === 'direct';
+    if (isDirect && from === to) return passes; // Two states that have since become one.
+    const event = isDirect ? undefined : eventNamed(write.event);
+    if (!isDirect && !event)
+      return { code: 'definition_mismatch', reason: `there is no event ${show(write.event)}.` };
+    const refusal = event && judgeCaller(event, write, past[event.name]);
+    if (refusal) return refusal;
+
+    const fitting = allRoutes.filter(
+      (route) => route.from === from && route.to === to && (isDirect || route.event === write.event),
+    );
+    if (fitting.length === 0) {
+      const reason = `${event ? `${event.name} does not lead` : 'no event leads'} from ${show(from)} to ${show(to)}.`;
+      return { code: 'illegal_transition', reason };
+    }
+    const open = fitting.filter((route) => !isDirect || route.direct !== 'never');
+    if (open.length === 0) {
+      return { code: 'forbidden', reason: `a direct write cannot go from ${show(from)} to ${show(to)}.` };
+    }
+    const doubts = open.map((route) =>
+      newRules(eventNamed(route.event) as EventSpec, route.branch, write, past[route.event]),
+    );
+    return doubts.some((names) => names.length === 0) ? passes : { unchecked: [...new Set(doubts.flat())] };
+  };
+}
+
+function judgeCaller(
+  event: EventSpec,
+  { via, actor, input }: Write,
+  past: PastEvents[string] | undefined,
+): Judgement | undefined {
+  if (via === 'tool' && past?.tool && !event.tool)
+    return { code: 'forbidden', reason: `${event.name} is no tool.` };
+  if (event.actors && !event.actors.some((type) => type === actor?.type)) {
+    return {
+      code: 'forbidden',
+      reason: `${event.name} is closed to ${actor ? show(actor.type) : 'calls with no actor'}.`,
+    };
+  }
+  const missing = event.input?.find(
+    ({ name, optional }) => !optional && !Object.hasOwn(input ?? {}, name) && !past?.redact.includes(name),
+  );
+  return missing && { code: 'invalid_input', reason: `${event.name} needs the input ${show(missing.name)}.` };
+}
+
+function newRules(
+  event: EventSpec,
+  branch: number,
+  { actor }: Write,
+  past: PastEvents[string] | undefined,
+): string[] {
+  const known = past?.branches.flatMap(({ when }) => when.map(({ sql }) => sql)) ?? [];
+  const [now, then] = [event, past].map((version) => {
+    const { approval } = version ?? {};
+    const applies = approval && (!approval.for || !actor || approval.for.includes(actor.type));
+    return applies ? (approval.when?.sql ?? 'always') : undefined;
+  });
+  const { when, from } = event.branches[branch] as EventSpec['branches'][number];
+  // An earlier branch with a new condition could have taken the call instead.
+  const earlier = event.branches
+    .slice(0, branch)
+    .filter((other) => other.from.some((state) => from.includes(state)));
+  return [
+    ...[...earlier.flatMap((other) => other.when), ...when]
+      .filter(({ sql }) => !known.includes(sql))
+      .map(({ name }) => name),
+    ...event.steps.filter((step) => !past?.steps.includes(step)),
+    ...(now !== undefined && now !== then ? ['approval'] : []),
+  ].map((rule) => `${event.name}: ${rule}`);
+}

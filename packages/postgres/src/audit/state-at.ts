@@ -1,0 +1,22 @@
+import type { Machine } from 'statewall';
+import type { Context } from '../context.js';
+import { history } from '../history.js';
+import type { CallOptions } from '../options.js';
+
+export async function stateAt(
+  context: Context,
+  machine: Machine,
+  id: unknown,
+  time: Date,
+  options?: CallOptions,
+): Promise<string | null | undefined> {
+  if (!(time instanceof Date) || Number.isNaN(time.getTime()))
+    throw new TypeError('time must be a valid Date.');
+  const last = (await history(context, machine, id, options))
+    .filter(
+      ({ outcome, kind, at }) =>
+        outcome === 'applied' && kind !== 'quarantine' && kind !== 'release' && at <= time,
+    )
+    .at(-1);
+  return last?.kind === 'deletion' ? undefined : last?.to;
+}
