@@ -89,6 +89,9 @@ end $$;
 -- The signals of each machine. They are counts, and name no entity.
 create function statewall.signals() returns table (machine text, signals jsonb)
 language plpgsql security definer set search_path = pg_catalog, pg_temp set jit = off as $$
+declare
+  present constant timestamptz := statewall.clock();
+  latest_retry constant timestamptz := statewall.next_try(1000);
 begin
   return query
   select m.name, jsonb_build_object(
@@ -101,12 +104,13 @@ begin
     'scan_age_seconds', extract(epoch from clock_timestamp() - scan.finished_at),
     'quarantined_entities', (select count(*) from statewall.quarantine q where q.machine = m.name),
     'outbox_lag_seconds', coalesce((
-      select extract(epoch from clock_timestamp() - min((o.payload ->> 'at')::timestamptz)) from statewall.outbox o
+      select extract(epoch from present - min((o.payload ->> 'at')::timestamptz)) from statewall.outbox o
       where o.machine = m.name and o.delivered_at is null), 0),
     'overdue_timers', (
-      select count(*) from statewall.timers t where t.machine = m.name and t.due_at < statewall.clock() - interval '1 minute'),
+      select count(*) from statewall.timers t where t.machine = m.name and t.due_at < present - interval '1 minute'
+        and coalesce(t.retry_at, t.due_at) <= latest_retry), -- It is implied, and lets an index skip the timers to come.
     'waiting_approvals', (
-      select count(*) from statewall.approvals a where a.machine = m.name and a.status = 'waiting' and a.expires_at > now()))
+      select count(*) from statewall.approvals a where a.machine = m.name and a.status = 'waiting' and a.expires_at > present))
   from statewall.machines m
   left join statewall.scans scan on scan.machine = m.name
   cross join lateral (

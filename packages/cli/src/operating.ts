@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import type pg from 'pg';
 import type { Config, Machine } from 'statewall';
 import { type Client, createClient, createWorker, type Worker } from 'statewall/postgres';
 import { type DatabaseFlags, withPool } from './database.js';
@@ -15,10 +16,10 @@ export const jsonOption = () => new Option('--json', 'print JSON');
 
 export async function withClient<Result>(
   flags: OperatingFlags,
-  work: (client: Client) => Promise<Result>,
+  work: (client: Client, db: pg.Pool) => Promise<Result>,
 ): Promise<Result> {
   const { machines, schema } = (await loadProject(flags)).config;
-  return withPool(flags, (db) => work(createClient({ db, machines, schema })));
+  return withPool(flags, (db) => work(createClient({ db, machines, schema }), db));
 }
 
 export async function withWorker<Result>(

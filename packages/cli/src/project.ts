@@ -7,6 +7,8 @@ import { explain } from './output.js';
 
 export interface Project {
   readonly config: Config;
+  /** The config's path. */
+  readonly file: string;
   /** The folder of generated migrations. */
   readonly out: string;
 }

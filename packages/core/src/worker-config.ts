@@ -1,7 +1,8 @@
 import type { Duration } from './definition.js';
 import { durationHint, isDuration, milliseconds } from './duration.js';
 import type { Actor, Via } from './results.js';
-import { accepts, callback, options } from './shape.js';
+import { accepts, callback, flag, isObject, options, text } from './shape.js';
+import type { ViolationAlert } from './violation.js';
 
 // This package has neither Node's types nor the DOM's. The declaration merges with whichever its user has.
 declare global {
@@ -54,6 +55,17 @@ export interface Retention {
   readonly rejections?: Duration | 'forever';
 }
 
+export interface ScanSchedule {
+  /** From the end of one scan of a machine to the start of the next, across all workers. Default: `'1h'`. */
+  readonly every?: Duration | 'never';
+  /** Quarantines each entity with a violation, which stops its real work too. Default: `false`. */
+  readonly quarantine?: boolean;
+  /** Gets each new violation once. If it throws, the next scan tries again. */
+  readonly onViolation?: (alert: ViolationAlert) => unknown;
+  /** A Kysely or a pg Pool on a read replica. */
+  readonly replica?: object;
+}
+
 export interface WorkerConfig {
   /** Without one, messages stay in the outbox. */
   readonly handler?: MessageHandler;
@@ -66,6 +78,9 @@ export interface WorkerConfig {
   /** The pause when no message or timer is waiting. Default: `'500ms'`. */
   readonly pollInterval?: Duration;
   readonly retention?: Retention;
+  readonly scan?: ScanSchedule;
+  /** Serves the signals to Prometheus at `/metrics`, with no authentication. The default host is `'127.0.0.1'`. */
+  readonly metrics?: { readonly port: number; readonly host?: string };
   /** Awaited before the worker runs. Connect to a broker here, since every command loads the config. */
   readonly onStart?: () => unknown;
   /** Awaited after the worker has stopped. */
@@ -95,6 +110,16 @@ export const workerShape = options(
     concurrency: upTo(64),
     pollInterval: pause,
     retention: options({}, { messages: age, idempotencyKeys: age, rejections: age }),
+    scan: options(
+      {},
+      {
+        every: accepts(`"never" or ${durationHint}`, (value) => value === 'never' || isDuration(value)),
+        quarantine: flag,
+        onViolation: callback,
+        replica: accepts('a Kysely or a pg Pool', isObject),
+      },
+    ),
+    metrics: options({ port: upTo(65_535) }, { host: text }),
     onStart: callback,
     onStop: callback,
   },

@@ -8,6 +8,7 @@ import { outcomeOf, resultColumns } from './calls/results.js';
 import { rowValues } from './calls/values.js';
 import { type Context, executorOf, narrow } from './context.js';
 import type { WriteOptions } from './options.js';
+import { outcomeAttributes, traced } from './signals/traced.js';
 
 export async function create(
   outer: Context,
@@ -26,7 +27,7 @@ export async function create(
     );
     return (await outcomeOf(context, machine, selected)) as CreateResult;
   };
-  const result = await ifInstalled(context, executor, machine, insert, (mismatch) => mismatch);
+  const result = await traced('create', machine, () => ifInstalled(context, executor, machine, insert, (mismatch) => mismatch), outcomeAttributes);
   if (!result.ok) {
     context.rejections.report(result, {
       machine: machine.name,

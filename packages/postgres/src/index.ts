@@ -24,7 +24,6 @@ export type { Receipt } from './receipts.js';
 export { parseRefusal, type RefusedWrite, RejectionError } from './refusal.js';
 export type { RepairChange, RepairOptions, RepairResult } from './repair.js';
 export type { ScanOptions, ScanProgress, ScanResult } from './scan/scan.js';
-export type { Violation, ViolationAlert } from './scan/violation.js';
 export type { Signals } from './signals/stats.js';
 export type { StatusFinding } from './status/finding.js';
 export { type Status, type StatusOptions, status } from './status/status.js';

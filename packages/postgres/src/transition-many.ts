@@ -10,6 +10,7 @@ import { type Context, executorOf, narrow } from './context.js';
 import { inSavepoint } from './database/savepoint.js';
 import { limits } from './limits.js';
 import type { TransitionOptions } from './options.js';
+import { traced } from './signals/traced.js';
 
 export async function transitionMany(
   outer: Context,
@@ -56,7 +57,7 @@ export async function transitionMany(
     );
 
   const work = call.hasSteps ? inTransaction : inOneStatement;
-  const results = await ifInstalled(context, executor, machine, work, (mismatch) => ids.map(() => mismatch));
+  const results = await traced('transitionMany', machine, () => ifInstalled(context, executor, machine, work, (mismatch) => ids.map(() => mismatch)), (results) => ({ event, entities: results.length, rejected: results.filter(({ ok }) => !ok).length }));
   for (const [place, result] of results.entries()) {
     if (!result.ok)
       context.rejections.report(result, {

@@ -8,6 +8,7 @@ import { runWithSteps } from './calls/steps.js';
 import { prepareCall } from './calls/transition-call.js';
 import { type Context, executorOf, narrow } from './context.js';
 import type { TransitionOptions } from './options.js';
+import { outcomeAttributes, traced } from './signals/traced.js';
 
 /** `extra` is for options of the SQL function that the public client does not offer. */
 export async function transition(
@@ -34,7 +35,7 @@ export async function transition(
   const inTransaction = () => executor.transaction((connection) => runWithSteps(connection, call, text));
 
   const work = call.hasSteps ? inTransaction : inOneStatement;
-  const result = await ifInstalled(context, executor, machine, work, (mismatch) => mismatch);
+  const result = await traced(extra.preview ? 'preview' : 'transition', machine, () => ifInstalled(context, executor, machine, work, (mismatch) => mismatch), (result) => ({ id: text ?? undefined, event, ...outcomeAttributes(result) }));
   if (!result.ok && !extra.preview) {
     context.rejections.report(result, { machine: machine.name, id, event, actor: context.actor });
   }

@@ -9,7 +9,7 @@ const stopSignals = ['SIGTERM', 'SIGINT'] as const;
 export function workerCommand(program: Command): void {
   program
     .command('worker')
-    .description('relay messages, fire timers and prune, until SIGTERM or SIGINT')
+    .description('relay messages, fire timers, scan and prune, until SIGTERM or SIGINT')
     .addOption(configOption())
     .addOption(urlOption())
     .action(runWorker);

@@ -1,8 +1,8 @@
-import type { Machine } from 'statewall';
+import type { Machine, ViolationAlert } from 'statewall';
 import { callShared } from '../calls/shared-function.js';
 import type { Context } from '../context.js';
 import { entryOf } from '../history.js';
-import { type StoredViolation, type ViolationAlert, violationOf } from './violation.js';
+import { type StoredViolation, violationOf } from './violation.js';
 
 type Claimed = StoredViolation & { readonly lastWrite: string | null };
 

@@ -1,11 +1,12 @@
-import type { Machine } from 'statewall';
+import type { Machine, Violation, ViolationAlert } from 'statewall';
 import { callShared, checkCount, refuseScope } from '../calls/shared-function.js';
 import { type Context, narrow } from '../context.js';
 import { type DatabaseHandle, databaseOf } from '../database/database.js';
 import type { CallOptions } from '../options.js';
 import { quarantineViolators } from '../quarantine.js';
+import { traced } from '../signals/traced.js';
 import { giveAlerts } from './alerts.js';
-import { type StoredViolation, type Violation, type ViolationAlert, violationOf } from './violation.js';
+import { type StoredViolation, violationOf } from './violation.js';
 
 export interface ScanOptions<M extends Machine = Machine> extends Omit<CallOptions, 'scope'> {
   /** The most violations to list. The counts stay exact. Default: 1000. */
@@ -59,7 +60,12 @@ interface Batch {
   readonly next: { readonly pass: ScanProgress['pass'] } | null;
 }
 
-export async function scan(outer: Context, machine: Machine, options: ScanOptions = {}): Promise<ScanResult> {
+export function scan(context: Context, machine: Machine, options: ScanOptions = {}): Promise<ScanResult> {
+  const work = () => scanInBatches(context, machine, options);
+  return traced('scan', machine, work, ({ rows, total }) => ({ rows, violations: total }));
+}
+
+async function scanInBatches(outer: Context, machine: Machine, options: ScanOptions): Promise<ScanResult> {
   const { limit = 1000, batchSize = 5000, replica, quarantine, onViolation, onProgress, signal } = options;
   checkCount('limit', limit, 0, 1_000_000);
   checkCount('batchSize', batchSize, 1, 100_000);

@@ -3,6 +3,8 @@ import { defineConfig, type Message, milliseconds, type WorkerConfig } from 'sta
 import { createContext } from '../context.js';
 import { detached } from '../database/executor.js';
 import type { ClientOptions } from '../options.js';
+import { scanTasks } from '../scan/schedule.js';
+import { serveMetrics } from '../signals/prometheus.js';
 import { type Report, reasonOf } from './problem.js';
 import { type PruneCounts, prune } from './prune.js';
 import { type RelayCounts, relay } from './relay.js';
@@ -18,7 +20,7 @@ export interface WorkerOptions extends ClientOptions, WorkerConfig {
 
 /** Any number may run at once, in one process or many. */
 export interface Worker {
-  /** Relays, fires timers and prunes until the signal aborts. It then finishes what is in hand, and resolves. */
+  /** Relays, fires timers, scans and prunes until the signal aborts. It then finishes what is in hand, and resolves. */
   run(signal: AbortSignal): Promise<void>;
   /** Delivers messages until none is ready. */
   relay(signal?: AbortSignal): Promise<RelayCounts>;
@@ -55,15 +57,19 @@ export function createWorker(options: WorkerOptions): Worker {
     ...(handler ? polling('relay messages', relayAll) : []),
     ...polling('fire timers', fireAll),
     { name: 'prune', pause: milliseconds('1m'), run: pruneAll },
+    ...scanTasks(context, config.scan),
   ];
 
   async function run(signal: AbortSignal): Promise<void> {
     setMaxListeners(0, signal);
     await config.onStart?.();
+    let stopServing: (() => void) | undefined;
     try {
+      stopServing = config.metrics && (await serveMetrics(context, config.metrics, report));
       await Promise.all(tasks.map((task) => repeat(task, report, signal)));
       await context.rejections.flush().catch(report);
     } finally {
+      stopServing?.();
       await config.onStop?.();
     }
   }

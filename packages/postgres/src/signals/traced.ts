@@ -1,0 +1,37 @@
+import { type Attributes, context, isSpanContextValid, SpanStatusCode, trace } from '@opentelemetry/api';
+import type { Machine, Rejection, Success } from 'statewall';
+
+const tracer = trace.getTracer('statewall');
+
+/** Runs `work` in a span. With no SDK set up it is just `work()`, and `describe` is never called. */
+export function traced<Result>(
+  operation: string,
+  machine: Machine,
+  work: () => Promise<Result>,
+  describe: (result: Result) => Attributes,
+): Promise<Result> {
+  const span = tracer.startSpan(`statewall.${operation}`);
+  if (!isSpanContextValid(span.spanContext())) return work();
+  return context.with(trace.setSpan(context.active(), span), async () => {
+    span.setAttribute('statewall.machine', machine.name);
+    try {
+      const result = await work();
+      for (const [name, value] of Object.entries(describe(result))) {
+        if (value !== undefined) span.setAttribute(`statewall.${name}`, value);
+      }
+      return result;
+    } catch (error) {
+      span.recordException(error as Error);
+      span.setStatus({ code: SpanStatusCode.ERROR });
+      throw error;
+    } finally {
+      span.end();
+    }
+  });
+}
+
+/** A rejection is an answer and no error. Rows, inputs and actors stay out of traces. */
+export function outcomeAttributes(result: Rejection | (Pick<Success, 'ok' | 'to' | 'replayed'> & { from: string | null })): Attributes {
+  if (!result.ok) return { outcome: 'rejected', code: result.code, from: result.state ?? undefined };
+  return { outcome: result.replayed ? 'replayed' : 'applied', from: result.from ?? undefined, to: result.to };
+}
