@@ -1,15 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { approvalsCommand } from './commands/approvals.js';
+import { auditCommand } from './commands/audit.js';
 import { baselineCommand } from './commands/baseline.js';
 import { diffCommand } from './commands/diff.js';
 import { generateCommand } from './commands/generate.js';
+import { historyCommand } from './commands/history.js';
 import { initCommand } from './commands/init.js';
 import { mcpCommand } from './commands/mcp.js';
 import { migrateCommand } from './commands/migrate.js';
 import { pruneCommand } from './commands/prune.js';
+import { quarantineCommand } from './commands/quarantine.js';
+import { repairCommand } from './commands/repair.js';
+import { replayCommand } from './commands/replay.js';
 import { reportCommand } from './commands/report.js';
 import { scanCommand } from './commands/scan.js';
+import { statsCommand } from './commands/stats.js';
 import { statusCommand } from './commands/status.js';
 import { stuckCommand } from './commands/stuck.js';
 import { workerCommand } from './commands/worker.js';
@@ -24,6 +30,12 @@ const commands = [
   baselineCommand,
   reportCommand,
   scanCommand,
+  historyCommand,
+  auditCommand,
+  quarantineCommand,
+  repairCommand,
+  replayCommand,
+  statsCommand,
   workerCommand,
   stuckCommand,
   pruneCommand,

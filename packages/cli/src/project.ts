@@ -46,5 +46,9 @@ export async function loadProject(flags: ProjectFlags): Promise<Project> {
   if (!loaded.default)
     throw new Error(`${file} has no default export. Add "export default defineConfig({ machines })".`);
   const config = defineConfig(loaded.default);
-  return { config, out: resolve(dirname(file), config.out ?? defaultFolders[config.migrator ?? 'sql']) };
+  return {
+    config,
+    file,
+    out: resolve(dirname(file), config.out ?? defaultFolders[config.migrator ?? 'sql']),
+  };
 }

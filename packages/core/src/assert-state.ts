@@ -46,10 +46,10 @@ export function assertState<M extends Machine, Row extends Partial<RowOf<M>>, St
 
   const stored = columns[machine.column];
   if (stored === undefined) fail('state', `"${machine.column}" was not selected`);
-  const actual =
-    stored === null ? undefined : machine.states.find(({ value }) => String(value) === String(stored));
-  if (actual !== expected)
-    fail('state', `it is ${stored === null ? 'NULL' : JSON.stringify(actual?.name ?? String(stored))}`);
+  if (stored === null) fail('state', 'it is NULL');
+  const actual = machine.states.find(({ value }) => String(value) === String(stored));
+  if (!actual) fail('state', `it holds ${JSON.stringify(String(stored))}, which is no state`);
+  if (actual !== expected) fail('state', `it is "${actual?.name}"`);
   for (const column of expected.requires) {
     if (columns[column] === undefined) fail(`requires:${column}`, `"${column}" was not selected`);
     if (columns[column] === null) fail(`requires:${column}`, `"${column}" is NULL`);

@@ -21,8 +21,15 @@ export type {
   ValuesOf,
 } from './machine.js';
 export * from './results.js';
+export type { Violation, ViolationAlert } from './violation.js';
 export { warnings } from './warnings.js';
-export type { Delivery, Message, MessageHandler, Retention, ScanSchedule, WorkerConfig } from './worker-config.js';
+export type {
+  Delivery,
+  Message,
+  MessageHandler,
+  Retention,
+  ScanSchedule,
+  WorkerConfig,
+} from './worker-config.js';
 export type { FromXState } from './xstate/from-xstate-types.js';
 export { type ToXStateOptions, toXState, type XStateOf } from './xstate/to-xstate.js';
-export type { Violation, ViolationAlert } from './violation.js';

@@ -27,7 +27,12 @@ export async function create(
     );
     return (await outcomeOf(context, machine, selected)) as CreateResult;
   };
-  const result = await traced('create', machine, () => ifInstalled(context, executor, machine, insert, (mismatch) => mismatch), outcomeAttributes);
+  const result = await traced(
+    'create',
+    machine,
+    () => ifInstalled(context, executor, machine, insert, (mismatch) => mismatch),
+    outcomeAttributes,
+  );
   if (!result.ok) {
     context.rejections.report(result, {
       machine: machine.name,

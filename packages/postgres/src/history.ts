@@ -38,7 +38,7 @@ export function entryOf(selected: Row): HistoryEntry {
     from: stored.from_state,
     to: stored.to_state,
     via: stored.via,
-    bypass: stored.kind === 'transition' && stored.via === 'direct',
+    bypass: stored.kind === 'transition' && stored.via === 'direct' && stored.outcome === 'applied',
     violation: stored.violation,
     code: stored.code,
     message: stored.message,

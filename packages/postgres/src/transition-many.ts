@@ -57,7 +57,12 @@ export async function transitionMany(
     );
 
   const work = call.hasSteps ? inTransaction : inOneStatement;
-  const results = await traced('transitionMany', machine, () => ifInstalled(context, executor, machine, work, (mismatch) => ids.map(() => mismatch)), (results) => ({ event, entities: results.length, rejected: results.filter(({ ok }) => !ok).length }));
+  const results = await traced(
+    'transitionMany',
+    machine,
+    () => ifInstalled(context, executor, machine, work, (mismatch) => ids.map(() => mismatch)),
+    (results) => ({ event, entities: results.length, rejected: results.filter(({ ok }) => !ok).length }),
+  );
   for (const [place, result] of results.entries()) {
     if (!result.ok)
       context.rejections.report(result, {

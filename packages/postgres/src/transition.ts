@@ -35,7 +35,12 @@ export async function transition(
   const inTransaction = () => executor.transaction((connection) => runWithSteps(connection, call, text));
 
   const work = call.hasSteps ? inTransaction : inOneStatement;
-  const result = await traced(extra.preview ? 'preview' : 'transition', machine, () => ifInstalled(context, executor, machine, work, (mismatch) => mismatch), (result) => ({ id: text ?? undefined, event, ...outcomeAttributes(result) }));
+  const result = await traced(
+    extra.preview ? 'preview' : 'transition',
+    machine,
+    () => ifInstalled(context, executor, machine, work, (mismatch) => mismatch),
+    (result) => ({ id: text ?? undefined, event, ...outcomeAttributes(result) }),
+  );
   if (!result.ok && !extra.preview) {
     context.rejections.report(result, { machine: machine.name, id, event, actor: context.actor });
   }

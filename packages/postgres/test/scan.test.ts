@@ -11,12 +11,7 @@ import {
 } from '../../../test/support/database.js';
 import { findings, withTriggersOff } from '../../../test/support/tamper.js';
 import { createClient, migrate } from '../src/index.js';
-
-async function tickets(count: number, machine = ticket, options = {}) {
-  const database = await freshDatabase({ machines: [machine], setup: ticketTables, ...options });
-  await database.query('insert into tickets (id) select generate_series(1, $1::integer)', [count]);
-  return database;
-}
+import { tickets } from './tickets.js';
 
 test('it finds each thing that was done with triggers off, whatever the batch size', async () => {
   const database = await tickets(12, ticket, { schema: 'Audit Wall' });

@@ -1,5 +1,4 @@
 import { type Command, Option } from 'commander';
-import type { Actor } from 'statewall';
 import type { Approval, ApprovalStatus, Client, DecisionResult } from 'statewall/postgres';
 import { actorOption, type CallerFlags, scopeOption, settingOption } from '../caller.js';
 import { urlOption } from '../database.js';
@@ -13,6 +12,7 @@ import {
 } from '../operating.js';
 import { exitCodes, print, printJson } from '../output.js';
 import { configOption } from '../project.js';
+import { actorName } from '../timeline.js';
 
 interface Flags extends OperatingFlags, CallerFlags {
   readonly status: ApprovalStatus | 'all';
@@ -98,20 +98,15 @@ function describe(request: Approval): string {
   const [seen, current] = [JSON.stringify(request.seen), JSON.stringify(request.current)];
   const lines = [
     `${id}  ${status}  ${event} ${machine} ${entityId}`,
-    `  asked by   ${nameOf(request.requestedBy)} at ${request.requestedAt.toISOString()}`,
+    `  asked by   ${actorName(request.requestedBy)} at ${request.requestedAt.toISOString()}`,
     request.arguments && `  arguments  ${JSON.stringify(request.arguments)}`,
     `  input      ${JSON.stringify(request.input)}${redacted.length > 0 ? `, and redacted: ${redacted.join(', ')}` : ''}`,
     `  row then   ${seen}`,
     current !== seen && `  row now    ${current}`,
     status === 'waiting' && `  expires    ${request.expiresAt.toISOString()}`,
-    decidedBy && `  decided by ${nameOf(decidedBy)}${reason ? `: ${reason}` : ''}`,
+    decidedBy && `  decided by ${actorName(decidedBy)}${reason ? `: ${reason}` : ''}`,
   ];
   return lines.flatMap((line) => (line ? visible(oneLine(line)) : [])).join('\n');
-}
-
-function nameOf(actor: Actor | string | null): string {
-  if (actor === null || typeof actor === 'string') return actor ?? 'no actor';
-  return `${actor.type}:${actor.id}${actor.onBehalfOf ? ` for ${nameOf(actor.onBehalfOf)}` : ''}`;
 }
 
 // A model wrote the proposal, and characters that are unseen, or that turn text around, could disguise it.

@@ -27,7 +27,13 @@ export function scanTasks(context: Context, schedule: ScanSchedule = {}): Task[]
   return [{ name: 'scan', pause: Math.min(milliseconds(every), longestPause), run }];
 }
 
-async function scanIfDue(context: Context, machine: Machine, every: number, options: ScanOptions, stopping: AbortSignal): Promise<void> {
+async function scanIfDue(
+  context: Context,
+  machine: Machine,
+  every: number,
+  options: ScanOptions,
+  stopping: AbortSignal,
+): Promise<void> {
   const holder = randomUUID();
   const hold = () => callShared<boolean>(context, 'write', 'hold_scan_turn', machine, { holder, every });
   if (!(await hold())) return;
@@ -40,7 +46,8 @@ async function scanIfDue(context: Context, machine: Machine, every: number, opti
   const renewal = setInterval(() => hold().then((held) => held || interrupt(), interrupt), heartbeat);
   try {
     const { partial } = await scan(context, machine, { ...options, signal });
-    if (partial) throw new Error('row-level security hides rows from this role, so the signals miss this scan.');
+    if (partial)
+      throw new Error('row-level security hides rows from this role, so the signals miss this scan.');
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {

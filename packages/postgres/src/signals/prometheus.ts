@@ -5,7 +5,10 @@ import { problem, type Report } from '../worker/problem.js';
 import { type Signals, stats } from './stats.js';
 
 const metrics: Record<keyof Signals, [type: 'counter' | 'gauge', help: string]> = {
-  illegal_transition_attempt_count: ['counter', 'Illegal calls, refused direct writes, and illegal writes that observe mode let through.'],
+  illegal_transition_attempt_count: [
+    'counter',
+    'Illegal calls, refused direct writes, and illegal writes that observe mode let through.',
+  ],
   invariant_violation_scan_hits: ['gauge', 'Violations that the latest scan found.'],
   write_path_bypass_rate: ['gauge', "The share of the last hour's transitions that were direct writes."],
   refused_write_count: ['counter', 'Direct writes that a trigger refused.'],
@@ -27,9 +30,11 @@ export async function serveMetrics(
   // Scrapes share a read, so that no number of them can take the worker's connections.
   let reading: Promise<string> | undefined;
   const read = () => {
-    reading ??= stats(context).then(exposition).finally(() => {
-      reading = undefined;
-    });
+    reading ??= stats(context)
+      .then(exposition)
+      .finally(() => {
+        reading = undefined;
+      });
     return reading;
   };
   const server = createServer(async ({ url }, response) => {

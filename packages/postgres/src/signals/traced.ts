@@ -1,6 +1,7 @@
 import { type Attributes, context, isSpanContextValid, SpanStatusCode, trace } from '@opentelemetry/api';
 import type { Machine, Rejection, Success } from 'statewall';
 
+// The API is held at its oldest supported version: an SDK ignores calls from a copy that is newer than its own.
 const tracer = trace.getTracer('statewall');
 
 /** Runs `work` in a span. With no SDK set up it is just `work()`, and `describe` is never called. */
@@ -31,7 +32,9 @@ export function traced<Result>(
 }
 
 /** A rejection is an answer and no error. Rows, inputs and actors stay out of traces. */
-export function outcomeAttributes(result: Rejection | (Pick<Success, 'ok' | 'to' | 'replayed'> & { from: string | null })): Attributes {
+export function outcomeAttributes(
+  result: Rejection | (Pick<Success, 'ok' | 'to' | 'replayed'> & { from: string | null }),
+): Attributes {
   if (!result.ok) return { outcome: 'rejected', code: result.code, from: result.state ?? undefined };
   return { outcome: result.replayed ? 'replayed' : 'applied', from: result.from ?? undefined, to: result.to };
 }

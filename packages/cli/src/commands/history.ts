@@ -1,0 +1,80 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, relative, resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import { defaultSchema } from 'statewall';
+import { describeMachine } from 'statewall/codegen';
+import { urlOption } from '../database.js';
+import { idOf, textOf, timeOf } from '../entity-arguments.js';
+import { jsonOption, machineNamed, type OperatingFlags, oneLine, withClient } from '../operating.js';
+import { print, printJson } from '../output.js';
+import { configOption, loadProject } from '../project.js';
+import { regressionTest } from '../regression-test.js';
+import { timeline } from '../timeline.js';
+
+interface HistoryFlags extends OperatingFlags {
+  readonly at?: Date;
+  readonly export?: string;
+  readonly setup?: string;
+}
+
+export function historyCommand(program: Command): void {
+  program
+    .command('history')
+    .description("print one entity's timeline")
+    .argument('<machine>')
+    .argument('<id>')
+    .addOption(configOption())
+    .addOption(urlOption())
+    .addOption(jsonOption())
+    .option('--at <time>', 'print only its state at this time', timeOf)
+    .addOption(new Option('--export <file>', 'write it as a Vitest file').conflicts(['at', 'json']))
+    .option('--setup <file>', 'with --export: the SQL that creates your tables')
+    .action((name: string, id: string, flags: HistoryFlags) => {
+      if (flags.export !== undefined) return exportTest(name, id, flags.export, flags);
+      return flags.at ? printState(name, id, flags.at, flags) : printTimeline(name, id, flags);
+    });
+}
+
+function printTimeline(name: string, id: string, flags: HistoryFlags): Promise<void> {
+  return withClient(flags, async (client) => {
+    const machine = machineNamed(client, name);
+    const entries = await client.history(machine, idOf(machine, id));
+    if (flags.json) return printJson(entries);
+    for (const lines of timeline(entries)) print(lines);
+    const row = await client.inspect(machine, idOf(machine, id));
+    const now = row ? `is ${row.state ?? 'NULL'} now` : 'has no row now';
+    print(oneLine(`${name} ${id} ${now}${entries.length === 0 ? ', and no history' : ''}.`));
+  });
+}
+
+function printState(name: string, id: string, at: Date, flags: HistoryFlags): Promise<void> {
+  return withClient(flags, async (client) => {
+    const machine = machineNamed(client, name);
+    const state = await client.stateAt(machine, idOf(machine, id), at);
+    if (flags.json) return printJson({ at, existed: state !== undefined, state: state ?? null });
+    const said =
+      state === undefined ? `history knows no ${name} ${id}` : `${name} ${id} was ${state ?? 'NULL'}`;
+    print(oneLine(`At ${at.toISOString()}, ${said}.`));
+  });
+}
+
+async function exportTest(name: string, given: string, file: string, flags: HistoryFlags): Promise<void> {
+  if (existsSync(file)) throw new Error(`${file} exists. Name another file, or remove it first.`);
+  const project = await loadProject(flags);
+  const path = relative(dirname(resolve(file)), project.file).replaceAll('\\', '/');
+  const config = `${path.startsWith('../') ? '' : './'}${path.replace(/\.ts$/, '.js')}`;
+  const setup =
+    flags.setup === undefined ? undefined : textOf(readFileSync(flags.setup)).replaceAll('\r\n', '\n');
+  const text = await withClient(flags, async (client, db) => {
+    const machine = machineNamed(client, name);
+    const id = idOf(machine, given);
+    const spec = describeMachine(machine, project.config.schema ?? defaultSchema);
+    return regressionTest(
+      db,
+      { machine, spec, id, entries: await client.history(machine, id) },
+      { config, setup },
+    );
+  });
+  writeFileSync(file, text, { flag: 'wx' });
+  print(`Wrote ${file}. It holds real values, at its top: replace them before you commit it.`);
+}

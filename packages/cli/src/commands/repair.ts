@@ -1,0 +1,94 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { RepairChange, RepairResult } from 'statewall/postgres';
+import { idsOf, showId } from '../entity-arguments.js';
+import { machineNamed, oneLine, withClient } from '../operating.js';
+import { exitCodes, print, printJson } from '../output.js';
+import { type OverrideFlags, overrideCommand } from './quarantine.js';
+
+interface RepairFlags extends OverrideFlags {
+  readonly to?: string;
+  readonly restore?: boolean;
+  readonly set?: Record<string, string>;
+  readonly clear?: string[];
+  readonly release?: boolean;
+  readonly confirm?: string;
+}
+
+export function repairCommand(program: Command): void {
+  overrideCommand(program, 'repair', 'plan an audited override of the graph and, with --confirm, apply it')
+    .option('--to <state>', 'the state to give each entity (default: the one that it has)')
+    .addOption(new Option('--restore', 'give each the state that its history ends at').conflicts('to'))
+    .option('--set <column=value>', 'also write this column; may be repeated', addAssignment)
+    .option(
+      '--clear <column>',
+      'also set this column to NULL; may be repeated',
+      (column, earlier: string[] = []) => [...earlier, column],
+    )
+    .option('--release', 'also end the quarantine')
+    .option('--confirm <code>', 'apply the plan that printed this code')
+    .action(repair);
+}
+
+function addAssignment(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [column, value] = text.split(/=(.*)/s);
+  if (!column || value === undefined)
+    throw new InvalidArgumentError('It must be a column and a value, such as payment_id=pay_1.');
+  return { ...earlier, [column]: value };
+}
+
+async function repair(name: string, given: string[], flags: RepairFlags): Promise<void> {
+  const { actor, reason, to, restore, release, confirm, clear = [] } = flags;
+  const set = { ...flags.set, ...Object.fromEntries(clear.map((column) => [column, null])) };
+  const result = await withClient(flags, (client) => {
+    const machine = machineNamed(client, name);
+    return client.repair(machine, idsOf(machine, given, flags.ids), {
+      actor,
+      reason,
+      to,
+      restore,
+      set,
+      release,
+      confirm,
+    });
+  });
+  if (flags.json) printJson(result);
+  else
+    for (const line of [
+      ...result.changes.flatMap((change) => linesOf(name, change)),
+      closing(result, release),
+    ])
+      print(oneLine(line));
+  if (result.status === 'refused' || result.status === 'stale') process.exitCode = exitCodes.findings;
+}
+
+const show = (value: string | null) => (value === null ? 'NULL' : JSON.stringify(value));
+
+function linesOf(
+  machine: string,
+  { id, action, from, to, recorded, columns, fixes, problems }: RepairChange,
+): string[] {
+  const entity = `${machine} ${showId(id)}`;
+  if (problems.length > 0) return problems.map((problem) => `${entity} cannot be repaired so: ${problem}`);
+  const what = {
+    update: from === to ? `stays ${show(to)}` : `${show(from)} → ${show(to)}`,
+    settle: `stays ${show(to)}, and history accepts that`,
+    record_deletion: `its deletion as ${show(recorded)} is recorded`,
+    none: 'nothing to repair',
+  }[action];
+  return [
+    `${entity}: ${what}${fixes.length > 0 ? ` [fixes ${fixes.join(', ')}]` : ''}`,
+    ...Object.entries(columns).map(
+      ([column, values]) => `  ${column}: ${show(values.from)} → ${show(values.to)}`,
+    ),
+  ];
+}
+
+function closing({ status, confirmation }: RepairResult, release: boolean | undefined): string {
+  const apply = `To apply this${release ? ' and end the quarantine' : ''}, run the same command with --confirm ${confirmation}`;
+  return {
+    planned: `Nothing is changed yet. ${apply}`,
+    stale: `Nothing is changed: a row or the command differs from the plan that you confirmed. ${apply}`,
+    refused: 'Nothing is changed. A repair applies to all of its entities or to none.',
+    applied: release ? 'Repaired and released.' : 'Repaired. A quarantine stays until "statewall release".',
+  }[status];
+}

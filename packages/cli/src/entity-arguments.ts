@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { InvalidArgumentError, Option } from 'commander';
+import { type Machine, milliseconds } from 'statewall';
+
+// How ids and times are typed at the command line.
+
+export const idsFileOption = () =>
+  new Option('--ids <file>', 'more ids, one on each line; "-" is the standard input');
+
+/** An id as history spells it: the key, or for a composite key a JSON list such as ["acme", 7]. */
+export function idOf(machine: Machine, text: string): unknown {
+  if (!machine.compositeKey) return text;
+  const parts = jsonOrNothing(text);
+  if (Array.isArray(parts) && parts.length === machine.key.length)
+    return Object.fromEntries(machine.key.map((column, place) => [column, parts[place]]));
+  if (typeof parts === 'object' && parts !== null && !Array.isArray(parts)) return parts;
+  throw new Error(
+    `An id of ${machine.name} is a JSON list, '${JSON.stringify(machine.key)}', and ${text} is none.`,
+  );
+}
+
+export function showId(id: unknown): string {
+  return typeof id === 'string' ? id : JSON.stringify(Object.values(id as object));
+}
+
+export function idsOf(machine: Machine, given: readonly string[], file: string | undefined): unknown[] {
+  const lines = file === undefined ? [] : textOf(readFileSync(file === '-' ? 0 : file)).split(/\r\n|\r|\n/);
+  const ids = [...given, ...lines.map((line) => line.trim()).filter(Boolean)];
+  if (ids.length === 0) throw new Error('No id is given. Name some, or pass a file with --ids.');
+  return ids.map((text) => idOf(machine, text));
+}
+
+/** An ISO time, in UTC unless it has an offset, or a duration ago. */
+export function timeOf(text: string): Date {
+  if (/^\d+(ms|[smhdw])$/.test(text)) return new Date(Date.now() - milliseconds(text));
+  const [, day, clock = '00:00', zone = 'Z'] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)(Z|[+-]\d\d:\d\d)?)?$/.exec(text) ?? [];
+  const time = new Date(`${day}T${clock}${zone}`);
+  // JavaScript would read 30 February as a day in March.
+  if (Number.isNaN(time.getTime()) || !new Date(`${day}`).toISOString().startsWith(`${day}`))
+    throw new InvalidArgumentError('It must be a time such as 2026-03-01T14:00 (UTC), or an age such as 2h.');
+  return time;
+}
+
+/** A file's text, without its byte-order mark. PowerShell redirects output as UTF-16. */
+export function textOf(bytes: Buffer): string {
+  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+}
+
+function jsonOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

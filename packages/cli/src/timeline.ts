@@ -1,0 +1,71 @@
+import type { Actor, HistoryEntry } from 'statewall';
+import { oneLine } from './operating.js';
+
+const show = (state: string | null) => state ?? 'NULL';
+
+/** An entry for a person: what happened, then who did it and by which way. */
+export function entryLines(entry: HistoryEntry, subject = ''): string {
+  const { at, message, input, context, seq } = entry;
+  const origin = [
+    entry.actor && `by ${actorName(entry.actor)}`,
+    `via ${entry.via}`,
+    `role ${entry.role}`,
+    entry.application && `application ${entry.application}`,
+    `transaction ${entry.transaction}`,
+    `definition ${entry.definitionVersion}`,
+    `entry ${seq}`,
+  ];
+  const details = [
+    message,
+    input && `input ${JSON.stringify(input)}`,
+    context && `context ${JSON.stringify(context)}`,
+    origin.filter(Boolean).join(', '),
+  ];
+  return [
+    `${at.toISOString()}  ${subject}${headline(entry)}`,
+    ...details.flatMap((line) => (line ? `    ${line}` : [])),
+  ]
+    .map(oneLine)
+    .join('\n');
+}
+
+/** One entity's entries, with a mark wherever its state changed between two of them. */
+export function timeline(entries: readonly HistoryEntry[]): string[] {
+  let last: HistoryEntry | undefined;
+  return entries.flatMap((entry) => {
+    if (!isWrite(entry)) return entryLines(entry);
+    const [before, lines] = [last, entryLines(entry)];
+    last = entry;
+    if (!before || entry.kind === 'baseline' || before.to === entry.from) return lines;
+    const now = entry.kind === 'creation' ? 'gone' : show(entry.from);
+    return [
+      oneLine(`(not recorded)            ${before.kind === 'deletion' ? 'gone' : show(before.to)} → ${now}`),
+      lines,
+    ];
+  });
+}
+
+export function isWrite({ outcome, kind }: HistoryEntry): boolean {
+  return outcome === 'applied' && kind !== 'quarantine' && kind !== 'release';
+}
+
+function headline({ kind, outcome, event, from, to, via, code, violation }: HistoryEntry): string {
+  if (outcome === 'rejected') {
+    return `REJECTED ${via === 'direct' ? 'direct write' : (event ?? 'create')} (${code})`;
+  }
+  const what = {
+    creation: `created as ${show(to)}`,
+    baseline: `already there as ${show(to)}`,
+    transition: `${show(from)} → ${show(to)}${event ? ` (${event})` : ''}`,
+    deletion: `deleted as ${show(from)}`,
+    edit: `edited as ${show(from)}`,
+    quarantine: 'quarantined',
+    release: 'released',
+  }[kind];
+  return `${violation ? 'ILLEGAL ' : via === 'repair' ? 'REPAIR ' : ''}${what}`;
+}
+
+export function actorName(actor: Actor | string | null): string {
+  if (actor === null || typeof actor === 'string') return actor ?? 'no actor';
+  return `${actor.type}:${actor.id}${actor.onBehalfOf ? ` for ${actorName(actor.onBehalfOf)}` : ''}`;
+}
