@@ -103,10 +103,10 @@ begin
         end if;
         if target is distinct from entity.state then
           columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);
-          earlier_claim := statewall.announce(definition, claim);
         end if;
+        earlier_claim := statewall.announce(definition, claim);
         written := statewall.update_row(definition, entity.id, columns);
-        perform statewall.withdraw(earlier_claim) where earlier_claim is not null;
+        perform statewall.withdraw(earlier_claim);
       end if;
     exception
       when no_data_found then

@@ -73,7 +73,8 @@ language plpgsql as $$
 declare
   copy text;
 begin
-  if entry.via <> 'direct' then -- It came through a function, which makes a rejection of it.
+  -- A function makes a rejection of its own refused write. So does a repair that only edits columns.
+  if entry.via <> 'direct' or statewall.current_claim(statewall.definition_of(entry.machine)) ->> 'via' = 'repair' then
     return '{}';
   end if;
   perform nextval(statewall.refusal_sequence(entry.machine));

@@ -31,7 +31,7 @@ test('the counters count what committed, and outlive pruning', async () => {
   });
   await expect(undone).rejects.toThrow('Roll back.');
   await client.flush();
-  await query("delete from statewall.history where outcome = 'rejected'");
+  await query("delete from statewall.history where outcome = 'rejected' and entity_id = '1'");
   await client.scan(observed);
 
   const counted = {
