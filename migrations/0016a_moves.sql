@@ -26,7 +26,7 @@ begin
 end $$;
 
 -- A row may hold the new value already, after ALTER TYPE ... RENAME VALUE. Its history then says what it was.
-create function statewall.record_move(earlier jsonb, definition jsonb, source text, move statewall.state_move)
+create function statewall.record_state_move(earlier jsonb, definition jsonb, source text, move statewall.state_move)
 returns void language plpgsql as $$
 declare
   is_rename constant boolean := earlier #> array['states', move.to_state] is null;
@@ -107,7 +107,7 @@ begin
   end if;
   perform statewall.require_current_rows(relation);
   perform statewall.refuse_stranded_rows(definition, source, moves);
-  perform statewall.record_move(earlier, definition, source, move) from unnest(moves) move where from_state <> to_state;
+  perform statewall.record_state_move(earlier, definition, source, move) from unnest(moves) move where from_state <> to_state;
   if source = target then
     perform statewall.rewrite_values(definition, new_value);
     perform statewall.move_stored_results(definition ->> 'name', target, moves);

@@ -69,7 +69,7 @@ for each row execute function statewall.keep_refusal_sequence();
 -- Counts a refused direct write and sends it to the server log. It returns the entry, signed, for the
 -- error's detail, so that the writer can have it logged once the transaction has rolled back.
 create function statewall.note_refusal(entry statewall.history, verdict jsonb) returns jsonb
-language plpgsql as $$
+language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   copy text;
 begin
