@@ -37,7 +37,7 @@ export async function withWorker<Result>(
   );
 }
 
-export function machineNamed({ machines }: Client, name: string): Machine {
+export function machineNamed({ machines }: Pick<Client, 'machines'>, name: string): Machine {
   const machine = machines.find((candidate) => candidate.name === name);
   if (machine) return machine;
   const known = machines.map((candidate) => candidate.name).join(', ');

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { approvalsCommand } from './commands/approvals.js';
 import { auditCommand } from './commands/audit.js';
 import { baselineCommand } from './commands/baseline.js';
+import { diagramCommand } from './commands/diagram.js';
 import { diffCommand } from './commands/diff.js';
 import { generateCommand } from './commands/generate.js';
 import { historyCommand } from './commands/history.js';
@@ -25,6 +26,7 @@ const commands = [
   initCommand,
   generateCommand,
   diffCommand,
+  diagramCommand,
   migrateCommand,
   statusCommand,
   baselineCommand,

@@ -1,0 +1,71 @@
+import { writeFileSync } from 'node:fs';
+import { extname } from 'node:path';
+import { type Command, Option } from 'commander';
+import type { Config, Machine } from 'statewall';
+import type { DiagramOptions } from '../../../console/src/index.js';
+import { machineNamed } from '../operating.js';
+import { print, printJson } from '../output.js';
+import { configOption, loadProject, type ProjectFlags } from '../project.js';
+
+interface DiagramFlags extends ProjectFlags, Partial<DiagramOptions> {
+  readonly out?: string;
+  readonly json?: boolean;
+}
+
+const formatsByEnding: Record<string, DiagramOptions['format']> = {
+  '.mmd': 'mermaid',
+  '.mermaid': 'mermaid',
+  '.dot': 'dot',
+  '.gv': 'dot',
+  '.svg': 'svg',
+};
+
+export function diagramCommand(program: Command): void {
+  const formats = [...new Set(Object.values(formatsByEnding))];
+  program
+    .command('diagram')
+    .description('draw a machine; needs no database')
+    .argument('[machine]', 'default: the only one')
+    .addOption(configOption())
+    .addOption(new Option('--format <format>', 'default: by the name of --out, or mermaid').choices(formats))
+    .addOption(new Option('--direction <direction>', 'default: down').choices(['down', 'right']))
+    .option('--out <file>', 'write to this file')
+    .addOption(new Option('--json', 'print the states and arrows as JSON').conflicts(['format', 'out']))
+    .action(draw);
+}
+
+async function draw(name: string | undefined, flags: DiagramFlags): Promise<void> {
+  const { out, direction, format = formatOf(out) } = flags;
+  const { config } = await loadProject(flags);
+  const machine = name === undefined ? onlyMachine(config) : machineNamed(config, name);
+  const { chartOf, diagram } = await import('../../../console/src/index.js');
+  if (flags.json) {
+    const { states, arrows } = chartOf(machine);
+    return printJson({
+      machine: machine.name,
+      states: states.map(({ id: _, ...state }) => state),
+      edges: arrows.flatMap(({ from, to, ways }) =>
+        ways.map((way) => ({ from: from.name, to: to.name, ...way })),
+      ),
+    });
+  }
+  const text = await diagram(machine, { format, direction });
+  if (out === undefined) return print(text);
+  writeFileSync(out, `${text}\n`);
+  print(`Wrote ${out}.`);
+}
+
+function formatOf(out: string | undefined): DiagramOptions['format'] {
+  const format = out === undefined ? 'mermaid' : formatsByEnding[extname(out).toLowerCase()];
+  if (format) return format;
+  throw new Error(
+    `The name ${out} does not say which format to write. End it in .mmd, .dot or .svg, or add --format.`,
+  );
+}
+
+function onlyMachine({ machines }: Config): Machine {
+  const [first, ...others] = machines;
+  if (!first) throw new Error('The config has no machine. Add one to its "machines".');
+  if (others.length === 0) return first;
+  throw new Error(`Name the machine to draw: ${machines.map(({ name }) => name).join(', ')}.`);
+}

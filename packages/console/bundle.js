@@ -1,0 +1,42 @@
+// Builds the server and the page with their libraries inside, so that users install nothing for them.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+const here = import.meta.dirname;
+const out = join(here, '../../dist/console');
+const common = { absWorkingDir: here, bundle: true, format: 'esm', metafile: true, logLevel: 'warning' };
+
+const bundles = await Promise.all([
+  build({
+    ...common,
+    entryPoints: ['src/index.ts'],
+    outdir: join(out, 'src'),
+    platform: 'node',
+    external: ['statewall'],
+    // Graphviz gets a file of its own, which is loaded only to lay a diagram out.
+    splitting: true,
+    chunkNames: '[name]',
+  }),
+  build({
+    ...common,
+    entryPoints: ['page/index.html', 'page/main.tsx', 'page/style.css', 'page/icon.svg'],
+    outdir: join(out, 'page'),
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    minify: true,
+  }),
+]);
+
+const libraries = bundles
+  .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+  .flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
+const notices = [...new Set(libraries)].sort().map((library) => noticeOf(join(here, library)));
+writeFileSync(join(out, 'NOTICES.txt'), notices.join(`\n\n${'-'.repeat(80)}\n\n`));
+
+// A library that ships no licence file must have one in notices/, or the build fails.
+function noticeOf(folder) {
+  const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const own = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+  const file = own ? join(folder, own) : join(here, 'notices', `${name.split('/').at(-1)}.txt`);
+  return `${name} ${version}\n\n${readFileSync(file, 'utf8').trim()}`;
+}

@@ -1,0 +1,67 @@
+import { liveBranches, type Machine, type MachineEvent, type State } from 'statewall';
+
+/** What every format draws. Ids are made up, so that no name is ever read as syntax. */
+export interface Chart {
+  readonly name: string;
+  readonly states: readonly ChartState[];
+  readonly arrows: readonly Arrow[];
+}
+
+export interface ChartState {
+  readonly id: string;
+  readonly name: string;
+  readonly initial: boolean;
+  readonly final: boolean;
+}
+
+/** All the ways from one state to another: one line for each would crowd a large chart. */
+export interface Arrow {
+  readonly from: ChartState;
+  readonly to: ChartState;
+  readonly ways: readonly Way[];
+}
+
+export interface Way {
+  readonly event: string;
+  /** The names of conditions and guards. */
+  readonly conditions: readonly string[];
+  /** It is taken only if an earlier branch of the event is not. */
+  readonly otherwise: boolean;
+  /** The delays after which the worker fires it. */
+  readonly after: readonly string[];
+  readonly approval: boolean;
+  readonly tool: boolean;
+}
+
+export function chartOf(machine: Machine): Chart {
+  const states = machine.states.map(({ name, final }, index) => ({
+    id: `s${index}`,
+    name,
+    initial: machine.initial.includes(name),
+    final,
+  }));
+  const named = new Map(states.map((state) => [state.name, state]));
+  const arrows = machine.states.flatMap((state) => {
+    const byTarget = new Map<string, Way[]>();
+    for (const [to, way] of machine.events.flatMap((event) => waysFrom(state, event)))
+      byTarget.set(to, [...(byTarget.get(to) ?? []), way]);
+    return [...byTarget].map(
+      ([to, ways]) => ({ from: named.get(state.name), to: named.get(to), ways }) as Arrow,
+    );
+  });
+  return { name: machine.name, states, arrows };
+}
+
+function waysFrom(state: State, event: MachineEvent): [to: string, way: Way][] {
+  return liveBranches(event.branches, state.name).map(({ to, when }, place) => [
+    to,
+    {
+      event: event.name,
+      conditions: [...when, ...event.guards].map(({ name }) => name),
+      otherwise: place > 0,
+      after: state.timers.filter((timer) => timer.event === event.name).map(({ after }) => after),
+      approval: event.approval !== undefined,
+      tool: event.tool !== undefined,
+    },
+  ]);
+}

@@ -1,0 +1,2 @@
+export { chartOf } from './diagram/chart.js';
+export { type DiagramOptions, diagram } from './diagram/diagram.js';
