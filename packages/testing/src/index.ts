@@ -13,3 +13,4 @@ export {
 } from './report/index.js';
 export { seed } from './seed.js';
 export { type TestDatabase, type TestDatabaseOptions, testDatabase } from './test-database.js';
+export * from './workflow/index.js';

@@ -1,0 +1,13 @@
+import { identifier } from 'statewall/codegen';
+import type { Job, Probe } from './probe.js';
+
+/** The jobs of pg-boss, read from its tables in the workflow's database. Default schema: `'pgboss'`. */
+export function pgBossProbe({ schema = 'pgboss' }: { readonly schema?: string } = {}): Probe<Job> {
+  const jobs = `
+    select id, name as queue, data,
+      case when state = 'created' and start_after > now() then 'scheduled'
+        when state in ('created', 'retry') then 'waiting' else state::text end as state,
+      case when state in ('retry', 'failed') then coalesce(output ->> 'message', output::text) end as error
+    from ${identifier(schema)}.job where not starts_with(name, '__pgboss__') order by created_on, id`;
+  return { read: async (query) => (await query(jobs)) as unknown as Job[] };
+}

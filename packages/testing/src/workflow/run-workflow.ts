@@ -1,0 +1,92 @@
+import { milliseconds } from 'statewall';
+import { type Report, ReportError, verdictOf, writeReport } from '../report/index.js';
+import { Attachments } from './attachments.js';
+import { CommitFaults } from './commit-faults.js';
+import { Halt, halt } from './halt.js';
+import { findingsOf, named } from './invariants.js';
+import { Observer } from './observer.js';
+import type { Workflow, WorkflowOptions } from './options.js';
+import { Steps } from './steps.js';
+import { Timeline } from './timeline.js';
+import { createWaits } from './waits.js';
+import { createWebhooks } from './webhooks.js';
+
+/** Runs named steps, and checks durable state after each. Unless it passes, it throws a `ReportError`. */
+export async function runWorkflow<Event = never>(
+  options: WorkflowOptions<Event>,
+  script: (workflow: Workflow<Event>) => Promise<unknown>,
+): Promise<Report> {
+  const { client, query } = options.database;
+  const invariants = named(options.invariants);
+  const timeline = new Timeline();
+  const observer = new Observer(options, timeline, milliseconds(options.timeout ?? '4s'));
+  const steps = new Steps(invariants, client, observer, timeline);
+  const waitFor = createWaits(observer, timeline, client);
+  const { webhooks, held } = createWebhooks(options.webhook, observer, timeline, waitFor);
+  const faults = new CommitFaults(query, timeline);
+  const attachments = new Attachments();
+
+  const workflow: Workflow<Event> = {
+    step: (name, action) => steps.run(name, action).finally(() => attachments.stopTraces(name)),
+    waitFor,
+    webhooks,
+    failNextCommit: (table) => faults.arm(table),
+    log: (line) => timeline.add('log', 'info', line),
+    attach: (name, body) => attachments.add(name, body),
+    trace: ({ tracing }) => attachments.startTrace(tracing, steps.current),
+  };
+
+  async function begin() {
+    const [clock] = await observer.attempt('the database', () =>
+      query('select extract(epoch from clock_timestamp()) * 1000 as now'),
+    );
+    timeline.setDatabaseClock(Number(clock?.now));
+    await steps.checkStart();
+  }
+
+  async function end() {
+    if (steps.current !== undefined)
+      throw halt(steps.current, 'It was still running at the end. Await it.', 'harness');
+    if (steps.count === 0) throw halt('steps', 'The workflow ran no step.', 'harness');
+    if (held.length > 0) await steps.run('The late webhooks arrive', webhooks.release);
+    // What the script did after its last step is checked too.
+    const mustSettle = invariants.some(({ settled }) => settled);
+    await steps.run('The workflow ends', async () => mustSettle && waitFor.settled(), mustSettle);
+    const proofs = invariants.flatMap(({ name, exercised }) =>
+      exercised ? [{ name, check: exercised }] : [],
+    );
+    const unproven = await findingsOf(
+      proofs,
+      observer.state(await observer.read()),
+      observer.timeout,
+      'harness',
+    );
+    const missed = await faults.disarm();
+    if (unproven.length + missed.length > 0) throw new Halt([...unproven, ...missed]);
+  }
+
+  try {
+    await begin();
+    await script(workflow);
+    await end();
+  } catch (error) {
+    steps.fail(error);
+    // The database may be what failed, and the first failure is the one to report.
+    await observer.attempt('the database', () => faults.disarm()).catch(() => {});
+  }
+
+  const { findings = [], facts, cause } = steps.failure ?? {};
+  const { since, differences } = steps.changes();
+  const report: Report = {
+    title: options.name,
+    verdict: verdictOf(findings),
+    facts: { ...facts, ...(since && { 'State is compared with': since }) },
+    findings,
+    timeline: timeline.events,
+    differences,
+    attachments: await attachments.collect(),
+  };
+  if (options.reportTo) await writeReport(options.reportTo, report);
+  if (report.verdict === 'passed') return report;
+  throw Object.assign(new ReportError(report), cause !== undefined && { cause });
+}

@@ -1,0 +1,132 @@
+import type { Client } from 'statewall/postgres';
+import { type Finding, type RowDifference, rowDifferences } from '../report/index.js';
+import { Halt, halt, reasonOf } from './halt.js';
+import { findingsOf, type NamedInvariant, scanFindings } from './invariants.js';
+import { isSame, type Observer } from './observer.js';
+import type { Reading } from './state.js';
+import type { Timeline } from './timeline.js';
+import { WaitTimeout } from './waits.js';
+
+interface Checkpoint {
+  readonly label: string;
+  readonly reading: Reading;
+}
+
+/** Runs steps one at a time, checks the state after each, and keeps the first thing that went wrong. */
+export class Steps {
+  current: string | undefined;
+  count = 0;
+  failure: { findings: readonly Finding[]; facts: Record<string, string>; cause?: unknown } | undefined;
+  #start: Checkpoint | undefined;
+  /** Where the invariants last held, and where those that need a settled system did too. */
+  #sound: Checkpoint | undefined;
+  #soundAndSettled: Checkpoint | undefined;
+
+  constructor(
+    private readonly invariants: readonly NamedInvariant[],
+    private readonly client: Client,
+    private readonly observer: Observer,
+    private readonly timeline: Timeline,
+  ) {}
+
+  /** What is broken before the first step is no step's doing. */
+  async checkStart(): Promise<void> {
+    const reading = await this.observer.read();
+    this.#start = this.#sound = this.#soundAndSettled = { label: 'the start', reading };
+    const findings = await this.#check(reading, false);
+    if (findings.length === 0) return;
+    const ofFixture = findings.map(
+      (found): Finding => (found.blame === 'system' ? { ...found, blame: 'harness' } : found),
+    );
+    throw this.fail(new Halt(ofFixture), { Broken: 'before the first step' });
+  }
+
+  /** With `last`, no later step could check the invariants that need a settled system, so this one must. */
+  async run<Result>(name: string, action: () => Result | Promise<Result>, last = false): Promise<Result> {
+    if (this.failure) throw new Halt(this.failure.findings);
+    if (this.current !== undefined) {
+      throw this.fail(
+        halt(name, `It began inside "${this.current}". Await each step, and nest none.`, 'harness'),
+      );
+    }
+    this.current = name;
+    this.count++;
+    this.observer.settled = undefined;
+    const since = this.timeline.now;
+    try {
+      let result: Result;
+      try {
+        result = await action();
+      } catch (error) {
+        this.timeline.add('step', 'fail', name, since);
+        throw await this.#failInside(name, error);
+      }
+      this.timeline.add('step', 'ok', name, since);
+      await this.#checkAfter(name, last).catch((error) => {
+        throw this.fail(error, { 'Looked fine': name });
+      });
+      return result;
+    } finally {
+      this.current = undefined;
+    }
+  }
+
+  /** Keeps the failure, so that a workflow that catches it fails all the same. */
+  fail(error: unknown, facts: Record<string, string> = {}, cause?: unknown): unknown {
+    const findings: readonly Finding[] =
+      error instanceof Halt
+        ? error.findings
+        : [{ name: 'outside any step', message: reasonOf(error), blame: 'harness' }];
+    this.failure ??= { findings, facts, cause: error instanceof Halt ? cause : error };
+    return error;
+  }
+
+  /** What has changed since the broken invariants last held, or in a run that passed, since the start. */
+  changes(): { since?: string; differences: RowDifference[] } {
+    const broken = new Set(this.failure?.findings.map(({ name }) => name));
+    const settled = this.invariants.some((invariant) => invariant.settled && broken.has(invariant.name));
+    const base = settled ? this.#soundAndSettled : this.failure ? this.#sound : this.#start;
+    const { latest } = this.observer;
+    if (!base || !latest) return { differences: [] };
+    return { since: base.label, differences: rowDifferences(base.reading.snapshot, latest.snapshot) };
+  }
+
+  async #checkAfter(name: string, last: boolean): Promise<void> {
+    const reading = await this.observer.read();
+    const settled = last || (this.observer.settled !== undefined && isSame(this.observer.settled, reading));
+    const findings = await this.#check(reading, settled);
+    if (findings.length > 0) throw new Halt(findings);
+    this.#sound = { label: `the end of "${name}"`, reading };
+    if (settled) this.#soundAndSettled = this.#sound;
+  }
+
+  /** The invariants often say why a step failed. After a timeout, work under way has had its time. */
+  async #failInside(name: string, error: unknown): Promise<unknown> {
+    const own: readonly Finding[] =
+      error instanceof Halt ? error.findings : [{ name, message: reasonOf(error), blame: 'system' }];
+    const unread = own.some(({ blame }) => blame === 'environment');
+    const broken = unread
+      ? []
+      : await this.observer
+          .read()
+          .then((reading) => this.#check(reading, error instanceof WaitTimeout))
+          .catch((problem: Halt) => problem.findings);
+    this.fail(
+      new Halt([...broken, ...own]),
+      { 'Failed step': name },
+      error instanceof Halt ? undefined : error,
+    );
+    return error;
+  }
+
+  async #check(reading: Reading, settled: boolean): Promise<Finding[]> {
+    const due = this.invariants.filter((invariant) => settled || !invariant.settled);
+    const findings = [
+      ...(await findingsOf(due, this.observer.state(reading), this.observer.timeout)),
+      ...(await scanFindings(this.client, this.observer)),
+    ];
+    for (const { name, blame } of findings)
+      this.timeline.add('invariant', blame === 'system' ? 'fail' : 'unknown', name);
+    return findings;
+  }
+}
