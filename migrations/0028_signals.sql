@@ -89,7 +89,7 @@ end $$;
 
 -- The signals of each machine. They are counts, and name no entity.
 create function statewall.signals() returns table (machine text, signals jsonb)
-language plpgsql security definer set search_path = pg_catalog, pg_temp set jit = off as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
   present constant timestamptz := statewall.clock();
   latest_retry constant timestamptz := statewall.next_try(1000);
@@ -105,8 +105,10 @@ begin
     'scan_age_seconds', extract(epoch from clock_timestamp() - scan.finished_at),
     'quarantined_entities', (select count(*) from statewall.quarantine q where q.machine = m.name),
     'outbox_lag_seconds', coalesce((
-      select extract(epoch from present - min((o.payload ->> 'at')::timestamptz)) from statewall.outbox o
-      where o.machine = m.name and o.delivered_at is null), 0),
+      select extract(epoch from present - (oldest.payload ->> 'at')::timestamptz) from statewall.outbox oldest
+      where oldest.seq = ( -- With a bare seq, the planner would walk the primary key past every delivered message.
+        select min(o.seq + 0) from statewall.outbox o where o.machine = m.name and o.delivered_at is null)
+      limit 1), 0),
     'overdue_timers', (
       select count(*) from statewall.timers t where t.machine = m.name and t.due_at < present - interval '1 minute'
         and coalesce(t.retry_at, t.due_at) <= latest_retry), -- It is implied, and lets an index skip the timers to come.

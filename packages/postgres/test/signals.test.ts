@@ -10,6 +10,7 @@ import { invoice, invoiceTables } from '../../../test/fixtures/invoice.js';
 import { defineTicket, ticket } from '../../../test/fixtures/ticket.js';
 import { root } from '../../../test/support/cli.js';
 import { connectionFor, freshDatabase, serverTest } from '../../../test/support/database.js';
+import { rowsRead } from '../../../test/support/rows-read.js';
 import { withTriggersOff } from '../../../test/support/tamper.js';
 import { setClockAhead } from '../../../test/support/time.js';
 import { createWorker } from '../src/index.js';
@@ -52,6 +53,26 @@ test('what the signals are read from stays small as history grows', async () => 
   const size = async () => (await query('select from statewall.tallies')).length;
   expect(await size()).toBeLessThan(4096);
   expect((await client.stats()).ticket).toMatchObject({ transition_count: 4500, write_path_bypass_rate: 1 });
+});
+
+serverTest('reading them touches no history, no delivered message and no timer to come', async () => {
+  const busy = defineTicket({
+    create: { emit: 'ticket.opened' },
+    states: { open: { after: { '1d': 'solve' } }, solved: {}, closed: {} },
+  });
+  const database = await tickets(300, busy);
+  await database.query("update statewall.outbox set delivered_at = now() where entity_id <> '300'");
+  await database.query('vacuum analyze');
+  const tx = await connectionFor(database);
+  await tx.query('begin');
+  const read = async () => {
+    const counts = [];
+    for (const table of ['history', 'outbox', 'timers']) counts.push(await rowsRead(tx, table));
+    return counts.reduce((sum, count) => sum + count);
+  };
+  const before = await read();
+  expect((await database.client.with({ tx }).stats()).ticket.outbox_lag_seconds).toBeGreaterThan(0);
+  expect((await read()) - before).toBeLessThan(10);
 });
 
 serverTest('counting makes no writer wait for another, nor for a fold', async () => {
