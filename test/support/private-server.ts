@@ -20,7 +20,7 @@ export function postgresProgram(name: string) {
 }
 
 /** Starts a server of its own on a unix socket, or returns nothing if Postgres is not installed. */
-export function startPrivateServer({ durable = false } = {}) {
+export function startPrivateServer({ durable = false, replicaOf = '' } = {}) {
   const [initdb, pgCtl] = [postgresProgram('initdb'), postgresProgram('pg_ctl')];
   if (!initdb || !pgCtl) return undefined;
 
@@ -40,11 +40,16 @@ export function startPrivateServer({ durable = false } = {}) {
   process.once('exit', stop);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(1));
 
-  execFileSync(
-    initdb,
-    ['-D', data, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'],
-    options,
-  );
+  const [create, ...how] = replicaOf
+    ? [
+        postgresProgram('pg_basebackup') ?? 'pg_basebackup',
+        '-d',
+        replicaOf,
+        '--write-recovery-conf',
+        '--checkpoint=fast',
+      ]
+    : [initdb, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-locale'];
+  execFileSync(create, ['-D', data, '--no-sync', ...how], options);
   start();
   return {
     url: `postgresql://postgres@localhost/postgres?host=${folder}&port=5432`,

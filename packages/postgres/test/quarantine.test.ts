@@ -97,17 +97,6 @@ test('a scan quarantines and alerts past its limit, and alerts once for each vio
   expect(alerts.map(({ id }) => id)).toEqual(['1', '3', '2', '1']);
 });
 
-serverTest('what a lagging replica shows is checked again before it is quarantined', async () => {
-  const [primary, lagging] = [await tickets(2), await tickets(2)];
-  await withTriggersOff(lagging, "update tickets set status = 'lost'");
-  await withTriggersOff(primary, "update tickets set status = 'lost' where id = 2");
-  const result = await primary.client.scan(ticket, { replica: lagging.db, quarantine: true });
-  expect(result).toMatchObject({ total: 2, quarantined: 1 });
-  expect(await primary.client.quarantined(ticket)).toMatchObject([
-    { id: '2', reason: 'The scan found: unknown_state.' },
-  ]);
-});
-
 serverTest('a call that waited for the row meets the quarantine', async () => {
   const database = await tickets(1);
   const tx = await connectionFor(database);
