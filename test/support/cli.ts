@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -36,4 +36,15 @@ export function userProject(files: Record<string, string> = {}) {
   };
   for (const [name, text] of Object.entries(files)) write(name, text);
   return { folder, write, statewall: (...args: string[]) => run(process.execPath, [bin, ...args], folder) };
+}
+
+/** A user's folder with one machine of test/fixtures. Its `statewall` runs against this database. */
+export function projectOver({ url }: { url: string | undefined }, fixture: string) {
+  const project = userProject({
+    [`${fixture}.ts`]: readFileSync(join(root, `test/fixtures/${fixture}.ts`), 'utf8'),
+    'statewall.config.ts': `import { defineConfig } from 'statewall';
+      import { ${fixture} } from './${fixture}.js';
+      export default defineConfig({ machines: [${fixture}] });`,
+  });
+  return { ...project, statewall: (...args: string[]) => project.statewall(...args, '--url', url as string) };
 }

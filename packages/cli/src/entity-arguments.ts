@@ -30,16 +30,20 @@ export function idsOf(machine: Machine, given: readonly string[], file: string |
   return ids.map((text) => idOf(machine, text));
 }
 
-/** An ISO time, in UTC unless it has an offset, or a duration ago. */
+/** A duration ago, or a time as ISO or psql spell it: in UTC, unless it has an offset. */
 export function timeOf(text: string): Date {
-  if (/^\d+(ms|[smhdw])$/.test(text)) return new Date(Date.now() - milliseconds(text));
-  const [, day, clock = '00:00', zone = 'Z'] =
-    /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)(Z|[+-]\d\d:\d\d)?)?$/.exec(text) ?? [];
-  const time = new Date(`${day}T${clock}${zone}`);
-  // JavaScript would read 30 February as a day in March.
-  if (Number.isNaN(time.getTime()) || !new Date(`${day}`).toISOString().startsWith(`${day}`))
+  const time = /^\d{1,9}(ms|[smhdw])$/.test(text) ? new Date(Date.now() - milliseconds(text)) : dateOf(text);
+  if (!time || !(time.getUTCFullYear() > 0))
     throw new InvalidArgumentError('It must be a time such as 2026-03-01T14:00 (UTC), or an age such as 2h.');
   return time;
+}
+
+function dateOf(text: string): Date | undefined {
+  const [, day, clock = '00:00', hours = '+00', minutes = '00'] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)(?:Z|([+-]\d\d)(?::(\d\d))?)?)?$/.exec(text) ?? [];
+  // JavaScript would read 30 February as a day in March.
+  if (!day || !new Date(day).toJSON()?.startsWith(day)) return undefined;
+  return new Date(`${day}T${clock}${hours}:${minutes}`);
 }
 
 /** A file's text, without its byte-order mark. PowerShell redirects output as UTF-16. */

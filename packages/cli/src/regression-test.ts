@@ -26,7 +26,7 @@ const code = (value: unknown) =>
 export async function regressionTest(
   db: pg.Pool,
   entity: RecordedEntity,
-  files: { config: string; setup?: string },
+  files: { config: string; setup?: string; isTypeScript: boolean },
 ): Promise<string> {
   const { machine, spec, id, entries } = entity;
   const life = entries.slice(
@@ -49,23 +49,25 @@ export async function regressionTest(
 
   const calls: object[] = [];
   const body = stepLines(spec, start, steps, present, calls);
-  const tables = files.setup ?? standInTable(spec, columns.all);
-  return `import { testDatabase } from 'statewall/testing';
+  const tables = (files.setup ?? standInTable(spec, columns.all)).replace(/[`\\]|\$\{/g, '\\$&');
+  const typed = (text: string) => (files.isTypeScript ? text : '');
+  return `${typed("import type { Machine } from 'statewall';\n")}import { testDatabase } from 'statewall/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import config from ${code(files.config)};
 
 // These values are from a real record. Replace what must not be committed.
-const key = ${code(key)};
+const key = ${code(key)}${typed(' as const')};
 const row = {
 ${row.map(([name, value]) => `  ${code(name)}: ${code(value)},\n`).join('')}};
 const calls = [
-${calls.map((call) => `  ${code(call)},\n`).join('')}];
+${calls.map((call) => `  ${code(call)},\n`).join('')}]${typed(' as const')};
 
 // The tables. Add those that conditions, guards and write use, or use your own migrations.
-const setup = ${code(tables)};
+const setup = \`${tables}\`;
 
 test(${code(`${machine.name}: a recorded history happens again`)}, async () => {
-  const machine = config.machines.find(({ name }) => name === ${code(machine.name)});
+  const machine${typed(': Machine | undefined')} = config.machines.find(({ name }) => name === ${code(machine.name)});
+  if (!machine) throw new Error('The config no longer has this machine.');
   const { client, query, close } = await testDatabase({ url: process.env.TEST_DATABASE_URL, machines: [machine], setup });
   onTestFinished(close);
   const columns = Object.fromEntries(machine.key.map((column, place) => [column, key[place]]));
@@ -117,11 +119,14 @@ function stepLines(
   };
 
   return steps.flatMap((step): string[] => {
-    const { kind, outcome, event, from, to, via, actor, input } = step;
+    const { kind, outcome, event, from, to, via, actor } = step;
+    const reviewer: unknown = Object(step.context?.approval).by;
     if (kind !== 'transition') return [`// Left out: ${kind}, ${outcome}.`];
     const isCall = ['call', 'tool', 'timer'].includes(via);
     // Any other rejection hangs on what the row, a lease or a key was at the time.
-    const repeats = step.code === 'illegal_transition' || step.code === 'forbidden';
+    const { actors } = spec.events.find(({ name }) => name === event) ?? {};
+    const isClosed = actors && !actors.some((type) => type === actor?.type);
+    const repeats = step.code === 'illegal_transition' || (step.code === 'forbidden' && isClosed);
     if (outcome === 'rejected' && !(isCall && repeats))
       return [`// Left out: ${code(event ?? via)} was rejected as ${step.code}.`];
     if (outcome === 'applied' && !isCall && (via !== 'direct' || step.violation)) return jump(to);
@@ -130,13 +135,16 @@ function stepLines(
     if (isCall) {
       calls.push({
         actor: actor ?? undefined,
-        input: input ?? undefined,
+        input: inputOf(spec, step),
         via: via === 'call' ? undefined : via,
       });
+      const call = `await client.transition(machine, id, ${code(event)}, calls[${calls.length - 1}])`;
       const expected = outcome === 'applied' ? { ok: true, from, to } : { ok: false, code: step.code };
-      lines.push(
-        `expect(await client.transition(machine, id, ${code(event)}, calls[${calls.length - 1}])).toMatchObject(${code(expected)});`,
-      );
+      if (reviewer) {
+        calls.push({ actor: reviewer });
+        const approve = `await client.approve(Object(${call}).approvalId, calls[${calls.length - 1}])`;
+        lines.push(`expect(${approve}).toMatchObject(${code({ result: expected })});`);
+      } else lines.push(`expect(${call}).toMatchObject(${code(expected)});`);
     } else {
       const { value, set } = entering(to);
       const written = { [spec.column]: value, ...set };
@@ -151,6 +159,14 @@ function stepLines(
     if (outcome === 'applied') state = to;
     return lines;
   });
+}
+
+/** History lacks redacted fields, so those that are required get a mark to replace. */
+function inputOf(spec: MachineSpec, { event, input }: HistoryEntry): object | undefined {
+  const { input: fields, redact = [] } = spec.events.find(({ name }) => name === event) ?? {};
+  const missing = fields?.filter(({ name, optional }) => !optional && redact.includes(name)) ?? [];
+  if (missing.length === 0) return input ?? undefined;
+  return { ...Object.fromEntries(missing.map(({ name }) => [name, 'REDACTED'])), ...input };
 }
 
 async function columnsOf(db: pg.Pool, spec: MachineSpec): Promise<{ all: Column[]; notNull: string[] }> {

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { RejectionCode, Via } from 'statewall';
 import type { AuditQuery } from 'statewall/postgres';
 import { urlOption } from '../database.js';
 import { idOf, showId, timeOf } from '../entity-arguments.js';
@@ -14,6 +15,35 @@ interface AuditFlags
   readonly run?: string;
 }
 
+// A misspelt filter would match nothing, which reads as "all is well". The types keep these lists whole.
+const codes: Record<RejectionCode, 0> = {
+  definition_mismatch: 0,
+  lock_timeout: 0,
+  not_found: 0,
+  forbidden: 0,
+  invalid_input: 0,
+  idempotency_conflict: 0,
+  quarantined: 0,
+  leased: 0,
+  version_conflict: 0,
+  illegal_transition: 0,
+  precondition_failed: 0,
+  approval_required: 0,
+  approval_denied: 0,
+  approval_closed: 0,
+  constraint_violated: 0,
+};
+const paths: Record<Via, 0> = {
+  call: 0,
+  tool: 0,
+  direct: 0,
+  timer: 0,
+  repair: 0,
+  import: 0,
+  baseline: 0,
+  migration: 0,
+};
+
 export function auditCommand(program: Command): void {
   program
     .command('audit')
@@ -25,9 +55,9 @@ export function auditCommand(program: Command): void {
     .addOption(jsonOption())
     .option('--actor <type[:id]>', 'such as agent, or user:u_17')
     .option('--run <id>', "an agent's run")
-    .option('--code <code>', 'rejections with this code, such as illegal_transition')
+    .addOption(new Option('--code <code>', 'rejections with this code').choices(Object.keys(codes)))
     .addOption(new Option('--outcome <outcome>').choices(['applied', 'rejected']))
-    .option('--via <path>', 'such as direct, tool or repair')
+    .addOption(new Option('--via <path>').choices(Object.keys(paths)))
     .option('--since <time>', 'a time such as 2026-03-01T14:00 (UTC), or an age such as 2h', timeOf)
     .option('--until <time>', 'likewise', timeOf)
     .option('--limit <count>', 'entries on a page (default: 100)', wholeNumber)

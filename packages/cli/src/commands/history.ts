@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { defaultSchema } from 'statewall';
@@ -31,6 +31,7 @@ export function historyCommand(program: Command): void {
     .option('--setup <file>', 'with --export: the SQL that creates your tables')
     .action((name: string, id: string, flags: HistoryFlags) => {
       if (flags.export !== undefined) return exportTest(name, id, flags.export, flags);
+      if (flags.setup !== undefined) throw new Error('--setup goes with --export.');
       return flags.at ? printState(name, id, flags.at, flags) : printTimeline(name, id, flags);
     });
 }
@@ -62,7 +63,10 @@ async function exportTest(name: string, given: string, file: string, flags: Hist
   if (existsSync(file)) throw new Error(`${file} exists. Name another file, or remove it first.`);
   const project = await loadProject(flags);
   const path = relative(dirname(resolve(file)), project.file).replaceAll('\\', '/');
-  const config = `${path.startsWith('../') ? '' : './'}${path.replace(/\.ts$/, '.js')}`;
+  const isTypeScript = /\.[cm]?ts$/.test(file);
+  // Only TypeScript reads ".js" as ".ts".
+  const imported = isTypeScript ? path.replace(/\.([cm]?)ts$/, '.$1js') : path;
+  const config = `${path.startsWith('../') ? '' : './'}${imported}`;
   const setup =
     flags.setup === undefined ? undefined : textOf(readFileSync(flags.setup)).replaceAll('\r\n', '\n');
   const text = await withClient(flags, async (client, db) => {
@@ -72,9 +76,10 @@ async function exportTest(name: string, given: string, file: string, flags: Hist
     return regressionTest(
       db,
       { machine, spec, id, entries: await client.history(machine, id) },
-      { config, setup },
+      { config, setup, isTypeScript },
     );
   });
+  mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text, { flag: 'wx' });
   print(`Wrote ${file}. It holds real values, at its top: replace them before you commit it.`);
 }
