@@ -4,10 +4,11 @@ import { installPostgres, startPrivateServer } from '../test/support/private-ser
 import { calls } from './cases/calls.js';
 import { directWrites } from './cases/direct-writes.js';
 import { growth } from './cases/growth.js';
+import { scan } from './cases/scan.js';
 import { storage } from './cases/storage.js';
 import type { Finding } from './rounds.js';
 
-const cases = { calls, directWrites, growth, storage };
+const cases = { calls, directWrites, growth, scan, storage };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(cases);
 const unknown = chosen.filter((name) => !Object.hasOwn(cases, name));
 if (unknown.length > 0)

@@ -74,7 +74,9 @@ export async function openShop(url: string, { rows = 100_000, machine = ring(2) 
   };
   let last = 0;
   return {
+    url: database.url as string,
     query: database.query,
+    scan: async () => (await database.client.scan(machine)).rows,
     connect,
     nextId: () => (last++ % rows) + 1,
     async close() {
