@@ -1,5 +1,4 @@
 import type { Kysely } from 'kysely';
-import { RejectionError } from 'statewall/postgres';
 import { cartOf } from './cart.js';
 import { order } from './order.js';
 import type { PaymentEvent, Services } from './services.js';
@@ -32,7 +31,7 @@ async function placeOrder(services: Services, { key, ...details }: Checkout) {
 
   const placed = await db.transaction().execute(async (tx) => {
     const result = await client.create(order, { ...details, total }, { tx, actor, idempotencyKey: key });
-    if (!result.ok) throw new RejectionError(result);
+    if (!result.ok) throw new Error(result.message);
     if (!result.replayed) await reserve(tx, result.row.id, items);
     return result;
   });

@@ -28,7 +28,8 @@ export const order = setup<DB>().defineMachine({
       set: (_eb, { input }) => ({ charge_id: input.chargeId }),
       emit: 'order.paid',
       write: async ({ db, row }) => {
-        await db.deleteFrom('cart_items').where('owner', '=', row.email).execute();
+        const bought = db.selectFrom('reservations').select('sku').where('order_id', '=', row.id);
+        await db.deleteFrom('cart_items').where('owner', '=', row.email).where('sku', 'in', bought).execute();
       },
     },
   },

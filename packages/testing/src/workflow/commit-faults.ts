@@ -5,7 +5,7 @@ import type { Timeline } from './timeline.js';
 
 /** Each fault is a deferred trigger in a schema of its own. A sequence counts it, since no rollback undoes that. */
 export class CommitFaults {
-  readonly #armed: { table: string; schema: string }[] = [];
+  readonly #armed: { table: string; schema: string; landed?: boolean }[] = [];
 
   constructor(
     private readonly query: Query,
@@ -35,15 +35,27 @@ export class CommitFaults {
     this.timeline.add('fault', 'fault', `the next commit that writes ${table} will fail`);
   }
 
+  /** Tells the timeline of the faults that have landed since it last asked. */
+  async notice(): Promise<void> {
+    for (const fault of this.#armed.filter(({ landed }) => !landed)) {
+      const [counter] = await this.query(`select is_called from ${fault.schema}.commits`);
+      fault.landed = counter?.is_called === true;
+      if (fault.landed)
+        this.timeline.add('fault', 'fault', `seen: a commit that wrote ${fault.table} failed`);
+    }
+  }
+
   /** Removes every fault, and reports those that never landed. */
   async disarm(): Promise<Finding[]> {
-    const findings: Finding[] = [];
-    for (const { table, schema } of this.#armed.splice(0)) {
-      const [counter] = await this.query(`select is_called from ${schema}.commits`);
-      await this.query(`drop schema ${schema} cascade`);
-      const message = `The fault never landed: nothing wrote ${table} after it was set.`;
-      if (!counter?.is_called) findings.push({ name: 'failNextCommit', message, blame: 'harness' });
-    }
-    return findings;
+    await this.notice();
+    const armed = this.#armed.splice(0);
+    for (const { schema } of armed) await this.query(`drop schema ${schema} cascade`);
+    return armed
+      .filter(({ landed }) => !landed)
+      .map(({ table }) => ({
+        name: 'failNextCommit',
+        message: `The fault never landed: nothing wrote ${table} after it was set.`,
+        blame: 'harness',
+      }));
   }
 }

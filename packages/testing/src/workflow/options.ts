@@ -9,9 +9,7 @@ import type { SendWebhook, Webhooks } from './webhooks.js';
 export interface WorkflowOptions<Event = never> {
   readonly name: string;
   /** From `testDatabase()`, or your own. It must connect as the owner of Statewall's tables. */
-  readonly database: Pick<TestDatabase, 'client' | 'query'>;
-  /** As in the config. Default: `'statewall'`. */
-  readonly schema?: string;
+  readonly database: Pick<TestDatabase, 'client' | 'query'> & { readonly schema?: string };
   /** The tables to read, as SQL names them. Default: those on the search path. The machines' are always read. */
   readonly tables?: readonly string[];
   /** Such as `pgBossProbe()`. */

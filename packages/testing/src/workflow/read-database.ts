@@ -15,9 +15,9 @@ const catalog = `
 /** The tables, the outbox and the history at one instant, so that no invariant sees half of a transaction. */
 export async function readDatabase({
   database,
-  schema = defaultSchema,
   tables,
-}: Pick<WorkflowOptions, 'database' | 'schema' | 'tables'>): Promise<Reading> {
+}: Pick<WorkflowOptions, 'database' | 'tables'>): Promise<Reading> {
+  const { schema = defaultSchema } = database;
   const home = schemaName(schema);
   const governed = database.client.machines.map((machine) => tableSql(describeMachine(machine, schema)));
   const found = await database.query<{ name: string; partial: boolean; own: string | null }>(catalog, [

@@ -26,8 +26,19 @@ export async function runWorkflow<Event = never>(
   const faults = new CommitFaults(query, timeline);
   const attachments = new Attachments();
 
+  const disarm = () => observer.attempt('the faults', () => faults.disarm());
+
+  function step<Result>(name: string, action: () => Result | Promise<Result>): Promise<Result> {
+    async function act() {
+      const result = await action();
+      await observer.attempt('the faults', () => faults.notice());
+      return result;
+    }
+    return steps.run(name, act).finally(() => attachments.stopTraces(name));
+  }
+
   const workflow: Workflow<Event> = {
-    step: (name, action) => steps.run(name, action).finally(() => attachments.stopTraces(name)),
+    step,
     waitFor,
     webhooks,
     failNextCommit: (table) => faults.arm(table),
@@ -61,7 +72,7 @@ export async function runWorkflow<Event = never>(
       observer.timeout,
       'harness',
     );
-    const missed = await faults.disarm();
+    const missed = await disarm();
     if (unproven.length + missed.length > 0) throw new Halt([...unproven, ...missed]);
   }
 
@@ -72,7 +83,7 @@ export async function runWorkflow<Event = never>(
   } catch (error) {
     steps.fail(error);
     // The database may be what failed, and the first failure is the one to report.
-    await observer.attempt('the database', () => faults.disarm()).catch(() => {});
+    await disarm().catch(() => {});
   }
 
   const { findings = [], facts, cause } = steps.failure ?? {};

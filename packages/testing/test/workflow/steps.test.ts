@@ -1,11 +1,12 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { defineMachine } from 'statewall';
 import { createClient } from 'statewall/postgres';
 import { formatReport, oneRowPerKey, ReportError, runWorkflow } from 'statewall/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { needsChromium, sharedBrowser } from '../../../../test/support/browser.js';
-import { poolFor, serverTest } from '../../../../test/support/database.js';
+import { freshDatabase, poolFor, serverTest } from '../../../../test/support/database.js';
 import { loggedInAs, sharedRoles } from '../../../../test/support/roles.js';
 import { withTriggersOff } from '../../../../test/support/tamper.js';
 import { bill, billing, findingsIn } from './support.js';
@@ -152,6 +153,7 @@ test('failNextCommit fails one transaction at its commit, and leaves nothing beh
     expect(await pay()).toMatchObject({ ok: true, changed: true });
   });
   expect(findingsIn(report)).toEqual(['passed']);
+  expect(report.timeline.map(({ text }) => text)).toContain('seen: a commit that wrote bills failed');
   expect(await database.query("select from pg_namespace where nspname like 'statewall_fault%'")).toEqual([]);
 });
 
@@ -180,4 +182,37 @@ test.extend(needsChromium)('each step can have a Playwright trace, also one that
   expect(attachments.map(({ name }) => name)).toEqual(['open.trace.zip', 'fail.trace.zip']);
   for (const { body } of attachments)
     expect(Buffer.from(body).toString('latin1')).toMatch(/^PK.*trace\.trace/s);
+});
+
+test("on PGlite, it reads a machine's table off the search path, and tables named as Statewall's are", async () => {
+  const note = defineMachine({
+    name: 'note',
+    table: 'Back Office.Notes',
+    initial: 'new',
+    create: { emit: 'note.made' },
+    states: { new: {}, read: { final: true } },
+    events: { open: { from: 'new', to: 'read' } },
+  });
+  const schema = 'Our Wall';
+  const own = await freshDatabase({
+    url: undefined,
+    machines: [note],
+    schema,
+    setup: `create schema "Back Office"; create table "Back Office"."Notes" (id int primary key, status text);
+      create table outbox (line text); create table history (line text)`,
+  });
+  const { differences } = await runWorkflow({ name: 'Notes', database: { ...own, schema } }, (flow) =>
+    flow.step('write', async () => {
+      await flow.failNextCommit('outbox');
+      await expect(own.query("insert into outbox values ('lost')")).rejects.toThrow('failNextCommit');
+      await own.query("insert into outbox values ('kept')");
+      await own.client.create(note, { id: 1 });
+    }),
+  );
+  expect(differences.map(({ table }) => table).sort()).toEqual([
+    '"Back Office"."Notes"',
+    '(history)',
+    '(outbox)',
+    'outbox',
+  ]);
 });
