@@ -41,6 +41,7 @@ import { RejectionError } from './refusal.js';
 import { type ToolCalls, toolCalls } from './tool-calls.js';
 import { transition } from './transition.js';
 import { transitionMany } from './transition-many.js';
+import { type Views, viewsOver } from './views/views.js';
 
 export interface Client extends Operations {
   readonly machines: readonly Machine[];
@@ -142,6 +143,9 @@ export interface Client extends Operations {
   /** For `statewall/agents` alone. */
   readonly '~tools': ToolCalls;
 
+  /** For the console alone. */
+  readonly '~views': Views;
+
   /** Waits until rejections from rolled-back transactions are logged. Call it before closing the pool. */
   flush(): Promise<void>;
 }
@@ -181,6 +185,7 @@ function clientOver(context: Context): Client {
     deny: decide.bind(undefined, context, 'denied'),
     receipts: receipts.bind(undefined, context),
     '~tools': toolCalls(context),
+    '~views': viewsOver(context),
     flush: () => context.rejections.flush(),
   };
   return client as Client;

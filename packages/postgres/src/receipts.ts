@@ -2,6 +2,7 @@ import type { Actor, RejectionCode } from 'statewall';
 import type { Decision } from './approvals/decide.js';
 import { type ListFilter, list } from './calls/listing.js';
 import { type Context, narrow } from './context.js';
+import type { Row } from './database/connection.js';
 import type { CallOptions } from './options.js';
 
 /** What one tool call asked for, what it met, and what came of it. */
@@ -51,32 +52,34 @@ export async function receipts(outer: Context, filter: ReceiptFilter = {}): Prom
   if (after !== undefined && !/^\d{1,18}$/.test(after))
     throw new TypeError('after must be the seq of a receipt.');
   const rows = await list(narrow(outer, filter), 'receipts', columns, filter, { runId, after });
-  return rows.map(({ listed }) => {
-    const { seq, at, machine, entity_id, run_id, role, receipt } = JSON.parse(listed as string);
-    const approval: Decision | undefined = receipt.approval;
-    return {
-      seq,
-      at: new Date(at),
-      machine,
-      entityId: entity_id,
-      runId: run_id,
-      callId: receipt.callId ?? null,
-      tool: receipt.tool,
-      event: receipt.event ?? null,
-      arguments: receipt.arguments,
-      actor: receipt.actor,
-      role,
-      outcome: receipt.outcome,
-      code: receipt.code ?? null,
-      state: receipt.state ?? null,
-      version: receipt.version ?? null,
-      to: receipt.to ?? null,
-      passed: receipt.passed ?? [],
-      failed: receipt.failed ?? [],
-      changes: receipt.changes ?? [],
-      approvalId: receipt.approvalId ?? approval?.id ?? null,
-      approver: approval?.by ?? null,
-      bodyRan: receipt.bodyRan ?? false,
-    };
-  });
+  return rows.map(receiptOf);
+}
+
+export function receiptOf({ listed }: Row): Receipt {
+  const { seq, at, machine, entity_id, run_id, role, receipt } = JSON.parse(listed as string);
+  const approval: Decision | undefined = receipt.approval;
+  return {
+    seq,
+    at: new Date(at),
+    machine,
+    entityId: entity_id,
+    runId: run_id,
+    callId: receipt.callId ?? null,
+    tool: receipt.tool,
+    event: receipt.event ?? null,
+    arguments: receipt.arguments,
+    actor: receipt.actor,
+    role,
+    outcome: receipt.outcome,
+    code: receipt.code ?? null,
+    state: receipt.state ?? null,
+    version: receipt.version ?? null,
+    to: receipt.to ?? null,
+    passed: receipt.passed ?? [],
+    failed: receipt.failed ?? [],
+    changes: receipt.changes ?? [],
+    approvalId: receipt.approvalId ?? approval?.id ?? null,
+    approver: approval?.by ?? null,
+    bodyRan: receipt.bodyRan ?? false,
+  };
 }

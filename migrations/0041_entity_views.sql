@@ -1,0 +1,105 @@
+-- What the console reads of single entities, with the caller's rights.
+
+-- The last entry before `before` that says which state the entity is in.
+create function statewall.last_write(installed statewall.machines, entity_id text, before bigint) returns jsonb
+language plpgsql stable set enable_seqscan = off as $$
+begin
+  return (
+    select statewall.show_entry(h) from statewall.state_entries(installed.name, installed.baseline_seq) h
+    where h.entity_id = $2 and h.seq < coalesce(before, 9223372036854775807) order by h.seq desc limit 1);
+end $$;
+
+-- The write that a finding names, or else the last one before the scan saw it.
+create function statewall.write_behind(installed statewall.machines, finding statewall.findings) returns jsonb
+language sql stable as $$
+  select statewall.show_entry(h) from statewall.state_entries(installed.name, installed.baseline_seq) h
+  where h.entity_id = finding.entity_id and h.at <= finding.seen_at
+    and (finding.rule = 'illegal_history'
+      and h.seq > substring(finding.message from '^its history is no legal path: entry (\d+) ')::bigint) is not true
+  order by h.seq desc limit 1
+$$;
+
+-- The exposed columns, and the edges of its present life among its latest `reach` writes.
+create function statewall.view_entity(machine text, request jsonb) returns jsonb
+language plpgsql as $$
+declare
+  installed constant statewall.machines := statewall.hold_machine(machine, request);
+  entity constant text := statewall.id_as_stored(machine, request ->> 'id');
+  born constant bigint := statewall.last_deletion(machine, entity);
+  shown jsonb;
+begin
+  begin
+    execute format('select statewall.exposed($2, "row") from statewall.%I($1) where version is not null',
+      installed.definition #>> '{functions,find}')
+    into shown using entity, installed.definition;
+  exception when data_exception then
+    null; -- An id of the wrong type can still have rejections.
+  end;
+  return jsonb_build_object(
+    'id', entity, 'columns', shown, 'lastWrite', statewall.last_write(installed, entity, null),
+    'quarantine', (select q.reason from statewall.quarantine q where q.machine = $1 and q.entity_id = entity),
+    'findings', array(
+      select jsonb_build_object('rule', f.rule, 'message', f.message) from statewall.findings f
+      where f.machine = $1 and f.entity_id = entity order by f.rule),
+    'path', array(
+      select jsonb_build_object('from', from_state, 'to', to_state, 'count', count(*)) from (
+        select * from statewall.state_entries($1, born + 1) h where h.entity_id = entity
+        order by h.seq desc limit (request ->> 'reach')::integer) latest
+      where kind <> 'edit' group by from_state, to_state order by min(seq)));
+end $$;
+
+-- Entries and receipts, which share one sequence, newest first and from the number `from` down.
+create function statewall.view_timeline(machine text, request jsonb) returns jsonb
+language plpgsql set enable_seqscan = off set enable_sort = off set jit = off as $$
+declare
+  installed constant statewall.machines := statewall.hold_machine(machine, request);
+  entity constant text := statewall.id_as_stored(machine, request ->> 'id');
+  newest constant bigint := coalesce((request ->> 'from')::bigint, 9223372036854775807);
+  size constant integer := request ->> 'limit';
+begin
+  return to_jsonb(array(
+    select item from (
+      (select h.seq, jsonb_build_object('entry', statewall.show_entry(h), 'writeBefore',
+         case when h.outcome = 'applied' and h.kind in ('creation', 'transition', 'deletion', 'edit')
+           then statewall.last_write(installed, entity, h.seq) end) as item
+       from statewall.history h where h.machine = $1 and h.entity_id = entity and h.seq <= newest
+       order by h.seq desc limit size)
+      union all
+      (select r.seq, jsonb_build_object('receipt', to_jsonb(r) || jsonb_build_object('seq', r.seq::text))
+       from statewall.receipts r where r.machine = $1 and r.entity_id = entity and r.seq <= newest
+       order by r.seq desc limit size)
+    ) merged order by seq desc limit size));
+end $$;
+
+alter table statewall.findings enable row level security;
+create policy visible_rows on statewall.findings for select using (statewall.can_read(machine, entity_id));
+
+create function statewall.view_findings(machine text, request jsonb) returns jsonb
+language plpgsql as $$
+declare
+  installed constant statewall.machines := statewall.hold_machine(machine, request);
+begin
+  return to_jsonb(array(
+    select jsonb_build_object('id', (page.f).entity_id, 'rule', (page.f).rule, 'message', (page.f).message,
+      'at', (page.f).seen_at, 'write', statewall.write_behind(installed, page.f))
+    from (
+      select f from statewall.findings f where f.machine = $1
+        and (f.entity_id, f.rule) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,rule}', ''))
+      order by f.entity_id, f.rule limit (request ->> 'limit')::integer) page));
+end $$;
+
+-- Each with the write behind its first finding, or else with its last write before the quarantine.
+create function statewall.view_quarantine(machine text, request jsonb) returns jsonb
+language plpgsql as $$
+declare
+  installed constant statewall.machines := statewall.hold_machine(machine, request);
+begin
+  return to_jsonb(array(
+    select jsonb_build_object('id', q.entity_id, 'rule', null, 'message', q.reason, 'at', q.quarantined_at, 'write', coalesce(
+      (select statewall.write_behind(installed, f) from statewall.findings f
+       where f.machine = $1 and f.entity_id = q.entity_id order by f.rule <> 'illegal_history' limit 1),
+      statewall.last_write(installed, q.entity_id, (
+        select max(h.seq) from statewall.history h where h.machine = $1 and h.entity_id = q.entity_id and h.kind = 'quarantine'))))
+    from jsonb_populate_recordset(null::statewall.quarantine,
+      statewall.list_quarantined(machine, request || jsonb_build_object('after', request #> '{after,id}'))) q));
+end $$;
