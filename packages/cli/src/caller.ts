@@ -23,7 +23,7 @@ export const settingOption = () =>
     'a Postgres setting, as for row-level security; may be repeated',
   ).argParser(addPair);
 
-function parseActor(text: string): Actor {
+export function parseActor(text: string): Actor {
   const [, type, id] = /^([^:]+):(.+)$/s.exec(text) ?? [];
   if (!type || !id) throw new InvalidArgumentError('It must be a type and an id, such as user:u_17.');
   return { type, id };

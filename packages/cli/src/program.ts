@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { approvalsCommand } from './commands/approvals.js';
 import { auditCommand } from './commands/audit.js';
 import { baselineCommand } from './commands/baseline.js';
+import { consoleCommand } from './commands/console.js';
 import { diagramCommand } from './commands/diagram.js';
 import { diffCommand } from './commands/diff.js';
 import { generateCommand } from './commands/generate.js';
@@ -43,6 +44,7 @@ const commands = [
   pruneCommand,
   mcpCommand,
   approvalsCommand,
+  consoleCommand,
 ];
 
 export async function run(argv: string[]): Promise<void> {

@@ -1,1 +1,18 @@
-export {};
+import { options, render } from 'preact';
+import { visible } from '../src/visible.js';
+import { App } from './app.js';
+import { followLinks } from './location.js';
+import { keepToken } from './server.js';
+
+// In this one place, so that no view can forget it.
+const spelt = (child: unknown): unknown =>
+  typeof child === 'string' ? visible(child) : Array.isArray(child) ? child.map(spelt) : child;
+const earlierHook = options.vnode;
+options.vnode = (node) => {
+  if (node.type) node.props.children = spelt(node.props.children) as never;
+  earlierHook?.(node);
+};
+
+keepToken();
+followLinks();
+render(<App />, document.body);

@@ -72,7 +72,7 @@ test('unseen characters are spelt out, and a long name is cut', async () => {
 
 test('the 30-state lifecycle has every edge, and no label lies on a state or on another label', async () => {
   const { machine, states, transitions } = lifecycle('ironic_provision_state');
-  const layout = await layoutOf(machine, true);
+  const layout = await layoutOf(machine);
   expect(layout.states.map(({ name }) => name)).toEqual(states);
   expect(
     layout.arrows.flatMap(({ from, to, lines }) => lines.map(({ text }) => `${from} ${text} ${to}`)).sort(),

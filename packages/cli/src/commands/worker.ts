@@ -3,8 +3,7 @@ import { urlOption } from '../database.js';
 import { type OperatingFlags, withWorker } from '../operating.js';
 import { print, printError } from '../output.js';
 import { configOption } from '../project.js';
-
-const stopSignals = ['SIGTERM', 'SIGINT'] as const;
+import { stopSignal } from '../stop-signal.js';
 
 export function workerCommand(program: Command): void {
   program
@@ -29,16 +28,4 @@ async function runWorker(flags: OperatingFlags): Promise<void> {
     // A connection that the config left open would keep the process alive.
     setTimeout(() => process.exit(), 1000).unref();
   }
-}
-
-/** Aborts at the first signal. A second one ends the process at once, which loses nothing. */
-function stopSignal(): AbortSignal {
-  const controller = new AbortController();
-  const stop = () => {
-    for (const name of stopSignals) process.off(name, stop);
-    print('Finishing the work in hand.');
-    controller.abort();
-  };
-  for (const name of stopSignals) process.on(name, stop);
-  return controller.signal;
 }

@@ -58,15 +58,15 @@ const margin = 12;
 const widestAcross = 1150;
 
 /** From left to right if that fits a screen, and otherwise downwards. */
-export async function layoutOf(machine: Machine, counted: boolean): Promise<Layout> {
+export async function layoutOf(machine: Machine): Promise<Layout> {
   const chart = chartOf(machine);
-  const across = await place(chart, 'right', counted);
-  return across.box[2] <= widestAcross ? across : place(chart, 'down', counted);
+  const across = await place(chart, 'right');
+  return across.box[2] <= widestAcross ? across : place(chart, 'down');
 }
 
-async function place(chart: Chart, direction: Direction, counted: boolean): Promise<Layout> {
+async function place(chart: Chart, direction: Direction): Promise<Layout> {
   const { bb, objects, edges }: Drawn = JSON.parse(
-    await render(toDot(chart, { direction, counted }), 'json'),
+    await render(toDot(chart, { direction, counted: true }), 'json'),
   );
   const nodes = new Map(objects.map((object) => [object.name, object]));
   const joined = new Map(

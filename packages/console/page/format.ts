@@ -1,0 +1,38 @@
+import type { Actor } from 'statewall';
+
+export const whole = (count: number): string => count.toLocaleString('en');
+
+export const brief = (count: number): string =>
+  count.toLocaleString('en', { notation: 'compact', maximumFractionDigits: count < 100_000 ? 1 : 0 });
+
+export const percent = (share: number): string =>
+  share.toLocaleString('en', { style: 'percent', maximumSignificantDigits: 2 });
+
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${whole(count)} ${count === 1 ? one : many}`;
+
+export const stateName = (state: string | null): string => state ?? 'NULL';
+
+export function actorName(actor: Actor | string): string {
+  if (typeof actor === 'string') return actor;
+  return `${actor.type}:${actor.id}${actor.onBehalfOf ? ` for ${actorName(actor.onBehalfOf)}` : ''}`;
+}
+
+const units = [
+  ['day', 86_400],
+  ['hour', 3600],
+  ['minute', 60],
+  ['second', 1],
+] as const;
+
+export function span(seconds: number): string {
+  const [unit, size] = units.find(([, length]) => seconds >= 1.5 * length) ?? units[3];
+  return counted(Math.round(seconds / size), unit);
+}
+
+/** In the reader's time zone, with the year only if it is another. */
+export function moment(time: string): string {
+  const date = new Date(time);
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
+  return `${date.toLocaleDateString('en', { year, month: 'short', day: 'numeric' })}, ${date.toLocaleTimeString('en-GB')}`;
+}

@@ -1,0 +1,121 @@
+import { useState } from 'preact/hooks';
+import type { PlacedArrow, PlacedState } from '../../src/diagram/layout.js';
+import type { Answer } from '../server.js';
+
+/** What a view lays over a state or an arrow. */
+export interface Overlay {
+  readonly text?: string;
+  readonly look?: 'faint' | 'taken' | 'current';
+  /** For an arrow: from 0 to 1. */
+  readonly weight?: number;
+}
+
+interface DiagramProps {
+  readonly label: string;
+  readonly layout: Answer<'layout'>;
+  readonly state: (name: string) => Overlay;
+  readonly arrow: (from: string, to: string) => Overlay;
+}
+
+const lineHeight = 14;
+const widestAtFullSize = 1150;
+
+export function Diagram({ label, layout, state, arrow }: DiagramProps) {
+  const [isFullSize, setFullSize] = useState(false);
+  const [pointedAt, setPointedAt] = useState<string>();
+  const [, , width] = layout.box;
+  return (
+    <>
+      <div class={`diagram ${isFullSize ? 'full-size' : ''}`} tabIndex={isFullSize ? 0 : undefined}>
+        <svg
+          role="img"
+          aria-label={label}
+          viewBox={layout.box.join(' ')}
+          width={width * (width < 800 ? 1.15 : 1)}
+        >
+          {layout.starts.map(({ at: [x, y], line, tip }) => (
+            <g key={line} class="arrow">
+              <circle cx={x} cy={y} r="5" />
+              <path class="line" d={line} />
+              <path class="tip" d={tip} />
+            </g>
+          ))}
+          {layout.arrows.map((placed) => (
+            <Arrow
+              key={placed.line}
+              {...{ placed, overlay: arrow(placed.from, placed.to) }}
+              aside={pointedAt !== undefined && ![placed.from, placed.to].includes(pointedAt)}
+            />
+          ))}
+          {layout.states.map((placed) => (
+            <Box key={placed.name} {...{ placed, overlay: state(placed.name), setPointedAt }} />
+          ))}
+        </svg>
+      </div>
+      <footer class="legend">
+        <span class="initial">initial</span>
+        <span class="final">final</span>
+        <span class="tool">agent tool</span>
+        <span class="timed">timer</span>
+        <span>[condition]</span>
+        {width > widestAtFullSize && (
+          <button type="button" onClick={() => setFullSize(!isFullSize)}>
+            {isFullSize ? 'Fit to width' : 'Full size'}
+          </button>
+        )}
+      </footer>
+    </>
+  );
+}
+
+function Arrow({ placed, overlay, aside }: { placed: PlacedArrow; overlay: Overlay; aside: boolean }) {
+  const { line, tip, lines, timed, tool, at } = placed;
+  const top = at[1] - ((lines.length - 1) * lineHeight) / 2;
+  return (
+    <g
+      class={['arrow', overlay.look, timed && 'timed', tool && 'tool', aside && 'aside']
+        .filter(Boolean)
+        .join(' ')}
+    >
+      <path class="line" d={line} stroke-width={1.2 + 2 * (overlay.weight ?? 0)} />
+      <path class="tip" d={tip} />
+      {lines.map(({ kind, text }, place) => (
+        <text key={place} class={kind} x={at[0]} y={top + place * lineHeight}>
+          {text}
+          {place === 0 && overlay.text && <tspan class="count">{` ${overlay.text}`}</tspan>}
+        </text>
+      ))}
+    </g>
+  );
+}
+
+function Box(props: { placed: PlacedState; overlay: Overlay; setPointedAt: (name?: string) => void }) {
+  const { placed, overlay, setPointedAt } = props;
+  const [width, height] = placed.size;
+  const outline = (inset: number) => (
+    <rect
+      x={inset - width / 2}
+      y={inset - height / 2}
+      width={width - 2 * inset}
+      height={height - 2 * inset}
+      rx={10 - inset}
+    />
+  );
+  return (
+    <g
+      class={`box ${overlay.look ?? ''}`}
+      transform={`translate(${placed.at})`}
+      onPointerEnter={() => setPointedAt(placed.name)}
+      onPointerLeave={() => setPointedAt(undefined)}
+    >
+      {outline(0)}
+      {placed.final && outline(4)}
+      <text y={overlay.text ? -8 : 0}>{placed.label}</text>
+      {overlay.text && (
+        <text class="count" y="10">
+          {overlay.text}
+        </text>
+      )}
+    </g>
+  );
+}

@@ -1,0 +1,69 @@
+import type { HistoryEntry } from 'statewall';
+import { actorName } from '../format.js';
+import type { Answer, Sent } from '../server.js';
+import { Table } from './frame.js';
+import { EntityLink, Move, State, Time } from './values.js';
+
+export type Entry = Sent<HistoryEntry>;
+
+export function toneOf({ outcome, kind, code, violation, bypass, via }: Entry): string {
+  if (code === 'approval_required') return 'accent';
+  if (outcome === 'rejected' || violation) return 'bad';
+  return bypass || via === 'repair' || kind === 'quarantine' ? 'warn' : 'good';
+}
+
+/** What happened, in one line. */
+export function Headline({ entry }: { entry: Entry }) {
+  const { outcome, kind, event, from, to, code, via, violation, bypass } = entry;
+  const tag = (text: string | null) => <span class={`tag ${toneOf(entry)}`}>{text}</span>;
+  if (outcome === 'rejected') {
+    return (
+      <span class="headline">
+        <strong>{via === 'direct' ? 'Direct write' : (event ?? 'Create')}</strong> {tag(code)}
+      </span>
+    );
+  }
+  const [verb, states] = {
+    creation: ['Created', <State key="to" name={to} />],
+    baseline: ['Already there', <State key="to" name={to} />],
+    transition: [event ?? 'Changed', <Move key="move" from={from} to={to} />],
+    deletion: ['Deleted', <State key="from" name={from} />],
+    edit: ['Edited', <State key="from" name={from} />],
+    quarantine: ['Quarantined'],
+    release: ['Released'],
+  }[kind];
+  return (
+    <span class="headline">
+      <strong>{verb}</strong> {states}{' '}
+      {violation ? tag('illegal') : bypass ? tag('bypass') : via === 'repair' && tag('repair')}
+    </span>
+  );
+}
+
+/** A direct write has no actor, so its role and its application are all that is known. */
+export function authorOf({ actor, role, application }: Entry): string {
+  return actor ? actorName(actor) : `role ${role}${application && ` (${application})`}`;
+}
+
+export function EntryTable({ entries }: Pick<Answer<'activity'>, 'entries'>) {
+  return (
+    <Table columns={['Time', 'Entity', 'What happened', 'Actor', 'Path']}>
+      {entries.map((entry) => (
+        <tr key={entry.seq}>
+          <td class="muted">
+            <Time at={entry.at} />
+          </td>
+          <td>
+            <EntityLink machine={entry.machine} id={entry.id} entry={entry.seq} />
+          </td>
+          <td class="wide">
+            <Headline entry={entry} />
+            {entry.message && <p class="muted">{entry.message}</p>}
+          </td>
+          <td class="actor">{authorOf(entry)}</td>
+          <td class="muted">{entry.via}</td>
+        </tr>
+      ))}
+    </Table>
+  );
+}
