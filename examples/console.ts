@@ -1,0 +1,86 @@
+// The console on the embedded database, with activity of both examples and a few things gone wrong.
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createTools } from 'statewall/agents';
+import { status } from 'statewall/postgres';
+import { testDatabase } from 'statewall/testing';
+import { startConsole } from '../dist/console/src/index.js';
+import { invoice } from './invoice-approval/invoice.js';
+import { subscription } from './subscription/subscription.js';
+
+const machines = [invoice, subscription];
+const tablesOf = (example: string) => readFileSync(new URL(`${example}/tables.sql`, import.meta.url), 'utf8');
+
+console.log('Filling the embedded database.');
+const { db, client, query, close } = await testDatabase({
+  machines,
+  setup: tablesOf('invoice-approval') + tablesOf('subscription'),
+});
+const billing = client.with({ actor: { type: 'service', id: 'billing' } });
+const clerk = client.with({ actor: { type: 'user', id: 'u_4' } });
+const range = (first: number, last: number) =>
+  Array.from({ length: last - first + 1 }, (_, index) => first + index);
+
+function agent(id: string, runId: string) {
+  const tools = createTools(client, { actor: { type: 'agent', id }, scope: 'all', runId });
+  let calls = 0;
+  return (name: string, args: object) =>
+    tools.find((tool) => tool.name === name)?.execute(args, { callId: `call_${++calls}` });
+}
+
+// Ordinary business.
+for (const id of range(9900, 9959))
+  await billing.create(subscription, { id, customer_id: id % 17, plan: id % 3 ? 'team' : 'enterprise' });
+for (const id of range(9900, 9951).filter((id) => id !== 9931))
+  await billing.transition(subscription, id, 'pay', { input: { paymentId: `pay_${id}` } });
+await billing.transitionMany(subscription, range(9900, 9930).concat(range(9932, 9945)), 'activate');
+await billing.transitionMany(subscription, range(9900, 9903), 'expire');
+
+const vendors = ['Acme Freight', 'Northside Print', 'Harbor Metals'];
+for (const id of range(101, 140)) {
+  await billing.create(invoice, {
+    id,
+    vendor: vendors[id % 3] as string,
+    amount: id > 134 ? (id - 131) * 2150 : 120 + ((id * 37) % 800),
+    purchase_order: id === 134 ? null : `PO-${id + 7000}`,
+  });
+}
+await clerk.transitionMany(invoice, range(101, 116), 'approve');
+await clerk.transitionMany(invoice, range(126, 128), 'reject', { input: { note: 'Billed twice.' } });
+
+// Agents at work. Some of their calls are turned down, and some wait for a reviewer.
+const support = agent('support-bot', 'ticket-5512');
+const payables = agent('payables-bot', 'morning-run');
+for (const id of [...range(9904, 9910), 9931, 9950])
+  await support('cancel_subscription', { subscription_id: `${id}`, reason: 'The customer asked.' });
+for (const id of [...range(117, 125), ...range(134, 140)]) {
+  await payables('get_invoice', { invoice_id: `${id}` });
+  await payables('approve_invoice', { invoice_id: `${id}`, note: `It matches PO-${id + 7000}.` });
+}
+await billing.transitionMany(invoice, [...range(101, 119), 126], 'pay');
+await clerk.transition(invoice, 120, 'pay');
+const [first, second] = await client.approvals();
+await clerk.approve(first?.id as string, { reason: 'The delivery is confirmed.' });
+await clerk.deny(second?.id as string, { reason: 'This needs a second quote.' });
+await query('update invoices set amount = 19900 where id = 140');
+
+// A script that writes around the function, and then with the triggers off.
+await query("set application_name = 'nightly-sync'");
+await query("update subscriptions set status = 'expired' where id between 9911 and 9913");
+await query('set session_replication_role = replica');
+await query("update subscriptions set status = 'active' where id = 9904");
+await query('reset session_replication_role');
+await query('reset application_name');
+for (const machine of machines) await client.scan(machine, { quarantine: true });
+
+const running = await startConsole({
+  client,
+  port: 0,
+  database: 'embedded demo',
+  reviewer: { type: 'user', id: 'u_17' },
+  status: () => status({ db, config: { machines } }),
+});
+console.log(`The console is at ${running.url}\nPress Ctrl-C to stop. Nothing is kept.`);
+await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+await running.close();
+await close();

@@ -1,0 +1,1 @@
+await import(process.argv.includes('--console') ? './console.js' : './subscription/demo.js');
