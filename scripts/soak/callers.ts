@@ -1,16 +1,9 @@
-import { createHash } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import type { Client } from 'statewall/postgres';
 import { account } from './account.js';
 
 export const accounts = 200;
 export const callers = 8;
-
-/** The same numbers in [0, 1) for the same seed. */
-export function randomNumbers(seed: string): () => number {
-  let drawn = 0;
-  return () => createHash('sha256').update(`${seed} ${drawn++}`).digest().readUInt32BE() / 2 ** 32;
-}
 
 export type Operation = ReturnType<typeof planOperations>[number];
 export type Answer = Operation & { ok: boolean; replayed: boolean };

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type pg from 'pg';
+import type { Interceptor } from '../../packages/testing/src/proxy/proxy.js';
 import type { startPrivateServer } from '../../test/support/private-server.js';
 import type { WorkerProcess } from './workers.js';
 
@@ -44,4 +45,21 @@ async function killBackends({ admin }: Stage, application: string): Promise<numb
     [application],
   );
   return rows.filter(({ killed }) => killed).length;
+}
+
+/** A call whose key is in `doomed` is cut off once, in place of its commit's reply. */
+export function droppingReplies(doomed: Set<string>, dropped: Set<string>): Interceptor {
+  const keys = new WeakMap<object, string>();
+  return {
+    async request({ sent, connection }) {
+      const key = /"idempotencyKey":"([^"]+)"/.exec(sent.toString('latin1'))?.[1];
+      if (key) keys.set(connection, key);
+    },
+    async reply({ connection }) {
+      const key = keys.get(connection) ?? '';
+      if (!doomed.delete(key)) return undefined;
+      dropped.add(key);
+      return 'cut';
+    },
+  };
 }

@@ -1,23 +1,16 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import pg from 'pg';
 import { generateMigration, type Migration } from 'statewall/codegen';
 import { type Client, createClient, migrate } from 'statewall/postgres';
+import { proxyPostgres } from '../../packages/testing/src/proxy/proxy.js';
+import { randomNumbers } from '../../packages/testing/src/random.js';
 import { installPostgres, startPrivateServer } from '../../test/support/private-server.js';
 import { account, tables } from './account.js';
-import {
-  type Answer,
-  accounts,
-  callAll,
-  callers,
-  type Operation,
-  planOperations,
-  randomNumbers,
-} from './callers.js';
+import { type Answer, accounts, callAll, callers, type Operation, planOperations } from './callers.js';
 import { loadEvidence, runChecks } from './checks.js';
-import { faults, type Stage } from './faults.js';
-import { startProxy } from './proxy.js';
+import { droppingReplies, faults, type Stage } from './faults.js';
 import { startWorker } from './workers.js';
 
 // Usage: npm run soak -- [operations] [seed]. The seed fixes the operations and the plan of faults, not their timing.
@@ -34,15 +27,10 @@ await admin.query(tables);
 await migrate({ db: admin, migrations: [generateMigration({ machines: [account] }) as Migration] });
 await admin.query('insert into accounts (id) select generate_series(1, $1::integer)', [accounts]);
 
-const proxyFolder = join(server.folder, 'proxy');
-mkdirSync(proxyFolder);
 const doomed = new Set(operations.filter(({ dropsReply }) => dropsReply).map(({ key }) => key));
-const dropped = await startProxy(
-  join(proxyFolder, '.s.PGSQL.5432'),
-  join(server.folder, '.s.PGSQL.5432'),
-  doomed,
-);
-const pool = poolOn(`${server.url.replace(server.folder, proxyFolder)}&application_name=caller`, callers);
+const dropped = new Set<string>();
+const proxy = await proxyPostgres(`${server.url}&application_name=caller`, droppingReplies(doomed, dropped));
+const pool = poolOn(proxy.url, callers);
 
 const broker = join(server.folder, 'broker');
 const restart = (name: string) => startWorker(name, server.url, broker);
