@@ -15,6 +15,18 @@ export async function onServer(serverUrl: string, connections: number): Promise<
   const name = `statewall_test_${randomUUID().replaceAll('-', '')}`;
   await administer(serverUrl, `create database ${name}`);
   const url = Object.assign(new URL(serverUrl), { pathname: `/${name}` }).href;
+  const backend = connectTo(url, connections);
+  return {
+    ...backend,
+    async close() {
+      await backend.close();
+      await administer(serverUrl, `drop database if exists ${name} with (force)`);
+    },
+  };
+}
+
+/** A pool on a database that exists. Closing it does not wait for a connection that a test still holds. */
+export function connectTo(url: string, connections: number): Backend {
   const pool = new pg.Pool({ connectionString: url, max: connections });
   // Dropping the database, or a test that kills a backend, ends connections from the server's side.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
@@ -22,11 +34,7 @@ export async function onServer(serverUrl: string, connections: number): Promise<
     url,
     dialect: new PostgresDialect({ pool }),
     script: (text) => pool.query(text),
-    async close() {
-      const ended = pool.ending ? undefined : pool.end();
-      await administer(serverUrl, `drop database if exists ${name} with (force)`);
-      void ended?.catch(() => {});
-    },
+    close: async () => void pool.end().catch(() => {}),
   };
 }
 

@@ -1,3 +1,4 @@
+export type { TestClock } from './clock.js';
 export { legalPaths, type Path } from './legal-paths.js';
 export {
   type Attachment,

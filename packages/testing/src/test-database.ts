@@ -1,9 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { CompiledQuery, Kysely } from 'kysely';
-import type { Config, UntypedDB } from 'statewall';
+import { type Config, defaultSchema, type Machine, type UntypedDB } from 'statewall';
 import { generateMigration, type Migration, readMigrations } from 'statewall/codegen';
 import { type Client, createClient, migrate } from 'statewall/postgres';
-import { inProcess, onServer } from './backends.js';
+import { type Backend, inProcess, onServer } from './backends.js';
+import { type TestClock, testClock } from './clock.js';
 
 export interface TestDatabaseOptions<DB> extends Partial<Omit<Config, 'out' | 'worker'>> {
   /** A server on which to create a database, which `close` drops. Default: PGlite, in this process. */
@@ -20,6 +21,10 @@ export interface TestDatabase<DB = UntypedDB> {
   /** It has the plugins of the first machine. */
   readonly db: Kysely<DB>;
   readonly client: Client;
+  /** The time that timers, leases and approvals go by. */
+  readonly clock: TestClock;
+  /** Statewall's schema. */
+  readonly schema: string;
   /** The new database's URL, on a server. */
   readonly url: string | undefined;
   /** Runs one statement of plain SQL, and returns its rows. */
@@ -31,25 +36,33 @@ export interface TestDatabase<DB = UntypedDB> {
 export async function testDatabase<DB = UntypedDB>(
   options: TestDatabaseOptions<DB> = {},
 ): Promise<TestDatabase<DB>> {
-  const { url, setup, machines = [], schema, connections = 10 } = options;
+  const { url, setup, machines = [], schema = defaultSchema, connections = 10 } = options;
   const migrations = migrationsFor(options);
   const backend = await (url ? onServer(url, connections) : inProcess());
-  const db = new Kysely<DB>({ dialect: backend.dialect, plugins: [...(machines[0]?.plugins ?? [])] });
   try {
-    await (typeof setup === 'string' ? backend.script(setup) : setup?.(db));
-    await migrate({ db, migrations, schema });
-    return {
-      db,
-      client: createClient({ db, machines, schema }),
-      url: backend.url,
-      query: async <Row>(text: string, values: unknown[] = []) =>
-        (await db.withoutPlugins().executeQuery<Row>(CompiledQuery.raw(text, values))).rows,
-      close: backend.close,
-    };
+    const database = over<DB>(backend, machines, schema);
+    await (typeof setup === 'string' ? backend.script(setup) : setup?.(database.db));
+    await migrate({ db: database.db, migrations, schema });
+    return database;
   } catch (error) {
     await backend.close();
     throw error;
   }
+}
+
+export function over<DB>(backend: Backend, machines: readonly Machine[], schema: string): TestDatabase<DB> {
+  const db = new Kysely<DB>({ dialect: backend.dialect, plugins: [...(machines[0]?.plugins ?? [])] });
+  const query = async <Row>(text: string, values: unknown[] = []) =>
+    (await db.withoutPlugins().executeQuery<Row>(CompiledQuery.raw(text, values))).rows;
+  return {
+    db,
+    client: createClient({ db, machines, schema }),
+    clock: testClock({ db, machines, schema }, query),
+    schema,
+    url: backend.url,
+    query,
+    close: backend.close,
+  };
 }
 
 function migrationsFor<DB>({
