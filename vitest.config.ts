@@ -8,6 +8,7 @@ export default defineConfig({
     alias: [
       { find: /^statewall$/, replacement: `${packages}/core/src/index.ts` },
       { find: /^statewall\/agents\/([\w-]+)$/, replacement: `${packages}/agents/src/adapters/$1.ts` },
+      { find: /^statewall\/testing\/vitest$/, replacement: `${packages}/testing/src/vitest.ts` },
       { find: /^statewall\/(\w+)$/, replacement: `${packages}/$1/src/index.ts` },
     ],
   },

@@ -1,5 +1,8 @@
 export type { TestClock } from './clock.js';
 export { legalPaths, type Path } from './legal-paths.js';
+export type { Fixtures } from './paths/fixtures.js';
+export { proveMachine } from './paths/prove.js';
+export { type WalkOptions, walkMachine } from './paths/walk.js';
 export {
   type Attachment,
   type Blame,

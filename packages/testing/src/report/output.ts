@@ -13,6 +13,8 @@ const renderers = {
 };
 const formats: Record<string, keyof typeof renderers> = { '.txt': 'text', '.json': 'json', '.html': 'html' };
 
+export const pathOf = (file: string | URL): string => (file instanceof URL ? fileURLToPath(file) : file);
+
 export function formatReport(
   reports: Report | readonly Report[],
   format: 'text' | 'json' | 'html' = 'text',
@@ -22,7 +24,7 @@ export function formatReport(
 
 /** Writes one file, in the format that its name ends with: `.html`, `.json` or `.txt`. */
 export async function writeReport(file: string | URL, reports: Report | readonly Report[]): Promise<void> {
-  const path = file instanceof URL ? fileURLToPath(file) : file;
+  const path = pathOf(file);
   const format = formats[extname(path).toLowerCase()];
   if (!format) throw new Error(`Cannot write a report to "${path}": end its name with .html, .json or .txt.`);
   await mkdir(dirname(path), { recursive: true });

@@ -1,0 +1,28 @@
+import type { Actor, EventInput, EventOf, Machine, RowOf, StateOf, UntypedDB, ValuesOf } from 'statewall';
+import type { ReportOptions } from '../report/index.js';
+import type { TestDatabase } from '../test-database.js';
+
+export interface Occasion<M extends Machine = Machine> {
+  /** In a proof, the edge that this row is for. Give a row and inputs that meet its conditions. */
+  readonly goal:
+    | { readonly from: StateOf<M>; readonly event: EventOf<M>; readonly to: StateOf<M> }
+    | undefined;
+  /** Another number for each row, for unique columns. */
+  readonly n: number;
+  /** Seeded numbers in [0, 1). */
+  readonly random: () => number;
+}
+
+type PerCall<M extends Machine, Value> =
+  Value | ((call: Occasion<M> & { readonly row: RowOf<M> }) => Value | Promise<Value>);
+
+/** What a definition cannot know. */
+export interface Fixtures<M extends Machine = Machine, DB = UntypedDB> extends ReportOptions {
+  /** The rows that are made stay in it. */
+  readonly database: TestDatabase<DB>;
+  /** The values of a new row, without its state. It may insert the rows that this one refers to. */
+  readonly row: (occasion: Occasion<M>) => ValuesOf<M> | Promise<ValuesOf<M>>;
+  readonly inputs?: { readonly [Event in EventOf<M>]?: PerCall<M, EventInput<M, Event>> };
+  /** Default: one of a type that the event allows. */
+  readonly actors?: { readonly [Event in EventOf<M>]?: PerCall<M, Actor> };
+}

@@ -1,0 +1,34 @@
+import { type Machine, type MachineEvent, type TransitionResult, targetsOf } from 'statewall';
+import { show } from '../report/index.js';
+import type { Stored } from './subject.js';
+
+/** What is wrong with a call's answer, going by the definition and by what was stored before and after. */
+export function judge(
+  machine: Machine,
+  event: MachineEvent,
+  result: TransitionResult,
+  before: Stored,
+  after: Stored,
+): string | undefined {
+  const from = before.state ?? '';
+  const ignored = event.ignoreIn.includes(from);
+  const targets = ignored ? [] : targetsOf(machine, from, event.name);
+  if (result.ok && result.changed && !result.replayed) {
+    if (!targets.includes(result.to))
+      return `It led to "${result.to}", by an edge that the definition lacks.`;
+    if (after.state !== result.to)
+      return `It answered "${result.to}", but the table holds ${show(after.state)}.`;
+    return after.entries > before.entries ? undefined : 'It was applied, but history has no entry for it.';
+  }
+  if (show(before) !== show(after))
+    return 'It answered that nothing had changed, but the row or its history did.';
+  if (result.ok)
+    return ignored || result.replayed ? undefined : 'It was ignored, with no ignoreIn for this state.';
+  const isWrong = result.code === 'illegal_transition' && (ignored || targets.length > 0);
+  return isWrong || result.code === 'definition_mismatch' ? result.message : undefined;
+}
+
+export function answerOf(result: TransitionResult): string {
+  if (!result.ok) return `${result.code}: ${result.message}`;
+  return result.replayed ? 'replayed' : result.changed ? `now ${result.to}` : 'ignored';
+}

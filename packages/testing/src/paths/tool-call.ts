@@ -1,0 +1,21 @@
+import type { Actor, MachineEvent, TransitionResult } from 'statewall';
+import { createTools } from 'statewall/agents';
+import type { Entity, Subject } from './subject.js';
+
+/** Sends an event as a model would: through its generated tool. */
+export async function callTool(
+  { database: { client }, machine }: Subject,
+  entity: Entity,
+  event: MachineEvent,
+  { actor, input }: { actor: Actor; input: unknown },
+): Promise<TransitionResult> {
+  const tool = createTools(client, { actor, scope: 'all' }).find(({ name }) => name === event.tool);
+  if (!tool) throw new Error(`There is no tool named ${event.tool}.`);
+  // A tool's first arguments are the key's columns.
+  const { required } = tool.inputSchema;
+  const id = Object.fromEntries(entity.key.map((part, index) => [required[index], part]));
+  const version = required.includes('version') && {
+    version: (await client.inspect(machine, entity.id))?.version,
+  };
+  return (await tool.execute({ ...id, ...version, ...Object(input) })) as TransitionResult;
+}

@@ -1,0 +1,167 @@
+import * as fc from 'fast-check';
+import {
+  eventsFrom,
+  type Machine,
+  type MachineEvent,
+  type RowOf,
+  type StateOf,
+  type UntypedDB,
+} from 'statewall';
+import { checkCount } from '../random.js';
+import {
+  conclude,
+  type Finding,
+  failedCheck,
+  type Report,
+  type RowDifference,
+  rowDifferences,
+  show,
+  stoppedBy,
+  type TimelineEvent,
+  verdictOf,
+} from '../report/index.js';
+import type { Fixtures } from './fixtures.js';
+import { answerOf, judge } from './judge.js';
+import { broken, type Entity, Subject } from './subject.js';
+
+export interface WalkOptions<M extends Machine = Machine, DB = UntypedDB> extends Fixtures<M, DB> {
+  /** Default: 1. */
+  readonly seed?: number;
+  /** Each has a new row. Default: 25. */
+  readonly walks?: number;
+  /** The most events in one walk. Default: 12. */
+  readonly steps?: number;
+  /** Your own assertions, run on the new row and after each event that applies. */
+  readonly check?: (now: { readonly row: RowOf<M>; readonly state: StateOf<M> }) => unknown;
+}
+
+interface Step {
+  /** The first that leaves the state is sent, so a step keeps its meaning when shrinking drops others. */
+  readonly preference: MachineEvent[];
+  readonly kind: 'legal' | 'any' | 'twice';
+  readonly seed: number;
+}
+
+interface Plan {
+  readonly initial: string;
+  readonly seed: number;
+  readonly steps: Step[];
+}
+
+interface Walk {
+  readonly findings: Finding[];
+  readonly timeline: TimelineEvent[];
+  differences: RowDifference[];
+}
+
+/** Sends random events, legal and not, and checks the tables after each. A walk that fails is shrunk. */
+export async function walkMachine<M extends Machine, DB = UntypedDB>(
+  machine: M,
+  given: WalkOptions<NoInfer<M>, DB>,
+): Promise<Report> {
+  const options = given as unknown as WalkOptions;
+  const { seed = 1, walks = 25, steps = 12 } = options;
+  checkCount('seed', seed, 0);
+  checkCount('walks', walks);
+  checkCount('steps', steps);
+  const walker = new Walker(new Subject(machine, options), options.check);
+
+  let shown: Walk | undefined;
+  const property = fc.asyncProperty(plans(machine, steps), async (plan) => {
+    const walk = await walker.walk(plan);
+    // Shrinking must keep to the failure that it set out from.
+    const failure = shown?.findings[0];
+    if (failure && failure.name !== walk.findings[0]?.name) return true;
+    shown = walk;
+    return walk.findings.length === 0;
+  });
+  const { numRuns, numShrinks, failed } = await fc.check(property, { seed, numRuns: walks });
+
+  const { findings, timeline, differences } = shown as Walk;
+  if (!failed && walker.applied.size === 0) {
+    const message = 'No event was applied. Give a row and inputs that meet the conditions.';
+    findings.push({ name: 'walks', message, blame: 'harness' });
+  }
+  const neverApplied = machine.events.map(({ name }) => name).filter((name) => !walker.applied.has(name));
+  const facts = {
+    Seed: String(seed),
+    Walks: failed ? `${numRuns}; the last failed, and was shrunk ${numShrinks} times` : String(numRuns),
+    ...(!failed && neverApplied.length > 0 && { 'Never applied': neverApplied.join(', ') }),
+  };
+  const title = `Random walks keep the rules of "${machine.name}"`;
+  return conclude(
+    { title, verdict: verdictOf(findings), facts, findings, timeline, differences, attachments: [] },
+    options,
+  );
+}
+
+function plans(machine: Machine, maxLength: number): fc.Arbitrary<Plan> {
+  const seed = fc.noShrink(fc.noBias(fc.nat()));
+  const step = fc.record({
+    preference: fc.shuffledSubarray([...machine.events], { minLength: machine.events.length }),
+    kind: fc.constantFrom('legal', 'legal', 'legal', 'any', 'twice'),
+    seed,
+  });
+  const steps = fc.array(step, { maxLength, size: 'max' });
+  return fc.noBias(fc.record({ initial: fc.constantFrom(...machine.initial), seed, steps }));
+}
+
+class Walker {
+  readonly applied = new Set<string>();
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly check: WalkOptions['check'],
+  ) {}
+
+  async walk({ initial, seed, steps }: Plan): Promise<Walk> {
+    const { subject } = this;
+    const walk: Walk = { findings: [], timeline: [], differences: [] };
+    const began = performance.now();
+    const note = (source: string, text: string, ok: boolean) =>
+      walk.timeline.push({ at: performance.now() - began, source, text, status: ok ? 'ok' : 'fail' });
+    try {
+      const entity = await subject.create(initial, undefined, seed);
+      const first = await subject.read(entity);
+      note('(create)', show(entity.row), true);
+      walk.findings.push(...(await this.checkRules(entity)));
+      let before = first;
+      for (const [index, step] of steps.entries()) {
+        const event = this.eventFor(step, entity.state);
+        if (!event || walk.findings.length > 0) break;
+        const options = await subject.optionsFor(entity, event, step.seed);
+        for (let sent = step.kind === 'twice' ? 2 : 1; sent > 0 && walk.findings.length === 0; sent--) {
+          const result = await subject.send(entity, event, { ...options, idempotencyKey: `step ${index}` });
+          note(event.name, (options.input ? `${show(options.input)} ` : '') + answerOf(result), result.ok);
+          const after = await subject.read(entity);
+          const wrong = judge(subject.machine, event, result, before, after);
+          if (wrong) walk.findings.push(broken(event.name, wrong));
+          else if (after.entries > before.entries) {
+            this.applied.add(event.name);
+            walk.findings.push(...(await this.checkRules(entity)));
+          }
+          walk.differences = rowDifferences(first.snapshot, after.snapshot);
+          before = after;
+        }
+      }
+    } catch (error) {
+      walk.findings.push(stoppedBy('walk', error));
+    }
+    return walk;
+  }
+
+  private eventFor({ preference, kind }: Step, state: string): MachineEvent | undefined {
+    const legal = eventsFrom(this.subject.machine, state);
+    return preference.find(({ name }) => kind === 'any' || legal.includes(name)) ?? preference[0];
+  }
+
+  private async checkRules(entity: Entity): Promise<Finding[]> {
+    const findings = await this.subject.scan([entity]);
+    try {
+      await this.check?.({ row: entity.row, state: entity.state });
+      return findings;
+    } catch (error) {
+      return [...findings, failedCheck(error)];
+    }
+  }
+}
