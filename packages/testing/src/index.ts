@@ -1,3 +1,10 @@
+export { type ClaimOptions, type ClaimReport, checkClaim } from './claims/check-claim.js';
+export { type Claim, defineClaim, type Run } from './claims/claim.js';
+export type { Fault } from './claims/faults/fault.js';
+export { faults } from './claims/faults/index.js';
+export type { Intent, Operation } from './claims/history.js';
+export { models } from './claims/models/index.js';
+export type { Model } from './claims/models/model.js';
 export type { TestClock } from './clock.js';
 export { legalPaths, type Path } from './legal-paths.js';
 export type { Fixtures } from './paths/fixtures.js';

@@ -1,0 +1,153 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import type { UntypedDB } from 'statewall';
+import { checkCount, randomNumbers } from '../random.js';
+import { fileFor } from '../report/conclude.js';
+import { conclude, type Finding, type Report, type ReportOptions, verdictOf } from '../report/index.js';
+import { type Claim, defineClaim } from './claim.js';
+import { count, type Fault, type Strike } from './faults/fault.js';
+import type { Operation } from './history.js';
+import { readSavedRun, type SavedRun, savedText } from './saved-run.js';
+import { runTrial, type TrialResult } from './trial.js';
+
+export interface ClaimOptions extends ReportOptions {
+  /** It fixes `run.random` and where faults strike, but not timing. Default: 1. */
+  readonly seed?: number;
+  /** The most places at which each fault is made to land, each in a run of its own. Default: 3. */
+  readonly trials?: number;
+  /** A `.run.json` file that a failure left in `reports`. Only its fault strikes, at its call and with its seed. */
+  readonly replay?: string | URL;
+}
+
+export interface ClaimReport extends Report {
+  readonly seed: number;
+  /** Those that were tried, each with its evidence from every run in which it landed. */
+  readonly faults: readonly { readonly name: string; readonly evidence: readonly string[] }[];
+  /** Of a failure: whether a second run with the same seed broke the same rule. */
+  readonly reproducible?: boolean;
+  /** Of the run that the timeline shows: the one that did not pass, or the first in which a fault landed. */
+  readonly history: readonly Operation[];
+}
+
+/** Runs the workload with no fault and then under each. Unless the claim passes, it throws a `ReportError`. */
+export async function checkClaim<DB = UntypedDB>(
+  given: Claim<DB>,
+  options: ClaimOptions = {},
+): Promise<ClaimReport> {
+  const claim = defineClaim(given) as unknown as Claim;
+  const saved = options.replay === undefined ? undefined : await readSavedRun(options.replay, claim.promise);
+  const { seed = 1, trials = 3 } = { ...options, ...saved };
+  checkCount('seed', seed, 0);
+  checkCount('trials', trials);
+
+  const { shown, findings, tried } = await search(
+    claim,
+    seed,
+    saved ? Number.POSITIVE_INFINITY : trials,
+    saved,
+  );
+  const { result, fault, strike } = shown;
+  const verdict = verdictOf(findings);
+  const facts: Record<string, string> = { Owner: claim.owner, Model: claim.model.name, Seed: String(seed) };
+  for (const { name } of claim.faults) {
+    const { evidence } = tried.find((one) => one.name === name) ?? {};
+    const landed = evidence?.length
+      ? `landed in ${count(evidence.length, 'run')}. ${evidence.at(-1)}`
+      : 'did not land';
+    facts[`Fault "${name}"`] = evidence ? landed : 'not tried';
+  }
+  facts['Run shown'] = fault ? `with "${fault.name}"` : 'with no fault';
+
+  let reproducible: boolean | undefined;
+  if (verdict === 'failed') {
+    const again = await runTrial(claim, seed, strike);
+    reproducible = again.findings.some(({ name }) => name === findings[0]?.name);
+    facts.Reproducible = reproducible
+      ? 'yes, with this seed'
+      : 'no: a second run with this seed did not break it';
+  }
+  if (verdict === 'failed' && options.reports) {
+    const file = fileFor(options.reports, claim.promise, '.run.json');
+    const found = findings.map(({ name, message }) => `${name}: ${message}`);
+    const struck = fault && strike ? { fault: fault.name, ...placeOf(strike) } : null;
+    await mkdir(options.reports, { recursive: true });
+    await writeFile(file, savedText({ promise: claim.promise, seed, strike: struck, found }));
+    facts['Saved for replay'] = file;
+  }
+
+  const { timeline, differences, attachments, history } = result;
+  const title = saved ? `${claim.promise} (replay)` : claim.promise;
+  return conclude(
+    {
+      title,
+      verdict,
+      facts,
+      findings,
+      timeline,
+      differences,
+      attachments,
+      seed,
+      faults: tried,
+      reproducible,
+      history,
+    },
+    options,
+  );
+}
+
+interface Shown {
+  readonly result: TrialResult;
+  readonly fault?: Fault;
+  readonly strike?: Strike;
+}
+
+const placeOf = (strike: Strike) => ('call' in strike ? { call: strike.call } : { pause: strike.pause });
+
+/** Stops at the first run that does not pass. */
+async function search(claim: Claim, seed: number, trials: number, saved: SavedRun | undefined) {
+  const faults = claim.faults.filter(({ name }) => !saved || name === saved.strike?.fault);
+  if (saved?.strike && faults.length === 0) {
+    throw new Error(`Cannot replay: the claim no longer has the fault "${saved.strike.fault}".`);
+  }
+  const tried: { name: string; evidence: string[] }[] = [];
+  const rehearsed = await runTrial(claim, seed);
+  let shown: Shown = { result: rehearsed };
+  const findings: Finding[] = [...rehearsed.findings];
+  if (findings.length === 0 && rehearsed.rehearsal.calls.length === 0) {
+    findings.push({ name: 'workload', message: 'No run.call() that writes succeeded.', blame: 'harness' });
+  }
+  if (findings.length > 0) return { shown, findings, tried };
+
+  for (const fault of faults) {
+    const { name, '~plan': plan } = fault;
+    const evidence: string[] = [];
+    tried.push({ name, evidence });
+    const strikes = shuffled(plan.strikes(rehearsed.rehearsal), `${seed} ${name}`).filter(
+      (strike) => !saved || isSaved(strike, saved),
+    );
+    // Not every place suits a fault, so some spare ones are tried.
+    for (const strike of strikes.slice(0, 3 * trials)) {
+      const result = await runTrial(claim, seed, strike);
+      if (result.evidence) evidence.push(result.evidence);
+      if (result.findings.length > 0) {
+        return { shown: { result, fault, strike }, findings: [...result.findings, ...findings], tried };
+      }
+      if (result.evidence && !shown.fault) shown = { result, fault, strike };
+      if (evidence.length === trials) break;
+    }
+    if (evidence.length === 0)
+      findings.push({ name, message: `It did not land. ${plan.hint}`, blame: 'harness' });
+  }
+  return { shown, findings, tried };
+}
+
+function isSaved(strike: Strike, saved: SavedRun): boolean {
+  return Object.entries(placeOf(strike)).every(([place, index]) => Object(saved.strike)[place] === index);
+}
+
+function shuffled<Item>(items: readonly Item[], seed: string): Item[] {
+  const random = randomNumbers(seed);
+  return items
+    .map((item) => ({ item, rank: random() }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ item }) => item);
+}

@@ -1,0 +1,63 @@
+import type { UntypedDB } from 'statewall';
+import type { Snapshot } from '../../report/index.js';
+import type { Run } from '../claim.js';
+import type { Gate } from '../gate.js';
+import type { Intent, Operation } from '../history.js';
+import type { Point, Wire } from '../wire.js';
+import type { Workers } from '../workers.js';
+
+export interface Fault<DB = UntypedDB> {
+  readonly name: string;
+  /** For the kit alone. */
+  readonly '~plan': Plan<DB>;
+}
+
+/** The user's part in a fault: what someone else does to this key in the meantime. */
+export type Meanwhile<DB> = (run: Run<DB>, key: string) => Promise<unknown>;
+
+interface Plan<DB> {
+  /** `wire`: a server, and a rehearsal that notes each commit. */
+  readonly needs?: 'server' | 'wire';
+  /** What the workload must do for it to land. */
+  readonly hint: string;
+  strikes(rehearsal: Rehearsal): Strike<DB>[];
+}
+
+/** What the workload did with no fault. */
+export interface Rehearsal {
+  /** The calls that succeeded, reads aside. */
+  readonly calls: { readonly index: number; readonly intent: Intent; readonly commits: Commit[] }[];
+  pauses: number;
+}
+
+export interface Commit extends Point {
+  readonly byWorker: boolean;
+}
+
+/** One place for a fault. It tells the stage when it has landed. */
+export type Strike<DB = UntypedDB> =
+  | { readonly call: number; hit(stage: Stage<DB>, call: Call): Promise<unknown> }
+  | { readonly pause: number; interrupt(stage: Stage<DB>, key: string): Promise<unknown> };
+
+export interface Call {
+  readonly intent: Intent;
+  /** One delivery, without a turn at the gate. */
+  attempt(caller?: string): Promise<Operation>;
+  /** Delivers it until its outcome is known, or three were not. */
+  deliver(last?: Operation): Promise<Operation>;
+}
+
+export interface Stage<DB = UntypedDB> {
+  readonly run: Run<DB>;
+  /** The database, not by way of the proxy. */
+  readonly direct: Pick<Run, 'query' | 'url'>;
+  readonly history: readonly Operation[];
+  readonly wire: Wire;
+  readonly gate: Gate;
+  readonly workers: Workers;
+  snapshot(): Promise<Snapshot>;
+  /** `confirm` is asked at the end of the run, for evidence that only comes later. */
+  landed(evidence: string, confirm?: () => boolean): void;
+}
+
+export const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? '' : 's'}`;

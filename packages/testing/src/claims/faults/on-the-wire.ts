@@ -1,0 +1,109 @@
+import { setTimeout } from 'node:timers/promises';
+import type { UntypedDB } from 'statewall';
+import type { RowDifference } from '../../report/index.js';
+import { describeIntent } from '../history.js';
+import type { Watcher } from '../wire.js';
+import { type Commit, count, type Fault, type Stage } from './fault.js';
+
+interface WireFault {
+  readonly name: string;
+  readonly hint?: string;
+  readonly suits?: (commit: Commit) => boolean;
+  readonly side: 'request' | 'commit';
+  /** Does the harm, and gives its evidence. Without any, the traffic goes on. */
+  readonly harm: (
+    stage: Omit<Stage, 'run'>,
+    held: { name: string; backend?: number; changes: RowDifference[] },
+  ) => Promise<string | undefined>;
+  readonly cuts: boolean;
+}
+
+const throughTheProxy =
+  "No call committed through the proxy. Reach the database by the run's url, db, client or query, or your service by run.proxy().";
+
+/** Strikes at each commit of each call in turn, and then lets the caller retry. */
+function onTheWire<DB>({ name, hint = throughTheProxy, suits, side, harm, cuts }: WireFault): Fault<DB> {
+  const watcher = (stage: Stage<DB>, commit: Commit, call: string): Watcher => {
+    const strike: Watcher['commit'] = async (point, { name, connection }, changes = []) => {
+      if (point.proxy !== commit.proxy || point[side] !== commit[side]) return undefined;
+      const evidence = await harm(stage, { name, backend: connection.backend, changes });
+      if (evidence) stage.landed(`In "${call}", ${evidence}`);
+      return evidence && cuts ? 'cut' : undefined;
+    };
+    return { [side]: strike };
+  };
+  return {
+    name,
+    '~plan': {
+      needs: 'wire',
+      hint,
+      strikes: ({ calls }) =>
+        calls.flatMap(({ index, commits }) =>
+          commits.filter(suits ?? Boolean).map((commit) => ({
+            call: index,
+            async hit(stage, call) {
+              const watching = watcher(stage, commit, describeIntent(call.intent));
+              await call.deliver(await stage.gate.alone(() => stage.wire.watch(watching, call.attempt)));
+            },
+          })),
+        ),
+    },
+  };
+}
+
+function committed(changes: RowDifference[]): string {
+  const tables = [...new Set(changes.map(({ table }) => table))].join(', ');
+  return `another connection saw ${count(changes.length, 'row')} committed (${tables})`;
+}
+
+/** The work commits, and the caller never hears of it. */
+export const lostReply = <DB = UntypedDB>(): Fault<DB> =>
+  onTheWire({
+    name: 'lost reply',
+    side: 'commit',
+    cuts: true,
+    harm: async (_stage, { name, changes }) =>
+      `${committed(changes)}, and then the proxy dropped the reply to: ${name}`,
+  });
+
+/** The connection drops in place of the request that would have committed. */
+export const cutBeforeCommit = <DB = UntypedDB>(): Fault<DB> =>
+  onTheWire({
+    name: 'cut before commit',
+    side: 'request',
+    cuts: true,
+    harm: async (_stage, { name }) => `the proxy closed both ends, and the server never got: ${name}`,
+  });
+
+/** Postgres ends the caller's backend just before it would have committed. */
+export const killedBackend = <DB = UntypedDB>(): Fault<DB> =>
+  onTheWire({
+    name: 'killed backend',
+    side: 'request',
+    cuts: false,
+    suits: ({ proxy }) => proxy === 0,
+    async harm({ direct }, { name, backend }) {
+      // Behind a pooler, the id is not a backend's.
+      const own = 'from pg_stat_activity where pid = $1 and datname = current_database()';
+      const [killed] = await direct.query(`select pg_terminate_backend(pid) as signalled ${own}`, [backend]);
+      if (!killed?.signalled) return undefined;
+      while ((await direct.query(`select ${own}`, [backend])).length > 0) await setTimeout(5);
+      return `the backend ${backend} was terminated, and was gone before: ${name}`;
+    },
+  });
+
+/** A process from `run.exec` gets SIGKILL after a commit, before it can do what comes next. */
+export const killedWorker = <DB = UntypedDB>(): Fault<DB> =>
+  onTheWire({
+    name: 'killed worker',
+    hint: 'No worker committed. Start one with run.exec() inside a call, and let it connect to DATABASE_URL.',
+    side: 'commit',
+    cuts: true,
+    suits: ({ byWorker }) => byWorker,
+    async harm({ workers }, { changes }) {
+      const killed = await workers.kill();
+      return killed.length > 0
+        ? `${committed(changes)}, and then process ${killed.join(', ')} died of SIGKILL`
+        : undefined;
+    },
+  });

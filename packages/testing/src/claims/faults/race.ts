@@ -1,0 +1,57 @@
+import { setTimeout } from 'node:timers/promises';
+import pg from 'pg';
+import type { UntypedDB } from 'statewall';
+import { describeIntent } from '../history.js';
+import type { Call, Fault, Stage } from './fault.js';
+
+/** Under the 5 s for which a transition waits for a lock. */
+const patience = 4000;
+
+/**
+ * A rival makes the same call at the same time. Every table is locked against writes until both wait, so
+ * both have read before either writes.
+ */
+export function race<DB = UntypedDB>(): Fault<DB> {
+  return {
+    name: 'race',
+    '~plan': {
+      needs: 'server',
+      hint: 'Two callers were never in the database at once. The call must write, from a pool of two or more connections.',
+      strikes: ({ calls }) =>
+        calls.map(({ index }) => ({
+          call: index,
+          hit: async (stage, call) => call.deliver(await stage.gate.alone(() => contend(stage, call))),
+        })),
+    },
+  };
+}
+
+async function contend<DB>(stage: Stage<DB>, call: Call) {
+  const barrier = new pg.Client(stage.direct.url).on('error', () => {});
+  await barrier.connect();
+  try {
+    const tables = Object.keys(await stage.snapshot()).join(', ');
+    await barrier.query(`begin; set local lock_timeout = ${patience}; lock ${tables} in exclusive mode`);
+    let answered = 0;
+    const send = (caller?: string) => call.attempt(caller).finally(() => answered++);
+    const both = Promise.all([send(), send(`${call.intent.caller ?? 'caller'}'s rival`)]);
+
+    const deadline = performance.now() + patience;
+    for (; answered < 2 && performance.now() < deadline; await setTimeout(5)) {
+      const waiting = await stage.direct.query(
+        "select pid from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'",
+      );
+      if (waiting.length === 0 || waiting.length + answered < 2) continue;
+      const pids = waiting.map(({ pid }) => pid).join(' and ');
+      const seen = answered
+        ? `one was answered while the backend ${pids} waited`
+        : `the backends ${pids} waited together`;
+      stage.landed(`Two callers sent "${describeIntent(call.intent)}", and ${seen} to write`);
+      break;
+    }
+    await barrier.query('rollback');
+    return (await both)[0];
+  } finally {
+    await barrier.end();
+  }
+}
