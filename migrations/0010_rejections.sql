@@ -82,13 +82,19 @@ create function statewall.explain_error(
 ) returns jsonb language plpgsql stable as $$
 declare
   broken jsonb;
+  fields text[];
 begin
+  if statewall.has_redacted(definition, attempt) then
+    message := statewall.without_values(code, message, rule);
+  end if;
   if code = '55P03' then
     return statewall.verdict('lock_timeout', true, 'another transaction held a lock on it for too long.');
   elsif code like '22%' and attempt.version is null and attempt.event is not null then
     return statewall.verdict('not_found', false, 'it was not found.');
   elsif code like '22%' then
-    return statewall.verdict('invalid_input', false, format('a value does not fit: %s.', message));
+    fields := statewall.suspect_inputs(definition, attempt, code);
+    return statewall.verdict('invalid_input', false, format('a value does not fit: %s.', message) || case
+      when fields = '{}' then '' else format(' Check the input %s.', statewall.any_of(fields)) end, fields);
   elsif code = 'SW001' then
     broken := detail;
     if broken ->> 'machine' = attempt.machine and (attempt.event is null or broken ->> 'id' = attempt.id) then

@@ -146,8 +146,11 @@ create function statewall.check_approval(attempt statewall.attempt, seen jsonb) 
 language plpgsql as $$
 declare
   required constant jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');
-  standing statewall.approvals := statewall.standing_request(attempt, drafted => false);
+  standing statewall.approvals;
 begin
+  -- A wrapped tool's grant is for the row as its body met it, before the body's own write.
+  attempt.version := coalesce(attempt.options ->> 'bodyMet', attempt.version);
+  standing := statewall.standing_request(attempt, drafted => false);
   if standing.status = 'denied' then
     return statewall.denial(standing);
   elsif standing.id::text = attempt.options #>> '{approval,id}' and (standing.status = 'granted'

@@ -178,6 +178,7 @@ begin
   return (
     select statewall.decision_of(a) from statewall.approvals a
     where (a.machine, a.entity_id, a.wrapped, a.status) = ($1, entity, $3, 'granted')
-      and statewall.approval_status(a, (statewall.find_requested(a, options -> 'scope', locked => false)).version) = 'granted'
+      and statewall.approval_status(a, coalesce(options ->> 'bodyMet',
+        (statewall.find_requested(a, options -> 'scope', locked => false)).version)) = 'granted'
     limit 1);
 end $$;

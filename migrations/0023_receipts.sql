@@ -24,7 +24,8 @@ language sql security definer set search_path = pg_catalog, pg_temp as $$
     options #>> '{context,runId}', statewall.caller(),
     jsonb_strip_nulls(jsonb_build_object(
       'tool', options #> '{context,tool}', 'callId', options #> '{context,callId}', 'actor', options -> 'actor',
-      'approval', options #> '{context,approval}', 'bodyRan', options #> '{context,bodyRan}'))
+      'approval', options #> '{context,approval}', 'bodyRan', options #> '{context,bodyRan}',
+      'bodySucceeded', options #> '{context,bodySucceeded}', 'providerKey', options #> '{context,providerKey}'))
       || jsonb_build_object('arguments', options #> '{receipt,arguments}') || met)
 $$;
 

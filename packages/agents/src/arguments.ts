@@ -11,6 +11,7 @@ export interface Arguments {
 
 interface Reading {
   readonly root: Shape;
+  readonly redact: readonly string[];
   readonly problems: { field: string; problem: string }[];
 }
 
@@ -31,7 +32,7 @@ export function readArguments(
     };
 
   const { shape, schema } = parameters;
-  const reading: Reading = { root: shape, problems: [] };
+  const reading: Reading = { root: shape, redact, problems: [] };
   const values = readObject(given, shape, [], reading);
   const isShown = (name: string) => propertyOf(shape, name) && !redact.includes(name);
   const kept = Object.fromEntries(
@@ -65,7 +66,7 @@ function read(value: unknown, shape: Shape, path: string[], reading: Reading): u
   if (Number.isInteger(value) && !Number.isSafeInteger(value))
     return complain(reading, path, 'is too large to be exact as a number, so send its digits as a string');
 
-  const choices = choicesOf(shape, reading);
+  const choices = choicesOf(shape, reading).filter((choice) => !rulesOut(choice, value));
   const wants = (type: string) => choices.some((choice) => choice.type === type);
   if (Array.isArray(value)) {
     const lists = choices.filter(({ type }) => type === 'array');
@@ -102,6 +103,12 @@ function choicesOf(shape: Shape, reading: Reading, depth = 0): Shape[] {
   return Array.isArray(shape.type) ? shape.type.map((type) => ({ ...shape, type })) : [shape];
 }
 
+/** The choice `'all'` is no reason to leave "5" a string. */
+function rulesOut(choice: Shape, value: unknown): boolean {
+  const listed = choice.const === undefined ? choice.enum : [choice.const];
+  return listed?.every((item) => typeof item === typeof value && item !== value) ?? false;
+}
+
 function allowsNull(shape: Shape, reading: Reading): boolean {
   return choicesOf(shape, reading).some(({ type }) => type === 'null' || type === undefined);
 }
@@ -135,8 +142,11 @@ function dateOf(text: string): Date | undefined {
     : undefined;
 }
 
-function complain({ problems }: Reading, path: string[], problem: string): undefined {
-  if (problems.length < problemsShown) problems.push({ field: path.join('.').slice(0, 100), problem });
+// The keys inside a redacted field are part of its value.
+function complain({ problems, redact }: Reading, path: string[], problem: string): undefined {
+  const [top = '', ...inside] = path;
+  const field = redact.includes(top) && inside.length > 0 ? `${top}.*` : path.join('.').slice(0, 100);
+  if (problems.length < problemsShown) problems.push({ field, problem });
 }
 
 function isRecord(value: unknown): value is Record<string, unknown> {

@@ -17,9 +17,9 @@ const plainCodes = [
   'approval_denied',
 ];
 
-// Postgres's other complaints about a value quote it, and it may be a column's.
+// The rest of Postgres's complaints about a value quote it, and it may be a column's.
 const quotesNoValue =
-  /: a value does not fit: (value too long for type [a-z ]+\(\d+\)|(smallint|integer|bigint) out of range|numeric field overflow|division by zero)\.$/;
+  /: a value does not fit: (value too long for type [a-z ]+\(\d+\)|(smallint|integer|bigint) out of range|numeric field overflow|division by zero|invalid input syntax for type (uuid|smallint|integer|bigint|numeric|boolean|date|time|timestamp|interval|json|inet)\b)/;
 const aboutTheCall = /: (the (input|arguments|actor|context|expectedVersion) |this event takes no input)/;
 
 /** The first line of a rejection, and the rules that it names. */
@@ -28,9 +28,8 @@ export function disclosed(
   event: string,
   verdict: Verdict,
 ): { line: string; failed: string[] } {
-  const { code, failed, allowed = [] } = verdict;
-  const ending = ` Allowed now: ${allowed.join(', ')}.`;
-  const line = verdict.message.endsWith(ending) ? verdict.message.slice(0, -ending.length) : verdict.message;
+  const { code, failed } = verdict;
+  const line = firstLine(verdict);
   const opening = `Cannot ${event} ${machine.name}`;
   const instead = (reason: string, rules: string[] = []) => ({
     line: `${opening}: ${reason}`,
@@ -41,14 +40,21 @@ export function disclosed(
   if (code === 'leased') return instead('something else is working on it.');
   if (code === 'quarantined') return instead('it is quarantined until a person releases it.');
   if (code === 'invalid_input') {
+    if (!line.includes('a value does not fit') && (failed.length > 0 || aboutTheCall.test(line)))
+      return { line, failed };
     const [, harmless] = quotesNoValue.exec(line) ?? [];
-    if (harmless) return instead(`a value does not fit: ${harmless}.`);
-    const fromTheCall =
-      failed.length > 0 || (aboutTheCall.test(line) && !line.includes('a value does not fit'));
-    return fromTheCall ? { line, failed } : instead('a value does not fit.');
+    const check =
+      failed.length > 0 ? ` Check ${failed.map((field) => JSON.stringify(field)).join(' and ')}.` : '';
+    return instead(`a value does not fit${harmless ? `: ${harmless}` : ''}.${check}`, failed);
   }
   const rules = [...new Set(failed.flatMap((rule) => disclosedRule(machine, rule)))];
   return instead('the change would break a rule of the database.', rules);
+}
+
+/** A message without the events that it suggests, for which the model may have no tool. */
+export function firstLine({ message, allowed = [] }: Verdict): string {
+  const ending = ` Allowed now: ${allowed.join(', ')}.`;
+  return message.endsWith(ending) ? message.slice(0, -ending.length) : message;
 }
 
 // A row rule is named after its column, and so, as a rule, is a constraint of the table's own.
@@ -56,13 +62,6 @@ function disclosedRule(machine: Machine, rule: string): string[] {
   if (machine.unique.some(({ name }) => name === rule)) return [rule];
   const [, kind, column = ''] = /^(requires|forbids|frozen):(.*)$/s.exec(rule) ?? [];
   return kind ? [machine.expose.includes(column) ? rule : kind] : [];
-}
-
-export function exposedPart(machine: Machine, row: object): object {
-  const shown = [...machine.key, machine.column, ...machine.expose];
-  return jsonSafe(
-    Object.fromEntries(Object.entries(row).filter(([column]) => shown.includes(column))),
-  ) as object;
 }
 
 export function jsonSafe(root: unknown): unknown {

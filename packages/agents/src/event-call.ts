@@ -1,6 +1,13 @@
-import { eventsFrom, type MachineEvent, type Success, type TransitionResult } from 'statewall';
+import {
+  eventsFrom,
+  type MachineEvent,
+  type Rejection,
+  type Success,
+  type TransitionResult,
+} from 'statewall';
 import type { Arguments } from './arguments.js';
-import { exposedPart } from './disclosure.js';
+import { firstLine } from './disclosure.js';
+import { effectsOfEarlierCalls } from './earlier-calls.js';
 import { digest, type Invocation } from './invocation.js';
 import { explained, refusal } from './rejection.js';
 import type { Toolbox, ToolRejection, ToolSuccess } from './tool.js';
@@ -60,10 +67,33 @@ export async function answer(
   box: Toolbox,
   call: EventCall,
   result: TransitionResult,
+  advice?: string,
 ): Promise<ToolSuccess | ToolRejection> {
-  if (!result.ok) return explained(box, call.event, result);
-  const success = { ...result, row: exposedPart(box.machine, result.row) };
-  return result.replayed ? replay(box, call, success) : success;
+  if (!result.ok) return rejected(box, call, result, advice);
+  return result.replayed ? replay(box, call, result) : result;
+}
+
+/** It suggests the same tool where other arguments may pass, and none that an earlier call has closed. */
+export async function rejected(
+  box: Toolbox,
+  { id, event }: EventCall,
+  rejection: Rejection,
+  advice?: string,
+): Promise<ToolRejection> {
+  const { client, machine } = box;
+  const correctable = client['~tools'].turnsOnInput(machine, event, rejection);
+  const open = machine.events
+    .map(({ name }) => name)
+    .filter((name) => rejection.allowed.includes(name) || (correctable && name === event));
+  const effects = await effectsOfEarlierCalls(box, id, open);
+  const allowed = open.filter((name) => effects.get(name)?.open !== false);
+  const correction = 'Nothing was changed. Do not repeat the call as it is. With other values it may work.';
+  return explained(
+    box,
+    event,
+    { ...rejection, message: firstLine(rejection), allowed },
+    advice ?? (correctable ? correction : undefined),
+  );
 }
 
 /**
@@ -81,9 +111,9 @@ async function replay(box: Toolbox, call: EventCall, stored: Success): Promise<T
   }
   const reason = `Cannot ${call.event} ${machine.name}: this very call was applied earlier, and the ${machine.name} has changed since.`;
   const allowed = Object.keys(now.events).filter((event) => now.events[event]?.open);
-  return explained(
+  return rejected(
     box,
-    call.event,
+    call,
     { ...refusal('idempotency_conflict', reason), state: now.state, allowed },
     `Nothing was changed now. To do it once more, read it with ${readers.entity} and pass its version.`,
   );

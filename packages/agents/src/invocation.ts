@@ -3,11 +3,18 @@ import type { Machine } from 'statewall';
 import type { Arguments } from './arguments.js';
 import type { Toolbox, ToolCall, ToolResult } from './tool.js';
 
+/** How far the body of a wrapped tool has come. */
+interface BodyProgress {
+  bodyRan?: true;
+  providerKey?: string;
+  bodySucceeded?: true;
+}
+
 /** One call of a tool, as its receipt and its history entry name it. */
 export interface Invocation {
   readonly machine: Machine;
   id: unknown;
-  readonly context: { tool: string; runId?: string; callId?: string; bodyRan?: boolean };
+  readonly context: { tool: string; runId?: string; callId?: string } & BodyProgress;
   readonly arguments: object;
 }
 
@@ -33,6 +40,8 @@ export function digest(...parts: unknown[]): string {
   return createHash('sha256').update(text).digest('base64url');
 }
 
+class HiddenFault extends Error {}
+
 /** Frameworks show a model what a tool throws, and an error may quote a row. The real one is the `cause`. */
 export async function hidingFaults(
   box: Toolbox,
@@ -43,15 +52,21 @@ export async function hidingFaults(
   try {
     return await work();
   } catch (cause) {
-    const { tool, bodyRan } = invocation.context;
+    if (cause instanceof HiddenFault) throw cause;
+    const { tool } = invocation.context;
     box.onError(cause, tool);
     // What failed may well be the database.
     await box.client['~tools'].note(invocation, { event, outcome: 'fault' }).catch(() => {});
-    const advice = bodyRan
-      ? 'Its action was started, but the change may not be on record. Do not call it again: tell a person.'
-      : event
-        ? `The change may or may not have been made. Check with ${box.readers.entity} before you call again.`
-        : 'Try again later.';
-    throw new Error(`${tool} failed with an internal error. ${advice}`, { cause });
+    const advice = adviceAfterFault(box, invocation, event);
+    throw new HiddenFault(`${tool} failed with an internal error. ${advice}`, { cause });
   }
+}
+
+function adviceAfterFault(box: Toolbox, { context }: Invocation, event: string | undefined): string {
+  if (context.bodyRan)
+    return 'Its action was started, but the change may not be on record. Do not call it again: tell a person.';
+  if (event === undefined) return 'Try again later.';
+  return box.wrappedEvents.includes(event)
+    ? 'Its action was not started, and nothing was changed.'
+    : `The change may or may not have been made. Check with ${box.readers.entity} before you call again.`;
 }

@@ -1,12 +1,13 @@
 import type { Actor, EventStatus, HistoryEntry, Inspection } from 'statewall';
 import type { ApprovalStatus } from 'statewall/postgres';
 import { readArguments } from './arguments.js';
-import { disclosed, exposedPart } from './disclosure.js';
+import { disclosed } from './disclosure.js';
+import { effectsOfEarlierCalls } from './earlier-calls.js';
 import { withoutId } from './event-call.js';
-import { hidingFaults, type Invocation, invocationOf } from './invocation.js';
+import { digest, hidingFaults, type Invocation, invocationOf } from './invocation.js';
 import { explained, refusal } from './rejection.js';
 import { idOf, idParameters, parametersOf } from './schema.js';
-import type { Tool, Toolbox, ToolResult } from './tool.js';
+import type { Tool, Toolbox, ToolResult, ToolStatus } from './tool.js';
 
 const entriesShown = 50;
 const onlyReads = { readOnly: true, idempotent: true, openWorld: false };
@@ -14,20 +15,18 @@ const onlyReads = { readOnly: true, idempotent: true, openWorld: false };
 export function entityTool(box: Toolbox): Tool {
   const { machine, toolOf, readers } = box;
   const description = `Read one ${machine.name}: its state, version and details, which of your tools apply to it now, and why the others do not.`;
-  const shown = (event: string, status: EventStatus): EventStatus => {
-    if (status.open) return status;
-    const { line, failed } = disclosed(machine, event, status);
-    return { open: false, code: status.code, message: line, failed };
-  };
-  return rowReader(box, readers.entity, description, async ({ state, version, row, events }) => ({
-    ok: true,
-    state,
-    version,
-    row: exposedPart(machine, row),
-    tools: Object.fromEntries(
-      [...toolOf].map(([event, tool]) => [tool, shown(event, events[event] as EventStatus)]),
-    ),
-  }));
+  return rowReader(box, readers.entity, description, async ({ state, version, row, events }, id) => {
+    const effects = await effectsOfEarlierCalls(box, id, [...toolOf.keys()]);
+    const statusOf = (event: string): ToolStatus => {
+      const status = events[event] as EventStatus;
+      const effect = effects.get(event);
+      if (status.open) return effect?.open === false ? effect : { ...status, ...effect };
+      const { line, failed } = disclosed(machine, event, status);
+      return { open: false, code: status.code, message: line, failed };
+    };
+    const tools = Object.fromEntries([...toolOf].map(([event, tool]) => [tool, statusOf(event)]));
+    return { ok: true, state, version, row, tools };
+  });
 }
 
 /** It leaves out inputs, messages and actors' ids: any of them may be what a hidden column holds. */
@@ -38,15 +37,18 @@ export function historyTool(box: Toolbox): Tool {
   return rowReader(box, readers.history, description, async (_found, id) => {
     const all = await client.history(machine, id);
     const life = all.slice(all.findLastIndex(ended) + 1).filter(({ code }) => code !== 'not_found');
-    const entries = life.slice(-entriesShown).map(({ at, event, outcome, from, to, code, actor: by }) => ({
-      at: at.toISOString(),
-      event,
-      outcome,
-      from,
-      to,
-      code,
-      by: isSame(by, actor) ? 'you' : (by?.type ?? null),
-    }));
+    const entries = life
+      .slice(-entriesShown)
+      .map(({ at, event, outcome, from, to, code, actor: by, context }) => ({
+        at: at.toISOString(),
+        event,
+        outcome,
+        from,
+        to,
+        code,
+        by: isSame(by, actor) ? 'you' : (by?.type ?? null),
+        ...(context?.bodyRan === true && { bodyRan: true as const }),
+      }));
     return { ok: true, entries, earlier: life.length - entries.length };
   });
 }
@@ -105,7 +107,7 @@ function rowReader(
       const invocation = invocationOf(box, name, idOf(machine, args.values), args, call);
       return hidingFaults(box, invocation, undefined, async () => {
         if (invocation.id === undefined || args.invalid) return withoutId(box, invocation, args);
-        const found = await client.inspect(machine, invocation.id);
+        const found = await client['~tools'].inspect(machine, invocation.id);
         if (!found) return notFound(box, invocation, machine.name);
         const result = await read(found, invocation.id);
         await client['~tools'].note(invocation, {
@@ -129,6 +131,8 @@ async function notFound(box: Toolbox, invocation: Invocation, what: string): Pro
   );
 }
 
-function isSame(other: Actor | null, { type, id }: Actor): boolean {
-  return other?.type === type && other.id === id;
+// One agent that acts for two people is two callers.
+function isSame(other: Actor | null, actor: Actor): boolean {
+  const identity = ({ type, id, onBehalfOf }: Actor) => digest(type, id, onBehalfOf);
+  return other !== null && identity(other) === identity(actor);
 }

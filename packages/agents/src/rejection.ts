@@ -4,19 +4,38 @@ import type { Toolbox, ToolRejection } from './tool.js';
 
 /** A rejection for a model: why, what is true now, which of its tools would work, and whether to try again. */
 export function explained(box: Toolbox, event: string, rejection: Rejection, advice?: string): ToolRejection {
+  const tools = rejection.allowed.flatMap((name) => box.toolOf.get(name) ?? []);
+  const choices =
+    tools.length > 0
+      ? `Tools that apply now: ${tools.join(', ')}.`
+      : 'No other tool of yours can change it now.';
+  const ending = [rejection.state !== null && choices, advice ?? adviceFor(box, rejection)];
+  return worded(box, event, rejection, ending);
+}
+
+/** A rejection that only a person can resolve, so it suggests no tool. */
+export function deadEnd(box: Toolbox, event: string, rejection: Rejection, advice: string): ToolRejection {
+  return { ...worded(box, event, rejection, [advice]), allowed: [], retryable: false };
+}
+
+export function unrecordedReason(tool: string): string {
+  return `an earlier call of ${tool} carried out its action, and a person must still put that on record.`;
+}
+
+function worded(
+  box: Toolbox,
+  event: string,
+  rejection: Rejection,
+  ending: (string | false)[],
+): ToolRejection {
   const { code, state, allowed, retryable, approvalId } = rejection;
   const { line, failed } = disclosed(box.machine, event, rejection);
-  const tools = allowed.flatMap((name) => box.toolOf.get(name) ?? []);
   const namesRules = ['precondition_failed', 'constraint_violated'].includes(code) && failed.length > 0;
   const message = [
     line,
     state !== null &&
       `State now: ${JSON.stringify(state)}.${namesRules ? ` Failed: ${failed.join(', ')}.` : ''}`,
-    state !== null &&
-      (tools.length > 0
-        ? `Tools that apply now: ${tools.join(', ')}.`
-        : 'No other tool of yours can change it now.'),
-    advice ?? adviceFor(box, rejection),
+    ...ending,
   ]
     .filter(Boolean)
     .join('\n');

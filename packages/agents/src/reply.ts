@@ -21,15 +21,23 @@ export function reply(tool: Tool, args: unknown, callId: string | undefined): Pr
     .then(replyOf, (error) => ({ isError: true, text: `Error: ${error.message}` }));
 }
 
+export interface AnswerOptions {
+  /** The names of your other tools. Their calls get no answer here, so you must add one. Default: none. */
+  readonly ownTools?: readonly string[];
+}
+
+/** Undefined for a call that the application answers. */
 export async function replyByName(
   tools: readonly Tool[],
   name: string,
   args: unknown,
   callId: string,
-): Promise<Reply> {
+  { ownTools = [] }: AnswerOptions = {},
+): Promise<Reply | undefined> {
+  if (ownTools.includes(name)) return undefined;
   const tool = tools.find((candidate) => candidate.name === name);
   if (tool) return reply(tool, args, callId);
-  const names = tools.map((known) => known.name).join(', ');
+  const names = [...tools.map((known) => known.name), ...ownTools].join(', ');
   return { isError: true, text: `Error: there is no tool ${JSON.stringify(name)}. Use one of: ${names}.` };
 }
 

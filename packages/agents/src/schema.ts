@@ -20,6 +20,7 @@ export interface Shape {
   readonly anyOf?: readonly Shape[];
   readonly oneOf?: readonly Shape[];
   readonly const?: unknown;
+  readonly enum?: readonly unknown[];
   readonly $ref?: string;
   readonly $defs?: Record<string, Shape>;
 }

@@ -27,13 +27,16 @@ export interface Tool {
 export interface ToolSuccess extends Success {
   /** With a replay: that nothing was done this time, and what the state is now. */
   readonly message?: string;
+  /** This call ran the body of a wrapped tool. */
+  readonly bodyRan?: true;
   /** What the body of a wrapped tool returned. A replay has none. */
   readonly output?: unknown;
 }
 
 export interface ToolRejection extends Rejection {
-  /** The body of a wrapped tool succeeded, and then the transition did not. */
+  /** This call started the body of a wrapped tool, so its action may have been carried out. */
   readonly bodyRan?: true;
+  /** What that body returned, if it succeeded. */
   readonly output?: unknown;
 }
 
@@ -43,8 +46,17 @@ export interface EntityReading {
   readonly version: string;
   readonly row: object;
   /** Each of the agent's tools for this entity, by name. */
-  readonly tools: Record<string, EventStatus>;
+  readonly tools: Record<string, ToolStatus>;
 }
+
+export type ToolStatus = EventStatus & {
+  /** This agent's calls that a reviewer has denied. With the same arguments, the tool is closed. */
+  readonly denied?: {
+    readonly approvalId: string;
+    readonly arguments: object;
+    readonly reason: string | null;
+  }[];
+};
 
 export interface HistoryReading {
   readonly ok: true;
@@ -57,6 +69,8 @@ export interface HistoryReading {
     readonly code: string | null;
     /** `'you'`, or the type of another actor. */
     readonly by: string | null;
+    /** The call started the body of a wrapped tool, whatever came of the transition. */
+    readonly bodyRan?: true;
   }[];
   /** How many older entries were left out. */
   readonly earlier: number;
@@ -80,6 +94,7 @@ export interface Toolbox {
   readonly runId: string | undefined;
   /** The name of the tool for each event that has one here. */
   readonly toolOf: ReadonlyMap<string, string>;
+  readonly wrappedEvents: readonly string[];
   readonly readers: { readonly entity: string; readonly history: string; readonly approval: string };
   readonly onError: (error: unknown, tool: string) => void;
 }

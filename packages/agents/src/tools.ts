@@ -16,7 +16,7 @@ export interface ToolOptions {
   readonly runId?: string;
   /** Tools of your own, from `wrapTool`. Each takes the place of its event's generated tool. */
   readonly wrap?: readonly WrappedTool[];
-  /** The names of the changing tools to offer. Rejections then suggest no other. Default: all. */
+  /** The names of the changing tools to offer. Rejections then suggest no other. With none, the agent only reads. Default: all. */
   readonly only?: readonly string[];
   /** Told of each fault, which the model sees only as "an internal error". Default: a process warning. */
   readonly onError?: (error: unknown, tool: string) => void;
@@ -37,7 +37,8 @@ export function createTools(client: Client, options: ToolOptions): Tool[] {
   }
 
   const offered = offers.filter(({ name }) => only?.includes(name) ?? true);
-  const made = [...new Set(offered.map(({ machine }) => machine))].map((machine) => {
+  const readable = only?.length === 0 ? offers : offered;
+  const made = [...new Set(readable.map(({ machine }) => machine))].map((machine) => {
     const own = offered.filter((offer) => offer.machine === machine);
     const box: Toolbox = {
       client: scoped,
@@ -45,6 +46,7 @@ export function createTools(client: Client, options: ToolOptions): Tool[] {
       actor,
       runId: runId || undefined,
       toolOf: new Map(own.map(({ event, name }) => [event.name, name])),
+      wrappedEvents: own.filter(({ wrapped }) => wrapped).map(({ event }) => event.name),
       readers: readersOf(machine),
       onError: reporter(options),
     };

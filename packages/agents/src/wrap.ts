@@ -3,6 +3,7 @@ import {
   type EventInput,
   type EventOf,
   type IdOf,
+  inputFields,
   type Machine,
   type MachineEvent,
   milliseconds,
@@ -12,8 +13,8 @@ import type { $ZodObject, output } from 'zod/v4/core';
 
 export interface BodyContext<M extends Machine = Machine> {
   /**
-   * For your provider. It stays the same for the same arguments, across retries, runs and processes,
-   * until this event has been applied to this entity once more.
+   * For your provider. It names the pending transition: whatever the arguments, the run or the process,
+   * it stays the same until this event has been applied to this entity once more.
    */
   readonly idempotencyKey: string;
   /** The whole row, as the checks saw it. */
@@ -34,6 +35,11 @@ export interface WrapOptions<M extends Machine, Input, Args> {
   readonly input?: (args: Args) => Input;
   /** Arguments that receipts must not keep, beside those named in the event's `redact`. */
   readonly redact?: readonly (keyof Args & string)[];
+  /**
+   * Columns that the body itself writes on the entity's row, such as a provider's reference. A change to
+   * any other stops the transition. A change to these does not, whoever made it. Default: none.
+   */
+  readonly writes?: readonly (keyof RowOf<M> & string)[];
   /** How long the entity stays closed to others if this process dies. It is renewed meanwhile. Default: `'1m'`. */
   readonly lease?: Duration;
   /** Your tool's body. It has succeeded unless it throws or rejects. What it returns is shown to the model. */
@@ -71,5 +77,22 @@ export function wrapTool<M extends Machine, Event extends EventOf<M>, Schema ext
       `wrapTool needs the functions id and execute for ${name}, and an inputSchema of an object.`,
     );
   if (milliseconds(lease) <= 0) throw new TypeError(`The lease of ${name} must be longer than zero.`);
+  const reserved = options.writes?.find(
+    (column) => column === machine.column || machine.key.includes(column),
+  );
+  if (reserved)
+    throw new TypeError(
+      `${name} cannot write "${reserved}": the transition sets the state, and the key must stay. Take that write out of its body.`,
+    );
+  const kept = inputFields(event).find(
+    (field) =>
+      !options.input &&
+      options.redact?.some((hidden) => hidden === field.name) &&
+      !event.redact.includes(field.name),
+  );
+  if (kept)
+    throw new TypeError(
+      `${name} redacts "${kept.name}", but history would keep it as the input of ${event.name}. Add it to that event's redact.`,
+    );
   return { ...options, name, machine, event, lease } as unknown as WrappedTool;
 }

@@ -189,3 +189,16 @@ test('a plain loop answers an unknown tool and broken JSON too', async () => {
   expect(answers[0].content).toContain('there is no tool "drop_order". Use one of: cancel_order');
   expect(answers[1].content).toContain('must be one JSON object');
 });
+
+test("a plain loop leaves the calls of the application's own tools to it", async () => {
+  const [names, options] = [['search', 'get_order', 'drop_order'], { ownTools: ['search'] }];
+  const content = names.map((name) => ({ type: 'tool_use', id: name, name, input: {} }));
+  const output = names.map((name) => ({ type: 'function_call', call_id: name, name, arguments: '{}' }));
+  const tool_calls = names.map((name) => ({ id: name, function: { name, arguments: '{}' } }));
+  const answered = [
+    (await answerMessage(tools(), { content }, options)).map((answer) => answer.tool_use_id),
+    (await answerResponse(tools(), { output }, options)).map((answer) => answer.call_id),
+    (await answerChatMessage(tools(), { tool_calls }, options)).map((answer) => answer.tool_call_id),
+  ];
+  expect(answered).toEqual(Array(3).fill(['get_order', 'drop_order']));
+});

@@ -88,3 +88,19 @@ test('the agent learns the decision on its own request, and on no other', async 
     expect((await call('get_order_approval', { approval_id }, 'call', other)).code).toBe('not_found');
   expect((await call('get_order_approval', { approval_id: 7 })).code).toBe('not_found');
 });
+
+test('an agent that acts for one person sees nothing of what it asked for another', async () => {
+  const id = await newOrder();
+  const callFor = (onBehalfOf, tool, args) => call(tool, args, undefined, { actor: { ...bot, onBehalfOf } });
+  const args = { order_id: id, amount: 60, version: await versionOf(id) };
+  const { approvalId: approval_id } = await callFor('alice', 'refund_order', args);
+  await database.client.deny(approval_id, { actor: person, reason: 'No receipt.' });
+  const seenFor = async (who) => [
+    (await callFor(who, 'get_order_approval', { approval_id })).ok,
+    (await callFor(who, 'get_order', { order_id: id })).tools.refund_order.denied,
+    (await callFor(who, 'get_order_history', { order_id: id })).entries[1].by,
+  ];
+  const denial = { approvalId: approval_id, arguments: args, reason: 'No receipt.' };
+  expect(await seenFor('alice')).toEqual([true, [denial], 'you']);
+  expect(await seenFor('bob')).toEqual([false, undefined, 'agent']);
+});

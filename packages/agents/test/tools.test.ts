@@ -29,6 +29,10 @@ describe('making tools', () => {
     ]);
   });
 
+  test('with only: [] the agent reads, and changes nothing', () => {
+    expect(tools({ only: [] }).map(({ name }) => name)).toEqual(['get_order', 'get_order_history']);
+  });
+
   test('a description gives states, conditions and the approval that this actor needs', () => {
     expect(named('refund_order').description).toMatchInlineSnapshot(`
       "Apply refund to one order.
@@ -86,7 +90,8 @@ describe('arguments', () => {
     const sent = { due: '2030-01-31T10:00:00+01:00', parcel: '9007199254740995', carrier: 12 };
     const boxes = '[{"kilos": "1.50", "fragile": "true"}, {"kilos": 2, "fragile": null}]';
     const result = await call('ship_order', { order_id: id, ...sent, boxes });
-    expect(result.row).toMatchObject({ id, due: '2030-01-31T09:00:00.000Z', parcel: sent.parcel });
+    expect(result.row).toMatchObject({ id, parcel: sent.parcel });
+    expect(new Date(result.row.due)).toEqual(new Date(sent.due));
     expect(JSON.parse(JSON.stringify(result))).toEqual(result);
     expect((await database.client.history(order, id)).at(-1).input).toMatchObject({
       carrier: '12',

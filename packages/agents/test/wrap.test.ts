@@ -1,20 +1,30 @@
 import { createTools, wrapTool } from 'statewall/agents';
-import { expect, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { serverTest } from '../../../test/support/database.js';
 import { bot, order, person, secret, shop } from './orders.js';
 
-const { database, tools, newOrder, rowOf, versionOf } = shop();
+const { database, tools, call, newOrder, rowOf, versionOf } = shop(`
+  create table outages (id bigint);
+  create function fail() returns trigger language plpgsql as $$ begin
+    if new.id in (select id from outages) then raise exception 'outage'; end if;
+    return new;
+  end $$;
+  create trigger fail before update on orders for each row execute function fail()`);
 
-function refunder(execute, { lease, ...options } = {}) {
-  const wrapped = wrapTool(order, 'refund', {
+function wrapRefund(execute, options = {}) {
+  return wrapTool(order, 'refund', {
     name: 'send_refund',
     inputSchema: z.object({ order: z.string(), amount: z.number(), memo: z.string().optional() }),
     id: (args) => args.order,
-    lease,
     execute,
+    ...options,
   });
-  return tools({ wrap: [wrapped], ...options }).find(({ name }) => name === 'send_refund');
+}
+
+function refunder(execute, { lease, writes, ...options } = {}) {
+  const wrap = [wrapRefund(execute, { lease, writes })];
+  return tools({ wrap, ...options }).find(({ name }) => name === 'send_refund');
 }
 
 async function refundArguments(amount = 30, id?) {
@@ -122,18 +132,11 @@ serverTest('no transaction is open during the body', async () => {
   expect(output).toEqual([]);
 
   const wrap = [wrapTool(order, 'hold', { inputSchema: z.object({}), id: () => 1, execute() {} })];
-  const onError = vi.fn();
   await database.db.transaction().execute(async (tx) => {
-    const [hold] = createTools(database.client.with({ tx }), {
-      actor: bot,
-      scope: 'all',
-      wrap,
-      only: ['hold_order'],
-      onError,
-    });
-    await expect(hold.execute({})).rejects.toThrow('internal error');
+    expect(() => createTools(database.client.with({ tx }), { actor: bot, scope: 'all', wrap })).toThrow(
+      'Use a client with no tx',
+    );
   });
-  expect(onError.mock.calls[0][0].message).toContain('Use a client with no tx');
 });
 
 test('if the row changes meanwhile, result, history and receipt say that the body ran and the transition did not', async () => {
@@ -142,15 +145,109 @@ test('if the row changes meanwhile, result, history and receipt say that the bod
     database.query('update orders set total = 90 where id = $1', [args.order]),
   ).execute(args);
   expect(result).toMatchObject({ code: 'version_conflict', bodyRan: true, retryable: false });
-  expect(result.message).toContain('WAS carried out');
+  expect(result.message.split('\n').slice(1)).toEqual([
+    'State now: "open".',
+    'The action of send_refund WAS carried out, but this change of state was not made. Do not call it again: tell a person.',
+  ]);
+  expect(result.message).toMatch(/^Cannot refund order: it was changed while send_refund was running/);
   expect((await rowOf(args.order)).refunded).toBe(0);
   expect((await database.client.history(order, args.order)).at(-1)).toMatchObject({
     outcome: 'rejected',
     context: { bodyRan: true },
   });
   expect(await database.client.receipts({ machine: order, id: args.order })).toMatchObject([
-    { outcome: 'rejected', bodyRan: true },
+    { outcome: 'rejected', bodyRan: true, bodySucceeded: true },
   ]);
+  expect((await call('get_order_history', { order_id: args.order })).entries.at(-1).bodyRan).toBe(true);
+});
+
+test('a body that succeeded without its transition does not run again until a person has recorded it', async () => {
+  const id = await newOrder();
+  const execute = vi.fn();
+  execute.mockImplementationOnce(() => database.query('update orders set total = 90 where id = $1', [id]));
+  const args = await refundArguments(30, id);
+  await refunder(execute).execute(args, { callId: 'a' });
+
+  const reworded = { ...(await refundArguments(30, id)), order: `0${id}`, memo: 'again' };
+  for (const again of [args, reworded]) {
+    const result = await refunder(execute, { runId: 'later' }).execute(again, { callId: 'a' });
+    expect(result).toMatchObject({ code: 'precondition_failed', retryable: false, allowed: [] });
+    expect(result.message).toContain('WAS carried out earlier');
+  }
+  expect(execute).toHaveBeenCalledOnce();
+  const ask = (name) => call(name, { order_id: id }, undefined, { wrap: [wrapRefund(execute)] });
+  expect((await ask('get_order')).tools.send_refund.open).toBe(false);
+  expect((await ask('ship_order')).message).not.toContain('send_refund');
+
+  await database.client.transitionOrThrow(order, id, 'refund', { actor: person, input: { amount: 30 } });
+  expect((await refunder(execute).execute(await refundArguments(10, id))).ok).toBe(true);
+  expect([(await rowOf(id)).refunded, execute.mock.calls.length]).toEqual([40, 2]);
+});
+
+test('after a fault that follows the body, the model is told not to call again, and cannot', async () => {
+  const args = await refundArguments();
+  const execute = vi.fn(() => database.query('insert into outages values ($1)', [args.order]));
+  const onError = vi.fn();
+  const tool = refunder(execute, { onError });
+  await expect(tool.execute(args)).rejects.toThrow('Do not call it again: tell a person');
+  await database.query('delete from outages');
+  expect((await tool.execute(args)).code).toBe('precondition_failed');
+  expect([execute.mock.calls.length, onError.mock.calls.length]).toEqual([1, 1]);
+  expect(await database.client.receipts({ machine: order, id: args.order })).toMatchObject([
+    { outcome: 'fault', bodyRan: true, bodySucceeded: true },
+    { outcome: 'rejected', bodyRan: false },
+  ]);
+});
+
+test("neither other arguments nor another spelling of the id change the provider's key", async () => {
+  const execute = vi.fn().mockRejectedValue(new Error('The reply was lost.'));
+  const [tool, args] = [refunder(execute, { onError() {} }), await refundArguments()];
+  for (const sent of [args, { ...args, memo: 'again' }, { ...args, order: `0${args.order}` }])
+    expect(await tool.execute(sent)).toMatchObject({ ok: false, bodyRan: true });
+  await tool.execute(await refundArguments());
+  const keys = execute.mock.calls.map(([, { idempotencyKey }]) => idempotencyKey);
+  expect(keys.map((key) => key === keys[0])).toEqual([true, true, true, false]);
+  expect(await database.client.receipts({ machine: order, id: args.order })).toMatchObject(
+    Array(3).fill({ providerKey: keys[0], bodySucceeded: false }),
+  );
+});
+
+describe('a body that writes its own row', () => {
+  const writer = (changes) =>
+    refunder(({ order: id }) => database.query(`update orders set ${changes} where id = $1`, [id]), {
+      writes: ['note'],
+    });
+
+  test.each([
+    ["note = 're_1'", 30],
+    ["note = 're_1', total = 90", 0],
+  ])('commits only if `writes` has each column: %s', async (changes, refunded) => {
+    const args = await refundArguments();
+    expect((await writer(changes).execute(args)).ok).toBe(refunded > 0);
+    expect(await rowOf(args.order)).toMatchObject({ note: 're_1', refunded });
+  });
+
+  test('keeps the approval that it was granted', async () => {
+    const [tool, args] = [writer("note = 're_1'"), await refundArguments(60)];
+    const { approvalId } = await tool.execute(args);
+    await database.client.approve(approvalId, { actor: person });
+    expect(await tool.execute(args)).toMatchObject({ ok: true, row: { note: 're_1', refunded: 60 } });
+    expect((await database.client.approval(approvalId)).status).toBe('approved');
+  });
+
+  test('may not name the state, and does not start with a column that the table lacks', async () => {
+    const [execute, onError] = [vi.fn(), vi.fn()];
+    expect(() => wrapRefund(execute, { writes: ['status'] })).toThrow('the transition sets the state');
+    await expect(
+      refunder(execute, { writes: ['noet'], onError }).execute(await refundArguments()),
+    ).rejects.toThrow('Its action was not started');
+    expect(onError.mock.calls[0][0].message).toContain('writes names "noet"');
+    expect(execute).not.toHaveBeenCalled();
+  });
+});
+
+test('an argument cannot be redacted while history keeps it as the input', () => {
+  expect(() => wrapRefund(vi.fn(), { redact: ['amount'] })).toThrow("Add it to that event's redact");
 });
 
 test('the lease is renewed, and a body that loses it is told and does not commit', async () => {

@@ -23,6 +23,8 @@ export interface Context {
   readonly scopes: readonly Scope[];
   readonly tx?: Transaction;
   readonly settings?: CallOptions['settings'];
+  /** For tools: a success also has `exposed`, the JSON text of the columns that a model may see. */
+  readonly exposing?: true;
 }
 
 export function createContext(options: ClientOptions): Context {

@@ -4,7 +4,7 @@ import { entityId } from './calls/entity-id.js';
 import { ifInstalled, throwMismatch } from './calls/installed.js';
 import { toJson } from './calls/json.js';
 import { requestOf } from './calls/request.js';
-import { resultColumns, rowOf } from './calls/results.js';
+import { resultColumnsFor, rowOf } from './calls/results.js';
 import { type Context, executorOf, narrow } from './context.js';
 import type { CallOptions, TransitionOptions } from './options.js';
 
@@ -20,7 +20,7 @@ export async function inspect(
   const executor = executorOf(context);
   const read = () =>
     executor.read(
-      `select ${resultColumns} from ${functionOf(context.specOf(machine), 'inspect')}($1::text, $2::text::jsonb) called`,
+      `select ${resultColumnsFor(context, machine)} from ${functionOf(context.specOf(machine), 'inspect')}($1::text, $2::text::jsonb) called`,
       [entityId(context, machine, id).text, toJson(requestOf(context, machine, options))],
     );
   const [{ 'statewall result': json, ...row } = {}] = await ifInstalled(
@@ -32,7 +32,7 @@ export async function inspect(
   );
   if (typeof json !== 'string') return undefined;
 
-  const { state, version, events } = JSON.parse(json);
+  const { state, version, events, exposed } = JSON.parse(json);
   const statusOf = (name: string) =>
     Object.hasOwn(events, name)
       ? events[name]
@@ -46,6 +46,7 @@ export async function inspect(
     state,
     version,
     row: await rowOf(machine, row),
+    ...(exposed && { exposed }),
     events: Object.fromEntries(machine.events.map(({ name }) => [name, statusOf(name)])),
   };
 }

@@ -1,5 +1,6 @@
 import type { Actor, RejectionCode } from 'statewall';
 import type { Decision } from './approvals/decide.js';
+import { parseExactly } from './calls/json.js';
 import { type ListFilter, list } from './calls/listing.js';
 import { type Context, narrow } from './context.js';
 import type { Row } from './database/connection.js';
@@ -37,6 +38,10 @@ export interface Receipt {
   readonly approver: Actor | null;
   /** Whether the body of a wrapped tool was started, whatever came of the transition. */
   readonly bodyRan: boolean;
+  /** Whether that body returned, and did not throw or reject. */
+  readonly bodySucceeded: boolean;
+  /** The `idempotencyKey` that the body was given. */
+  readonly providerKey: string | null;
 }
 
 export interface ReceiptFilter extends ListFilter, CallOptions {
@@ -56,7 +61,7 @@ export async function receipts(outer: Context, filter: ReceiptFilter = {}): Prom
 }
 
 export function receiptOf({ listed }: Row): Receipt {
-  const { seq, at, machine, entity_id, run_id, role, receipt } = JSON.parse(listed as string);
+  const { seq, at, machine, entity_id, run_id, role, receipt } = parseExactly(listed as string);
   const approval: Decision | undefined = receipt.approval;
   return {
     seq,
@@ -81,5 +86,7 @@ export function receiptOf({ listed }: Row): Receipt {
     approvalId: receipt.approvalId ?? approval?.id ?? null,
     approver: approval?.by ?? null,
     bodyRan: receipt.bodyRan ?? false,
+    bodySucceeded: receipt.bodySucceeded ?? false,
+    providerKey: receipt.providerKey ?? null,
   };
 }

@@ -3,7 +3,7 @@ import type {
   Message,
   ToolResultBlockParam,
 } from '@anthropic-ai/sdk/resources/messages';
-import { replyByName } from '../reply.js';
+import { type AnswerOptions, replyByName } from '../reply.js';
 import type { Tool } from '../tool.js';
 
 /** For the `tools` of `messages.create`. */
@@ -19,12 +19,19 @@ export function toAnthropicTools(tools: readonly Tool[]): AnthropicTool[] {
 export async function answerMessage(
   tools: readonly Tool[],
   message: Pick<Message, 'content'>,
+  options?: AnswerOptions,
 ): Promise<ToolResultBlockParam[]> {
   const answers: ToolResultBlockParam[] = [];
   for (const block of message.content) {
     if (block.type !== 'tool_use') continue;
-    const { isError, text } = await replyByName(tools, block.name, block.input, block.id);
-    answers.push({ type: 'tool_result', tool_use_id: block.id, content: text, is_error: isError });
+    const reply = await replyByName(tools, block.name, block.input, block.id, options);
+    if (reply)
+      answers.push({
+        type: 'tool_result',
+        tool_use_id: block.id,
+        content: reply.text,
+        is_error: reply.isError,
+      });
   }
   return answers;
 }

@@ -4,7 +4,7 @@ import type {
   ChatCompletionToolMessageParam,
 } from 'openai/resources/chat/completions';
 import type { FunctionTool, Response, ResponseInputItem } from 'openai/resources/responses/responses';
-import { replyByName } from '../reply.js';
+import { type AnswerOptions, replyByName } from '../reply.js';
 import type { Tool } from '../tool.js';
 
 /** For the `tools` of `responses.create`. */
@@ -16,12 +16,13 @@ export function toResponsesTools(tools: readonly Tool[]): FunctionTool[] {
 export async function answerResponse(
   tools: readonly Tool[],
   response: Pick<Response, 'output'>,
+  options?: AnswerOptions,
 ): Promise<ResponseInputItem.FunctionCallOutput[]> {
   const answers: ResponseInputItem.FunctionCallOutput[] = [];
   for (const item of response.output) {
     if (item.type !== 'function_call') continue;
-    const { text } = await replyByName(tools, item.name, item.arguments, item.call_id);
-    answers.push({ type: 'function_call_output', call_id: item.call_id, output: text });
+    const reply = await replyByName(tools, item.name, item.arguments, item.call_id, options);
+    if (reply) answers.push({ type: 'function_call_output', call_id: item.call_id, output: reply.text });
   }
   return answers;
 }
@@ -35,12 +36,13 @@ export function toChatTools(tools: readonly Tool[]): ChatCompletionFunctionTool[
 export async function answerChatMessage(
   tools: readonly Tool[],
   message: Pick<ChatCompletionMessage, 'tool_calls'>,
+  options?: AnswerOptions,
 ): Promise<ChatCompletionToolMessageParam[]> {
   const answers: ChatCompletionToolMessageParam[] = [];
   for (const call of message.tool_calls ?? []) {
     if (!('function' in call)) continue;
-    const { text } = await replyByName(tools, call.function.name, call.function.arguments, call.id);
-    answers.push({ role: 'tool', tool_call_id: call.id, content: text });
+    const reply = await replyByName(tools, call.function.name, call.function.arguments, call.id, options);
+    if (reply) answers.push({ role: 'tool', tool_call_id: call.id, content: reply.text });
   }
   return answers;
 }

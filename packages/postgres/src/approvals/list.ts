@@ -1,3 +1,4 @@
+import { parseExactly } from '../calls/json.js';
 import { type ListFilter, list } from '../calls/listing.js';
 import { type Context, narrow } from '../context.js';
 import type { Row } from '../database/connection.js';
@@ -33,7 +34,7 @@ export async function findApproval(
 }
 
 function approvalOf({ listed }: Row): Approval {
-  const shown = JSON.parse(listed as string);
+  const shown = parseExactly(listed as string);
   return {
     ...shown,
     requestedAt: new Date(shown.requestedAt),

@@ -42,6 +42,23 @@ export function jsonProblem(root: unknown, maxBytes: number): string | undefined
   return visit(root, 1) ?? (Buffer.byteLength(toJson(root) ?? '') > maxBytes ? tooLarge : undefined);
 }
 
+/** As `JSON.parse`, but a number that would be rounded becomes the string of its digits. */
+export function parseExactly(json: string) {
+  let inString = false;
+  return JSON.parse(
+    json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+      if (token === '"') inString = !inString;
+      const isRounded = !inString && token !== '"' && digitsOf(token) !== digitsOf(String(Number(token)));
+      return isRounded ? `"${token}"` : token;
+    }),
+  );
+}
+
+function digitsOf(number: string): string | undefined {
+  const [mantissa = ''] = number.replace('.', '').split(/e/i);
+  return /[1-9](\d*[1-9])?/.exec(mantissa)?.[0];
+}
+
 /** JSON in which a bigint keeps its digits and bytes are bytea text. */
 export function toJson(root: unknown): string {
   return JSON.stringify(root, function (this: Record<string, unknown>, name, value) {

@@ -1,5 +1,6 @@
 import { createQueryId } from 'kysely';
 import type { Machine, Rejection, Success } from 'statewall';
+import { functionOf } from 'statewall/codegen';
 import type { Context } from '../context.js';
 import type { Row } from '../database/connection.js';
 
@@ -9,7 +10,14 @@ import type { Row } from '../database/connection.js';
  */
 export const resultColumns = 'called.result::text as "statewall result", (called."row").*';
 
-export type Outcome = (Success & { readonly paused?: true }) | Rejection;
+export function resultColumnsFor(context: Context, machine: Machine): string {
+  if (!context.exposing) return resultColumns;
+  const exposed = `${context.schema}.exposed(${functionOf(context.specOf(machine), 'rules')}(), called."row")::text`;
+  return `(case when called.result -> 'ok' = 'false' then called.result
+    else called.result || jsonb_build_object('exposed', ${exposed}) end)::text as "statewall result", (called."row").*`;
+}
+
+export type Outcome = (Success & { readonly paused?: true; readonly exposed?: string }) | Rejection;
 
 export async function outcomeOf(
   context: Context,

@@ -6,7 +6,7 @@ import { kyselyOver } from '../database/kysely-over.js';
 import { inSavepoint } from '../database/savepoint.js';
 import { storable, toJson } from './json.js';
 import type { Request } from './request.js';
-import { type Outcome, outcomeOf, resultColumns } from './results.js';
+import { type Outcome, outcomeOf, resultColumnsFor } from './results.js';
 import type { TransitionCall } from './transition-call.js';
 
 type StepContext = GuardContext<UntypedDB, string, Row>;
@@ -86,12 +86,14 @@ async function runWrite({ event }: TransitionCall, step: StepContext, row: Row):
 async function readAgain(connection: Connection, call: TransitionCall, id: string | null) {
   const { context, machine, request } = call;
   const { rows } = await connection.query(
-    `select ${resultColumns} from (
+    `select ${resultColumnsFor(context, machine)} from (
        select jsonb_build_object('ok', true, 'version', version) as result, "row",
          ${context.schema}.amend_result($2::text, id, $3::text, version, to_jsonb("row"))
        from ${functionOf(context.specOf(machine), 'find')}($1::text) where version is not null) called`,
     [id, machine.name, request.idempotencyKey ?? null],
   );
   const found = rows[0] && (await outcomeOf(context, machine, rows[0]));
-  return found?.ok ? { row: found.row, version: found.version } : {};
+  return found?.ok
+    ? { row: found.row, version: found.version, ...(found.exposed && { exposed: found.exposed }) }
+    : {};
 }

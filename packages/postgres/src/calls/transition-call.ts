@@ -6,7 +6,7 @@ import type { Executor } from '../database/executor.js';
 import type { TransitionOptions } from '../options.js';
 import { parseInput } from './input.js';
 import { type Request, requestOf } from './request.js';
-import { resultColumns } from './results.js';
+import { resultColumnsFor } from './results.js';
 
 /** An event with its options, ready to be sent for any id. */
 export interface TransitionCall {
@@ -49,6 +49,6 @@ export async function prepareCall(
     keepLockTimeout: !executor.joined || undefined,
     ...extra,
   };
-  const statement = `select ${resultColumns} from ${functionOf(spec, 'transition')}($1::text, $2::text, $3::text::jsonb) called`;
+  const statement = `select ${resultColumnsFor(context, machine)} from ${functionOf(spec, 'transition')}($1::text, $2::text, $3::text::jsonb) called`;
   return { context, machine, event, request, hasSteps: eventSpec.steps.length > 0, statement };
 }
