@@ -22,11 +22,16 @@ const newInvoice = async (amount, vendor = 'acme') =>
   String((await database.client.create(invoice, { amount, vendor, purchase_order: 'PO' })).row.id);
 const stateOf = async (id) => (await database.client.inspect(invoice, id)).state;
 
-serverTest('the real MCP client lists, reads and calls over stdio', async () => {
+async function connect(...flags) {
   const client = new Client({ name: 'test', version: '1' });
-  const args = [bin, ...asAgent, '--url', database.url];
+  const args = [bin, ...asAgent, ...flags, '--url', database.url];
   await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: example }));
   onTestFinished(() => client.close());
+  return client;
+}
+
+serverTest('the real MCP client lists, reads and calls over stdio', async () => {
+  const client = await connect();
   const call = async (name, sent, _meta?) => {
     const { isError, content } = await client.callTool({ name, arguments: sent, _meta });
     return isError ? content[0].text : JSON.parse(content[0].text);
@@ -60,18 +65,23 @@ serverTest('the real MCP client lists, reads and calls over stdio', async () => 
   );
 });
 
+serverTest('with --read-only it offers no changing tool', async () => {
+  const { tools } = await (await connect('--read-only')).listTools();
+  expect(tools.map(({ name }) => name)).toEqual(['get_invoice', 'get_invoice_history']);
+});
+
 serverTest(
   "what a config logs stays off the protocol's stream, and the server ends with its input",
   async () => {
     const { folder } = userProject({
-      'statewall.config.ts': `console.log('loading'); setInterval(() => {}, 1000);
+      'statewall.config.ts': `console.log('loading'); process.stdout.write('raw'); setInterval(() => {}, 1000);
       export { default } from ${JSON.stringify(join(example, 'statewall.config.ts'))};`,
     });
     const server = spawn(process.execPath, [bin, ...asAgent, '--url', database.url], { cwd: folder });
     onTestFinished(() => void server.kill());
     server.stdin.end();
     const ended = await Promise.all([text(server.stdout), text(server.stderr), once(server, 'exit')]);
-    expect(ended).toEqual(['', 'loading\n', [0, null]]);
+    expect(ended).toEqual(['', 'loading\nraw', [0, null]]);
   },
 );
 
@@ -81,6 +91,13 @@ test.each([
   [[...asAgent, '--scope', 'all'], 'either "all" or columns'],
 ])('%j does not start', async (args, message) => {
   expect(await statewall(...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+});
+
+serverTest('a scope with a mistyped column does not start', async () => {
+  expect(await statewall(...asAgent, '--scope', 'vendr=acme')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--scope vendr=acme does not fit the machine "invoice"'),
+  });
 });
 
 serverTest('approvals are listed, approved and denied', async () => {
@@ -100,7 +117,10 @@ serverTest('approvals are listed, approved and denied', async () => {
   expect(stdout).toContain(String.raw`{"note":"\u{202e}\u001b[2J\nok"}`);
 
   expect((await statewall('approvals', 'approve', good, '--actor', 'agent:bot')).code).toBe(1);
-  expect(await statewall('approvals', 'approve', good, '--actor', 'user:u_1')).toMatchObject({
+  const approveWithin = (scope) =>
+    statewall('approvals', '--scope', scope, 'approve', good, '--actor', 'user:u_1');
+  expect((await approveWithin('vendor=other')).code).toBe(1);
+  expect(await approveWithin('vendor=acme')).toMatchObject({
     code: 0,
     stdout: 'Approved and applied: pending -> approved.\n',
   });

@@ -23,16 +23,18 @@ interface Flags extends OperatingFlags, CallerFlags {
 }
 
 export function approvalsCommand(program: Command): void {
-  const approvals = program.command('approvals').description('list, approve and deny requests for approval');
+  // On the parent, these may stand before or after the subcommand.
+  const approvals = program
+    .command('approvals')
+    .description('list, approve and deny requests for approval')
+    .addOption(configOption())
+    .addOption(urlOption())
+    .addOption(jsonOption())
+    .addOption(scopeOption())
+    .addOption(settingOption())
+    .configureHelp({ showGlobalOptions: true });
   const command = (name: string, description: string) =>
-    approvals
-      .command(name, { isDefault: name === 'list' })
-      .description(description)
-      .addOption(configOption())
-      .addOption(urlOption())
-      .addOption(jsonOption())
-      .addOption(scopeOption())
-      .addOption(settingOption());
+    approvals.command(name, { isDefault: name === 'list' }).description(description);
 
   const statuses = ['waiting', 'granted', 'approved', 'denied', 'stale', 'expired', 'all'];
   command('list', 'show requests, oldest first')
@@ -40,7 +42,7 @@ export function approvalsCommand(program: Command): void {
     .option('--machine <name>', 'only those of this machine')
     .option('--limit <count>', 'the most to show, up to 1000', wholeNumber, 100)
     .option('--after <id>', 'start after this request')
-    .action(list);
+    .action((_own, called: Command) => list(called.optsWithGlobals()));
 
   const decisions = { approve: 'apply a waiting request', deny: 'turn a waiting request down' };
   for (const verb of ['approve', 'deny'] as const) {
@@ -48,7 +50,7 @@ export function approvalsCommand(program: Command): void {
       .argument('<id>', 'the id of the request')
       .addOption(actorOption('the reviewer, such as user:u_17'))
       .option('--reason <text>', 'kept with the decision, and shown to the requester')
-      .action((id: string, flags: Flags) => decide(verb, id, flags));
+      .action((id: string, _own, called: Command) => decide(verb, id, called.optsWithGlobals()));
   }
 }
 

@@ -1,9 +1,12 @@
-import { Console } from 'node:console';
 import { randomUUID } from 'node:crypto';
+import { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type pg from 'pg';
+import { defaultSchema, type Machine } from 'statewall';
 import { createTools } from 'statewall/agents';
 import { registerLifecycles, registerTools } from 'statewall/agents/mcp';
+import { columnName, describeMachine, identifier, tableSql } from 'statewall/codegen';
 import { actorOption, type CallerFlags, scopeOption, settingOption } from '../caller.js';
 import { urlOption } from '../database.js';
 import { type OperatingFlags, withClient } from '../operating.js';
@@ -13,6 +16,7 @@ import { configOption } from '../project.js';
 interface McpFlags extends OperatingFlags, CallerFlags {
   readonly scope: NonNullable<CallerFlags['scope']>;
   readonly only?: string[];
+  readonly readOnly?: boolean;
   readonly runId?: string;
 }
 
@@ -26,37 +30,65 @@ export function mcpCommand(program: Command): void {
     .addOption(scopeOption().makeOptionMandatory())
     .addOption(settingOption())
     .option('--only <tools...>', 'the changing tools to offer (default: all)')
+    .addOption(new Option('--read-only', 'offer no changing tool').conflicts('only'))
     .option('--run-id <id>', 'names this run in receipts (default: a new id)')
     .action((flags) => serve(flags, program.version() ?? ''));
 }
 
 async function serve(flags: McpFlags, version: string): Promise<void> {
-  const [{ McpServer }, { serveStdio }] = await loadSdk();
-  // Standard output is the protocol's, and a config or a guard may well log.
-  globalThis.console = new Console(process.stderr);
-  const { actor, scope, setting: settings, only, runId = randomUUID() } = flags;
+  const [{ McpServer }, { serveStdio, StdioServerTransport }] = await loadSdk();
+  const output = takeStandardOutput();
+  const { actor, scope, setting: settings, runId = randomUUID() } = flags;
+  const only = flags.readOnly ? [] : flags.only;
   const onError = (error: unknown, tool = 'the connection') =>
     printError(`error in ${tool}: ${explain(error)}`);
   try {
-    await withClient(flags, async (client) => {
+    await withClient(flags, async (client, db) => {
       const tools = createTools(client.with({ settings }), { actor, scope, only, runId, onError });
       if (tools.length === 0)
         throw new Error('No event is a tool. Add tool: true to those that agents may call.');
       const machines = client.machines.filter(({ events }) =>
-        events.some(({ tool }) => tools.some(({ name }) => name === tool)),
+        events.some(({ tool }) => tool && (flags.only?.includes(tool) ?? true)),
       );
+      if (scope !== 'all') for (const machine of machines) await checkScope(db, machine, scope);
       const build = () => {
         const server = new McpServer({ name: 'statewall', version });
         registerTools(server, tools);
         registerLifecycles(server, machines);
         return server;
       };
-      const connection = serveStdio(build, { onerror: onError });
+      const connection = serveStdio(build, {
+        transport: new StdioServerTransport(process.stdin, output),
+        onerror: onError,
+      });
       await finished(process.stdin).finally(() => connection.close());
     });
   } finally {
     // A connection that the config left open would keep the process alive.
     setTimeout(() => process.exit(), 1000).unref();
+  }
+}
+
+/** Standard output is the protocol's, and a config or a guard may well log. That goes to standard error. */
+function takeStandardOutput(): Writable {
+  const write = process.stdout.write.bind(process.stdout);
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  const output = new Writable({ write: (chunk, _encoding, done) => write(chunk, done) });
+  process.stdout.on('error', (error) => output.destroy(error));
+  return output;
+}
+
+// Otherwise the server would start, and answer every call with an internal error or "not found".
+async function checkScope(db: pg.Pool, machine: Machine, scope: Record<string, string>): Promise<void> {
+  const table = tableSql(describeMachine(machine, defaultSchema));
+  for (const [name, value] of Object.entries(scope)) {
+    const column = identifier(columnName(machine, name));
+    await db.query(`select coalesce((null::${table}).${column}, $1)`, [value]).catch((cause) => {
+      throw new Error(
+        `--scope ${name}=${value} does not fit the machine "${machine.name}": ${explain(cause)}.`,
+        { cause },
+      );
+    });
   }
 }
 
