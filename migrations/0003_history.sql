@@ -38,17 +38,16 @@ $$;
 create function statewall.new_entry(
   definition jsonb, kind text, entity_id text, from_state text, to_state text, claim jsonb
 ) returns statewall.history
-language plpgsql as $$
-begin
-  return row(
+language sql as $$
+  select row(
     definition ->> 'name', coalesce(entity_id, ''), nextval('statewall.history_seq'),
     clock_timestamp(), pg_current_xact_id(),
     false, kind, 'applied', claim ->> 'event', from_state, to_state, coalesce(claim ->> 'via', 'direct'),
     null, null, null,
     nullif(claim -> 'actor', 'null'), nullif(claim -> 'input', '{}'), nullif(claim -> 'context', 'null'),
     statewall.caller(), current_setting('application_name'), definition ->> 'version'
-  )::statewall.history;
-end $$;
+  )::statewall.history
+$$;
 
 create function statewall.last_deletion(machine text, entity_id text) returns bigint
 language sql stable security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
@@ -117,8 +116,9 @@ $$;
 create function statewall.log_rejection(machine text, entity_id text, claim jsonb, rejection jsonb) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
+  definition constant jsonb := statewall.definition_of(machine);
   entry statewall.history := statewall.new_entry(
-    statewall.definition_of(machine), case when claim ->> 'event' is null then 'creation' else 'transition' end,
+    definition, case when claim ->> 'event' is null then 'creation' else 'transition' end,
     left(entity_id, 500), rejection ->> 'state', null, claim);
   copy text;
 begin
@@ -128,6 +128,7 @@ begin
   entry.message := rejection ->> 'message';
   entry.failed := statewall.text_array(rejection -> 'failed');
   insert into statewall.history values (entry.*);
+  perform statewall.tally_rejection(entry);
   copy := to_jsonb(entry);
   return jsonb_build_object('entry', copy, 'signature', statewall.sign(copy));
 end $$;
@@ -145,5 +146,6 @@ begin
     return false;
   end if;
   insert into statewall.history values (entry.*) on conflict do nothing;
+  perform statewall.tally_rejection(entry) where found;
   return true;
 end $$;

@@ -35,8 +35,8 @@ create function statewall.recall(machine text, subject text, key text, request t
 language plpgsql set enable_seqscan = off as $$
 begin
   return (
-    select case when stored.request = $4 then stored.result || '{"replayed": true}' else statewall.verdict(
-      'idempotency_conflict', false, 'this idempotency key was used with another event, actor or input.') end
+    select case when stored.request = $4 then '{"ok": true, "changed": true}' || stored.result || '{"replayed": true}'
+      else statewall.verdict('idempotency_conflict', false, 'this idempotency key was used with another event, actor or input.') end
     from statewall.idempotency_keys stored where (stored.machine, stored.subject, stored.key) = ($1, $2, $3));
 end $$;
 

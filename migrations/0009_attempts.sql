@@ -10,13 +10,14 @@ create function statewall.open_attempt(machine text, id text, event text, option
 language plpgsql as $$
 declare
   earlier text;
+  timeout text;
 begin
   if options -> 'settings' <> 'null' then
     perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
   end if;
   if options ->> 'lockTimeout' is not null or current_setting('lock_timeout') = '0' then
     earlier := current_setting('lock_timeout');
-    perform set_config('lock_timeout', coalesce(options ->> 'lockTimeout', '5s'), true);
+    timeout := set_config('lock_timeout', coalesce(options ->> 'lockTimeout', '5s'), true);
   end if;
   return row(
     machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),
@@ -27,7 +28,7 @@ end $$;
 -- It changes with every write to the row: `place` tells apart two writes of one transaction.
 create function statewall.row_version(writer xid, place tid, relation oid) returns text
 language sql stable as $$
-  select 'v' || to_hex(hashtextextended(writer::text || place::text || relation::text, 0))
+  select 'v' || to_hex(hashtextextended(concat(writer, place, relation), 0))
 $$;
 
 -- `scope` is an object of columns and values, or a list of such objects, which must all hold.
@@ -121,8 +122,11 @@ declare
     when octet_length(attempt.input::text) > 2 * 1024 * 1024 then 'the input is larger than 1 MiB.'
   end;
 begin
-  return case when problem is not null then statewall.verdict(
-    'invalid_input', false, problem, coalesce(statewall.text_array(attempt.options -> 'invalidFields'), '{}')) end;
+  if problem is null then
+    return null;
+  end if;
+  return statewall.verdict(
+    'invalid_input', false, problem, coalesce(statewall.text_array(attempt.options -> 'invalidFields'), '{}'));
 end $$;
 
 create function statewall.check_input(fields jsonb, input jsonb) returns jsonb
@@ -153,46 +157,71 @@ end $$;
 -- Two calls with the same digest ask for the same thing.
 create function statewall.request_digest(attempt statewall.attempt) returns text
 language sql stable as $$
-  select encode(sha256(convert_to(jsonb_build_array(attempt.event, attempt.actor, attempt.input)::text, 'utf8')), 'base64')
+  select encode(sha256(convert_to(concat(attempt.actor, ' ', attempt.input, ' ', attempt.event), 'utf8')), 'base64')
 $$;
 
--- What history and the idempotency record keep of a call.
-create function statewall.claim_of(definition jsonb, attempt statewall.attempt) returns jsonb
-language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+-- What the triggers are told of a call, and history and the idempotency record keep. json is quicker to build than jsonb.
+create function statewall.claim_of(definition jsonb, attempt statewall.attempt, branch jsonb default null) returns json
+language plpgsql stable as $$
 declare
-  redact constant jsonb := definition #> array['events', attempt.event, 'redact'];
-  key constant text := attempt.options ->> 'idempotencyKey';
+  redact constant pg_catalog.jsonb := definition #> array['events', attempt.event, 'redact'];
+  key constant pg_catalog.text := attempt.options ->> 'idempotencyKey';
+  kept pg_catalog.jsonb := attempt.input;
 begin
-  return jsonb_build_object(
-    'event', attempt.event, 'actor', attempt.actor, 'context', attempt.options -> 'context',
+  if redact is null or jsonb_typeof(kept) <> 'object' then
+    kept := '{}';
+  elsif redact <> '[]' then
+    kept := kept - statewall.text_array(redact);
+  end if;
+  return json_build_object(
+    'machine', attempt.machine, 'table', definition ->> 'table', 'depth', pg_trigger_depth() + 1,
+    'id', attempt.id, 'event', attempt.event, 'branch', branch,
     'via', case when attempt.options ->> 'via' in ('tool', 'timer') then attempt.options ->> 'via' else 'call' end,
-    'input', case
-      when redact is null or jsonb_typeof(attempt.input) <> 'object' then '{}'
-      when redact = '[]' then attempt.input
-      else attempt.input - statewall.text_array(redact) end,
+    'actor', attempt.actor, 'context', attempt.options -> 'context', 'input', kept,
     'key', key, 'request', case when key is not null then statewall.request_digest(attempt) end);
 end $$;
 
--- Everything between finding the row and choosing a branch, in the documented order.
-create function statewall.check_attempt(definition jsonb, attempt statewall.attempt) returns jsonb
-language plpgsql as $$
+-- Everything between finding the row and choosing a branch, in the documented order. `rules` are the event's.
+create function statewall.check_attempt(rules jsonb, attempt statewall.attempt) returns jsonb
+language plpgsql set enable_seqscan = off as $$
+#variable_conflict use_variable
 declare
   key constant text := attempt.options ->> 'idempotencyKey';
+  verdict jsonb;
 begin
-  return coalesce(
-    case when attempt.version is null then
-      statewall.verdict('not_found', false, coalesce(attempt.options ->> 'invalidId', 'it was not found.')) end,
-    statewall.check_actor(definition #> array['events', attempt.event, 'actors'], attempt.actor),
-    statewall.check_request(attempt),
-    statewall.check_input(definition #> array['events', attempt.event, 'input'], attempt.input),
-    case when key is not null then
-      statewall.recall(attempt.machine, attempt.id, key, statewall.request_digest(attempt)) end,
-    statewall.check_quarantine(attempt.machine, attempt.id),
-    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease', locked => true),
-    case when attempt.options ->> 'expectedVersion' <> attempt.version then statewall.verdict(
-      'version_conflict', false, 'it has changed since that version was read. Read it again, then decide.') end,
-    case when statewall.has(definition #> array['events', attempt.event, 'ignoreIn'], attempt.state) then
-      statewall.success(false, attempt.state, attempt.state, attempt.version) end);
+  if attempt.version is null then
+    return statewall.verdict('not_found', false, coalesce(attempt.options ->> 'invalidId', 'it was not found.'));
+  end if;
+  if rules -> 'actors' is not null then
+    verdict := statewall.check_actor(rules -> 'actors', attempt.actor);
+  end if;
+  verdict := coalesce(verdict, statewall.check_request(attempt));
+  if verdict is null and (attempt.input <> '{}' or rules -> 'input' is not null) then
+    verdict := statewall.check_input(rules -> 'input', attempt.input);
+  end if;
+  if verdict is not null then
+    return verdict;
+  end if;
+
+  -- One statement shows that a usual call has nothing in its way.
+  perform from statewall.idempotency_keys k where k.machine = attempt.machine and k.subject = attempt.id and k.key = key
+  union all select from statewall.quarantine q where q.machine = attempt.machine and q.entity_id = attempt.id
+  union all select from statewall.leases l where l.machine = attempt.machine and l.entity_id = attempt.id;
+  if found or attempt.options -> 'lease' is not null or current_setting('transaction_isolation') <> 'read committed' then
+    verdict := coalesce(
+      statewall.recall(attempt.machine, attempt.id, key, statewall.request_digest(attempt)),
+      statewall.check_quarantine(attempt.machine, attempt.id),
+      statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease', locked => true));
+  end if;
+  if verdict is not null then
+    return verdict;
+  elsif attempt.options ->> 'expectedVersion' <> attempt.version then
+    return statewall.verdict(
+      'version_conflict', false, 'it has changed since that version was read. Read it again, then decide.');
+  elsif jsonb_exists(rules -> 'ignoreIn', attempt.state) then
+    return statewall.success(false, attempt.state, attempt.state, attempt.version);
+  end if;
+  return null;
 end $$;
 
 -- The client runs guards between two calls: one that pauses here with the row locked, and one that

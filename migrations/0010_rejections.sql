@@ -103,7 +103,10 @@ begin
     return statewall.verdict('constraint_violated', false,
       format('the machine %s refused a change that comes with it.', broken -> 'machine'));
   end if;
-  if code = '23505' and rule <> '' then -- A partition reports its own index.
+  if rule = 'idempotency_keys_pkey' and to_regnamespace(quote_ident(schema)) = statewall.home() then
+    -- Above READ COMMITTED, the snapshot may have missed the key.
+    raise serialization_failure using message = 'Another transaction has used this idempotency key.';
+  elsif code = '23505' and rule <> '' then -- A partition reports its own index.
     rule := coalesce((
       select root.relname from pg_class root, pg_class leaf join pg_namespace n on n.oid = leaf.relnamespace
       where leaf.relname = rule and n.nspname = schema and root.oid = pg_partition_root(leaf.oid)), rule);
@@ -132,7 +135,7 @@ begin
     if verdict @> '{"changed": false, "replayed": false}' and attempt.options ->> 'idempotencyKey' is not null
       and not preview
     then
-      perform statewall.remember_unchanged(attempt.machine, attempt.id, statewall.claim_of(definition, attempt),
+      perform statewall.remember_unchanged(attempt.machine, attempt.id, statewall.claim_of(definition, attempt)::jsonb,
         verdict || jsonb_build_object('row', to_jsonb("row")));
     end if;
     return verdict - 'row';
@@ -155,7 +158,7 @@ begin
   if verdict ->> 'code' = 'invalid_input' then -- It may be huge, or hold a secret under a misspelt name.
     attempt.input := '{}';
   end if;
-  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.claim_of(definition, attempt), rejection);
+  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.claim_of(definition, attempt)::jsonb, rejection);
   return case when attempt.options -> 'logCopy' = 'true' then rejection || jsonb_build_object('logCopy', copy)
     else rejection end;
 end $$;

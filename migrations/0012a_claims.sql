@@ -12,29 +12,42 @@ begin
   return earlier;
 end $$;
 
--- Ends an announcement. Recording a transition uses its claim up, so one that is left was not recorded.
+-- Ends an announcement.
 create function statewall.withdraw(earlier text) returns void
+language sql as $$
+  select set_config('statewall_call.claim', coalesce(earlier, ''), true)
+$$;
+
+-- Recording a transition uses its claim up, so one that is left was not recorded.
+create function statewall.require_recorded(updated boolean) returns void
 language plpgsql as $$
 begin
-  if nullif(current_setting('statewall_call.claim'), '')::jsonb -> 'branch' is not null then
+  if not updated then
+    raise integrity_constraint_violation using message = 'another trigger on the table skipped the update.';
+  elsif current_setting('statewall_call.claim') <> '' then
     raise object_not_in_prerequisite_state using
       message = 'The transition was not recorded, because Statewall''s triggers did not fire.',
       hint = 'Run "statewall status", and check that session_replication_role is not "replica".';
   end if;
-  perform set_config('statewall_call.claim', earlier, true);
 end $$;
+
+-- How many rows of a table this transaction has changed or deleted, as far as Postgres counts.
+create function statewall.writes_to(relation oid) returns bigint
+language sql as $$
+  select pg_stat_get_xact_tuples_updated(relation) + pg_stat_get_xact_tuples_deleted(relation)
+$$;
 
 -- The announcement that covers the write at hand, if any. Anyone can set a setting, so a claim that
 -- overrides the graph counts only from a role that may call the function privileged_<via>.
 create function statewall.current_claim(definition jsonb) returns jsonb
-language plpgsql set search_path = pg_catalog, pg_temp as $$
+language plpgsql as $$
 declare
-  claim constant jsonb := nullif(current_setting('statewall_call.claim', true), '');
+  claim constant pg_catalog.jsonb := nullif(current_setting('statewall_call.claim', true), '');
 begin
   if (claim ->> 'depth' = pg_trigger_depth()::text and claim -> 'table' = definition -> 'table') is not true then
     return null;
-  elsif claim ->> 'via' in ('call', 'tool', 'timer') then
-    return claim - 'privileged';
+  elsif claim ->> 'via' in ('call', 'tool', 'timer') and claim -> 'privileged' is null then
+    return claim;
   end if;
   return (
     select claim || '{"privileged": true}' from pg_proc p

@@ -29,46 +29,43 @@ begin
     having count(*) > 0);
 end $$;
 
--- A direct write is credited to the one event that fits. If several do, it emits the topics they share.
+-- The one route that fits a direct write, or the topics that several share, or a verdict.
 -- A setting holds what the judging trigger found just before, with the writer's rights.
-create function statewall.judge_direct_write(
-  definition jsonb, from_state text, to_state text, out verdict jsonb, out event text, out topics jsonb
-) language plpgsql set search_path = pg_catalog, pg_temp as $$
+create function statewall.judge_direct_write(definition jsonb, from_state text, to_state text) returns jsonb
+language plpgsql as $$
 declare
-  routes constant jsonb := definition #> array['edges', from_state, to_state];
-  judged jsonb;
-  route jsonb;
-  fitting integer := 0;
+  routes constant pg_catalog.jsonb := definition #> array['edges', from_state, to_state];
+  judged pg_catalog.jsonb;
+  route pg_catalog.jsonb;
+  taken pg_catalog.jsonb;
 begin
   if routes is null then
-    verdict := statewall.verdict('illegal_transition', to_state = any (statewall.reachable(definition, from_state)) is true,
+    return statewall.verdict('illegal_transition', to_state = any (statewall.reachable(definition, from_state)) is true,
       'no event leads there.' || coalesce(' It can become ' || statewall.any_of(array(
         select name from unnest(statewall.in_order(definition -> 'states')) name
         where name <> from_state and definition #> array['edges', from_state, name] is not null)) || '.', ''));
-    return;
   end if;
   for place in 0 .. jsonb_array_length(routes) - 1 loop
     route := routes -> place;
-    continue when route ->> 'direct' = 'never' or definition ->> 'mode' = 'strict';
+    continue when route ->> 'direct' = 'never';
     if route ->> 'direct' = 'judged' then
       judged := current_setting(definition ->> 'judgedSetting');
       continue when judged #> array['taken', route ->> 'event'] is distinct from route -> 'branch';
     end if;
-    fitting := fitting + 1;
-    event := case when fitting = 1 then route ->> 'event' end;
-    if fitting = 1 then
-      topics := route -> 'emit';
+    if taken is null then
+      taken := route;
     else
-      topics := topics - statewall.text_array(topics - statewall.text_array(route -> 'emit'));
+      taken := jsonb_build_object('emit',
+        (taken -> 'emit') - statewall.text_array((taken -> 'emit') - statewall.text_array(route -> 'emit')));
     end if;
   end loop;
-  if fitting > 0 then
-    return;
+  if taken is not null then
+    return taken;
   elsif judged is null then
-    verdict := statewall.verdict('forbidden', false, format('that takes a call of %s through Statewall.',
+    return statewall.verdict('forbidden', false, format('that takes a call of %s through Statewall.',
       statewall.any_of(array(select distinct listed ->> 'event' from jsonb_array_elements(routes) listed))));
   else
-    verdict := (
+    return (
       select statewall.verdict('precondition_failed', true,
         coalesce(string_agg(distinct rule.message, ' '), 'an earlier branch of the event applies.'),
         coalesce(array_agg(distinct rule.name), '{}'))

@@ -41,28 +41,15 @@ begin
     entry.code := verdict ->> 'code';
     entry.message := statewall.refusal_message(entry, verdict ->> 'reason');
     entry.failed := statewall.text_array(verdict -> 'failed');
+    perform statewall.tally(entry.machine, 'observed violations', entry.seq, entry.at);
   end if;
   insert into statewall.history values (entry.*);
   if topics <> '[]' then
     perform statewall.emit(entry, topics, statewall.exposed(definition, "row"));
   end if;
-  if entry.from_state is distinct from entry.to_state and (
-    definition #> array['states', entry.from_state, 'timers'] <> '[]'
-    or definition #> array['states', entry.to_state, 'timers'] <> '[]')
+  if jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])
+    and entry.from_state is distinct from entry.to_state
   then
     perform statewall.reset_timers(definition, entry);
-  end if;
-end $$;
-
-create function statewall.record_result(
-  definition jsonb, entry statewall.history, claim jsonb, "row" anyelement, version text
-) returns void language plpgsql as $$
-begin
-  if not statewall.remember(
-    entry.machine, case entry.kind when 'creation' then '' else entry.entity_id end, entry.entity_id, claim,
-    statewall.success(true, entry.from_state, entry.to_state, version) || jsonb_build_object('row', to_jsonb("row")))
-  then
-    perform statewall.refuse(definition, entry,
-      statewall.verdict('idempotency_conflict', false, 'this idempotency key was used for another row.'));
   end if;
 end $$;

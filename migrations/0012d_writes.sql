@@ -1,4 +1,5 @@
 -- What the recording trigger does for each kind of write. These run with the owner's rights.
+-- On the path of every transition a result is assigned to `done`, since PERFORM would start an executor.
 
 -- `twin` says that another row has the same key, which a partitioned table's indexes may allow.
 create function statewall.record_insert(
@@ -17,7 +18,12 @@ begin
   perform statewall.record(definition, entry, verdict,
     case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");
   if claim ->> 'key' is not null and claim -> 'machine' = definition -> 'name' then
-    perform statewall.record_result(definition, entry, claim, "row", version);
+    if not statewall.remember(entry.machine, '', id, claim,
+      jsonb_build_object('from', null, 'to', state, 'version', version, 'row', "row"))
+    then
+      perform statewall.refuse(definition, entry,
+        statewall.verdict('idempotency_conflict', false, 'this idempotency key was used for another row.'));
+    end if;
   end if;
 end $$;
 
@@ -54,61 +60,68 @@ end $$;
 create function statewall.record_update(
   definition jsonb, id text, from_state text, to_state text,
   before anycompatible, after anyelement, version text, state_written boolean
-) returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
+) returns void language plpgsql as $$
 declare
-  claim jsonb := statewall.current_claim(definition);
-  stays constant boolean := from_state is not distinct from to_state;
+  claim pg_catalog.jsonb;
   entry statewall.history;
-  branch jsonb;
-  verdict jsonb;
-  topics jsonb;
-  direct record;
+  route pg_catalog.jsonb;
+  verdict pg_catalog.jsonb;
+  done pg_catalog.text;
 begin
-  if (claim -> 'machine' = definition -> 'name' and (claim ->> 'id' = id or claim -> 'privileged' is not null)
-    and (state_written or not stays)) is not true
-  then
-    claim := null;
+  if current_setting('statewall_call.claim', true) <> '' then
+    claim := statewall.current_claim(definition);
+    if (claim -> 'machine' = definition -> 'name' and (claim ->> 'id' = id or claim -> 'privileged' is not null)
+      and (state_written or from_state is distinct from to_state)) is not true
+    then
+      claim := null;
+    end if;
   end if;
   if definition #> array['states', from_state, 'frozen'] <> '[]' then
     verdict := statewall.check_frozen(definition, from_state, to_state, before, after);
   end if;
-  -- A self-transition that changes a frozen column fires two triggers, and is one violation.
-  if stays and verdict is not null and definition ->> 'mode' = 'observe' then
-    if claim is not null then
-      perform set_config('statewall_call.thawed', (definition ->> 'name') || version, true);
-    elsif current_setting('statewall_call.thawed', true) = (definition ->> 'name') || version then
+  if from_state is not distinct from to_state then
+    -- A self-transition that changes a frozen column fires two triggers, and is one violation.
+    if verdict is not null and definition ->> 'mode' = 'observe' then
+      if claim is not null then
+        perform set_config('statewall_call.thawed', (definition ->> 'name') || version, true);
+      elsif current_setting('statewall_call.thawed', true) = (definition ->> 'name') || version then
+        return;
+      end if;
+    end if;
+    if claim is null then
+      if verdict is not null then
+        perform statewall.record(
+          definition, statewall.new_entry(definition, 'edit', id, from_state, to_state, null), verdict, null, after);
+      end if;
       return;
     end if;
-  end if;
-  if stays and claim is null then
-    if verdict is not null then
-      perform statewall.record(
-        definition, statewall.new_entry(definition, 'edit', id, from_state, to_state, null), verdict, null, after);
-    end if;
-    return;
   end if;
 
   entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, claim);
   if claim is null then
-    direct := statewall.judge_direct_write(definition, from_state, to_state);
-    verdict := coalesce(statewall.check_quarantine(entry.machine, id), direct.verdict, verdict);
-    entry.event := direct.event;
-    topics := direct.topics;
+    route := statewall.judge_direct_write(definition, from_state, to_state);
+    entry.event := route ->> 'event';
+    perform from statewall.quarantine q where q.machine = entry.machine and q.entity_id = id;
+    if found or route -> 'code' is not null then
+      verdict := coalesce(statewall.check_quarantine(entry.machine, id), route);
+    end if;
   elsif claim -> 'privileged' is null then
-    perform set_config('statewall_call.claim', '', true);
-    branch := definition #> array['events', claim ->> 'event', 'branches', claim ->> 'branch'];
-    if statewall.has(branch -> 'from', from_state) and branch ->> 'to' = to_state then
-      topics := branch -> 'emit';
-    else
+    done := set_config('statewall_call.claim', '', true);
+    route := definition #> array['events', entry.event, 'branches', claim ->> 'branch'];
+    if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then
+      route := null;
       verdict := statewall.verdict('illegal_transition', false,
         format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));
     end if;
   else
-    verdict := coalesce(statewall.check_known(definition, to_state), verdict);
+    perform statewall.record(definition, entry, coalesce(statewall.check_known(definition, to_state), verdict), null, after);
+    return;
   end if;
-  perform statewall.record(definition, entry, verdict, topics, after);
+  done := statewall.record(definition, entry, verdict, route -> 'emit', after);
+  done := statewall.tally(entry.machine, case when claim is null then 'bypasses' else 'calls' end, entry.seq, entry.at);
   if claim ->> 'key' is not null then
-    perform statewall.record_result(definition, entry, claim, after, version);
+    insert into statewall.idempotency_keys values (entry.machine, id, claim ->> 'key', id, claim ->> 'request',
+      jsonb_build_object('from', from_state, 'to', to_state, 'version', version, 'row', after));
   end if;
 end $$;
 

@@ -64,7 +64,7 @@ begin
     result := coalesce(result, statewall.check_initial(definition, state));
 
     if result is null then
-      earlier_claim := statewall.announce(definition, statewall.claim_of(definition, attempt));
+      earlier_claim := statewall.announce(definition, statewall.claim_of(definition, attempt)::jsonb);
       "row" := statewall.insert_row(definition, attempt.input, "row", overriding => false);
       perform statewall.withdraw(earlier_claim);
       execute format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',

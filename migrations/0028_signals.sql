@@ -5,7 +5,7 @@
 create table statewall.tallies (
   machine text collate "C" not null,
   counter text collate "C" not null,
-  minute timestamptz not null,
+  at timestamptz not null,
   amount bigint not null
 );
 
@@ -23,31 +23,27 @@ begin
     perform set_config('statewall_call.folded', 'true', true);
     with folded as (delete from statewall.tallies returning *)
     insert into statewall.tallies
-    select machine, counter, case when minute > now() - interval '1 hour' then minute else 'epoch' end, sum(amount)
+    select machine, counter, case when at > now() - interval '1 hour' then date_trunc('minute', at) else 'epoch' end, sum(amount)
     from folded group by 1, 2, 3;
   end if;
 end $$;
 
-create function statewall.tally() returns trigger
+-- No trigger on history calls this: its condition would be parsed again for every entry.
+create function statewall.tally(machine text, counter text, seq bigint, at timestamptz) returns void
 language plpgsql as $$
 begin
-  insert into statewall.tallies
-  select new.machine, counter, date_trunc('minute', new.at), 1 from unnest(array[
-    case when new.outcome = 'rejected' then 'illegal calls'
-      when new.kind = 'transition' then case new.via when 'direct' then 'bypasses' else 'calls' end end,
-    case when new.violation then 'observed violations' end]) counter
-  where counter is not null;
-  if new.seq % 4096 = 0 then
+  insert into statewall.tallies values (machine, counter, at, 1);
+  if seq % 4096 = 0 then
     perform statewall.fold_tallies();
   end if;
-  return null;
 end $$;
 
-create trigger tally after insert on statewall.history for each row
-when (new.violation
-  or new.outcome = 'applied' and new.kind = 'transition' and new.via not in ('repair', 'migration')
-  or new.code = 'illegal_transition' and new.via <> 'direct')
-execute function statewall.tally();
+-- A refused direct write is counted by its machine's sequence.
+create function statewall.tally_rejection(entry statewall.history) returns void
+language sql as $$
+  select statewall.tally(entry.machine, 'illegal calls', entry.seq, entry.at)
+  where entry.code = 'illegal_transition' and entry.via <> 'direct'
+$$;
 
 -- A refusal rolls back every row written with it, but not a sequence. Each machine has one.
 create function statewall.refusal_sequence(machine text) returns text
@@ -124,8 +120,8 @@ begin
       coalesce(sum(amount) filter (where counter = 'observed violations'), 0) as observed,
       coalesce(sum(amount) filter (where counter in ('calls', 'bypasses')), 0) as transitions,
       coalesce(sum(amount) filter (where counter = 'bypasses'), 0) as bypasses,
-      sum(amount) filter (where counter in ('calls', 'bypasses') and minute > now() - interval '1 hour') as recent,
-      sum(amount) filter (where counter = 'bypasses' and minute > now() - interval '1 hour') as recent_bypasses
+      sum(amount) filter (where counter in ('calls', 'bypasses') and at > now() - interval '1 hour') as recent,
+      sum(amount) filter (where counter = 'bypasses' and at > now() - interval '1 hour') as recent_bypasses
     from statewall.tallies t where t.machine = m.name
   ) counted
   order by m.name;

@@ -48,7 +48,11 @@ export function createContext(options: ClientOptions): Context {
     rejections: new RejectionLog(database, schemaName(schema), onRejection),
     installed: new Set(),
     specOf,
+    // Listed, so that `narrow` copies one shape: it runs for every call.
+    actor: undefined,
     scopes: [],
+    tx: undefined,
+    settings: undefined,
   };
 }
 

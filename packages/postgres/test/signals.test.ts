@@ -42,7 +42,7 @@ test('the counters count what committed, and outlive pruning', async () => {
     invariant_violation_scan_hits: 1,
   };
   expect((await client.stats()).ticket).toMatchObject({ ...counted, write_path_bypass_rate: 0.25 });
-  await query("update statewall.tallies set minute = minute - interval '2 hours'");
+  await query("update statewall.tallies set at = at - interval '2 hours'");
   await query('select statewall.fold_tallies()');
   expect((await client.stats()).ticket).toMatchObject({ ...counted, write_path_bypass_rate: 0 });
 });

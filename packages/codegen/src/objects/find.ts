@@ -28,9 +28,10 @@ export function idFunction(spec: MachineSpec): DatabaseObject {
   });
 }
 
-export function findFunction(spec: MachineSpec): DatabaseObject {
+/** Selects the row with the id `$1` into `sw_found`, if it is inside `sw_scope`. */
+export function selectEntity(spec: MachineSpec, { locked }: { locked: boolean }): Code {
   const sw = schemaName(spec.schema);
-  const select = (ending: string): Code => [
+  return [
     `select ${idSql(spec, 'entity')} as id, ${stateSql(spec, 'entity')} as state,`,
     [
       `${sw}.row_version(entity.xmin, entity.ctid, entity.tableoid) as version,`,
@@ -38,8 +39,11 @@ export function findFunction(spec: MachineSpec): DatabaseObject {
     ],
     `into sw_found from ${tableSql(spec)} as entity`,
     `where ${hasId(spec)}`,
-    [`and (nullif($2, 'null') is null or ${sw}.in_scope(entity.*, $2))${ending}`],
+    [`and (sw_scope is null or ${sw}.in_scope(entity.*, sw_scope))${locked ? ' for no key update' : ''};`],
   ];
+}
+
+export function findFunction(spec: MachineSpec): DatabaseObject {
   return functionObject(spec, 'find', {
     purpose: 'One row, or NULLs. A row outside the scope is not locked, so waiting gives nothing away.',
     signature: `(
@@ -49,13 +53,13 @@ export function findFunction(spec: MachineSpec): DatabaseObject {
     body: [
       '#variable_conflict use_column',
       'declare',
-      ['sw_found record;'],
+      ["sw_scope constant jsonb := nullif(scope, 'null');", 'sw_found record;'],
       'begin',
       [
         'if locked then',
-        select(' for no key update;'),
+        selectEntity(spec, { locked: true }),
         'else',
-        select(';'),
+        selectEntity(spec, { locked: false }),
         'end if;',
         'id := sw_found.id;',
         'state := sw_found.state;',

@@ -23,6 +23,7 @@ security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off 
         `sw_to constant text := ${stateSql(spec, 'new')};`,
         'sw_twin boolean;',
         'sw_moved record;',
+        'sw_done text;',
       ],
       'begin',
       [
@@ -44,13 +45,13 @@ const ifPartitioned = 'if pg_partition_root(tg_relid) is not null then';
 
 function onUpdate(spec: MachineSpec): Code {
   return [
-    'if sw_old_id is distinct from sw_new_id then',
-    [`${perform(spec, 'record_key_change')} sw_old_id, sw_from, sw_new_id, sw_to);`],
-    'else',
+    'if sw_old_id is not distinct from sw_new_id then',
     [
-      `${perform(spec, 'record_update')} sw_new_id, sw_from, sw_to, old, new,`,
+      `sw_done := ${schemaName(spec.schema)}.record_update(${functionOf(spec, 'rules')}(), sw_new_id, sw_from, sw_to, old, new,`,
       [`${newVersion(spec)}, state_written => tg_nargs > 0);`],
     ],
+    'elsif tg_nargs = 0 then -- Both triggers may fire for a new key.',
+    [`${perform(spec, 'record_key_change')} sw_old_id, sw_from, sw_new_id, sw_to);`],
     'end if;',
   ];
 }

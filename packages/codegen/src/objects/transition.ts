@@ -3,6 +3,7 @@ import { functionOf } from '../names.js';
 import { identifier, literal, schemaName } from '../quote.js';
 import { aliasSql, sameKeySql, storedValuesSql, tableSql } from '../row-sql.js';
 import type { BranchSpec, MachineSpec } from '../spec.js';
+import { selectEntity } from './find.js';
 import { type DatabaseObject, functionObject } from './object.js';
 import { definitionVersion } from './rules.js';
 
@@ -17,15 +18,21 @@ export function transitionFunction(spec: MachineSpec): DatabaseObject {
 ) language plpgsql`,
     body: [
       '#variable_conflict use_column',
+      '<<sw_call>>',
       'declare',
       [
         `sw_attempt ${sw}.attempt := ${sw}.open_attempt(${literal(spec.name)}, id, event, options);`,
-        'sw_actor constant jsonb := sw_attempt.actor;',
-        'sw_input constant jsonb := sw_attempt.input;',
+        `sw_event constant jsonb := ${rules} #> array['events', event];`,
+        "sw_scope constant jsonb := nullif(options -> 'scope', 'null');",
+        'sw_actor jsonb;',
+        'sw_input jsonb;',
         `sw_old ${tableSql(spec)};`,
         'sw_found record;',
         'sw_branch jsonb;',
+        'sw_to text;',
         'sw_earlier_claim text;',
+        'sw_claim text;',
+        'sw_writes bigint;',
         'sw_detail text;',
         'sw_schema text;',
         'sw_rule text;',
@@ -71,10 +78,11 @@ function decide(spec: MachineSpec): Code {
   const sw = schemaName(spec.schema);
   const rules = `${functionOf(spec, 'rules')}()`;
   return [
-    `result := ${sw}.check_definition(${rules}, sw_attempt);`,
-    exitOnVerdict,
+    "if (options -> 'eventVersion' = sw_event -> 'version' and sw_event -> 'steps' = '[]') is not true then",
+    [`result := ${sw}.check_definition(${rules}, sw_attempt);`, exitOnVerdict],
+    'end if;',
     '',
-    `sw_found := ${functionOf(spec, 'find')}(id, options -> 'scope', locked => true);`,
+    ...selectEntity(spec, { locked: true }),
     `if ${rules} ->> 'version' <> ${literal(definitionVersion(spec))} then -- A migration came first.`,
     [
       `perform ${sw}.close_attempt(${rules}, sw_attempt, '{}', sw_old);`,
@@ -87,68 +95,102 @@ function decide(spec: MachineSpec): Code {
     'sw_attempt.id := coalesce(sw_found.id, sw_attempt.id);',
     'sw_attempt.state := sw_found.state;',
     'sw_attempt.version := sw_found.version;',
-    'sw_old := sw_found."row";',
-    `result := ${sw}.check_attempt(${rules}, sw_attempt);`,
-    `"row" := case when result -> 'row' is null then sw_old else jsonb_populate_record(sw_old, result -> 'row') end;`,
-    exitOnVerdict,
-    '',
-    `sw_branch := ${functionOf(spec, 'check')}(sw_old, sw_attempt.state, event, sw_actor, sw_input);`,
-    'result := coalesce(',
+    'sw_old := sw_found.entity;',
+    `result := ${sw}.check_attempt(sw_event, sw_attempt);`,
+    'if result is not null then',
     [
-      "case when sw_branch -> 'code' is not null then sw_branch end,",
-      `${sw}.check_guards(sw_attempt, sw_branch),`,
-      "case when sw_branch -> 'needsApproval' = 'true' then",
-      [`${sw}.check_approval(sw_attempt, ${sw}.exposed(${rules}, sw_old)) end);`],
+      `"row" := case when result -> 'row' is null then sw_old else jsonb_populate_record(sw_old, result -> 'row') end;`,
+      'exit attempt;',
     ],
-    exitOnVerdict,
+    'end if;',
+    '',
+    `sw_branch := ${rules} #> array['certain', event, sw_attempt.state];`,
+    'if sw_branch is null then',
+    [`sw_branch := ${functionOf(spec, 'check')}(sw_old, sw_attempt.state, event, sw_attempt.actor, sw_attempt.input);`],
+    'end if;',
+    "if jsonb_exists_any(options, '{pause,refusal}') or sw_branch -> 'code' is not null or sw_branch -> 'needsApproval' = 'true' then",
+    [
+      '"row" := sw_old;',
+      'result := coalesce(',
+      [
+        "case when sw_branch -> 'code' is not null then sw_branch end,",
+        `${sw}.check_guards(sw_attempt, sw_branch),`,
+        "case when sw_branch -> 'needsApproval' = 'true' then",
+        [`${sw}.check_approval(sw_attempt, ${sw}.exposed(${rules}, sw_old)) end);`],
+      ],
+      exitOnVerdict,
+    ],
+    'end if;',
   ];
 }
 
 function apply(spec: MachineSpec): Code {
   const sw = schemaName(spec.schema);
   const rules = `${functionOf(spec, 'rules')}()`;
+  const writes = `${sw}.writes_to(${literal(tableSql(spec))}::regclass)`;
   return [
-    `sw_earlier_claim := ${sw}.announce(${rules},`,
-    [
-      `${sw}.claim_of(${rules}, sw_attempt) || jsonb_build_object('id', sw_attempt.id, 'branch', sw_branch -> 'branch'));`,
-    ],
-    ...spec.events.flatMap((event) =>
-      event.branches.flatMap((branch, index) => [
-        `if event = ${literal(event.name)}${event.branches.length > 1 ? ` and sw_branch -> 'branch' = '${index}'` : ''} then`,
-        update(spec, branch),
-        'end if;',
-      ]),
-    ),
-    'if not found then',
-    [
-      "raise integrity_constraint_violation using message = 'another trigger on the table skipped the update.';",
-    ],
+    "sw_to := sw_branch ->> 'to';",
+    "sw_earlier_claim := current_setting('statewall_call.claim', true);",
+    `sw_claim := set_config('statewall_call.claim', ${sw}.claim_of(${rules}, sw_attempt, sw_branch -> 'branch')::text, true);`,
+    `sw_writes := ${writes};`,
+    ...updates(spec),
+    "if not found or current_setting('statewall_call.claim') <> '' or sw_earlier_claim <> '' then",
+    [`perform ${sw}.require_recorded(found);`, `perform ${sw}.withdraw(sw_earlier_claim);`],
     'end if;',
-    `perform ${sw}.withdraw(sw_earlier_claim);`,
+    '"row" := sw_found.entity;',
     '',
-    '-- Read again, since other triggers may have written the row too.',
-    `sw_found := ${functionOf(spec, 'find')}(id);`,
-    'if not record_image_eq(sw_found."row", "row") then',
+    `if ${writes} <> sw_writes + 1 then -- Another trigger may have written the row too.`,
     [
-      '"row" := sw_found."row";',
-      `perform ${sw}.amend_result(sw_attempt.machine, sw_attempt.id, options ->> 'idempotencyKey',`,
-      ['sw_found.version, to_jsonb("row"));'],
+      `select stored.version, stored."row" as entity into sw_found from ${functionOf(spec, 'find')}($1) stored;`,
+      'if not record_image_eq(sw_found.entity, "row") then',
+      [
+        '"row" := sw_found.entity;',
+        `perform ${sw}.amend_result(sw_attempt.machine, sw_attempt.id, options ->> 'idempotencyKey',`,
+        ['sw_found.version, to_jsonb("row"));'],
+      ],
+      'end if;',
     ],
     'end if;',
-    `result := ${sw}.success(true, sw_attempt.state, sw_branch ->> 'to', coalesce(sw_found.version, 'deleted'));`,
+    `result := ${sw}.success(true, sw_attempt.state, sw_to, coalesce(sw_found.version, 'deleted'));`,
+    "if options -> 'keepLockTimeout' is not null and not jsonb_exists_any(options, '{preview,receipt}') then",
+    ['return; -- Nothing is left to close.'],
+    'end if;',
   ];
 }
 
-function update(spec: MachineSpec, branch: BranchSpec): Code {
-  const setsTouch = branch.set.some(({ column }) => column === spec.touch);
+/** One statement for each branch with a `set`, and one for all the others. */
+function updates(spec: MachineSpec): Code {
+  const stored = `${functionOf(spec, 'rules')}() #>> array['states', sw_call.sw_to, 'value']`;
+  const plain = update(spec, `${schemaName(spec.schema)}.as_type_of(${aliasSql(spec)}.${identifier(spec.column)}, ${stored})`, []);
+  const setting = spec.events.flatMap((event) =>
+    event.branches.flatMap((branch, index) => (branch.set.length > 0 ? [{ event, branch, index }] : [])),
+  );
+  if (setting.length === 0) return plain;
+  return [
+    'sw_actor := sw_attempt.actor;',
+    'sw_input := sw_attempt.input;',
+    ...setting.flatMap(({ event, branch, index }, place) => [
+      `${place === 0 ? 'if' : 'elsif'} event = ${literal(event.name)}${event.branches.length > 1 ? ` and sw_branch -> 'branch' = '${index}'` : ''} then`,
+      update(spec, storedValuesSql(spec, [branch.to]), branch.set),
+    ]),
+    'else',
+    plain,
+    'end if;',
+  ];
+}
+
+function update(spec: MachineSpec, state: string, set: BranchSpec['set']): Code {
+  const setsTouch = set.some(({ column }) => column === spec.touch);
   const assignments = [
-    { column: spec.column, sql: storedValuesSql(spec, [branch.to]) },
-    ...branch.set,
+    { column: spec.column, sql: state },
+    ...set,
     ...(spec.touch && !setsTouch ? [{ column: spec.touch, sql: 'now()' }] : []),
   ];
+  const alias = aliasSql(spec);
   return [
-    `update ${tableSql(spec)} as ${aliasSql(spec)} set`,
+    `update ${tableSql(spec)} as ${alias} set`,
     commaSeparated(assignments.map(({ column, sql }) => `${identifier(column)} = ${sql}`)),
-    `where ${sameKeySql(spec, aliasSql(spec), 'sw_old')} returning * into "row";`,
+    `where ${sameKeySql(spec, alias, 'sw_old')}`,
+    `returning ${schemaName(spec.schema)}.row_version(xmin, ctid, tableoid) as version, (${alias}.*)::${tableSql(spec)} as entity into sw_found;`,
   ];
 }

@@ -19,16 +19,17 @@ interface Trigger {
 export function triggers(spec: MachineSpec, { judged }: { judged: boolean }): DatabaseObject[] {
   const record = `${functionOf(spec, 'record')}()`;
   const judge = `${functionOf(spec, 'judge')}()`;
-  const watched = [...new Set([...spec.key, spec.column, ...spec.states.flatMap((state) => state.frozen)])];
+  const frozen = [...new Set(spec.states.flatMap((state) => state.frozen))];
+  const watched = [changed([...spec.key, spec.column]), ...(frozen.length > 0 ? [changedBytes(frozen)] : [])];
   const all: Record<string, Trigger | false> = {
-    judge_update: judged && { on: 'after update', when: `not ${unchanged([spec.column])}`, run: judge },
+    judge_update: judged && { on: 'after update', when: changed([spec.column]), run: judge },
     judge_move: judged && { kind: 'partitioned trigger', on: 'after delete', run: judge },
     record_insert: { on: 'after insert', run: record },
-    record_update: { on: 'after update', when: `not ${unchanged(watched)}`, run: record },
+    record_update: { on: 'after update', when: watched.join(' or '), run: record },
     // A call that leaves the state as it was: a self-transition, or one that another trigger undid.
     record_repeat: {
       on: `after update of ${identifier(spec.column)}`,
-      when: `current_setting('statewall_call.claim', true) <> '' and ${unchanged([...spec.key, spec.column])}`,
+      when: `current_setting('statewall_call.claim', true) <> '' and not (${changed([spec.column])})`,
       run: `${functionOf(spec, 'record')}('self-transition')`,
     },
     record_delete: { on: 'after delete', run: record },
@@ -36,7 +37,7 @@ export function triggers(spec: MachineSpec, { judged }: { judged: boolean }): Da
     record_key: spec.mode !== 'observe' && {
       kind: 'partitioned trigger',
       on: 'before update',
-      when: `not ${unchanged(spec.key)}`,
+      when: changed(spec.key),
       run: record,
     },
     record_truncate: {
@@ -68,8 +69,16 @@ function triggerObject(
   };
 }
 
-// By bytes: it needs no equality operator, sees NULL, and is not fooled by a case-insensitive type.
-function unchanged(columns: readonly string[]): string {
+// As history spells them: this sees NULL, and is not fooled by a case-insensitive type or collation.
+function changed(columns: readonly string[]): string {
+  return columns
+    .map(identifier)
+    .map((column) => `old.${column}::text is distinct from new.${column}::text collate "C"`)
+    .join(' or ');
+}
+
+// Slower, but right for any type.
+function changedBytes(columns: readonly string[]): string {
   const row = (name: string) => `row(${columns.map((column) => `${name}.${identifier(column)}`).join(', ')})`;
-  return `record_image_eq(${row('old')}, ${row('new')})`;
+  return `not record_image_eq(${row('old')}, ${row('new')})`;
 }

@@ -38,17 +38,15 @@ export async function prepareCall(
   }
   // An approved request brings its input as zod left it, and a transform must not run twice.
   const parsed = parsedInput ? { input: parsedInput } : await parseInput(event, options?.input);
-  const request = {
-    ...parsed,
+  const ofEvent = {
     inputTypes: event.approval && inputTypes(parsed.input),
-    ...requestOf(context, machine, options),
     eventVersion: eventSpec.version,
     steps: eventSpec.steps,
     logCopy: executor.joined || undefined,
     // In a transaction of Statewall's own, the timeout also covers what guards and `write` wait for.
     keepLockTimeout: !executor.joined || undefined,
-    ...extra,
   };
+  const request = Object.assign(ofEvent, parsed, requestOf(context, machine, options), extra);
   const statement = `select ${resultColumnsFor(context, machine)} from ${functionOf(spec, 'transition')}($1::text, $2::text, $3::text::jsonb) called`;
   return { context, machine, event, request, hasSteps: eventSpec.steps.length > 0, statement };
 }
