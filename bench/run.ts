@@ -1,6 +1,7 @@
 // npm run bench [case ...]   Run it on an idle machine.
 import { availableParallelism, cpus } from 'node:os';
 import { installPostgres, startPrivateServer } from '../test/support/private-server.js';
+import { backlog } from './cases/backlog.js';
 import { calls } from './cases/calls.js';
 import { directWrites } from './cases/direct-writes.js';
 import { growth } from './cases/growth.js';
@@ -8,7 +9,7 @@ import { scan } from './cases/scan.js';
 import { storage } from './cases/storage.js';
 import type { Finding } from './rounds.js';
 
-const cases = { calls, directWrites, growth, scan, storage };
+const cases = { calls, directWrites, growth, backlog, scan, storage };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(cases);
 const unknown = chosen.filter((name) => !Object.hasOwn(cases, name));
 if (unknown.length > 0)

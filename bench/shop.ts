@@ -3,14 +3,14 @@ import { setTimeout } from 'node:timers/promises';
 import { Kysely, PostgresDialect } from 'kysely';
 import pg from 'pg';
 import { defineMachine, type Machine, type UntypedDB } from 'statewall';
-import { createClient } from 'statewall/postgres';
+import { createClient, createWorker } from 'statewall/postgres';
 import { testDatabase } from 'statewall/testing';
 import { createMachine, transition } from 'xstate';
 
 export const actor = { type: 'user', id: 'u_17' };
 
 /** States in a ring, so that `advance` is always legal and a run never uses its rows up. */
-export function ring(size: number) {
+export function ring(size: number, state: { after?: Record<string, 'advance'> } = {}) {
   const names = Array.from({ length: size }, (_, index) => `state_${index}`);
   const next = (index: number, steps = 1) => names[(index + steps) % size];
   const others = names.map((from, index) => [`skip_${index}`, { from, to: next(index, size - 1) }]);
@@ -18,13 +18,16 @@ export function ring(size: number) {
     name: 'order',
     table: 'orders',
     initial: names[0],
-    states: Object.fromEntries(names.map((name) => [name, {}])),
+    states: Object.fromEntries(names.map((name) => [name, state])),
     events: {
       ...Object.fromEntries(size > 2 ? others : []),
       advance: { branches: names.map((from, index) => ({ from, to: next(index) })) },
     },
   }) as Machine;
 }
+
+/** Each timer that fires starts the next, so the backlog keeps its size. */
+export const timedRing = ring(2, { after: { '1ms': 'advance' } });
 
 const table = (name: string) => `create table ${name} (
   id integer primary key, status text not null default 'state_0', customer_id integer not null default 7,
@@ -46,7 +49,7 @@ export async function openShop(url: string, { rows = 100_000, machine = ring(2) 
   await database.query('vacuum analyze');
 
   const opened: Kysely<UntypedDB>[] = [];
-  const connect = (delay = 0) => {
+  const open = (delay = 0) => {
     const pool = new pg.Pool({ connectionString: database.url, max: 8, idleTimeoutMillis: 0 }).on(
       'error',
       () => {},
@@ -54,6 +57,10 @@ export async function openShop(url: string, { rows = 100_000, machine = ring(2) 
     if (delay > 0) pool.on('connect', (client) => delayQueries(client, delay));
     const db = new Kysely<UntypedDB>({ dialect: new PostgresDialect({ pool }) });
     opened.push(db);
+    return db;
+  };
+  const connect = (delay = 0) => {
+    const db = open(delay);
     const client = createClient({ db, machines: [machine] });
     return {
       byHand: (id: number) => byHand(db, id),
@@ -78,6 +85,7 @@ export async function openShop(url: string, { rows = 100_000, machine = ring(2) 
     query: database.query,
     scan: async () => (await database.client.scan(machine)).rows,
     connect,
+    worker: () => createWorker({ db: open(), machines: [machine], handler() {} }),
     nextId: () => (last++ % rows) + 1,
     async close() {
       await Promise.all(opened.map((db) => db.destroy()));

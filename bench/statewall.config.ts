@@ -1,4 +1,7 @@
 import { defineConfig } from 'statewall';
-import { ring } from './shop.js';
+import { ring, timedRing } from './shop.js';
 
-export default defineConfig({ machines: [ring(2)] });
+export default defineConfig({
+  machines: [process.env.BENCH_COMMAND === 'worker' ? timedRing : ring(2)],
+  worker: { handler() {} },
+});

@@ -78,7 +78,9 @@ function certainJson(spec: MachineSpec): object {
       return first?.when.length === 0 ? [[name, { branch, to: first.to }]] : [];
     });
   return Object.fromEntries(
-    spec.events.filter(({ approval }) => !approval).map((event) => [event.name, Object.fromEntries(byState(event))]),
+    spec.events
+      .filter(({ approval }) => !approval)
+      .map((event) => [event.name, Object.fromEntries(byState(event))]),
   );
 }
 

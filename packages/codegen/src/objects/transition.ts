@@ -106,7 +106,9 @@ function decide(spec: MachineSpec): Code {
     '',
     `sw_branch := ${rules} #> array['certain', event, sw_attempt.state];`,
     'if sw_branch is null then',
-    [`sw_branch := ${functionOf(spec, 'check')}(sw_old, sw_attempt.state, event, sw_attempt.actor, sw_attempt.input);`],
+    [
+      `sw_branch := ${functionOf(spec, 'check')}(sw_old, sw_attempt.state, event, sw_attempt.actor, sw_attempt.input);`,
+    ],
     'end if;',
     "if jsonb_exists_any(options, '{pause,refusal}') or sw_branch -> 'code' is not null or sw_branch -> 'needsApproval' = 'true' then",
     [
@@ -161,7 +163,11 @@ function apply(spec: MachineSpec): Code {
 /** One statement for each branch with a `set`, and one for all the others. */
 function updates(spec: MachineSpec): Code {
   const stored = `${functionOf(spec, 'rules')}() #>> array['states', sw_call.sw_to, 'value']`;
-  const plain = update(spec, `${schemaName(spec.schema)}.as_type_of(${aliasSql(spec)}.${identifier(spec.column)}, ${stored})`, []);
+  const plain = update(
+    spec,
+    `${schemaName(spec.schema)}.as_type_of(${aliasSql(spec)}.${identifier(spec.column)}, ${stored})`,
+    [],
+  );
   const setting = spec.events.flatMap((event) =>
     event.branches.flatMap((branch, index) => (branch.set.length > 0 ? [{ event, branch, index }] : [])),
   );
