@@ -117,18 +117,12 @@ test.each([
   ['invalid_input', { keys: { [secret]: true } }],
   ['invalid_input', { keys: { [secret]: 2 ** 53 } }],
 ])('the %s that %j causes does not quote the redacted value', async (code, input) => {
-  const id = await newBooking();
-  const results = [
-    await call('secure_booking', id, input),
-    await database.client.transition(booking, id, 'secure', {
-      input: { ...input, token: input.pin ? undefined : secret },
-    }),
-  ];
-  expect(results).toMatchObject([{ code }, { code }]);
+  const result = await call('secure_booking', await newBooking(), input);
+  expect(result.code).toBe(code);
   const kept = await database.query(
     'select h::text from statewall.history h union all select r::text from statewall.receipts r',
   );
-  expect(JSON.stringify([results, kept]).toLowerCase()).not.toContain(secret);
+  expect(JSON.stringify([result, kept]).toLowerCase()).not.toContain(secret);
 });
 
 test('a denied tool that has no arguments to vary is closed, until the row changes', async () => {

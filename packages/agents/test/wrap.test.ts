@@ -184,6 +184,18 @@ test('a body that succeeded without its transition does not run again until a pe
   expect([(await rowOf(id)).refunded, execute.mock.calls.length]).toEqual([40, 2]);
 });
 
+test('a person may also record it by moving the entity to where the event leads', async () => {
+  const id = await newOrder();
+  const update = (change) => database.query(`update orders set ${change} where id = $1`, [id]);
+  const execute = vi.fn().mockImplementationOnce(() => update('total = 90'));
+  const wrap = [wrapTool(order, 'hold', { inputSchema: z.object({}), id: () => id, execute })];
+  const hold = async () => (await call('hold_order', {}, undefined, { wrap })).ok;
+  expect([await hold(), await hold()]).toEqual([false, false]);
+  await update("status = 'held'");
+  await update("status = 'open'");
+  expect([await hold(), execute.mock.calls.length]).toEqual([true, 2]);
+});
+
 test('after a fault that follows the body, the model is told not to call again, and cannot', async () => {
   const args = await refundArguments();
   const execute = vi.fn(() => database.query('insert into outages values ($1)', [args.order]));
