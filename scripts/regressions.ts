@@ -87,7 +87,7 @@ function main(folder: string) {
   const outcomes = cases.map(({ name, invariant }) => {
     const copy = join(folder, 'examples', name);
     if (readdirSync(copy).includes('reports'))
-      cpSync(join(copy, 'reports/checkout.html'), join(reports, `${name}.html`));
+      cpSync(join(copy, 'reports'), join(reports, name), { recursive: true });
     return judge(
       name,
       invariant,

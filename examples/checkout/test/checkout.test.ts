@@ -54,7 +54,7 @@ test('the workflow', async () => {
       webhook: shop.sendWebhook,
       invariants,
       timeout: '20s',
-      reportTo: new URL('../reports/checkout.html', import.meta.url),
+      reports: new URL('../reports', import.meta.url),
     },
     async ({ step, waitFor, webhooks, failNextCommit, attach, trace }) => {
       attach('shop.log', () => shop.logs.join('\n'));

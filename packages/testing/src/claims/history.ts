@@ -1,5 +1,6 @@
 import { RejectionError } from 'statewall/postgres';
 import { reasonOf, show, type TimelineEvent } from '../report/index.js';
+import { within } from '../within.js';
 
 /** What a call means to the model. */
 export interface Intent {
@@ -49,20 +50,14 @@ export async function answerTo<Result>(
   send: () => Result | Promise<Result>,
   timeout: number,
 ): Promise<Answer<Result>> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`No answer came in ${timeout} ms.`)), timeout);
-  });
   try {
-    const result = await Promise.race([send(), late]);
+    const result = await within(timeout, send);
     const { ok, status, code } = Object(result);
     if (ok === false && (status >= 500 || status === 408)) throw new Error(`HTTP ${status}`);
     if (type === 'read' || (result !== false && ok !== false)) return { outcome: 'ok', result };
     return { outcome: 'fail', result, reason: code ?? (status && `HTTP ${status}`) };
   } catch (error) {
     return { outcome: error instanceof RejectionError ? 'fail' : 'unknown', reason: reasonOf(error), error };
-  } finally {
-    clearTimeout(timer);
   }
 }
 

@@ -1,5 +1,11 @@
-import { reasonOf } from './conclude.js';
+import { stripVTControlCharacters } from 'node:util';
 import type { Finding } from './report.js';
+
+/** On one line. The error of a refused connection has only a code. */
+export function reasonOf(error: unknown): string {
+  const text = error instanceof Error ? error.message || (Object(error).code ?? error.name) : error;
+  return stripVTControlCharacters(String(text)).replace(/\s+/g, ' ').trim();
+}
 
 /** The system's errors, and Postgres's for connections, passwords, resources and shutdown. */
 const environmentCodes = /^(E(?!RR_)[A-Z_]{3,}$|08|28|53|57P)/;

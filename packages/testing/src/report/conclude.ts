@@ -14,13 +14,14 @@ export interface ReportOptions {
 export async function conclude<R extends Report>(
   report: R,
   { reports, allow = [] }: ReportOptions,
+  cause?: unknown,
 ): Promise<R> {
   if (reports) {
     for (const ending of ['.html', '.json'])
       await writeReport(fileFor(reports, report.title, ending), report);
   }
   if (report.verdict === 'passed' || allow.includes(report.verdict)) return report;
-  throw new ReportError(report);
+  throw Object.assign(new ReportError(report), cause !== undefined && { cause });
 }
 
 /** The digest keeps two titles apart that differ only in what a file's name leaves out. */
@@ -33,7 +34,3 @@ export function fileFor(folder: string | URL, title: string, ending: string): st
   const digest = createHash('sha256').update(title).digest('hex').slice(0, 6);
   return join(pathOf(folder), [...words, digest].join('-') + ending);
 }
-
-/** The error of a refused connection has only a code. */
-export const reasonOf = (error: unknown): string =>
-  error instanceof Error ? error.message || String(Object(error).code ?? error.name) : String(error);

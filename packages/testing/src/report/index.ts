@@ -1,5 +1,5 @@
-export { failedCheck, stoppedBy } from './blame.js';
-export { conclude, type ReportOptions, reasonOf } from './conclude.js';
+export { failedCheck, reasonOf, stoppedBy } from './blame.js';
+export { conclude, type ReportOptions } from './conclude.js';
 export { type Row, type RowDifference, rowDifferences, type Snapshot, show } from './differences.js';
 export { formatReport, ReportError, writeReport } from './output.js';
 export {

@@ -2,7 +2,7 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Attachment } from '../report/index.js';
-import { reasonOf } from './halt.js';
+import { reasonOf } from '../report/index.js';
 
 /** What the kit uses of a Playwright context's `tracing`. */
 export interface Tracing {

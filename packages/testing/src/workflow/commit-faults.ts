@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Finding, Query } from '../report/index.js';
-import { halt, reasonOf } from './halt.js';
+import { reasonOf } from '../report/index.js';
+import { halt } from './halt.js';
 import type { Timeline } from './timeline.js';
 
 /** Each fault is a deferred trigger in a schema of its own. A sequence counts it, since no rollback undoes that. */

@@ -1,6 +1,7 @@
 import type { Client } from 'statewall/postgres';
-import { type Blame, type Finding, show } from '../report/index.js';
-import { Halt, halt, reasonOf, within } from './halt.js';
+import { type Blame, type Finding, reasonOf, show } from '../report/index.js';
+import { within } from '../within.js';
+import { Halt, halt } from './halt.js';
 import type { Observer } from './observer.js';
 import type { WorkflowState } from './state.js';
 import { listed } from './wording.js';

@@ -1,5 +1,6 @@
-import { type Row, rowDifferences, type Snapshot, show } from '../report/index.js';
-import { halt, reasonOf, within } from './halt.js';
+import { type Row, reasonOf, rowDifferences, type Snapshot, show } from '../report/index.js';
+import { within } from '../within.js';
+import { halt } from './halt.js';
 import type { WorkflowOptions } from './options.js';
 import type { Job, Probe } from './probe.js';
 import { readDatabase } from './read-database.js';

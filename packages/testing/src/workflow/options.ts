@@ -1,4 +1,5 @@
 import type { Duration } from 'statewall';
+import type { ReportOptions } from '../report/index.js';
 import type { TestDatabase } from '../test-database.js';
 import type { Tracing } from './attachments.js';
 import type { Invariant } from './invariants.js';
@@ -6,7 +7,7 @@ import type { CacheEntry, Job, Probe } from './probe.js';
 import type { Waits } from './waits.js';
 import type { SendWebhook, Webhooks } from './webhooks.js';
 
-export interface WorkflowOptions<Event = never> {
+export interface WorkflowOptions<Event = never> extends ReportOptions {
   readonly name: string;
   /** From `testDatabase()`, or your own. It must connect as the owner of Statewall's tables. */
   readonly database: Pick<TestDatabase, 'client' | 'query'> & { readonly schema?: string };
@@ -24,8 +25,6 @@ export interface WorkflowOptions<Event = never> {
   readonly invariants?: Readonly<Record<string, Invariant>>;
   /** For each wait, read, invariant and webhook. Keep your runner's own longer. Default: `'4s'`. */
   readonly timeout?: Duration;
-  /** Where to write the report, passed or not: a file whose name ends with `.html`, `.json` or `.txt`. */
-  readonly reportTo?: string | URL;
 }
 
 /** What a workflow's steps are written with. */

@@ -1,5 +1,5 @@
 import { milliseconds } from 'statewall';
-import { type Report, ReportError, verdictOf, writeReport } from '../report/index.js';
+import { conclude, type Report, verdictOf } from '../report/index.js';
 import { Attachments } from './attachments.js';
 import { CommitFaults } from './commit-faults.js';
 import { Halt, halt } from './halt.js';
@@ -97,7 +97,5 @@ export async function runWorkflow<Event = never>(
     differences,
     attachments: await attachments.collect(),
   };
-  if (options.reportTo) await writeReport(options.reportTo, report);
-  if (report.verdict === 'passed') return report;
-  throw Object.assign(new ReportError(report), cause !== undefined && { cause });
+  return conclude(report, options, cause);
 }

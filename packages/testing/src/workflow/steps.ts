@@ -1,6 +1,6 @@
 import type { Client } from 'statewall/postgres';
-import { type Finding, type RowDifference, rowDifferences } from '../report/index.js';
-import { Halt, halt, reasonOf } from './halt.js';
+import { type Finding, type RowDifference, reasonOf, rowDifferences } from '../report/index.js';
+import { Halt, halt } from './halt.js';
 import { findingsOf, type NamedInvariant, scanFindings } from './invariants.js';
 import { isSame, type Observer } from './observer.js';
 import type { Reading } from './state.js';

@@ -1,5 +1,6 @@
-import { rowDifferences, show } from '../report/index.js';
-import { halt, reasonOf, within } from './halt.js';
+import { reasonOf, rowDifferences, show } from '../report/index.js';
+import { within } from '../within.js';
+import { halt } from './halt.js';
 import type { Observer } from './observer.js';
 import type { Reading } from './state.js';
 import type { Timeline } from './timeline.js';

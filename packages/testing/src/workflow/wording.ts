@@ -1,5 +1,4 @@
-import { show } from '../report/index.js';
-import { reasonOf } from './halt.js';
+import { reasonOf, show } from '../report/index.js';
 import type { Job } from './probe.js';
 import { type AuditEntry, type OutboxMessage, sources } from './state.js';
 

@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { defineMachine } from 'statewall';
@@ -161,13 +161,15 @@ test('logs are read at the end, and reach the report file', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'statewall-report-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const lines: string[] = [];
-  await runStep({ reportTo: join(folder, 'report.json') }, ({ attach }) => {
+  await runStep({ reports: folder }, ({ attach }) => {
     attach('app.log', () => lines.join());
     attach('page.png', () => Promise.reject(new Error('The browser has closed.')));
     lines.push('the last line');
     throw new Error('It broke.');
   });
-  expect(JSON.parse(readFileSync(join(folder, 'report.json'), 'utf8')).reports[0].attachments).toEqual([
+  const [page, json] = readdirSync(folder).sort();
+  expect(page).toMatch(/^billing-\w+\.html$/);
+  expect(JSON.parse(readFileSync(join(folder, json), 'utf8')).reports[0].attachments).toEqual([
     { name: 'app.log', text: 'the last line' },
     { name: 'page.png (missing)', text: 'The browser has closed.' },
   ]);

@@ -1,12 +1,6 @@
 import { defineMachine } from 'statewall';
 import { createWorker } from 'statewall/postgres';
-import {
-  type Report,
-  ReportError,
-  runWorkflow,
-  type Workflow,
-  type WorkflowOptions,
-} from 'statewall/testing';
+import { type Report, runWorkflow, type Workflow, type WorkflowOptions } from 'statewall/testing';
 import { beforeEach, onTestFinished } from 'vitest';
 import { sharedDatabase } from '../../../../test/support/database.js';
 
@@ -34,15 +28,15 @@ export function billing() {
     await database.client.create(bill, { id: 1 });
   });
 
-  /** The report, whether the run threw it or gave it. */
+  /** The report, whatever its verdict. */
   const run = <Event>(
     options: Partial<WorkflowOptions<Event>>,
     script: (flow: Workflow<Event>) => Promise<unknown>,
   ) =>
-    runWorkflow({ name: 'Billing', database, timeout: '20s', ...options }, script).catch((error): Report => {
-      if (error instanceof ReportError) return error.report;
-      throw error;
-    });
+    runWorkflow(
+      { name: 'Billing', database, timeout: '20s', allow: ['failed', 'unverified'], ...options },
+      script,
+    );
 
   return {
     database,
