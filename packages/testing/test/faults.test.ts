@@ -30,7 +30,7 @@ test('a lost reply from an HTTP service', async () => {
         run.defer(() => server.close());
         const url = await run.proxy(`http://127.0.0.1:${server.address().port}`);
         await run.call({ type: 'apply', key: 'b1' }, () =>
-          fetch(`${url}pay`, { method: 'POST', body: 'b1' }),
+          fetch(`${url}/pay`, { method: 'POST', body: 'b1' }),
         );
       },
     });

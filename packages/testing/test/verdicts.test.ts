@@ -71,6 +71,31 @@ test('a timeout and a 5xx are unknown, and may have happened', async () => {
   }
 });
 
+test('a delivery that timed out is waited for, since it may still take effect', async () => {
+  let payments = [];
+  const claim = paidOnce(undefined, {
+    timeout: '20ms',
+    model: models.ledger(async () => payments),
+    faults: [faults.duplicateDelivery()],
+    async workload({ call }) {
+      payments = [];
+      const pay = () => payments.push({ key: 'b1' });
+      let wake: (() => void) | undefined;
+      const stalled = () =>
+        new Promise<void>((resolve) => {
+          wake = resolve;
+        }).then(pay);
+      await call({ type: 'apply', key: 'b1' }, () =>
+        payments.length === 0 ? pay() : wake ? true : stalled(),
+      );
+      if (wake) setTimeout(wake);
+    },
+  });
+  const report = await checkClaim(claim, { allow: ['failed'] });
+  expect(report.history.map(({ outcome }) => outcome)).toEqual(['ok', 'unknown', 'ok']);
+  await expect(report).toFailOn('at_most_once');
+});
+
 test("a failure that does not come back still fails, as does the user's own check", async () => {
   let runs = 0;
   const report = await checkClaim(paidOnce(payOnce, { check: () => expect(++runs).not.toBe(2) }), {
@@ -139,5 +164,6 @@ test('a saved failure fails until the code is fixed, and then passes', async () 
 test('a claim that is not whole is refused', async () => {
   expect(() => paidOnce(payOnce, { owner: '' })).toThrow('needs its owner');
   expect(() => paidOnce(payOnce, { faults: [faults.race] })).toThrow('faults.lostReply()');
+  expect(() => paidOnce(payOnce, { faults: [faults.race(), faults.race()] })).toThrow('"race" twice');
   await expect(checkClaim(paidOnce(payOnce), { trials: Number.NaN })).rejects.toThrow('trials must be');
 });

@@ -64,5 +64,8 @@ export function defineClaim<DB = UntypedDB>(claim: Claim<DB>): Claim<DB> {
   };
   const missing = Object.entries(needs).find(([, given]) => !given);
   if (missing) throw new TypeError(`A claim needs its ${missing[0]}.`);
+  const twice = claim.faults.find(({ name }, at) => claim.faults.findIndex((one) => one.name === name) < at);
+  if (twice)
+    throw new TypeError(`A claim lists the fault "${twice.name}" twice. Give the second its own claim.`);
   return claim;
 }

@@ -47,11 +47,11 @@ export type Answer<Result> = Pick<Operation, 'outcome' | 'reason'> & { result?: 
 /** Only a clear no is `fail`. An error, a timeout or a 5xx may come after the commit. */
 export async function answerTo<Result>(
   { type }: Intent,
-  send: () => Result | Promise<Result>,
+  delivery: Promise<Result>,
   timeout: number,
 ): Promise<Answer<Result>> {
   try {
-    const result = await within(timeout, send);
+    const result = await within(timeout, () => delivery);
     const { ok, status, code } = Object(result);
     if (ok === false && (status >= 500 || status === 408)) throw new Error(`HTTP ${status}`);
     if (type === 'read' || (result !== false && ok !== false)) return { outcome: 'ok', result };

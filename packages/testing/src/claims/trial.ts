@@ -11,6 +11,7 @@ import {
   type TimelineEvent,
 } from '../report/index.js';
 import { over, type TestDatabase } from '../test-database.js';
+import { within } from '../within.js';
 import { Checker } from './checker.js';
 import type { Claim, Run } from './claim.js';
 import type { Call, Commit, Rehearsal, Stage, Strike } from './faults/fault.js';
@@ -61,6 +62,8 @@ class Trial implements Stage {
   private readonly findings: Finding[] = [];
   private readonly rehearsal: Rehearsal = { calls: [], pauses: 0 };
   private readonly calls: Promise<unknown>[] = [];
+  private readonly deliveries: Promise<unknown>[] = [];
+  private readonly timeout: number;
   private readonly cleanUps: (() => unknown)[] = [];
   private readonly began = performance.now();
   private before: Promise<Snapshot> | undefined;
@@ -77,15 +80,18 @@ class Trial implements Stage {
     );
     this.workers = new Workers(direct.query, this.wire);
     this.checker = new Checker(claim, direct);
+    this.timeout = milliseconds(claim.timeout ?? '20s');
   }
 
   async perform(seed: number): Promise<TrialResult> {
     const { findings } = this;
     try {
       this.run = await this.open(seed);
-      await this.claim.workload(this.run).catch((error) => findings.push(stoppedBy('workload', error)));
+      await this.runOwn('workload', () => this.claim.workload(this.run));
       await Promise.allSettled(this.calls);
       await this.workers.kill();
+      // A delivery that timed out may still take effect. One that hangs stays unknown.
+      await within(this.timeout, () => Promise.allSettled(this.deliveries)).catch(() => {});
 
       const history = this.history.toSorted((a, b) => a.invoked.at - b.invoked.at);
       findings.unshift(...(await this.checker.judge(history)));
@@ -103,9 +109,7 @@ class Trial implements Stage {
         attachments: this.workers.output,
       };
     } finally {
-      for (const cleanUp of this.cleanUps.toReversed()) {
-        await (async () => cleanUp())().catch((error) => findings.push(stoppedBy('defer', error)));
-      }
+      for (const cleanUp of this.cleanUps.toReversed()) await this.runOwn('defer', cleanUp);
     }
   }
 
@@ -122,6 +126,15 @@ class Trial implements Stage {
       this.direct.query,
       tables.map(({ name }) => name),
     );
+  }
+
+  /** Runs the test's own code, whose error is a finding. */
+  private async runOwn(name: string, code: () => unknown): Promise<void> {
+    try {
+      await code();
+    } catch (error) {
+      this.findings.push(stoppedBy(name, error));
+    }
   }
 
   private async open(seed: number): Promise<Run> {
@@ -165,8 +178,9 @@ class Trial implements Stage {
     let latest: Result | undefined;
     const attempt = async (caller = own): Promise<Operation> => {
       const invoked = this.now();
-      const timeout = milliseconds(claim.timeout ?? '20s');
-      const { result, error, ...outcome } = await answerTo(intent, () => send({ caller }), timeout);
+      const delivery = (async () => send({ caller }))();
+      this.deliveries.push(delivery);
+      const { result, error, ...outcome } = await answerTo(intent, delivery, this.timeout);
       const value = intent.type === 'read' ? result : intent.value;
       const operation = {
         ...intent,
@@ -223,7 +237,7 @@ class Trial implements Stage {
     const index = this.rehearsal.pauses++;
     if (!strike || !('pause' in strike) || strike.pause !== index) return;
     // Inside a call, an error would pass for that call's own.
-    await strike.interrupt(this, key).catch((error) => this.findings.push(stoppedBy('fault', error)));
+    await this.runOwn('fault', () => strike.interrupt(this, key));
   }
 
   private now() {

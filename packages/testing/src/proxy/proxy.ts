@@ -40,7 +40,9 @@ export async function proxyHttp(url: string, interceptor: Interceptor): Promise<
     throw new TypeError(`Cannot proxy "${url}": give the http:// URL of a service that your test started.`);
   }
   const target = { host: proxied.hostname.replace(/[[\]]/g, ''), port: Number(proxied.port || 80) };
-  return listen(proxied, target, http, interceptor);
+  const proxy = await listen(proxied, target, http, interceptor);
+  // Callers append paths, so it gains no slash that it lacked.
+  return url.endsWith('/') ? proxy : { ...proxy, url: proxy.url.replace(/\/$/, '') };
 }
 
 async function listen(url: URL, target: NetConnectOpts, speak: () => Protocol, interceptor: Interceptor) {
