@@ -24,3 +24,10 @@ serverTest('with Statewall, an invoice is approved at most once', async () => {
   expect(report.history.map(({ outcome }) => outcome)).toEqual(['unknown', 'ok']);
   expect(report.differences.filter(({ table }) => table === 'payment_orders')).toHaveLength(1);
 });
+
+serverTest("the naive handler's saved failure is a permanent test", async () => {
+  const replay = new URL('lost-reply.run.json', import.meta.url);
+  await expect(checkClaim(approvedAtMostOnce(serverUrl, naiveHandler), { replay })).toFailOn('at_most_once');
+  const { faults } = await checkClaim(approvedAtMostOnce(serverUrl, statewallHandler), { replay });
+  expect(faults).toEqual([lostReply]);
+});

@@ -141,7 +141,8 @@ test('a saved failure fails until the code is fixed, and then passes', async () 
   ]);
 
   const replay = join(folder, 'kept.run.json');
-  writeFileSync(replay, `\ufeff${readFileSync(join(reports, files[2]), 'utf8').replaceAll('\n', '\r\n')}`);
+  const edited = readFileSync(join(reports, files[2]), 'utf8').replace('A bill', ' A\u00a0bill');
+  writeFileSync(replay, `\ufeff${edited.replace('{', '{ "ticket": 7,').replaceAll('\n', '\r\n')}`);
   await expect(checkClaim(paidOnce(inTwoCommits, both), { replay })).toFailOn('at_most_once');
   expect(await checkClaim(paidOnce(payOnce, both), { replay })).toMatchObject({
     seed: 5,

@@ -5,7 +5,7 @@ import { reasonOf } from '../report/index.js';
 const format = 1;
 const index = z.int().nonnegative();
 
-const savedRun = z.strictObject({
+const savedRun = z.object({
   format: z.literal(format),
   promise: z.string(),
   seed: index,
@@ -25,6 +25,8 @@ export type SavedRun = z.infer<typeof savedRun>;
 export const savedText = (run: Omit<SavedRun, 'format'>): string =>
   `${JSON.stringify({ format, ...run }, null, 2)}\n`;
 
+const words = (text: string) => text.normalize().trim().split(/\s+/).join(' ');
+
 export async function readSavedRun(file: string | URL, promise: string): Promise<SavedRun> {
   try {
     const given = JSON.parse(new TextDecoder().decode(await readFile(file)));
@@ -32,8 +34,10 @@ export async function readSavedRun(file: string | URL, promise: string): Promise
     const { data, error } = savedRun.safeParse(given);
     if (!data)
       throw new Error(`It is not a saved run, whose name ends in .run.json.\n${z.prettifyError(error)}`);
-    if (data.promise.normalize() === promise.normalize()) return data;
-    throw new Error(`It is a run of "${data.promise}". If that is this claim, change the file's promise.`);
+    if (words(data.promise) === words(promise)) return data;
+    throw new Error(
+      `It is a run of ${JSON.stringify(data.promise)}. If that is this claim, change the file's promise.`,
+    );
   } catch (cause) {
     const hint = cause instanceof SyntaxError ? 'It must be JSON, in UTF-8. ' : '';
     throw new Error(`Cannot replay ${file}: ${hint}${reasonOf(cause)}`, { cause });
