@@ -85,15 +85,15 @@ function clashError(tool: string, name: string): TypeError {
   );
 }
 
-export function identifier(name: string): string {
+export function asWord(name: string): string {
   return name.replace(/\W+/g, '_');
 }
 
 /** The argument that holds each column of the key. */
-export function idArguments(machine: Machine): { column: string; name: string }[] {
+function idArguments(machine: Machine): { column: string; name: string }[] {
   const ids = machine.key.map((column) => ({
     column,
-    name: identifier(column === 'id' ? `${machine.name}_id` : column),
+    name: asWord(column === 'id' ? `${machine.name}_id` : column),
   }));
   if (new Set(ids.map(({ name }) => name)).size === ids.length) return ids;
   return machine.key.map((column) => ({ column, name: column }));

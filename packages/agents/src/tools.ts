@@ -3,7 +3,7 @@ import type { Client, Scope } from 'statewall/postgres';
 import { mayNeedApproval } from './description.js';
 import { eventTool } from './event-tool.js';
 import { approvalTool, entityTool, historyTool } from './read-tools.js';
-import { identifier } from './schema.js';
+import { asWord } from './schema.js';
 import type { Tool, Toolbox } from './tool.js';
 import type { WrappedTool } from './wrap.js';
 import { wrappedTool } from './wrapped-tool.js';
@@ -92,7 +92,7 @@ function checked(options: ToolOptions): ToolOptions {
 }
 
 function readersOf(machine: Machine): Toolbox['readers'] {
-  const entity = `get_${identifier(machine.name).slice(0, 50)}`;
+  const entity = `get_${asWord(machine.name).slice(0, 50)}`;
   return { entity, history: `${entity}_history`, approval: `${entity}_approval` };
 }
 

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { InvalidArgumentError, Option } from 'commander';
 import { type Machine, milliseconds } from 'statewall';
@@ -24,7 +25,7 @@ export function showId(id: unknown): string {
 }
 
 export function idsOf(machine: Machine, given: readonly string[], file: string | undefined): unknown[] {
-  const lines = file === undefined ? [] : textOf(readFileSync(file === '-' ? 0 : file)).split(/\r\n|\r|\n/);
+  const lines = file === undefined ? [] : textOf(file).split(/\r\n|\r|\n/);
   const ids = [...given, ...lines.map((line) => line.trim()).filter(Boolean)];
   if (ids.length === 0) throw new Error('No id is given. Name some, or pass a file with --ids.');
   return ids.map((text) => idOf(machine, text));
@@ -46,9 +47,11 @@ function dateOf(text: string): Date | undefined {
   return new Date(`${day}T${clock}${hours}:${minutes}`);
 }
 
-/** A file's text, without its byte-order mark. PowerShell redirects output as UTF-16. */
-export function textOf(bytes: Buffer): string {
-  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+/** A file's text, without its byte-order mark. "-" is the standard input. */
+export function textOf(file: string): string {
+  const bytes = readFileSync(file === '-' ? 0 : file);
+  if (!isUtf8(bytes)) throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  return new TextDecoder().decode(bytes);
 }
 
 function jsonOrNothing(text: string): unknown {

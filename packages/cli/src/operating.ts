@@ -3,7 +3,7 @@ import type pg from 'pg';
 import type { Config, Machine } from 'statewall';
 import { type Client, createClient, createWorker, type Worker } from 'statewall/postgres';
 import { type DatabaseFlags, withPool } from './database.js';
-import { printError } from './output.js';
+import { oneLine, printError } from './output.js';
 import { loadProject, type ProjectFlags } from './project.js';
 
 // What the commands for the person on call share.
@@ -52,13 +52,4 @@ export function machinesNamed(client: Client, names: readonly string[]): readonl
 export function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
   return Number(text);
-}
-
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
-}
-
-/** Text from a row must not pass for a line of the report. */
-export function oneLine(text: string): string {
-  return text.replaceAll('\n', '\\n');
 }

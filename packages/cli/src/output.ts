@@ -9,13 +9,24 @@ export function printError(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  console.log(JSON.stringify(value, null, 2));
+  // JSON leaves these control characters as they are.
+  const escaped = (character: string) => `\\u00${character.charCodeAt(0).toString(16)}`;
+  console.log(JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, escaped));
 }
 
 /** An error as one message, with Postgres's detail and hint, and no stack. */
 export function explain(error: unknown): string {
   const { message, detail, hint } = Object(error) as { message?: string; detail?: string; hint?: string };
   return [message || String(error), detail, hint].filter(Boolean).join('\n');
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
+}
+
+/** Text from a row must not pass for a line of the report. */
+export function oneLine(text: string): string {
+  return text.replaceAll('\n', '\\n');
 }
 
 // Names and values come from users and rows, and must not steer the terminal.

@@ -13,3 +13,8 @@ export function stopSignal(): AbortSignal {
   for (const name of stopSignals) process.on(name, stop);
   return controller.signal;
 }
+
+/** For a command that served: a connection that the config left open would keep the process alive. */
+export function exitSoon(): void {
+  setTimeout(() => process.exit(), 1000).unref();
+}

@@ -1,5 +1,5 @@
 import type { Actor, HistoryEntry } from 'statewall';
-import { oneLine } from './operating.js';
+import { oneLine } from './output.js';
 
 const show = (state: string | null) => state ?? 'NULL';
 

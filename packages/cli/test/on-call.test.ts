@@ -168,6 +168,8 @@ test('an id is read as history spells it, also from a file that PowerShell wrote
   expect(idOf(job, '["acme", "7"]')).toEqual({ tenant: 'acme', id: '7' });
   expect(() => idOf(job, 'acme,7')).toThrow(`a JSON list, '["tenant","id"]'`);
   const file = join(userProject().folder, 'ids.txt');
-  writeFileSync(file, '\ufeff1\r\n2\r\n', 'utf16le');
+  writeFileSync(file, '\ufeff1\r\n2\r\n', 'utf8');
   expect(idsOf(ticket, ['3'], file)).toEqual(['3', '1', '2']);
+  writeFileSync(file, '\ufeff1\r\n2\r\n', 'utf16le');
+  expect(() => idsOf(ticket, [], file)).toThrow('is not UTF-8 text');
 });

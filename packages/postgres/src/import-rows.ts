@@ -4,6 +4,7 @@ import { ifInstalled, throwMismatch } from './calls/installed.js';
 import { jsonProblem, toJson } from './calls/json.js';
 import { requestOf } from './calls/request.js';
 import { rowOf } from './calls/results.js';
+import { refuseScope } from './calls/shared-function.js';
 import { rowValues } from './calls/values.js';
 import { type Context, executorOf, narrow } from './context.js';
 import { limits } from './limits.js';
@@ -24,8 +25,7 @@ export async function importRows(
     );
   }
   const context = narrow(outer, options);
-  if (context.scopes.length > 0)
-    throw new TypeError('A client with a scope cannot import rows. Use one without.');
+  refuseScope(context, 'import rows');
   const request = requestOf(context, machine, options);
   if (request.invalid) throw new TypeError(`Cannot import: ${request.invalid}`);
   const values = rows.map((row) => rowValues(machine, row));

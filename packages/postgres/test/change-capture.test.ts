@@ -29,7 +29,8 @@ serverTest('a publication on the outbox streams each committed message once', as
   await worker.prune();
   expect(await query('select from statewall.outbox')).toEqual([]);
 
-  const changes = await query(`select substring(encode(data, 'escape') from '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}') as id
+  const changes =
+    await query(`select substring(encode(data, 'escape') from '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}') as id
     from pg_logical_slot_get_binary_changes('reader', null, null, 'proto_version', '1', 'publication_names', 'statewall_outbox')
     where chr(get_byte(data, 0)) in ('I', 'U', 'D')`);
   expect(changes).toEqual(messages);

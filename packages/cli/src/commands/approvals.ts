@@ -2,15 +2,8 @@ import { type Command, Option } from 'commander';
 import type { Approval, ApprovalStatus, Client, DecisionResult } from 'statewall/postgres';
 import { actorOption, type CallerFlags, scopeOption, settingOption } from '../caller.js';
 import { urlOption } from '../database.js';
-import {
-  jsonOption,
-  machineNamed,
-  type OperatingFlags,
-  oneLine,
-  wholeNumber,
-  withClient,
-} from '../operating.js';
-import { exitCodes, print, printJson } from '../output.js';
+import { jsonOption, machineNamed, type OperatingFlags, wholeNumber, withClient } from '../operating.js';
+import { exitCodes, oneLine, print, printJson } from '../output.js';
 import { configOption } from '../project.js';
 import { actorName } from '../timeline.js';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { type BaselineProgress, baseline } from 'statewall/postgres';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
-import { print } from '../output.js';
+import { counted, print } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 
 export function baselineCommand(program: Command): void {
@@ -22,7 +22,7 @@ async function writeBaseline(flags: ProjectFlags & DatabaseFlags): Promise<void>
 }
 
 export function showBaseline({ machine, entries, complete }: BaselineProgress): void {
-  const rows = `${entries.toLocaleString('en')} ${entries === 1 ? 'row' : 'rows'}`;
+  const rows = counted(entries, 'row');
   if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${complete ? '' : `Writing a baseline: ${rows}`}`);
   if (complete) print(`Wrote the baseline of ${machine}: ${rows}.`);
 }

@@ -7,7 +7,7 @@ import { type DatabaseFlags, urlOption, withPool } from '../database.js';
 import { wholeNumber } from '../operating.js';
 import { print } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
-import { stopSignal } from '../stop-signal.js';
+import { exitSoon, stopSignal } from '../stop-signal.js';
 
 interface ConsoleFlags extends ProjectFlags, DatabaseFlags, Pick<CallerFlags, 'setting'> {
   readonly port: number;
@@ -55,8 +55,7 @@ async function serve(flags: ConsoleFlags): Promise<void> {
       await close();
     });
   } finally {
-    // A connection that the config left open would keep the process alive.
-    setTimeout(() => process.exit(), 1000).unref();
+    exitSoon();
   }
 }
 

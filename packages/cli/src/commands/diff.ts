@@ -56,8 +56,8 @@ function sections(changes: readonly Change[]): [heading: string, changes: Change
 function asText(changes: readonly Change[], since: string): string {
   return [
     ...sections(changes).flatMap(([heading, listed]) => [
-      oneLine(heading),
-      ...listed.map(({ text, loosens }) => `  ${loosens ? 'LOOSENS' : '       '}  ${oneLine(text)}`),
+      unwrapped(heading),
+      ...listed.map(({ text, loosens }) => `  ${loosens ? 'LOOSENS' : '       '}  ${unwrapped(text)}`),
       '',
     ]),
     summary(changes, since),
@@ -67,7 +67,7 @@ function asText(changes: readonly Change[], since: string): string {
 
 function asMarkdown(changes: readonly Change[], since: string): string {
   // A name or a condition must not be able to hide the lines after it.
-  const plain = (text: string) => oneLine(text).replace(/[\\`*_[\]<>&~|#$]/g, '\\$&');
+  const plain = (text: string) => unwrapped(text).replace(/[\\`*_[\]<>&~|#$]/g, '\\$&');
   return [
     '## Lifecycle changes',
     plain(summary(changes, since)),
@@ -79,6 +79,6 @@ function asMarkdown(changes: readonly Change[], since: string): string {
   ].join('\n\n');
 }
 
-function oneLine(text: string): string {
+function unwrapped(text: string): string {
   return text.replace(/\s*[\r\n]\s*/g, ' ');
 }

@@ -1,12 +1,12 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { defaultSchema } from 'statewall';
 import { describeMachine } from 'statewall/codegen';
 import { urlOption } from '../database.js';
 import { idOf, textOf, timeOf } from '../entity-arguments.js';
-import { jsonOption, machineNamed, type OperatingFlags, oneLine, withClient } from '../operating.js';
-import { print, printJson } from '../output.js';
+import { jsonOption, machineNamed, type OperatingFlags, withClient } from '../operating.js';
+import { oneLine, print, printJson } from '../output.js';
 import { configOption, loadProject } from '../project.js';
 import { regressionTest } from '../regression-test.js';
 import { timeline } from '../timeline.js';
@@ -67,8 +67,7 @@ async function exportTest(name: string, given: string, file: string, flags: Hist
   // Only TypeScript reads ".js" as ".ts".
   const imported = isTypeScript ? path.replace(/\.([cm]?)ts$/, '.$1js') : path;
   const config = `${path.startsWith('../') ? '' : './'}${imported}`;
-  const setup =
-    flags.setup === undefined ? undefined : textOf(readFileSync(flags.setup)).replaceAll('\r\n', '\n');
+  const setup = flags.setup === undefined ? undefined : textOf(flags.setup).replaceAll('\r\n', '\n');
   const text = await withClient(flags, async (client, db) => {
     const machine = machineNamed(client, name);
     const id = idOf(machine, given);

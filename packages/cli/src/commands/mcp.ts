@@ -12,6 +12,7 @@ import { urlOption } from '../database.js';
 import { type OperatingFlags, withClient } from '../operating.js';
 import { explain, printError } from '../output.js';
 import { configOption } from '../project.js';
+import { exitSoon } from '../stop-signal.js';
 
 interface McpFlags extends OperatingFlags, CallerFlags {
   readonly scope: NonNullable<CallerFlags['scope']>;
@@ -64,8 +65,7 @@ async function serve(flags: McpFlags, version: string): Promise<void> {
       await finished(process.stdin).finally(() => connection.close());
     });
   } finally {
-    // A connection that the config left open would keep the process alive.
-    setTimeout(() => process.exit(), 1000).unref();
+    exitSoon();
   }
 }
 

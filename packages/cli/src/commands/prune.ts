@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { urlOption } from '../database.js';
-import { counted, jsonOption, type OperatingFlags, withWorker } from '../operating.js';
-import { print, printJson } from '../output.js';
+import { jsonOption, type OperatingFlags, withWorker } from '../operating.js';
+import { counted, print, printJson } from '../output.js';
 import { configOption } from '../project.js';
 
 export function pruneCommand(program: Command): void {

@@ -3,16 +3,8 @@ import type { Actor } from 'statewall';
 import { actorOption } from '../caller.js';
 import { urlOption } from '../database.js';
 import { idOf, idsFileOption, idsOf, showId } from '../entity-arguments.js';
-import {
-  counted,
-  jsonOption,
-  machineNamed,
-  type OperatingFlags,
-  oneLine,
-  wholeNumber,
-  withClient,
-} from '../operating.js';
-import { print, printJson } from '../output.js';
+import { jsonOption, machineNamed, type OperatingFlags, wholeNumber, withClient } from '../operating.js';
+import { counted, oneLine, print, printJson } from '../output.js';
 import { configOption } from '../project.js';
 
 export interface OverrideFlags extends OperatingFlags {

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { RepairChange, RepairResult } from 'statewall/postgres';
 import { idsOf, showId } from '../entity-arguments.js';
-import { machineNamed, oneLine, withClient } from '../operating.js';
-import { exitCodes, print, printJson } from '../output.js';
+import { machineNamed, withClient } from '../operating.js';
+import { exitCodes, oneLine, print, printJson } from '../output.js';
 import { type OverrideFlags, overrideCommand } from './quarantine.js';
 
 interface RepairFlags extends OverrideFlags {

@@ -2,16 +2,8 @@ import type { Command } from 'commander';
 import type { ReplayOptions, ReplayResult } from 'statewall/postgres';
 import { urlOption } from '../database.js';
 import { showId, timeOf } from '../entity-arguments.js';
-import {
-  counted,
-  jsonOption,
-  machinesNamed,
-  type OperatingFlags,
-  oneLine,
-  wholeNumber,
-  withClient,
-} from '../operating.js';
-import { exitCodes, print, printJson } from '../output.js';
+import { jsonOption, machinesNamed, type OperatingFlags, wholeNumber, withClient } from '../operating.js';
+import { counted, exitCodes, oneLine, print, printJson } from '../output.js';
 import { configOption } from '../project.js';
 
 export function replayCommand(program: Command): void {

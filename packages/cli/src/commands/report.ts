@@ -1,8 +1,9 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { defaultSchema } from 'statewall';
 import { type AdoptionReport, type ObservedWrites, type RowFinding, readReport } from '../adoption-report.js';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
-import { exitCodes, print, printJson } from '../output.js';
+import { timeOf } from '../entity-arguments.js';
+import { counted, exitCodes, print, printJson } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 
 interface Flags extends ProjectFlags, DatabaseFlags {
@@ -17,15 +18,9 @@ export function reportCommand(program: Command): void {
     .argument('[machine]', 'default: every machine in "observe"')
     .addOption(configOption())
     .addOption(urlOption())
-    .option('--since <time>', 'leave out earlier writes, as in 2030-01-31 or 2030-01-31T12:00Z', parseTime)
+    .option('--since <time>', 'a time such as 2026-03-01T14:00 (UTC), or an age such as 7d', timeOf)
     .option('--json', 'print JSON')
     .action(report);
-}
-
-function parseTime(text: string): Date {
-  const time = new Date(text);
-  if (/^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(time.getTime())) return time;
-  throw new InvalidArgumentError('Write it as 2030-01-31 or 2030-01-31T12:00Z.');
 }
 
 async function report(machine: string | undefined, flags: Flags): Promise<void> {
@@ -72,8 +67,4 @@ function showWrites(writes: ObservedWrites): string {
 function showRows({ rule, count, ids, reason }: RowFinding): string {
   const shown = [...ids.map((id) => id ?? 'NULL'), ...(count > ids.length ? ['...'] : [])];
   return `${rule}, ${counted(count, 'row')} (${shown.join(', ')}): ${reason}`;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

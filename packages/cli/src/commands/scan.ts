@@ -2,16 +2,8 @@ import type { Command } from 'commander';
 import type { Machine } from 'statewall';
 import type { Client, ScanOptions, ScanProgress, ScanResult } from 'statewall/postgres';
 import { urlOption, withPool } from '../database.js';
-import {
-  counted,
-  jsonOption,
-  machinesNamed,
-  type OperatingFlags,
-  oneLine,
-  wholeNumber,
-  withClient,
-} from '../operating.js';
-import { exitCodes, print, printError, printJson } from '../output.js';
+import { jsonOption, machinesNamed, type OperatingFlags, wholeNumber, withClient } from '../operating.js';
+import { counted, exitCodes, oneLine, print, printError, printJson } from '../output.js';
 import { configOption } from '../project.js';
 
 interface ScanFlags extends OperatingFlags {

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { Stuck, Worker } from 'statewall/postgres';
 import { urlOption } from '../database.js';
-import { counted, jsonOption, type OperatingFlags, oneLine, wholeNumber, withWorker } from '../operating.js';
-import { exitCodes, print, printJson } from '../output.js';
+import { jsonOption, type OperatingFlags, wholeNumber, withWorker } from '../operating.js';
+import { counted, exitCodes, oneLine, print, printJson } from '../output.js';
 import { configOption } from '../project.js';
 
 interface StuckFlags extends OperatingFlags {

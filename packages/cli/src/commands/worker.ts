@@ -3,7 +3,7 @@ import { urlOption } from '../database.js';
 import { type OperatingFlags, withWorker } from '../operating.js';
 import { print, printError } from '../output.js';
 import { configOption } from '../project.js';
-import { stopSignal } from '../stop-signal.js';
+import { exitSoon, stopSignal } from '../stop-signal.js';
 
 export function workerCommand(program: Command): void {
   program
@@ -25,7 +25,6 @@ async function runWorker(flags: OperatingFlags): Promise<void> {
     });
     print('The worker has stopped.');
   } finally {
-    // A connection that the config left open would keep the process alive.
-    setTimeout(() => process.exit(), 1000).unref();
+    exitSoon();
   }
 }

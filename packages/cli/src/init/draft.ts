@@ -1,3 +1,4 @@
+import { counted } from '../output.js';
 import type { Survey } from './survey.js';
 
 export const blankConfig = `import { defineConfig } from 'statewall';
@@ -49,11 +50,11 @@ export function draftMachine(survey: Survey): string {
     '  states: {',
     ...states.map(({ name, value, rows }) => {
       const options = name === value ? '{}' : `{ value: ${code(value)} }`;
-      return `    ${propertyName(name)}: ${options}, // ${counted(rows)}`;
+      return `    ${propertyName(name)}: ${options}, // ${counted(rows, 'row')}`;
     }),
     ...leftOut.map(
       ({ value, rows }) =>
-        `    // ${value === null ? 'NULL' : code(value)} can be no state: ${counted(rows)}`,
+        `    // ${value === null ? 'NULL' : code(value)} can be no state: ${counted(rows, 'row')}`,
     ),
     '  },',
     '  // "statewall report" lists the edges that your writers take. Declare each one that is right,',
@@ -103,8 +104,4 @@ function code(value: string | number): string {
       (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
     );
   return `'${escaped}'`;
-}
-
-function counted(rows: number): string {
-  return `${rows.toLocaleString('en')} ${rows === 1 ? 'row' : 'rows'}`;
 }

@@ -2,6 +2,7 @@ import type { Actor, Machine, Rejection } from 'statewall';
 import { ifInstalled } from '../calls/installed.js';
 import { jsonProblem, toJson } from '../calls/json.js';
 import { requestAcross } from '../calls/listing.js';
+import { storedId } from '../calls/stored-id.js';
 import { type Context, executorOf, narrow } from '../context.js';
 import type { Connection } from '../database/connection.js';
 import type { CallOptions, TransitionOptions } from '../options.js';
@@ -95,14 +96,10 @@ export function recordDecision(
 // The requester's own call, with the reviewer's connection, scope and settings.
 function apply(context: Context, request: OpenRequest, decision: Decision) {
   const machine = context.machines.find(({ name }) => name === request.machine) as Machine;
-  const parts: string[] = machine.compositeKey ? JSON.parse(request.entityId) : [];
-  const id = machine.compositeKey
-    ? Object.fromEntries(machine.key.map((column, index) => [column, parts[index]]))
-    : request.entityId;
   return transition(
     { ...context, actor: request.actor ?? undefined },
     machine,
-    id,
+    storedId(machine, request.entityId),
     request.event,
     {
       idempotencyKey: request.keys[0],

@@ -5,6 +5,7 @@ import { entityId } from './entity-id.js';
 import { ifInstalled, throwMismatch } from './installed.js';
 import { storable, toJson } from './json.js';
 import { requestOf } from './request.js';
+import { checkCount } from './shared-function.js';
 
 export interface ListFilter {
   /** Default: each of the client's machines. */
@@ -30,8 +31,7 @@ export async function list(
   { machine, id, limit = 100 }: ListFilter,
   more: Record<string, string | undefined>,
 ): Promise<Row[]> {
-  if (!Number.isInteger(limit) || limit < 1 || limit > 1000)
-    throw new TypeError(`limit must be a whole number from 1 to 1000, not ${limit}.`);
+  checkCount('limit', limit, 1, 1000);
   if (id !== undefined && !machine) throw new TypeError('An id needs its machine: pass { machine, id }.');
   const machines = machine ? [machine] : context.machines;
   const entity = machine && id !== undefined ? entityId(context, machine, id).text : undefined;

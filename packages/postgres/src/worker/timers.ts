@@ -1,4 +1,5 @@
 import { type Machine, type RejectionCode, timerActor } from 'statewall';
+import { storedId } from '../calls/stored-id.js';
 import { type Context, executorOf } from '../context.js';
 import type { Connection } from '../database/connection.js';
 import { transition } from '../transition.js';
@@ -106,15 +107,11 @@ async function claim(connection: Connection, { schema }: Context, { fireable, si
 
 function fire(context: Context, { machine: name, entity_id, event, after }: Timer) {
   const machine = context.machines.find((known) => known.name === name) as Machine;
-  const parts = machine.compositeKey ? JSON.parse(entity_id) : undefined;
-  const id = parts
-    ? Object.fromEntries(machine.key.map((column, index) => [column, parts[index]]))
-    : entity_id;
   // The transaction is Statewall's own, so the lock timeout covers guards too, and a rollback leaves the timer due.
   return transition(
     context,
     machine,
-    id,
+    storedId(machine, entity_id),
     event,
     { actor: timerActor, via: 'timer', context: { after } },
     { keepLockTimeout: true, logCopy: undefined },
