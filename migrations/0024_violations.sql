@@ -6,8 +6,7 @@ create type statewall.violation as (id text, rule text, message text);
 -- The key columns of `entity`, as a list.
 create function statewall.key_columns_sql(definition jsonb) returns text
 language sql immutable as $$
-  select string_agg(format('entity.%I', name), ', ' order by place)
-  from jsonb_array_elements_text(definition -> 'key') with ordinality as listed (name, place)
+  select statewall.columns_of(definition -> 'key')
 $$;
 
 -- The values of those columns, read from `id`, which is SQL for an id as history spells it.

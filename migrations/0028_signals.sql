@@ -33,7 +33,7 @@ create function statewall.tally(machine text, counter text, seq bigint, at times
 language plpgsql as $$
 begin
   insert into statewall.tallies values (machine, counter, at, 1);
-  if seq % 4096 = 0 then
+  if seq % 4093 = 0 then -- A prime, since keys and receipts draw from the sequence too.
     perform statewall.fold_tallies();
   end if;
 end $$;

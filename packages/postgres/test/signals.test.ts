@@ -55,6 +55,13 @@ test('what the signals are read from stays small as history grows', async () => 
   expect((await client.stats()).ticket).toMatchObject({ transition_count: 4500, write_path_bypass_rate: 1 });
 });
 
+test('and also when the entries have every second number, as those of calls with a key do', async () => {
+  const { client, query } = await tickets(0);
+  await query("select statewall.tally('ticket', 'calls', seq, now()) from generate_series(1, 9999, 2) seq");
+  expect((await query('select from statewall.tallies')).length).toBeLessThan(4096);
+  expect((await client.stats()).ticket.transition_count).toBe(5000);
+});
+
 serverTest('reading them touches no history, no delivered message and no timer to come', async () => {
   const busy = defineTicket({
     create: { emit: 'ticket.opened' },
