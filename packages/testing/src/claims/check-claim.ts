@@ -4,7 +4,7 @@ import { checkCount, randomNumbers } from '../random.js';
 import { fileFor } from '../report/conclude.js';
 import { conclude, type Finding, type Report, type ReportOptions, verdictOf } from '../report/index.js';
 import { type Claim, defineClaim } from './claim.js';
-import { count, type Fault, type Strike } from './faults/fault.js';
+import { count, type Fault, planOf, type Strike } from './faults/fault.js';
 import type { Operation } from './history.js';
 import { readSavedRun, type SavedRun, savedText } from './saved-run.js';
 import { runTrial, type TrialResult } from './trial.js';
@@ -118,7 +118,7 @@ async function search(claim: Claim, seed: number, trials: number, saved: SavedRu
   if (findings.length > 0) return { shown, findings, tried };
 
   for (const fault of faults) {
-    const { name, '~plan': plan } = fault;
+    const [{ name }, plan] = [fault, planOf(fault)];
     const evidence: string[] = [];
     tried.push({ name, evidence });
     const strikes = shuffled(plan.strikes(rehearsed.rehearsal), `${seed} ${name}`).filter(

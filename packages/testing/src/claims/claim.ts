@@ -13,7 +13,7 @@ export interface Claim<DB = UntypedDB> {
   readonly database: () => Promise<TestDatabase<DB>>;
   readonly model: Model;
   /** Each must land, or the claim is unverified. */
-  readonly faults: readonly Fault<NoInfer<DB>>[];
+  readonly faults: readonly Fault[];
   /** Your own code, with each operation inside `run.call`. */
   readonly workload: (run: Run<NoInfer<DB>>) => Promise<unknown>;
   /** Your own assertions, after the model's. */

@@ -14,7 +14,7 @@ import { over, type TestDatabase } from '../test-database.js';
 import { within } from '../within.js';
 import { Checker } from './checker.js';
 import type { Claim, Run } from './claim.js';
-import type { Call, Commit, Rehearsal, Stage, Strike } from './faults/fault.js';
+import { type Call, type Commit, planOf, type Rehearsal, type Stage, type Strike } from './faults/fault.js';
 import { Gate } from './gate.js';
 import { answerTo, describeIntent, eventOf, type Intent, type Operation } from './history.js';
 import { Wire } from './wire.js';
@@ -36,7 +36,7 @@ export async function runTrial(claim: Claim, seed: number, strike?: Strike): Pro
   let database: TestDatabase | undefined;
   try {
     database = await claim.database();
-    const needy = claim.faults.find((fault) => fault['~plan'].needs);
+    const needy = claim.faults.find((fault) => planOf(fault).needs);
     if (!needy || database.url) return await new Trial(claim, database, strike).perform(seed);
     const message = 'This fault needs a Postgres server. Give testDatabase() a url.';
     return stopped({ name: needy.name, message, blame: 'environment' });
@@ -227,7 +227,7 @@ class Trial implements Stage {
         { commit: async (point) => void commits.push({ ...point, byWorker: workers.count > 0 }) },
         attempt,
       );
-    const needsWire = this.claim.faults.some((fault) => fault['~plan'].needs === 'wire');
+    const needsWire = this.claim.faults.some((fault) => planOf(fault).needs === 'wire');
     const { outcome } = await (needsWire ? gate.alone(watched) : gate.together(attempt));
     if (outcome === 'ok' && intent.type !== 'read') this.rehearsal.calls.push({ index, intent, commits });
   }

@@ -1,4 +1,3 @@
-import type { UntypedDB } from 'statewall';
 import type { Snapshot } from '../../report/index.js';
 import type { Run } from '../claim.js';
 import type { Gate } from '../gate.js';
@@ -6,21 +5,25 @@ import type { Intent, Operation } from '../history.js';
 import type { Point, Wire } from '../wire.js';
 import type { Workers } from '../workers.js';
 
-export interface Fault<DB = UntypedDB> {
+export interface Fault {
   readonly name: string;
   /** For the kit alone. */
-  readonly '~plan': Plan<DB>;
+  readonly '~plan': unknown;
 }
+
+export const defineFault = (name: string, plan: Plan): Fault => ({ name, '~plan': plan });
+
+export const planOf = (fault: Fault) => fault['~plan'] as Plan;
 
 /** The user's part in a fault: what someone else does to this key in the meantime. */
 export type Meanwhile<DB> = (run: Run<DB>, key: string) => Promise<unknown>;
 
-interface Plan<DB> {
+interface Plan {
   /** `wire`: a server, and a rehearsal that notes each commit. */
   readonly needs?: 'server' | 'wire';
   /** What the workload must do for it to land. */
   readonly hint: string;
-  strikes(rehearsal: Rehearsal): Strike<DB>[];
+  strikes(rehearsal: Rehearsal): Strike[];
 }
 
 /** What the workload did with no fault. */
@@ -35,9 +38,9 @@ export interface Commit extends Point {
 }
 
 /** One place for a fault. It tells the stage when it has landed. */
-export type Strike<DB = UntypedDB> =
-  | { readonly call: number; hit(stage: Stage<DB>, call: Call): Promise<unknown> }
-  | { readonly pause: number; interrupt(stage: Stage<DB>, key: string): Promise<unknown> };
+export type Strike =
+  | { readonly call: number; hit(stage: Stage, call: Call): Promise<unknown> }
+  | { readonly pause: number; interrupt(stage: Stage, key: string): Promise<unknown> };
 
 export interface Call {
   readonly intent: Intent;
@@ -47,8 +50,8 @@ export interface Call {
   deliver(last?: Operation): Promise<Operation>;
 }
 
-export interface Stage<DB = UntypedDB> {
-  readonly run: Run<DB>;
+export interface Stage {
+  readonly run: Run;
   /** The database, not by way of the proxy. */
   readonly direct: Pick<Run, 'query' | 'url'>;
   readonly history: readonly Operation[];

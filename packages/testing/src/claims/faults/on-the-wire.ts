@@ -1,9 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import type { UntypedDB } from 'statewall';
 import type { RowDifference } from '../../report/index.js';
 import { describeIntent } from '../history.js';
 import type { Watcher } from '../wire.js';
-import { type Commit, count, type Fault, type Stage } from './fault.js';
+import { type Commit, count, defineFault, type Fault, type Stage } from './fault.js';
 
 interface WireFault {
   readonly name: string;
@@ -12,7 +11,7 @@ interface WireFault {
   readonly side: 'request' | 'commit';
   /** Does the harm, and gives its evidence. Without any, the traffic goes on. */
   readonly harm: (
-    stage: Omit<Stage, 'run'>,
+    stage: Stage,
     held: { name: string; backend?: number; changes: RowDifference[] },
   ) => Promise<string | undefined>;
   readonly cuts: boolean;
@@ -22,8 +21,8 @@ const throughTheProxy =
   "No call committed through the proxy. Reach the database by the run's url, db, client or query, or your service by run.proxy().";
 
 /** Strikes at each commit of each call in turn, and then lets the caller retry. */
-function onTheWire<DB>({ name, hint = throughTheProxy, suits, side, harm, cuts }: WireFault): Fault<DB> {
-  const watcher = (stage: Stage<DB>, commit: Commit, call: string): Watcher => {
+function onTheWire({ name, hint = throughTheProxy, suits, side, harm, cuts }: WireFault): Fault {
+  const watcher = (stage: Stage, commit: Commit, call: string): Watcher => {
     const strike: Watcher['commit'] = async (point, { name, connection }, changes = []) => {
       if (point.proxy !== commit.proxy || point[side] !== commit[side]) return undefined;
       const evidence = await harm(stage, { name, backend: connection.backend, changes });
@@ -32,23 +31,20 @@ function onTheWire<DB>({ name, hint = throughTheProxy, suits, side, harm, cuts }
     };
     return { [side]: strike };
   };
-  return {
-    name,
-    '~plan': {
-      needs: 'wire',
-      hint,
-      strikes: ({ calls }) =>
-        calls.flatMap(({ index, commits }) =>
-          commits.filter(suits ?? Boolean).map((commit) => ({
-            call: index,
-            async hit(stage, call) {
-              const watching = watcher(stage, commit, describeIntent(call.intent));
-              await call.deliver(await stage.gate.alone(() => stage.wire.watch(watching, call.attempt)));
-            },
-          })),
-        ),
-    },
-  };
+  return defineFault(name, {
+    needs: 'wire',
+    hint,
+    strikes: ({ calls }) =>
+      calls.flatMap(({ index, commits }) =>
+        commits.filter(suits ?? Boolean).map((commit) => ({
+          call: index,
+          async hit(stage, call) {
+            const watching = watcher(stage, commit, describeIntent(call.intent));
+            await call.deliver(await stage.gate.alone(() => stage.wire.watch(watching, call.attempt)));
+          },
+        })),
+      ),
+  });
 }
 
 function committed(changes: RowDifference[]): string {
@@ -57,7 +53,7 @@ function committed(changes: RowDifference[]): string {
 }
 
 /** The work commits, and the caller never hears of it. */
-export const lostReply = <DB = UntypedDB>(): Fault<DB> =>
+export const lostReply = (): Fault =>
   onTheWire({
     name: 'lost reply',
     side: 'commit',
@@ -67,7 +63,7 @@ export const lostReply = <DB = UntypedDB>(): Fault<DB> =>
   });
 
 /** The connection drops in place of the request that would have committed. */
-export const cutBeforeCommit = <DB = UntypedDB>(): Fault<DB> =>
+export const cutBeforeCommit = (): Fault =>
   onTheWire({
     name: 'cut before commit',
     side: 'request',
@@ -76,7 +72,7 @@ export const cutBeforeCommit = <DB = UntypedDB>(): Fault<DB> =>
   });
 
 /** Postgres ends the caller's backend just before it would have committed. */
-export const killedBackend = <DB = UntypedDB>(): Fault<DB> =>
+export const killedBackend = (): Fault =>
   onTheWire({
     name: 'killed backend',
     side: 'request',
@@ -93,7 +89,7 @@ export const killedBackend = <DB = UntypedDB>(): Fault<DB> =>
   });
 
 /** A process from `run.exec` gets SIGKILL after a commit, before it can do what comes next. */
-export const killedWorker = <DB = UntypedDB>(): Fault<DB> =>
+export const killedWorker = (): Fault =>
   onTheWire({
     name: 'killed worker',
     hint: 'No worker committed. Start one with run.exec() inside a call, and let it connect to DATABASE_URL.',

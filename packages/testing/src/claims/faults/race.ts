@@ -1,8 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import pg from 'pg';
-import type { UntypedDB } from 'statewall';
 import { describeIntent } from '../history.js';
-import type { Call, Fault, Stage } from './fault.js';
+import { type Call, defineFault, type Fault, type Stage } from './fault.js';
 
 /** Under the 5 s for which a transition waits for a lock. */
 const patience = 4000;
@@ -11,22 +10,19 @@ const patience = 4000;
  * A rival makes the same call at the same time. Every table is locked against writes until both wait, so
  * both have read before either writes.
  */
-export function race<DB = UntypedDB>(): Fault<DB> {
-  return {
-    name: 'race',
-    '~plan': {
-      needs: 'server',
-      hint: 'Two callers were never in the database at once. The call must write, from a pool of two or more connections.',
-      strikes: ({ calls }) =>
-        calls.map(({ index }) => ({
-          call: index,
-          hit: async (stage, call) => call.deliver(await stage.gate.alone(() => contend(stage, call))),
-        })),
-    },
-  };
+export function race(): Fault {
+  return defineFault('race', {
+    needs: 'server',
+    hint: 'Two callers were never in the database at once. The call must write, from a pool of two or more connections.',
+    strikes: ({ calls }) =>
+      calls.map(({ index }) => ({
+        call: index,
+        hit: async (stage, call) => call.deliver(await stage.gate.alone(() => contend(stage, call))),
+      })),
+  });
 }
 
-async function contend<DB>(stage: Stage<DB>, call: Call) {
+async function contend(stage: Stage, call: Call) {
   const barrier = new pg.Client(stage.direct.url).on('error', () => {});
   await barrier.connect();
   try {
