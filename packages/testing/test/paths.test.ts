@@ -95,6 +95,25 @@ describe('a proof', () => {
     );
   });
 
+  test('lets the fixtures add the child rows that an invariant needs', async () => {
+    const check = (eb) =>
+      eb.exists(eb.selectFrom('lines').selectAll().whereRef('order_id', '=', 'orders.id'));
+    const machine = defineMachine({
+      ...definition,
+      invariants: { lined: { message: 'No line.', in: ['paid'], check } },
+    });
+    const database = await freshDatabase({
+      setup: `${tables}; create table lines (order_id int)`,
+      machines: [machine],
+    });
+    const { findings } = await proveMachine(machine, { database, ...fixtures, allow });
+    expect(findings).toMatchObject([
+      { name: 'lined', message: expect.stringMatching(/^order \d+: No line.$/) },
+    ]);
+    const prepare = ({ row }) => database.query('insert into lines values ($1)', [row.id]);
+    expect((await proveMachine(machine, { database, ...fixtures, prepare })).verdict).toBe('passed');
+  });
+
   test.each([
     ['strict', '2 of 2'],
     ['observe', '1 of 1'],

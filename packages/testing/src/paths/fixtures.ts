@@ -22,6 +22,8 @@ export interface Fixtures<M extends Machine = Machine, DB = UntypedDB> extends R
   readonly database: TestDatabase<DB>;
   /** The values of a new row, without its state. It may insert the rows that this one refers to. */
   readonly row: (occasion: Occasion<M>) => ValuesOf<M> | Promise<ValuesOf<M>>;
+  /** Runs once a row is made, to insert the rows that refer to it. */
+  readonly prepare?: (made: Occasion<M> & { readonly row: RowOf<M> }) => unknown;
   readonly inputs?: { readonly [Event in EventOf<M>]?: PerCall<M, EventInput<M, Event>> };
   /** Default: one of a type that the event allows. */
   readonly actors?: { readonly [Event in EventOf<M>]?: PerCall<M, Actor> };

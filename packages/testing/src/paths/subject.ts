@@ -54,6 +54,7 @@ export class Subject {
     const created = await database.client.create(machine, values);
     if (!created.ok) throw new Error(`The row factory's values were rejected. ${created.message}`);
     const row = created.row as Row;
+    await this.fixtures.prepare?.({ ...occasion, row });
     const key = machine.key.map((column) => String(row[column]));
     const id = machine.compositeKey
       ? Object.fromEntries(machine.key.map((name, at) => [name, key[at]]))
@@ -105,8 +106,6 @@ export class Subject {
     const { violations, partial } = await this.database.client.scan(this.machine, { limit: 100_000 });
     if (partial)
       throw new Error('Row-level security hides rows from the scan. Test as a role that sees all.');
-    return violations
-      .filter(({ id }) => own.has(show(id)))
-      .map(({ id, rule, message }) => broken(rule, `${this.machine.name} ${show(id)}: ${message}`));
+    return violations.filter(({ id }) => own.has(show(id))).map(({ rule, message }) => broken(rule, message));
   }
 }
