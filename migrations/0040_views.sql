@@ -20,12 +20,28 @@ begin
     'partial', not statewall.sees_every_row((definition ->> 'table')::regclass));
 end $$;
 
+-- Whoever asks learns only how busy all machines were in which second, as by watching the signals.
+create function statewall.second_of_entry(before timestamptz, skipped integer) returns timestamptz
+language sql stable security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set enable_sort = off set jit = off as $$
+  select date_trunc('second', h.at) from statewall.history h
+  where h.kind <> 'baseline' and h.at < $1 order by h.at desc offset $2 limit 1
+$$;
+
+-- How far back a role looks from which entries may be hidden, and NULL for any other. Hidden entries count
+-- towards no LIMIT, and each entry costs such a role a query, so it gets a hundredth of the reach.
+create function statewall.horizon(before timestamptz, reach integer) returns timestamptz
+language sql stable as $$
+  select statewall.second_of_entry(before, reach / 100) where row_security_active('statewall.history')
+    and exists (select from statewall.machines m where m.name not in (select statewall.open_machines()))
+$$;
+
 -- Changes by edge in the last 24 hours. If the latest `reach` entries of all machines cover less, `since` says so.
 create function statewall.view_traffic(machine text, request jsonb) returns jsonb
-language plpgsql set plan_cache_mode = force_custom_plan set enable_seqscan = off set enable_sort = off set jit = off as $$
+language plpgsql set enable_seqscan = off set enable_sort = off set jit = off as $$
 declare
   reach constant integer := request ->> 'reach';
-  earliest constant timestamptz := now() - interval '24 hours';
+  yesterday constant timestamptz := now() - interval '24 hours';
+  earliest constant timestamptz := greatest(yesterday, statewall.horizon('infinity', reach));
 begin
   perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');
   return (
@@ -34,10 +50,10 @@ begin
       from (
         select h.machine = $1 and h.kind = 'transition' and h.outcome = 'applied' as wanted,
           h.from_state, h.to_state, h.event, h.via, h.at
-        from statewall.history h where h.kind <> 'baseline' and h.at > earliest order by h.at desc limit reach) latest
+        from statewall.history h where h.kind <> 'baseline' and h.at >= earliest order by h.at desc limit reach) latest
       group by 1, 2, 3, 4)
     select jsonb_build_object(
-      'since', case when sum(count) = reach then min(at) end,
+      'since', case when sum(count) = reach then min(at) else nullif(earliest, yesterday) end,
       'edges', coalesce(jsonb_agg(jsonb_build_object(
         'from', from_state, 'to', to_state, 'event', event, 'count', count, 'bypasses', bypasses)) filter (where wanted), '[]'))
     from grouped);
@@ -51,11 +67,12 @@ $$;
 -- Newest first, out of the next `reach` entries, so that a filter which little matches does not read all history.
 -- `next` is where the search stopped, if that was short of the end.
 create function statewall.view_activity(machine text, request jsonb) returns jsonb
-language plpgsql set plan_cache_mode = force_custom_plan set enable_seqscan = off set enable_sort = off set jit = off as $$
+language plpgsql set enable_seqscan = off set enable_sort = off set jit = off as $$
 declare
   machines constant text[] := statewall.text_array(request -> 'machines');
-  before constant timestamptz := request #>> '{after,at}';
+  before constant timestamptz := coalesce(request #>> '{after,at}', 'infinity');
   reach constant integer := request ->> 'reach';
+  earliest constant timestamptz := statewall.horizon(before, reach);
   room integer := request ->> 'limit';
   seen record;
   entries jsonb := '[]';
@@ -76,8 +93,8 @@ begin
             or request ->> 'actor' in (h.actor ->> 'type', h.actor ->> 'id', concat(h.actor ->> 'type', ':', h.actor ->> 'id'))
             or h.actor is null and request ->> 'actor' in (h.role, h.application)) as wanted
         from statewall.history h
-        where h.kind <> 'baseline'
-          and (before is null or h.at <= before and (h.at < before or h.seq < (request #>> '{after,seq}')::bigint))
+        where h.kind <> 'baseline' and h.at between coalesce(earliest, '-infinity') and before
+          and (h.at < before or h.seq < (request #>> '{after,seq}')::bigint)
         order by h.at desc, h.seq desc limit reach) latest) numbered
     where wanted or place = reach limit room + 1
   loop
@@ -90,5 +107,6 @@ begin
     end if;
     next := jsonb_build_object('at', seen.at, 'seq', seen.seq::text);
   end loop;
-  return jsonb_build_object('entries', entries, 'next', case when seen.place = reach then next end);
+  return jsonb_build_object('entries', entries, 'next', case
+    when seen.place = reach then next when earliest is not null then jsonb_build_object('at', earliest, 'seq', '0') end);
 end $$;

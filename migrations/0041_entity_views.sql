@@ -21,7 +21,7 @@ $$;
 
 -- The exposed columns, and the edges of its present life among its latest `reach` writes.
 create function statewall.view_entity(machine text, request jsonb) returns jsonb
-language plpgsql as $$
+language plpgsql set jit = off as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
   entity constant text := statewall.id_as_stored(machine, request ->> 'id');
@@ -75,13 +75,13 @@ alter table statewall.findings enable row level security;
 create policy visible_rows on statewall.findings for select using (statewall.can_read(machine, entity_id));
 
 create function statewall.view_findings(machine text, request jsonb) returns jsonb
-language plpgsql as $$
+language plpgsql set jit = off as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
 begin
   return to_jsonb(array(
     select jsonb_build_object('id', (page.f).entity_id, 'rule', (page.f).rule, 'message', (page.f).message,
-      'at', (page.f).seen_at, 'write', statewall.write_behind(installed, page.f))
+      'at', (page.f).seen_at, 'cause', (page.f).rule, 'write', statewall.write_behind(installed, page.f))
     from (
       select f from statewall.findings f where f.machine = $1
         and (f.entity_id, f.rule) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,rule}', ''))
@@ -90,15 +90,16 @@ end $$;
 
 -- Each with the write behind its first finding, or else with its last write before the quarantine.
 create function statewall.view_quarantine(machine text, request jsonb) returns jsonb
-language plpgsql as $$
+language plpgsql set jit = off as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
 begin
   return to_jsonb(array(
-    select jsonb_build_object('id', q.entity_id, 'rule', null, 'message', q.reason, 'at', q.quarantined_at, 'write', coalesce(
-      (select statewall.write_behind(installed, f) from statewall.findings f
-       where f.machine = $1 and f.entity_id = q.entity_id order by f.rule <> 'illegal_history' limit 1),
-      statewall.last_write(installed, q.entity_id, (
+    select jsonb_build_object('id', q.entity_id, 'rule', null, 'message', q.reason, 'at', q.quarantined_at) || coalesce(
+      (select jsonb_build_object('cause', f.rule, 'write', statewall.write_behind(installed, f)) from statewall.findings f
+       where f.machine = $1 and f.entity_id = q.entity_id
+       order by array_position(array['illegal_history', 'history_mismatch', 'missing_row'], f.rule), f.rule limit 1),
+      jsonb_build_object('cause', null, 'write', statewall.last_write(installed, q.entity_id, (
         select max(h.seq) from statewall.history h where h.machine = $1 and h.entity_id = q.entity_id and h.kind = 'quarantine'))))
     from jsonb_populate_recordset(null::statewall.quarantine,
       statewall.list_quarantined(machine, request || jsonb_build_object('after', request #> '{after,id}'))) q));

@@ -13,6 +13,8 @@ export interface FlaggedPlace {
 export interface Flagged extends FlaggedPlace {
   readonly message: string;
   readonly at: string;
+  /** The rule of the finding that `write` belongs to. Null for a quarantine with no finding. */
+  readonly cause: string | null;
   /** The write at fault or, if that was never recorded, the last one before it. */
   readonly write: HistoryEntry | null;
 }
