@@ -55,10 +55,12 @@ function NoView() {
 
 function Sidebar(props: { path: string; params: Params; setup?: Setup } & Pick<ViewProps, 'signals'>) {
   const { path, params, setup, signals } = props;
-  const total = (
-    name: 'waiting_approvals' | 'quarantined_entities' | 'invariant_violation_scan_hits',
-    tone: string,
-  ) => {
+  // The signal would also count requests that have gone stale, which the queue leaves out.
+  const queue = useRead('approvals', {}, { live: true }).data;
+  const waiting = queue?.requests[0] && (
+    <span class="tag accent">{`${queue.requests.length}${queue.next ? '+' : ''}`}</span>
+  );
+  const total = (name: 'quarantined_entities' | 'invariant_violation_scan_hits', tone: string) => {
     const sum = Object.values(signals.data ?? {}).reduce((sum, each) => sum + (each[name] ?? 0), 0);
     return sum > 0 && <span class={`tag ${tone}`}>{brief(sum)}</span>;
   };
@@ -73,7 +75,7 @@ function Sidebar(props: { path: string; params: Params; setup?: Setup } & Pick<V
         <img src="/icon.svg" alt="" width="24" height="24" /> Statewall
       </div>
       {link('/', 'Overview')}
-      {link('/approvals', 'Approvals', total('waiting_approvals', 'accent'), path.startsWith('/approval'))}
+      {link('/approvals', 'Approvals', waiting, path.startsWith('/approval'))}
       <p>Machines</p>
       {setup?.machines.map(({ name }) =>
         link(

@@ -28,7 +28,8 @@ export class Query {
     const text = this.optional(name);
     if (text === undefined) return undefined;
     const [type = '', ...id] = text.split(':');
-    return { type, id: id.join(':') };
+    if (type && id.join('')) return { type, id: id.join(':') };
+    throw new HTTPException(400, { message: 'An actor is a type and an id, such as user:u_17.' });
   }
 
   machine(): Machine {

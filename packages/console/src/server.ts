@@ -34,8 +34,9 @@ export async function startConsole(options: ConsoleOptions): Promise<RunningCons
       cause,
     });
   });
+  const { address, port } = server.address() as AddressInfo;
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
+    url: `http://${address}:${port}/?token=${token}`,
     async close() {
       server.close().closeAllConnections();
       await once(server, 'close');

@@ -60,7 +60,10 @@ export function EntryTable({ entries }: Pick<Answer<'activity'>, 'entries'>) {
             <Headline entry={entry} />
             {entry.message && <p class="muted">{entry.message}</p>}
           </td>
-          <td class="actor">{authorOf(entry)}</td>
+          <td class="actor">
+            {authorOf({ ...entry, application: '' })}
+            {!entry.actor && entry.application && <p class="muted">{entry.application}</p>}
+          </td>
           <td class="muted">{entry.via}</td>
         </tr>
       ))}

@@ -8,7 +8,7 @@ export type Signals = Answer<'signals'>[string];
 export function SignalTiles({ machine, signals }: { machine: string; signals: Signals | undefined }) {
   if (!signals) return <Notice tone="warn" title="This machine is not in the database" />;
   const { illegal_transition_attempt_count: attempts, invariant_violation_scan_hits: hits } = signals;
-  const { write_path_bypass_rate: rate, scan_age_seconds: age } = signals;
+  const { write_path_bypass_rate: rate, scan_age_seconds: age, refused_write_count: refused } = signals;
   const tile = (address: string, label: string, value: string, tone: string | false, note: string) => (
     <a class="tile" href={address}>
       <span>{label}</span>
@@ -23,7 +23,7 @@ export function SignalTiles({ machine, signals }: { machine: string; signals: Si
         'Illegal attempts',
         whole(attempts),
         false,
-        `In all, with ${counted(signals.refused_write_count, 'refused direct write')}`,
+        refused > 0 ? `All time, including ${counted(refused, 'refused direct write')}` : 'All time',
       )}
       {tile(
         href('/findings', { machine }),
@@ -47,7 +47,8 @@ export function SignalTiles({ machine, signals }: { machine: string; signals: Si
 export function Drift({ machine }: { machine?: string }) {
   const reading = useRead('drift');
   const findings = reading.data?.filter((found) => !machine || [machine, null].includes(found.machine));
-  if (!findings) return <Failure reading={reading} />;
+  if (reading.error) return <Failure reading={reading} />;
+  if (!findings) return <Notice tone="plain" title="Checking for drift…" />;
   if (findings.length === 0)
     return (
       <Notice tone="good" title="No drift">

@@ -21,7 +21,7 @@ export function EntityView({ setup, params }: ViewProps) {
       <Heading
         title={`${machine ?? ''} ${reading.data?.id ?? id ?? ''}`}
         tags={now && <State name={now.state} />}
-        about={summary && <a href={href('/machine', { machine })}>All of {machine}</a>}
+        about={summary && <a href={href('/machine', { machine })}>The {machine} machine</a>}
       />
       <Loaded reading={reading}>
         {(entity) => (
@@ -71,7 +71,7 @@ function Alerts({ now, quarantine, findings, lastWrite }: Entity) {
 function Path({ machine, entity: { path, now } }: { machine: Params[string]; entity: Entity }) {
   const visited = new Set(path.flatMap(({ from, to }) => [from, to]));
   return (
-    <Card title="Path">
+    <Card title="Path" note="Where it has been, and where it is now">
       <Loaded reading={useRead('layout', { machine })}>
         {(layout) => (
           <Diagram

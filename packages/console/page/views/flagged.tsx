@@ -94,7 +94,13 @@ function Flagged({
   );
 }
 
-function Row({ machine, id, rule, message, at, write }: Answer<'findings'>['items'][number]) {
+/** Only `illegal_history` names the write at fault. Any other must not be made to look guilty. */
+function prefaceOf(cause: string | null): string {
+  if (cause === 'illegal_history') return '';
+  return cause === 'history_mismatch' || cause === 'missing_row' ? 'Unrecorded, after ' : 'Last recorded: ';
+}
+
+function Row({ machine, id, rule, cause, message, at, write }: Answer<'findings'>['items'][number]) {
   return (
     <tr>
       <td>
@@ -102,7 +108,7 @@ function Row({ machine, id, rule, message, at, write }: Answer<'findings'>['item
       </td>
       <td>
         {rule && <span class="tag bad">{rule}</span>}
-        <p>{message}</p>
+        <p class="sentence">{message}</p>
       </td>
       <td class="muted">
         <Time at={at} />
@@ -110,9 +116,7 @@ function Row({ machine, id, rule, message, at, write }: Answer<'findings'>['item
       <td>
         {write ? (
           <>
-            {['history_mismatch', 'missing_row'].includes(rule ?? '') && (
-              <span class="muted">Unrecorded, after </span>
-            )}
+            <span class="muted">{prefaceOf(cause)}</span>
             <Headline entry={write} />
             <p class="muted">
               <a href={href('/entity', { machine, id, entry: write.seq })}>Entry {write.seq}</a> by{' '}

@@ -55,6 +55,8 @@ interface DrawnEdge {
 
 const pointsPerInch = 72;
 const margin = 12;
+/** Graphviz rests a label on a level line, and a busy arrow is drawn thicker than it knows. */
+const labelLift = { right: 4, down: 0 };
 const widestAcross = 1150;
 
 /** From left to right if that fits a screen, and otherwise downwards. */
@@ -75,7 +77,10 @@ async function place(chart: Chart, direction: Direction): Promise<Layout> {
   const node = (id: string) => nodes.get(id) as Drawn['objects'][number];
   const edge = (from: string, to: string) => joined.get(`${from} ${to}`) as DrawnEdge;
   const [, , width = 0, height = 0] = bb.split(',').map(Number);
-  const pointOf = (text: string) => upright(text.split(',').map(Number) as never);
+  const pointOf = (text: string, lift = 0) => {
+    const [x = 0, y = 0] = text.split(',').map(Number);
+    return upright([x, y + lift]);
+  };
   // Graphviz counts y upwards.
   const upright = ([x, y]: Point): Point => [x, Math.round((height - y) * 100) / 100];
   const pointsOf = (steps: DrawnEdge['_draw_']) => steps.flatMap(({ points = [] }) => points.map(upright));
@@ -98,7 +103,7 @@ async function place(chart: Chart, direction: Direction): Promise<Layout> {
       timed: isTimed(arrow),
       tool: isTool(arrow),
       lines: linesOf(arrow),
-      at: pointOf(edge(arrow.from.id, arrow.to.id).lp),
+      at: pointOf(edge(arrow.from.id, arrow.to.id).lp, labelLift[direction]),
       ...curveOf(edge(arrow.from.id, arrow.to.id)),
     })),
     starts: chart.states
