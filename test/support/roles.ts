@@ -3,13 +3,8 @@ import pg from 'pg';
 import { afterAll, beforeAll } from 'vitest';
 import { serverUrl } from './database.js';
 
-/**
- * Roles with unique names, for all tests of a file. Call it before `sharedDatabase`, so that they are
- * dropped after the database in which they have rights.
- */
-export function sharedRoles<const Label extends string>(...labels: Label[]) {
-  const suffix = randomUUID().slice(0, 8);
-  const names = labels.map((label) => `${label}_${suffix}`);
+/** Roles that exist during the tests of a file. */
+export function withRoles(names: string[]) {
   const forEach = (statement: (name: string) => string) => async () => {
     if (!serverUrl) return;
     const client = new pg.Client(serverUrl);
@@ -18,6 +13,16 @@ export function sharedRoles<const Label extends string>(...labels: Label[]) {
   };
   beforeAll(forEach((name) => `create role ${name} login password '${name}'`));
   afterAll(forEach((name) => `drop role ${name}`));
+}
+
+/**
+ * Roles with unique names, for all tests of a file. Call it before `sharedDatabase`, so that they are
+ * dropped after the database in which they have rights.
+ */
+export function sharedRoles<const Label extends string>(...labels: Label[]) {
+  const suffix = randomUUID().slice(0, 8);
+  const names = labels.map((label) => `${label}_${suffix}`);
+  withRoles(names);
   return Object.fromEntries(labels.map((label, index) => [label, names[index]])) as Record<Label, string>;
 }
 

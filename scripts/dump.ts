@@ -1,0 +1,68 @@
+// Writes test/dumps/<version>: a database that this version has used, its generated migrations, and what the
+// client read from it.
+import { execFileSync } from 'node:child_process';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createTools } from 'statewall/agents';
+import { type GeneratedMigration, generateMigration, writeMigration } from 'statewall/codegen';
+import { createWorker } from 'statewall/postgres';
+import { type TestDatabase, testDatabase } from 'statewall/testing';
+import { approveFirst, century, clerk, readAll, refund, refundTable, role } from '../test/dumps/refund.js';
+import { installPostgres, postgresProgram, startPrivateServer } from '../test/support/private-server.js';
+import { manifest, root } from './subpaths.js';
+
+const machines = [refund];
+
+async function fill({ client, db, query }: TestDatabase) {
+  for (const id of [2, 3, 4]) await client.create(refund, { id, amount: 100 * id }, { actor: clerk });
+  await query('insert into refunds (id, amount) values (5, -1)');
+  await client.transition(refund, 1, 'send');
+  await approveFirst(client);
+  await createWorker({ db, machines, handler: () => {} }).relay();
+
+  const tools = createTools(client, { actor: { type: 'agent', id: 'bot' }, scope: 'all', runId: 'run-1' });
+  const approve = tools.find(({ name }) => name === 'approve_refund');
+  await approve?.execute({ refund_id: '4', note: 'Late.' });
+  for (const { id } of await client.approvals()) await client.deny(id, { actor: clerk, reason: 'It came.' });
+  await approve?.execute({ refund_id: '2', note: 'Broken.' });
+  await client.acquireLease(refund, 3, { owner: 'payout', duration: century });
+
+  const stop = new AbortController();
+  const scan = { quarantine: true, onViolation: () => stop.abort() };
+  await createWorker({ db, machines, scan }).run(stop.signal);
+  await client.scan(refund);
+
+  // After the worker, so that a timer and a message are left waiting.
+  await client.transitionOrThrow(refund, 1, 'send');
+  // Such a note outlives its statement only if a move between partitions is cut short.
+  await query("insert into statewall.moves (machine, entity_id) values ('refund', '4')");
+  await client.flush();
+}
+
+const { version } = manifest;
+if (execFileSync('git', ['tag', '--list', `v${version}`], { cwd: root }).length > 0)
+  throw new Error(`${version} is released, so its dump stays as it is. Raise the version in package.json.`);
+const server = startPrivateServer();
+if (!server) throw new Error(`This needs Postgres: ${installPostgres}`);
+
+const folder = join(root, 'test/dumps', version);
+rmSync(folder, { recursive: true, force: true });
+writeMigration(
+  join(folder, 'migrations'),
+  generateMigration({ machines, grantTo: role }) as GeneratedMigration,
+);
+const database = await testDatabase({
+  url: server.url,
+  machines,
+  migrations: join(folder, 'migrations'),
+  setup: `create role ${role}; ${refundTable}; insert into refunds (id, amount) values (1, 100)`,
+});
+await fill(database);
+writeFileSync(join(folder, 'read.json'), `${JSON.stringify(await readAll(database.client), null, 2)}\n`);
+execFileSync(postgresProgram('pg_dump') ?? 'pg_dump', [
+  '--no-owner',
+  `--file=${join(folder, 'dump.sql')}`,
+  `--dbname=${database.url}`,
+]);
+await database.close();
+console.log(`Wrote test/dumps/${version}.`);
