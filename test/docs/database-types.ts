@@ -1,0 +1,1 @@
+export type { DB } from '../fixtures/invoice.js';

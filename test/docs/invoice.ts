@@ -1,0 +1,1 @@
+export { invoice } from '../fixtures/invoice.js';
