@@ -14,6 +14,8 @@ export default defineConfig({
   },
   test: {
     globalSetup: 'test/support/global-setup.ts',
+    setupFiles: 'test/support/fresh-modules.ts',
+    isolate: false,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,

@@ -3,12 +3,12 @@ import path, { join } from 'node:path';
 import { drizzle } from 'drizzle-orm/node-postgres';
 import { migrate as drizzleMigrate } from 'drizzle-orm/node-postgres/migrator';
 import { createJiti } from 'jiti';
-import { FileMigrationProvider, Migrator } from 'kysely';
 import { checkFolder, nextMigration, readMigrations, writeMigration } from 'statewall/codegen';
 import { status } from 'statewall/postgres';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { userProject } from '../support/cli.js';
 import { freshDatabase, poolFor, serverTest } from '../support/database.js';
+import { FileMigrationProvider, Migrator } from '../support/peers.js';
 import { order, ordersTable } from './support.js';
 
 // Text that a template literal, a regular expression or a dollar quote could trip on.

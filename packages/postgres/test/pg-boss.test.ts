@@ -1,8 +1,8 @@
-import PgBoss from 'pg-boss';
 import { createWorker, toPgBoss } from 'statewall/postgres';
 import { expect, onTestFinished } from 'vitest';
 import { order, orderTables } from '../../../test/fixtures/order.js';
 import { freshDatabase, poolFor, serverTest } from '../../../test/support/database.js';
+import { PgBoss } from '../../../test/support/peers.js';
 
 async function shop() {
   const database = await freshDatabase({ machines: [order], setup: orderTables });

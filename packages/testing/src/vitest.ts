@@ -3,16 +3,16 @@ import { expect } from 'vitest';
 import { formatReport, type Report, ReportError, show } from './report/index.js';
 
 declare module 'vitest' {
-  // biome-ignore lint/suspicious/noExplicitAny: it must repeat Vitest's own declaration
-  interface Matchers<T = any> {
+  // Vitest 4 and 5 give it different type parameters, and only a declaration with none fits both.
+  interface Matchers {
     /** For a proof, a walk, a claim or a workflow: its promise, or its report. */
     toPass(): Promise<void>;
     /** The same failed, and this rule is among those that broke. An unverified run has not failed. */
     toFailOn(rule: string): Promise<void>;
     /** For a call's result: it changed the state, to this one if given, and was no replay. */
-    toBeApplied(to?: string): T;
+    toBeApplied(to?: string): void;
     /** For a call's result: a rejection, with this code if given. */
-    toBeRejected(code?: RejectionCode): T;
+    toBeRejected(code?: RejectionCode): void;
   }
 }
 

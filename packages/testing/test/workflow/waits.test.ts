@@ -1,9 +1,9 @@
 import { Redis } from 'ioredis';
-import PgBoss from 'pg-boss';
 import { toPgBoss } from 'statewall/postgres';
 import { nothingUndelivered, outboxBeforePublishing, pgBossProbe, redisProbe } from 'statewall/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { serverTest } from '../../../../test/support/database.js';
+import { PgBoss } from '../../../../test/support/peers.js';
 import { freshRedis, needsRedis } from '../../../../test/support/redis.js';
 import { bill, billing, findingsIn } from './support.js';
 

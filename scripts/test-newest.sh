@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Builds and tests a copy of the working tree on Node 24 and Postgres 18, with the newest release of each
+# peer that package.json admits. Arguments go to Vitest. Needs micromamba.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+command -v micromamba >/dev/null || {
+  echo 'This needs micromamba, which fetches Node and Postgres: see docs/contributing.md.' >&2
+  exit 2
+}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+chmod a+rx "$scratch" # Under root, the tests run Postgres as nobody.
+
+micromamba create --yes --quiet --prefix "$scratch/programs" --override-channels --channel conda-forge nodejs=24 postgresql=18
+export PATH="$scratch/programs/bin:$PATH"
+unset DATABASE_URL
+
+mkdir "$scratch/statewall"
+{ git ls-files -z --cached --others --exclude-standard; printf 'node_modules\0'; } |
+  tar -c --exclude 'node_modules/.vite*' --ignore-failed-read --null --files-from - | tar -x -C "$scratch/statewall"
+cd "$scratch/statewall"
+
+# The last alternative of each range is its newest major.
+mapfile -t peers < <(node -p "Object.entries(require('./package.json').peerDependencies)
+  .map(([name, range]) => name + '@' + range.split(' || ').at(-1)).join('\n')")
+npm install --save-dev --ignore-scripts --no-audit --no-fund --loglevel=error "${peers[@]}" @types/node@24
+
+echo "Node $(node --version), $(postgres --version)"
+npm ls --depth=0 "${peers[@]%@*}"
+npm test -- "$@"

@@ -1,0 +1,8 @@
+// What the supported majors of a peer export in different ways.
+import * as kysely from 'kysely';
+import * as pgBoss from 'pg-boss';
+
+export const PgBoss = pgBoss.PgBoss ?? pgBoss.default;
+
+const migration = 'kysely/migration'; // Not a literal, since Kysely 0.28 has no such subpath to resolve.
+export const { FileMigrationProvider, Migrator } = await import(migration).catch(() => kysely);
