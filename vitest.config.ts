@@ -6,6 +6,7 @@ const packages = fileURLToPath(new URL('./packages', import.meta.url));
 export default defineConfig({
   resolve: {
     alias: [
+      { find: /^#(core|codegen)$/, replacement: `${packages}/$1/src/internal.ts` },
       { find: /^statewall$/, replacement: `${packages}/core/src/index.ts` },
       { find: /^statewall\/agents\/([\w-]+)$/, replacement: `${packages}/agents/src/adapters/$1.ts` },
       { find: /^statewall\/testing\/vitest$/, replacement: `${packages}/testing/src/vitest.ts` },
@@ -16,6 +17,8 @@ export default defineConfig({
     globalSetup: 'test/support/global-setup.ts',
     setupFiles: 'test/support/fresh-modules.ts',
     isolate: false,
+    // No test uses TLS, and each Node process that a test starts would first parse these certificates.
+    env: { NODE_EXTRA_CA_CERTS: '' },
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,

@@ -34,6 +34,6 @@ cd "$repository"
 tarball=$(npm pack --silent --pack-destination "$scratch" | tail -n 1)
 npx --no-install publint run --strict "$scratch/$tarball"
 # CommonJS loads the package through require(esm), which Node has since 20.19.
-npx --no-install attw --profile node16 --ignore-rules cjs-resolves-to-esm --format ascii "$scratch/$tarball"
+npx --no-install attw --profile node16 --ignore-rules cjs-resolves-to-esm --format table-flipped "$scratch/$tarball"
 check tarball "$scratch/$tarball"
 check git-url "git+file://$repository#$(git -C "$repository" rev-parse HEAD)"

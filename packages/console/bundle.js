@@ -13,7 +13,7 @@ const bundles = await Promise.all([
     entryPoints: ['src/index.ts'],
     outdir: join(out, 'src'),
     platform: 'node',
-    external: ['statewall'],
+    external: ['statewall', '#core'],
     // Graphviz gets a file of its own, which is loaded only to lay a diagram out.
     splitting: true,
     chunkNames: '[name]',

@@ -1,6 +1,7 @@
-import { describeChanges, generateMigration } from 'statewall/codegen';
+import { generateMigration } from 'statewall/codegen';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { describeChanges } from '#codegen';
 import { invoice } from '../fixtures/invoice.js';
 import { order } from './support.js';
 

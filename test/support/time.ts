@@ -1,4 +1,4 @@
-import { milliseconds } from 'statewall';
+import { milliseconds } from '#core';
 
 /** Sets the clock of timers, leases, back-off and retention ahead of the real one. */
 export function setClockAhead(database, duration: string, schema = 'statewall') {

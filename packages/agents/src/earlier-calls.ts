@@ -1,4 +1,5 @@
-import { inputFields, type MachineEvent } from 'statewall';
+import type { MachineEvent } from 'statewall';
+import { inputFields } from '#core';
 import { mayNeedApproval } from './description.js';
 import { unrecordedReason } from './rejection.js';
 import type { Toolbox, ToolStatus } from './tool.js';

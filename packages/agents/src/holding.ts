@@ -1,4 +1,5 @@
-import { type Duration, milliseconds, type Rejection } from 'statewall';
+import type { Duration, Rejection } from 'statewall';
+import { milliseconds } from '#core';
 import type { Toolbox } from './tool.js';
 
 export interface Hold {

@@ -1,5 +1,6 @@
-import { edges, type Machine, type MachineEvent, reachableFrom } from 'statewall';
+import { edges, type Machine, type MachineEvent } from 'statewall';
 import { type $ZodType, toJSONSchema } from 'zod/v4/core';
+import { reachableFrom } from '#core';
 
 /** JSON Schema. The root is always a closed object, as every provider wants. */
 export type InputSchema = {

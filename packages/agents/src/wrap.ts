@@ -1,15 +1,6 @@
-import {
-  type Duration,
-  type EventInput,
-  type EventOf,
-  type IdOf,
-  inputFields,
-  type Machine,
-  type MachineEvent,
-  milliseconds,
-  type RowOf,
-} from 'statewall';
+import type { Duration, EventInput, EventOf, IdOf, Machine, MachineEvent, RowOf } from 'statewall';
 import type { $ZodObject, output } from 'zod/v4/core';
+import { inputFields, milliseconds } from '#core';
 
 export interface BodyContext<M extends Machine = Machine> {
   /**

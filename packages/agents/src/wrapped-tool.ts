@@ -1,5 +1,5 @@
-import { inputFields } from 'statewall';
 import type { $ZodType } from 'zod/v4/core';
+import { inputFields } from '#core';
 import { type Arguments, readArguments } from './arguments.js';
 import { describeTool } from './description.js';
 import { eventCall, withoutId } from './event-call.js';

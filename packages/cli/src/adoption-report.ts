@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import { schemaName } from 'statewall/codegen';
+import { schemaName } from '#codegen';
 
 export interface ObservedWrites {
   readonly kind: 'creation' | 'transition' | 'deletion' | 'edit';

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { parseSnapshot, type Snapshot, snapshotFile } from 'statewall/codegen';
+import type { Snapshot } from 'statewall/codegen';
+import { parseSnapshot, snapshotFile } from '#codegen';
 
 /** The snapshot in a file, or the folder's at a git ref. Nothing if the folder had none then. */
 export function earlierSnapshot(source: string, folder: string): Snapshot | undefined {

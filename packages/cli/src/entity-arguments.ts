@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { InvalidArgumentError, Option } from 'commander';
-import { type Machine, milliseconds } from 'statewall';
+import type { Machine } from 'statewall';
+import { milliseconds } from '#core';
 
 // How ids and times are typed at the command line.
 

@@ -1,6 +1,6 @@
 import type pg from 'pg';
 import type { HistoryEntry, Machine } from 'statewall';
-import { identifier, type MachineSpec, tableSql } from 'statewall/codegen';
+import { identifier, type MachineSpec, tableSql } from '#codegen';
 import { isWrite } from './timeline.js';
 
 export interface RecordedEntity {

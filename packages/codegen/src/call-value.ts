@@ -1,5 +1,6 @@
 import { type Expression, ValueNode } from 'kysely';
-import { type InputField, type InputType, inputFields, type MachineEvent, type SqlContext } from 'statewall';
+import type { MachineEvent, SqlContext } from 'statewall';
+import { type InputField, type InputType, inputFields } from '#core';
 import { literal, schemaName } from './quote.js';
 
 const casts: Partial<Record<InputType, string>> = {

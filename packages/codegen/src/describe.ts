@@ -3,11 +3,11 @@ import {
   type Branch,
   type Condition,
   DefinitionError,
-  inputFields,
   type Machine,
   type MachineEvent,
   type UntypedDB,
 } from 'statewall';
+import { inputFields } from '#core';
 import { sqlContext } from './call-value.js';
 import { compileExpression } from './expression.js';
 import { columnName, tableName } from './names.js';

@@ -1,12 +1,3 @@
-export { describeMachine } from './describe.js';
-export { type Change, describeChanges } from './diff/index.js';
-export { checkFolder, nextMigration, readMigrations, readSnapshot, writeMigration } from './folder.js';
+export { nextMigration, readMigrations, writeMigration } from './folder.js';
 export { type GeneratedMigration, generateMigration, type Migration } from './migration.js';
-export { migrationLock } from './migration-block.js';
-export { columnName, type FunctionRole, functionOf } from './names.js';
-export { routes } from './objects/direct-routes.js';
-export { definitionVersion } from './objects/rules.js';
-export { identifier, literal, schemaName } from './quote.js';
-export { aliasSql, idSql, stateSql, tableSql } from './row-sql.js';
-export { parseSnapshot, type Snapshot, snapshotFile } from './snapshot.js';
-export type * from './spec.js';
+export type { Snapshot } from './snapshot.js';

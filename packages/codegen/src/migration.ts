@@ -1,4 +1,5 @@
-import { type Config, DefinitionError, defaultSchema } from 'statewall';
+import { type Config, DefinitionError } from 'statewall';
+import { defaultSchema } from '#core';
 import { describeMachine } from './describe.js';
 import { installedMachine, machineSteps, renamesBetween } from './machine-steps.js';
 import { checksumOf, migrationBlock } from './migration-block.js';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { defaultSchema } from 'statewall';
+import { defaultSchema } from '#core';
 
 // All text that reaches generated SQL passes through this file.
 

@@ -1,4 +1,5 @@
-import type { InputField, Mode } from 'statewall';
+import type { Mode } from 'statewall';
+import type { InputField } from '#core';
 import type { TableName } from './names.js';
 
 /** A machine as plain JSON: columns by their names in the database, and expressions as SQL. */

@@ -1,11 +1,9 @@
 export { assertState, type RowIn, StateError } from './assert-state.js';
-export { type Config, defaultSchema, defineConfig, type Migrator } from './config.js';
+export { type Config, defineConfig, type Migrator } from './config.js';
 export { type DefineMachine, defineMachine, fromXState, type SetupOptions, setup } from './define-machine.js';
 export type { Duration, GuardContext, Mode, SqlContext, UntypedDB, WriteContext } from './definition.js';
 export { DefinitionError } from './definition-error.js';
-export { milliseconds } from './duration.js';
-export { type Edge, edges, eventsFrom, liveBranches, reachableFrom, targetsOf } from './graph.js';
-export { type InputField, type InputType, inputFields } from './input.js';
+export { type Edge, edges, eventsFrom, targetsOf } from './graph.js';
 export type {
   Branch,
   Condition,
@@ -20,9 +18,20 @@ export type {
   StateOf,
   ValuesOf,
 } from './machine.js';
-export * from './results.js';
+export type {
+  Actor,
+  Created,
+  CreateResult,
+  EventStatus,
+  HistoryEntry,
+  Inspection,
+  Rejection,
+  RejectionCode,
+  Success,
+  TransitionResult,
+  Via,
+} from './results.js';
 export type { Violation, ViolationAlert } from './violation.js';
-export { warnings } from './warnings.js';
 export type {
   Delivery,
   Message,

@@ -1,14 +1,7 @@
-import {
-  DefinitionError,
-  defineConfig,
-  defineMachine,
-  edges,
-  eventsFrom,
-  targetsOf,
-  warnings,
-} from 'statewall';
+import { DefinitionError, defineConfig, defineMachine, edges, eventsFrom, targetsOf } from 'statewall';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { warnings } from '#core';
 import { invoice } from '../../../test/fixtures/invoice.js';
 
 const door = {

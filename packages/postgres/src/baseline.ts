@@ -1,5 +1,5 @@
-import { defaultSchema } from 'statewall';
-import { schemaName } from 'statewall/codegen';
+import { schemaName } from '#codegen';
+import { defaultSchema } from '#core';
 import { type Database, type DatabaseHandle, databaseOf } from './database/database.js';
 import { hasTable, withMigrationLock } from './migration-lock.js';
 

@@ -1,5 +1,6 @@
-import { defaultSchema, type Machine, milliseconds } from 'statewall';
-import { describeMachine, type MachineSpec, schemaName } from 'statewall/codegen';
+import type { Machine } from 'statewall';
+import { describeMachine, type MachineSpec, schemaName } from '#codegen';
+import { defaultSchema, milliseconds } from '#core';
 import type { Transaction } from './database/connection.js';
 import { type Database, databaseOf } from './database/database.js';
 import { type Executor, executorFor } from './database/executor.js';

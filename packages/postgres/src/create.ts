@@ -1,5 +1,5 @@
 import type { CreateResult, Machine } from 'statewall';
-import { functionOf } from 'statewall/codegen';
+import { functionOf } from '#codegen';
 import { checkedInput } from './calls/input.js';
 import { ifInstalled } from './calls/installed.js';
 import { toJson } from './calls/json.js';

@@ -1,5 +1,5 @@
 import type { Machine } from 'statewall';
-import { tableSql } from 'statewall/codegen';
+import { tableSql } from '#codegen';
 import { ifInstalled, throwMismatch } from './calls/installed.js';
 import { jsonProblem, toJson } from './calls/json.js';
 import { requestOf } from './calls/request.js';

@@ -1,4 +1,5 @@
-import { type Duration, type Machine, milliseconds, type Rejection } from 'statewall';
+import type { Duration, Machine, Rejection } from 'statewall';
+import { milliseconds } from '#core';
 import { entityId } from './calls/entity-id.js';
 import { ifInstalled } from './calls/installed.js';
 import { isStorable, toJson } from './calls/json.js';

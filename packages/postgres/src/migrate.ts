@@ -1,5 +1,6 @@
-import { defaultSchema } from 'statewall';
-import { type Migration, schemaName } from 'statewall/codegen';
+import type { Migration } from 'statewall/codegen';
+import { schemaName } from '#codegen';
+import { defaultSchema } from '#core';
 import { type BaselineOptions, baseline } from './baseline.js';
 import type { Connection } from './database/connection.js';
 import { databaseOf } from './database/database.js';

@@ -1,4 +1,4 @@
-import { migrationLock } from 'statewall/codegen';
+import { migrationLock } from '#codegen';
 import type { Connection } from './database/connection.js';
 import type { Database } from './database/database.js';
 

@@ -1,6 +1,6 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely';
 import type { IdOf, Machine } from 'statewall';
-import { aliasSql, columnName, identifier, idSql } from 'statewall/codegen';
+import { aliasSql, columnName, identifier, idSql } from '#codegen';
 import { exactId, overrideOf } from './calls/override.js';
 import { requestOf } from './calls/request.js';
 import { callShared, checkCount, refuseScope } from './calls/shared-function.js';

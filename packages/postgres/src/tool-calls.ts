@@ -1,5 +1,5 @@
 import type { Inspection, Machine, Rejection, TransitionResult } from 'statewall';
-import { columnName } from 'statewall/codegen';
+import { columnName } from '#codegen';
 import { type Decision, recordDecision } from './approvals/decide.js';
 import { entityId } from './calls/entity-id.js';
 import { ifInstalled } from './calls/installed.js';

@@ -1,5 +1,5 @@
 import type { Machine, Rejection } from 'statewall';
-import { columnName } from 'statewall/codegen';
+import { columnName } from '#codegen';
 import { entityId } from './calls/entity-id.js';
 import { parseExactly, toJson } from './calls/json.js';
 import { requestOf } from './calls/request.js';

@@ -1,5 +1,5 @@
 import type { Machine, TransitionResult } from 'statewall';
-import { functionOf } from 'statewall/codegen';
+import { functionOf } from '#codegen';
 import { entityId } from './calls/entity-id.js';
 import { ifInstalled } from './calls/installed.js';
 import { toJson } from './calls/json.js';

@@ -1,6 +1,7 @@
-import { type Duration, milliseconds } from 'statewall';
-import { schemaName } from 'statewall/codegen';
+import type { Duration } from 'statewall';
 import { type ClientOptions, createWorker } from 'statewall/postgres';
+import { schemaName } from '#codegen';
+import { milliseconds } from '#core';
 import type { Query } from './report/index.js';
 
 /** It runs at the speed of the real clock, ahead of it, for every connection. `now()` is not moved. */

@@ -1,8 +1,9 @@
 import { fileURLToPath } from 'node:url';
 import { CompiledQuery, Kysely } from 'kysely';
-import { type Config, defaultSchema, type Machine, type UntypedDB } from 'statewall';
+import type { Config, Machine, UntypedDB } from 'statewall';
 import { generateMigration, type Migration, readMigrations } from 'statewall/codegen';
 import { type Client, createClient, migrate } from 'statewall/postgres';
+import { defaultSchema } from '#core';
 import { type Backend, inProcess, onServer } from './backends.js';
 import { type TestClock, testClock } from './clock.js';
 

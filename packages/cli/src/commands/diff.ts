@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { type Change, describeChanges, readSnapshot } from 'statewall/codegen';
+import { type Change, describeChanges, readSnapshot } from '#codegen';
 import { earlierSnapshot } from '../earlier-snapshot.js';
 import { exitCodes, print, printError, printJson } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';

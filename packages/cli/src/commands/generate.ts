@@ -1,7 +1,8 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { warnings } from 'statewall';
-import { checkFolder, nextMigration, writeMigration } from 'statewall/codegen';
+import { nextMigration, writeMigration } from 'statewall/codegen';
+import { checkFolder } from '#codegen';
+import { warnings } from '#core';
 import { exitCodes, print, printError, printJson } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { defaultSchema } from 'statewall';
-import { describeMachine } from 'statewall/codegen';
+import { describeMachine } from '#codegen';
+import { defaultSchema } from '#core';
 import { urlOption } from '../database.js';
 import { idOf, textOf, timeOf } from '../entity-arguments.js';
 import { jsonOption, machineNamed, type OperatingFlags, withClient } from '../operating.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { defaultSchema } from 'statewall';
+import { defaultSchema } from '#core';
 import { type AdoptionReport, type ObservedWrites, type RowFinding, readReport } from '../adoption-report.js';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
 import { timeOf } from '../entity-arguments.js';

@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import { identifier } from 'statewall/codegen';
+import { identifier } from '#codegen';
 
 /** What a table shows of its lifecycle. */
 export interface Survey {

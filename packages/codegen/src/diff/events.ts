@@ -1,4 +1,4 @@
-import type { InputField } from 'statewall';
+import type { InputField } from '#core';
 import type { EventSpec } from '../spec.js';
 import { branchChanges, describeEdges } from './branches.js';
 import {

@@ -1,4 +1,5 @@
-import { type Config, defaultSchema } from 'statewall';
+import type { Config } from 'statewall';
+import { defaultSchema } from '#core';
 import { describeMachine } from '../describe.js';
 import type { Snapshot } from '../snapshot.js';
 import type { MachineSpec } from '../spec.js';

@@ -1,4 +1,5 @@
-import { liveBranches, type Machine, type MachineEvent, type State } from 'statewall';
+import type { Machine, MachineEvent, State } from 'statewall';
+import { liveBranches } from '#core';
 
 /** What every format draws. Ids are made up, so that no name is ever read as syntax. */
 export interface Chart {

@@ -1,5 +1,5 @@
 import type { HistoryEntry, RejectionCode } from 'statewall';
-import { type EventSpec, type MachineSpec, routes } from 'statewall/codegen';
+import { type EventSpec, type MachineSpec, routes } from '#codegen';
 
 /** What a definition makes of a write that took place. */
 export type Judgement =

@@ -1,5 +1,5 @@
 import type { Machine, Rejection } from 'statewall';
-import { functionOf } from 'statewall/codegen';
+import { functionOf } from '#codegen';
 import type { Context } from '../context.js';
 import type { Executor } from '../database/executor.js';
 import { databaseError } from '../database/faults.js';

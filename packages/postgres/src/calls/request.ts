@@ -1,5 +1,5 @@
 import type { Actor, Machine } from 'statewall';
-import { columnName } from 'statewall/codegen';
+import { columnName } from '#codegen';
 import type { Context } from '../context.js';
 import { limits } from '../limits.js';
 import type { TransitionOptions } from '../options.js';

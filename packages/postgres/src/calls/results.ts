@@ -1,6 +1,6 @@
 import { createQueryId } from 'kysely';
 import type { Machine, Rejection, Success } from 'statewall';
-import { functionOf } from 'statewall/codegen';
+import { functionOf } from '#codegen';
 import type { Context } from '../context.js';
 import type { Row } from '../database/connection.js';
 

@@ -1,5 +1,5 @@
 import type { GuardContext, UntypedDB } from 'statewall';
-import { functionOf } from 'statewall/codegen';
+import { functionOf } from '#codegen';
 import type { Connection, Row } from '../database/connection.js';
 import { nameEnclosingTransaction } from '../database/executor.js';
 import { kyselyOver } from '../database/kysely-over.js';

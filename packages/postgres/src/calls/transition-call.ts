@@ -1,5 +1,5 @@
 import type { Machine, MachineEvent } from 'statewall';
-import { functionOf } from 'statewall/codegen';
+import { functionOf } from '#codegen';
 import { inputTypes } from '../approvals/input-types.js';
 import type { Context } from '../context.js';
 import type { Executor } from '../database/executor.js';

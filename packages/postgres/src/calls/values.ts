@@ -1,6 +1,6 @@
 import { isOperationNodeSource } from 'kysely';
 import type { Machine } from 'statewall';
-import { columnName } from 'statewall/codegen';
+import { columnName } from '#codegen';
 
 /** A row to insert, with the database's column names, and values that read as a driver's would. */
 export function rowValues(machine: Machine, values: object): object {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { type Machine, milliseconds, type ScanSchedule } from 'statewall';
+import type { Machine, ScanSchedule } from 'statewall';
+import { milliseconds } from '#core';
 import { callShared } from '../calls/shared-function.js';
 import type { Context } from '../context.js';
 import type { DatabaseHandle } from '../database/database.js';

@@ -1,4 +1,4 @@
-import { schemaName } from 'statewall/codegen';
+import { schemaName } from '#codegen';
 import type { Connection } from '../database/connection.js';
 import { databaseError } from '../database/faults.js';
 import type { StatusFinding } from './finding.js';

@@ -1,5 +1,6 @@
 import type { Config } from 'statewall';
-import { checkFolder, generateMigration, readSnapshot } from 'statewall/codegen';
+import { generateMigration } from 'statewall/codegen';
+import { checkFolder, readSnapshot } from '#codegen';
 import type { StatusFinding } from './finding.js';
 
 /** Each applied migration's checksum, by name. */

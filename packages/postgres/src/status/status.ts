@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
-import { type Config, defaultSchema } from 'statewall';
-import { definitionVersion, describeMachine, schemaName } from 'statewall/codegen';
+import type { Config } from 'statewall';
+import { definitionVersion, describeMachine, schemaName } from '#codegen';
+import { defaultSchema } from '#core';
 import { type DatabaseHandle, databaseOf } from '../database/database.js';
 import { hasTable } from '../migration-lock.js';
 import { catalogFindings } from './catalog.js';

@@ -1,4 +1,5 @@
-import { milliseconds, type Retention } from 'statewall';
+import type { Retention } from 'statewall';
+import { milliseconds } from '#core';
 import { type Context, executorOf } from '../context.js';
 
 /** How many of each kind were deleted. `leases` are those that had run out. */

@@ -1,4 +1,5 @@
-import { type Machine, type RejectionCode, timerActor } from 'statewall';
+import type { Machine, RejectionCode } from 'statewall';
+import { timerActor } from '#core';
 import { storedId } from '../calls/stored-id.js';
 import { type Context, executorOf } from '../context.js';
 import type { Connection } from '../database/connection.js';

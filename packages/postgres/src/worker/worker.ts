@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { defineConfig, type Message, milliseconds, type WorkerConfig } from 'statewall';
+import { defineConfig, type Message, type WorkerConfig } from 'statewall';
+import { milliseconds } from '#core';
 import { createContext } from '../context.js';
 import { detached } from '../database/executor.js';
 import type { ClientOptions } from '../options.js';

@@ -1,4 +1,4 @@
-import { milliseconds } from 'statewall';
+import { milliseconds } from '#core';
 import { connectTo } from '../backends.js';
 import { randomNumbers } from '../random.js';
 import {

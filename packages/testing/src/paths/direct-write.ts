@@ -1,6 +1,6 @@
 import { CompiledQuery } from 'kysely';
-import { identifier, schemaName } from 'statewall/codegen';
 import { parseRefusal } from 'statewall/postgres';
+import { identifier, schemaName } from '#codegen';
 import type { Entity, Subject } from './subject.js';
 
 /** Sets the state with plain SQL, says what the trigger made of that, and rolls back. */

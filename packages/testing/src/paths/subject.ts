@@ -1,5 +1,5 @@
 import type { Actor, Edge, Machine, MachineEvent, TransitionResult } from 'statewall';
-import { describeMachine, identifier, stateSql, tableSql } from 'statewall/codegen';
+import { describeMachine, identifier, stateSql, tableSql } from '#codegen';
 import { randomNumbers } from '../random.js';
 import { type Finding, type Row, type Snapshot, show } from '../report/index.js';
 import type { Fixtures, Occasion } from './fixtures.js';

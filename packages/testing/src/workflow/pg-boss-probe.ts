@@ -1,4 +1,4 @@
-import { identifier } from 'statewall/codegen';
+import { identifier } from '#codegen';
 import type { Job, Probe } from './probe.js';
 
 /** The jobs of pg-boss, read from its tables in the workflow's database. Default schema: `'pgboss'`. */

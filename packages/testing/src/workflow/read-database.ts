@@ -1,5 +1,5 @@
-import { defaultSchema } from 'statewall';
-import { describeMachine, schemaName, tableSql } from 'statewall/codegen';
+import { describeMachine, schemaName, tableSql } from '#codegen';
+import { defaultSchema } from '#core';
 import { type Row, snapshotTables } from '../report/index.js';
 import type { WorkflowOptions } from './options.js';
 import { type AuditEntry, type OutboxMessage, type Reading, sources } from './state.js';

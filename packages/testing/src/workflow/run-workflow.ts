@@ -1,4 +1,4 @@
-import { milliseconds } from 'statewall';
+import { milliseconds } from '#core';
 import { conclude, type Report, verdictOf } from '../report/index.js';
 import { Attachments } from './attachments.js';
 import { CommitFaults } from './commit-faults.js';

@@ -1,6 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { type Duration, type IdOf, type Machine, milliseconds, type StateOf } from 'statewall';
+import type { Duration, IdOf, Machine, StateOf } from 'statewall';
 import type { Client } from 'statewall/postgres';
+import { milliseconds } from '#core';
 import { show } from '../report/index.js';
 import { Halt, halt } from './halt.js';
 import { type Check, problemsOf } from './invariants.js';

@@ -1,4 +1,5 @@
-import { type Duration, milliseconds } from 'statewall';
+import type { Duration } from 'statewall';
+import { milliseconds } from '#core';
 import type { Operation } from '../history.js';
 import { type Action, linearizable } from './linearizable.js';
 import {

@@ -1,0 +1,12 @@
+// For the other packages, as `#codegen`. Users cannot import it.
+export { describeMachine } from './describe.js';
+export { type Change, describeChanges } from './diff/index.js';
+export { checkFolder, readSnapshot } from './folder.js';
+export { migrationLock } from './migration-block.js';
+export { columnName, functionOf } from './names.js';
+export { routes } from './objects/direct-routes.js';
+export { definitionVersion } from './objects/rules.js';
+export { identifier, schemaName } from './quote.js';
+export { aliasSql, idSql, stateSql, tableSql } from './row-sql.js';
+export { parseSnapshot, snapshotFile } from './snapshot.js';
+export type { EventSpec, MachineSpec } from './spec.js';

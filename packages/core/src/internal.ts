@@ -1,0 +1,7 @@
+// For the other packages, as `#core`. Users cannot import it.
+export { defaultSchema } from './config.js';
+export { milliseconds } from './duration.js';
+export { liveBranches, reachableFrom } from './graph.js';
+export { type InputField, type InputType, inputFields } from './input.js';
+export { timerActor } from './results.js';
+export { warnings } from './warnings.js';
