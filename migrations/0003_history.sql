@@ -50,7 +50,7 @@ language sql as $$
 $$;
 
 create function statewall.last_deletion(machine text, entity_id text) returns bigint
-language sql stable security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+language sql stable security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
   select coalesce(max(h.seq), 0) from statewall.history h
   where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion'
 $$;

@@ -32,7 +32,7 @@ $$;
 -- The stored success, a conflict, or NULL for a new key. A sequential scan, planned while the table was
 -- empty, would stay cached as it grows.
 create function statewall.recall(machine text, subject text, key text, request text) returns jsonb
-language plpgsql set enable_seqscan = off as $$
+language plpgsql set enable_seqscan = off set jit = off as $$
 begin
   return (
     select case when stored.request = $4 then '{"ok": true, "changed": true}' || stored.result || '{"replayed": true}'
@@ -59,7 +59,7 @@ $$;
 -- `write`, or another trigger, may change the row after its result was stored. A replay must equal what
 -- the first caller got, so the transaction that stored a result may bring it up to date.
 create function statewall.amend_result(machine text, subject text, key text, version text, "row" jsonb) returns void
-language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
   update statewall.idempotency_keys stored set result = result || jsonb_build_object('version', version, 'row', "row")
   where (stored.machine, stored.subject, stored.key) = ($1, $2, $3) and stored.stored_at = now()
 $$;

@@ -18,7 +18,7 @@ create index timers_due on statewall.timers ((coalesce(retry_at, due_at))) where
 
 -- Cancels the timers of the state that an entity left, and starts those of the state that it entered.
 create function statewall.reset_timers(definition jsonb, entry statewall.history) returns void
-language plpgsql set enable_seqscan = off as $$
+language plpgsql set enable_seqscan = off set jit = off as $$
 begin
   delete from statewall.timers t where t.machine = entry.machine and t.entity_id = entry.entity_id;
   insert into statewall.timers (machine, entity_id, after, state, event, due_at)
@@ -33,7 +33,7 @@ end $$;
 
 -- When an entity came into its present state, or NULL if history does not say. A rename is no arrival.
 create function statewall.entered_at(machine text, entity_id text) returns timestamptz
-language plpgsql stable set enable_seqscan = off as $$
+language plpgsql stable set enable_seqscan = off set jit = off as $$
 begin
   return (
     select h.at from statewall.history h

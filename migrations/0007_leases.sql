@@ -19,7 +19,7 @@ create policy visible_rows on statewall.leases for select using (statewall.can_r
 -- Makes sure that the entity has a row here, which nobody holds if it is new. Above READ COMMITTED this
 -- is also a serialization failure if the lease has changed since the snapshot, which a read would miss.
 create function statewall.touch_lease(machine text, entity_id text, keep boolean) returns void
-language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 begin
   insert into statewall.leases values ($1, $2) on conflict do nothing;
   if found and not keep then
@@ -28,14 +28,14 @@ begin
 end $$;
 
 create function statewall.lease_of(machine text, entity_id text) returns statewall.leases
-language plpgsql set enable_seqscan = off as $$
+language plpgsql set enable_seqscan = off set jit = off as $$
 begin
   return (select l from statewall.leases l where l.machine = $1 and l.entity_id = $2);
 end $$;
 
 -- NULL if a caller with this fencing token, or with none, may go on. `locked` says that a write follows.
 create function statewall.check_lease(machine text, entity_id text, token text, locked boolean default false)
-returns jsonb language plpgsql set enable_seqscan = off as $$
+returns jsonb language plpgsql set enable_seqscan = off set jit = off as $$
 declare
   held statewall.leases;
 begin
@@ -54,7 +54,7 @@ end $$;
 
 -- With an owner it starts a new lease, with only a duration it renews, and with neither it releases.
 create function statewall.store_lease(seen statewall.leases, new_owner text, milliseconds bigint) returns jsonb
-language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
   stored statewall.leases := statewall.lease_of(seen.machine, seen.entity_id);
 begin

@@ -12,7 +12,7 @@ alter table statewall.quarantine enable row level security;
 create policy visible_rows on statewall.quarantine for select using (statewall.can_read(machine, entity_id));
 
 create function statewall.check_quarantine(machine text, entity_id text) returns jsonb
-language plpgsql set enable_seqscan = off as $$
+language plpgsql set enable_seqscan = off set jit = off as $$
 begin
   return (
     select statewall.verdict('quarantined', true, 'it is quarantined until someone releases it.')

@@ -154,10 +154,11 @@ begin
   return null;
 end $$;
 
--- Two calls with the same digest ask for the same thing.
+-- Two calls with the same digest ask for the same thing. `defaulted` lists what zod filled in.
 create function statewall.request_digest(attempt statewall.attempt) returns text
 language sql stable as $$
-  select encode(sha256(convert_to(concat(attempt.actor, ' ', attempt.input, ' ', attempt.event), 'utf8')), 'base64')
+  select encode(sha256(convert_to(concat(attempt.actor, ' ', case when attempt.options -> 'defaulted' is null then attempt.input
+    else attempt.input - statewall.text_array(attempt.options -> 'defaulted') end, ' ', attempt.event), 'utf8')), 'base64')
 $$;
 
 -- What the triggers are told of a call, and history and the idempotency record keep. json is quicker to build than jsonb.
@@ -183,7 +184,7 @@ end $$;
 
 -- Everything between finding the row and choosing a branch, in the documented order. `rules` are the event's.
 create function statewall.check_attempt(rules jsonb, attempt statewall.attempt) returns jsonb
-language plpgsql set enable_seqscan = off as $$
+language plpgsql set enable_seqscan = off set jit = off as $$
 #variable_conflict use_variable
 declare
   key constant text := attempt.options ->> 'idempotencyKey';

@@ -83,7 +83,7 @@ $$;
 
 -- Closes some of the requests that have run out, which erases what they had sealed.
 create function statewall.expire_approvals() returns void
-language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
   update statewall.approvals set status = 'expired', sealed = null
   where id = any (array(
     select id from statewall.approvals where status in ('waiting', 'granted') and expires_at <= (select statewall.clock())
@@ -111,13 +111,14 @@ begin
     attempt.actor, statewall.caller(), claim ->> 'via', nullif(claim -> 'context', 'null'), claim -> 'input',
     array(select name from jsonb_object_keys(attempt.input) name where claim -> 'input' -> name is null),
     attempt.options #> '{receipt,arguments}', attempt.options ->> 'wrapped',
-    jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes', 'keys', '[]'::jsonb));
+    jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes',
+      'defaulted', attempt.options -> 'defaulted', 'keys', '[]'::jsonb));
 end $$;
 
 -- Adds a call to a request. It writes even with no key to add: above READ COMMITTED, that turns a
 -- decision which the caller's snapshot missed into a serialization failure.
 create function statewall.join_request(id uuid, key text) returns void
-language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
   joined statewall.approvals;
 begin
@@ -132,7 +133,7 @@ end $$;
 
 -- The request, if any, that speaks for this call on the row as it is.
 create function statewall.standing_request(attempt statewall.attempt, drafted boolean) returns statewall.approvals
-language sql set enable_seqscan = off as $$
+language sql set enable_seqscan = off set jit = off as $$
   select a.* from statewall.approvals a
   where (a.machine, a.entity_id, a.version) = (attempt.machine, attempt.id, attempt.version)
     and a.request = statewall.request_digest(attempt) and a.wrapped is not distinct from attempt.options ->> 'wrapped'
@@ -175,7 +176,7 @@ $$;
 
 -- Closes an entity's open requests that were made for another version of its row.
 create function statewall.close_outdated(machine text, entity_id text, version text) returns void
-language sql set enable_seqscan = off as $$
+language sql set enable_seqscan = off set jit = off as $$
   update statewall.approvals a set status = statewall.approval_status(a, $3), sealed = null
   where a.machine = $1 and a.entity_id = $2 and a.status in ('waiting', 'granted')
     and statewall.approval_status(a, $3) <> a.status

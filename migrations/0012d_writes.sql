@@ -29,7 +29,7 @@ end $$;
 
 -- A new life of the same id starts clean.
 create function statewall.forget(machine text, entity_id text) returns void
-language plpgsql set enable_seqscan = off as $$
+language plpgsql set enable_seqscan = off set jit = off as $$
 begin
   delete from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2 and k.entity_id = $2;
   delete from statewall.approvals a where a.machine = $1 and a.entity_id = $2;

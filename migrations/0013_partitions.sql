@@ -22,7 +22,7 @@ begin
 end $$;
 
 create function statewall.ends_move(machine text, entity_id text) returns boolean
-language plpgsql set enable_seqscan = off as $$
+language plpgsql set enable_seqscan = off set jit = off as $$
 begin
   delete from statewall.moves m where m.machine = $1 and m.entity_id = $2 and m.transaction = pg_current_xact_id();
   return found;

@@ -27,7 +27,7 @@ end $$;
 
 -- A sequential scan, planned while the table was small, would stay cached as it grows.
 create function statewall.entries_since(machine text, entity_id text, seq bigint) returns setof statewall.history
-language plpgsql stable set enable_seqscan = off as $$
+language plpgsql stable set enable_seqscan = off set jit = off as $$
 begin
   return query select * from statewall.history h where h.machine = $1 and h.entity_id = $2 and h.seq > $3 order by h.seq;
 end $$;

@@ -40,7 +40,7 @@ begin
 end $$;
 
 create function statewall.last_recorded_state(machine text, entity_id text) returns text
-language sql stable set enable_seqscan = off as $$
+language sql stable set enable_seqscan = off set jit = off as $$
   select h.to_state from statewall.history h
   where h.machine = $1 and h.entity_id = $2 and h.outcome = 'applied' order by h.seq desc limit 1
 $$;

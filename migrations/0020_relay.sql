@@ -50,7 +50,7 @@ end $$;
 
 -- `outcomes` has the seq and position of each message that was tried, and an error if it failed.
 create function statewall.settle_messages(outcomes jsonb) returns void
-language plpgsql set enable_seqscan = off as $$
+language plpgsql set enable_seqscan = off set jit = off as $$
 declare
   tried record;
 begin

@@ -34,7 +34,7 @@ end $$;
 
 -- Marks an entity's earliest due timer as fired. The fence keeps the planner off the index of due times.
 create function statewall.take_timer(machine text, entity_id text, events jsonb, until timestamptz)
-returns statewall.timers language plpgsql set enable_seqscan = off as $$
+returns statewall.timers language plpgsql set enable_seqscan = off set jit = off as $$
 declare
   timer statewall.timers;
 begin
@@ -78,7 +78,7 @@ end $$;
 
 -- Puts a claimed timer back for a later try. After a rollback it must still be the one that was claimed.
 create function statewall.postpone_timer(claimed jsonb, error text, rolled_back boolean) returns void
-language plpgsql set enable_seqscan = off as $$
+language plpgsql set enable_seqscan = off set jit = off as $$
 declare
   timer constant statewall.timers := jsonb_populate_record(null::statewall.timers, claimed);
 begin

@@ -115,7 +115,7 @@ $$;
 -- Records a decision. Any application role can call this, so it checks the reviewer again, and believes
 -- "approved" only if this transaction has applied the request.
 create function statewall.record_decision(id uuid, decision text, reviewer jsonb, reason text) returns jsonb
-language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
   request statewall.approvals;
   applied boolean;
@@ -160,7 +160,7 @@ end $$;
 
 -- The call was applied under one of the keys that asked for it. Each of the others replays it too.
 create function statewall.share_result(request statewall.approvals) returns void
-language sql set enable_seqscan = off as $$
+language sql set enable_seqscan = off set jit = off as $$
   select statewall.remember(request.machine, request.entity_id, request.entity_id,
     jsonb_build_object('key', asked, 'request', stored.request), stored.result)
   from unnest(statewall.text_array(request.sealed -> 'keys')) asked, statewall.idempotency_keys stored

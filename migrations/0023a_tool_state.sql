@@ -3,7 +3,7 @@
 -- The entry after which this event became due: its last success, the entity's creation, or an arrival by
 -- other means where the event leads, as when a person marked an invoice paid.
 create function statewall.due_since(definition jsonb, entity text, event text) returns statewall.history
-language sql stable set enable_seqscan = off as $$
+language sql stable set enable_seqscan = off set jit = off as $$
   with branches as (select definition #> array['events', $3, 'branches'] as list)
   select h.* from statewall.history h, branches
   where h.machine = definition ->> 'name' and h.entity_id = entity and h.outcome = 'applied'
@@ -16,7 +16,7 @@ $$;
 -- The transition that a wrapped tool would make next. `providerKey` names it, and `unrecorded` says that a
 -- body has already succeeded for it.
 create function statewall.pending_transition(definition jsonb, entity text, event text) returns jsonb
-language plpgsql stable set enable_seqscan = off as $$
+language plpgsql stable set enable_seqscan = off set jit = off as $$
 declare
   since constant statewall.history := statewall.due_since(definition, entity, event);
   key constant text := encode(sha256(convert_to(jsonb_build_array(
@@ -32,7 +32,7 @@ end $$;
 -- For each of these events: its pending transition, and the denials that stand against the caller's actor.
 -- NULL if the row is not found.
 create function statewall.tool_standing(machine text, id text, events jsonb, options jsonb) returns jsonb
-language plpgsql set enable_seqscan = off as $$
+language plpgsql set enable_seqscan = off set jit = off as $$
 declare
   definition constant jsonb := statewall.definition_of(machine);
   stored record;

@@ -52,7 +52,7 @@ end $$;
 -- Hands out the next finding past `after` that waits for its alert, with the entity's last write. It is
 -- held for ten minutes, so that two scans do not both report it, and a crash does not lose it.
 create function statewall.claim_alert(machine text, request jsonb) returns jsonb
-language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
   finding statewall.findings;
 begin

@@ -22,7 +22,8 @@ end $$;
 
 -- Whoever asks learns only how busy all machines were in which second, as by watching the signals.
 create function statewall.second_of_entry(before timestamptz, skipped integer) returns timestamptz
-language sql stable security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set enable_sort = off set jit = off as $$
+language sql stable security definer
+set search_path = pg_catalog, pg_temp set enable_seqscan = off set enable_sort = off set jit = off as $$
   select date_trunc('second', h.at) from statewall.history h
   where h.kind <> 'baseline' and h.at < $1 order by h.at desc offset $2 limit 1
 $$;

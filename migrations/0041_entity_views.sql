@@ -2,7 +2,7 @@
 
 -- The last entry before `before` that says which state the entity is in.
 create function statewall.last_write(installed statewall.machines, entity_id text, before bigint) returns jsonb
-language plpgsql stable set enable_seqscan = off as $$
+language plpgsql stable set enable_seqscan = off set jit = off as $$
 begin
   return (
     select statewall.show_entry(h) from statewall.state_entries(installed.name, installed.baseline_seq) h

@@ -4,16 +4,17 @@ const hundredYears = 36_525 * unitMilliseconds.d;
 export const durationHint = 'a duration such as "500ms", "30s", "5m", "2h", "14d" or "1w", up to 100 years';
 
 export function isDuration(text: unknown): boolean {
-  return parse(text) <= hundredYears;
+  return parseDuration(text) <= hundredYears;
 }
 
 /** Reads a duration such as `'14d'`. */
 export function milliseconds(duration: string): number {
   if (!isDuration(duration)) throw new TypeError(`${JSON.stringify(duration)} is not ${durationHint}.`);
-  return parse(duration);
+  return parseDuration(duration);
 }
 
-function parse(text: unknown): number {
+/** NaN for what is no duration. */
+export function parseDuration(text: unknown): number {
   const match = typeof text === 'string' && /^(\d+(?:\.\d+)?)(ms|s|m|h|d|w)$/.exec(text);
   if (!match) return Number.NaN;
   return Math.round(Number(match[1]) * unitMilliseconds[match[2] as keyof typeof unitMilliseconds]);

@@ -1,6 +1,6 @@
 import type { KyselyPlugin } from 'kysely';
 import type { Definition, OneOrMany } from './definition.js';
-import { milliseconds } from './duration.js';
+import { parseDuration } from './duration.js';
 import type { Branch, Machine, MachineEvent, State } from './machine.js';
 
 type DefinedEvent = Definition['events'][string];
@@ -44,7 +44,7 @@ function normalizeState(name: string, state: Definition['states'][string]): Stat
     forbids: list(state.forbids),
     frozen: list(state.frozen),
     timers: Object.entries(state.after ?? {}).flatMap(([after, event]) =>
-      event === undefined ? [] : [{ after, milliseconds: milliseconds(after), event }],
+      event === undefined ? [] : [{ after, milliseconds: parseDuration(after), event }],
     ),
   };
 }
@@ -63,7 +63,7 @@ function normalizeEvent(name: string, event: DefinedEvent, machine: string, stat
       for: approval.for,
       by: approval.by,
       when: approval.when,
-      expiresInMilliseconds: milliseconds(approval.expiresIn ?? '7d'),
+      expiresInMilliseconds: parseDuration(approval.expiresIn ?? '7d'),
     },
     guards: Object.entries(event.guards ?? {}).map(([name, run]) => ({ name, run })),
     write: event.write,

@@ -58,6 +58,8 @@ describe('a definition that cannot work', () => {
     };
     expect(problemsOf(() => define(changes))).toHaveLength(4);
     expect(() => define(changes)).toThrow(/^The machine "door" cannot work:\n {2}- tuoch is not an option/);
+    const badDelay = { ...changes, ...withState({ after: { '3 days': 'nothing' } }) };
+    expect(() => define(badDelay)).toThrow(/3 days.*nowhere/s);
   });
 });
 

@@ -14,6 +14,7 @@ import type {
 import type { Approval, DecisionResult } from './approvals/approval.js';
 import { type DecisionOptions, decide } from './approvals/decide.js';
 import { type ApprovalFilter, findApproval, listApprovals } from './approvals/list.js';
+import { known } from './calls/known-options.js';
 import { type Context, createContext, narrow } from './context.js';
 import { create } from './create.js';
 import { history } from './history.js';
@@ -151,7 +152,7 @@ export interface Client extends Operations {
 }
 
 export function createClient(options: ClientOptions): Client {
-  return clientOver(createContext(options));
+  return clientOver(createContext(known('client', options)));
 }
 
 type TransitionArguments = [machine: Machine, id: unknown, event: string, options?: TransitionOptions];
@@ -160,7 +161,7 @@ type TransitionArguments = [machine: Machine, id: unknown, event: string, option
 function clientOver(context: Context): Client {
   const client: { [Name in keyof Client]: unknown } = {
     machines: context.machines,
-    with: (options: CallOptions) => clientOver(narrow(context, options)),
+    with: (options: CallOptions) => clientOver(narrow(context, known('call', options))),
     transition: (...[machine, id, event, options]: TransitionArguments) =>
       transition(context, machine, id, event, options),
     async transitionOrThrow(...[machine, id, event, options]: TransitionArguments) {

@@ -3,6 +3,7 @@ import { functionOf } from '#codegen';
 import { checkedInput } from './calls/input.js';
 import { ifInstalled } from './calls/installed.js';
 import { toJson } from './calls/json.js';
+import { known } from './calls/known-options.js';
 import { requestOf } from './calls/request.js';
 import { outcomeOf, resultColumns } from './calls/results.js';
 import { rowValues } from './calls/values.js';
@@ -16,7 +17,7 @@ export async function create(
   values: object,
   options?: WriteOptions,
 ): Promise<CreateResult> {
-  const context = narrow(outer, options);
+  const context = narrow(outer, known('write', options));
   const executor = executorOf(context);
   const { input = {}, invalid } = checkedInput(rowValues(machine, values));
   const request = { invalid, ...requestOf(context, machine, options), logCopy: executor.joined || undefined };

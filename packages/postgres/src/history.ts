@@ -2,6 +2,7 @@ import type { HistoryEntry, Machine } from 'statewall';
 import { entityId } from './calls/entity-id.js';
 import { ifInstalled, throwMismatch } from './calls/installed.js';
 import { toJson } from './calls/json.js';
+import { known } from './calls/known-options.js';
 import { requestOf } from './calls/request.js';
 import { type Context, executorOf, narrow } from './context.js';
 import type { Row } from './database/connection.js';
@@ -16,7 +17,7 @@ export async function history(
   id: unknown,
   options?: CallOptions,
 ): Promise<HistoryEntry[]> {
-  const context = narrow(outer, options);
+  const context = narrow(outer, known('call', options));
   const executor = executorOf(context);
   if (!executor.joined) await context.rejections.catchUp();
   const read = () =>

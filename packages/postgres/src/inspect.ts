@@ -3,6 +3,7 @@ import { functionOf } from '#codegen';
 import { entityId } from './calls/entity-id.js';
 import { ifInstalled, throwMismatch } from './calls/installed.js';
 import { toJson } from './calls/json.js';
+import { known } from './calls/known-options.js';
 import { requestOf } from './calls/request.js';
 import { resultColumnsFor, rowOf } from './calls/results.js';
 import { type Context, executorOf, narrow } from './context.js';
@@ -16,7 +17,7 @@ export async function inspect(
   id: unknown,
   options?: InspectOptions,
 ): Promise<Inspection | undefined> {
-  const context = narrow(outer, options);
+  const context = narrow(outer, known('inspect', options));
   const executor = executorOf(context);
   const read = () =>
     executor.read(

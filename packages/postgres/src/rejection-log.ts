@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Rejection } from 'statewall';
 import type { Database } from './database/database.js';
-import { detached } from './database/executor.js';
+import { detached } from './database/enclosure.js';
 import type { ClientOptions, RejectedCall } from './options.js';
 
 const longestPause = 1000;

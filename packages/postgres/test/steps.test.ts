@@ -184,3 +184,59 @@ test('the SQL function serves other languages, but not for an event whose steps 
   expect(await call('refund', { input: { amount: 10 }, actor: null })).toMatchObject({ ok: true });
   expect(await traces(database, id)).toMatchObject({ status: 'open', refunded: 10 });
 });
+
+describe.each(['Kysely', 'a pool'])('work that outlives a rejected `write`, over %s', (kind) => {
+  const clientOf = () =>
+    kind === 'Kysely' ? database.client : createClient({ db: poolFor(database), machines: [payment] });
+
+  serverTest.for(['query', 'call'])('a late %s fails, and leaves nothing', async (what) => {
+    const [client, id, other] = [clientOf(), await newPayment(database), await newPayment(database)];
+    let [resume, late]: [() => void, Promise<unknown>] = [() => {}, Promise.resolve()];
+    write = (context) => {
+      write = addRefund;
+      late = new Promise<void>((resolve) => {
+        resume = resolve;
+      }).then(() => (what === 'query' ? addRefund(context) : client.transition(payment, other, 'settle')));
+      context.reject('No.');
+    };
+    expect(await client.transition(payment, id, 'settle')).toMatchObject({ code: 'precondition_failed' });
+    resume();
+    await expect(late).rejects.toThrow('The transition has ended');
+    for (const each of [id, other]) expect(await traces(database, each)).toMatchObject(untouched);
+  });
+
+  serverTest('a nested call that is halfway is undone with its caller', async () => {
+    const [client, id, other] = [clientOf(), await newPayment(database), await newPayment(database)];
+    write = async ({ reject }) => {
+      await new Promise((halfway) => {
+        write = () => new Promise(halfway);
+        void client.transition(payment, other, 'settle');
+      });
+      reject('No.');
+    };
+    expect(await client.transition(payment, id, 'settle')).toMatchObject({ code: 'precondition_failed' });
+    for (const each of [id, other]) expect(await traces(database, each)).toMatchObject(untouched);
+  });
+});
+
+serverTest('inside `write`, a client on another pool changes nothing unless it is given the db', async () => {
+  const [id, other] = [await newPayment(database), await newPayment(database)];
+  const elsewhere = createClient({ db: poolFor(database), machines: [payment] });
+  const nesting = (joins) => (context) =>
+    context.row.id === id &&
+    elsewhere.transitionOrThrow(payment, other, 'settle', joins ? { tx: context.db } : {});
+  write = nesting(false);
+  await expect(database.client.transition(payment, id, 'settle')).rejects.toThrow('as tx: db');
+  expect(await traces(database, other)).toMatchObject(untouched);
+  write = nesting(true);
+  await database.client.transitionOrThrow(payment, id, 'settle');
+  expect(await traces(database, other)).toMatchObject({ status: 'settled' });
+});
+
+serverTest('a tx that is no transaction is named as the cause', async () => {
+  const id = await newPayment(database);
+  const settleIn = (tx) => database.client.transition(payment, id, 'settle', { tx });
+  await expect(settleIn(await connectionFor(database))).rejects.toThrow('tx is not in a transaction');
+  await expect(settleIn({ query: {} })).rejects.toThrow('fromDrizzle(tx)');
+  expect(await traces(database, id)).toMatchObject(untouched);
+});

@@ -25,7 +25,13 @@ async function applyPending(flags: ProjectFlags & DatabaseFlags): Promise<void> 
       schema: config.schema,
       onBaseline: showBaseline,
       onApplied: (name) => print(`Applied ${name}.`),
-    }),
+    }).catch(explainPrivilege),
   );
   if (applied.length === 0) print('The database is up to date.');
+}
+
+function explainPrivilege(error: Error & { code?: string; hint?: string }): never {
+  if (error.code === '42501')
+    error.hint ??= 'Connect as a role that owns your tables and may create a schema in this database.';
+  throw error;
 }

@@ -36,6 +36,7 @@ interface OpenRequest {
   readonly wrapped: boolean;
   readonly input: unknown;
   readonly types: InputTypes | null;
+  readonly defaulted: string[] | null;
   readonly keys: string[];
 }
 
@@ -109,6 +110,7 @@ function apply(context: Context, request: OpenRequest, decision: Decision) {
     },
     {
       parsedInput: revived(request.input, request.types ?? []),
+      defaulted: request.defaulted ?? undefined,
       approval: decision,
       receipt: request.arguments ? { arguments: request.arguments } : undefined,
     },

@@ -1,7 +1,7 @@
 import type { GuardContext, UntypedDB } from 'statewall';
 import { functionOf } from '#codegen';
 import type { Connection, Row } from '../database/connection.js';
-import { nameEnclosingTransaction } from '../database/executor.js';
+import { currentEnclosure, enclose } from '../database/enclosure.js';
 import { kyselyOver } from '../database/kysely-over.js';
 import { inSavepoint } from '../database/savepoint.js';
 import { storable, toJson } from './json.js';
@@ -39,12 +39,13 @@ export async function runWithSteps(
 
   const locked = await send({ pause: true });
   if (!locked.ok || !locked.paused) return locked;
-  const db = kyselyOver(connection, machine.plugins);
-  nameEnclosingTransaction(db);
-  const step = { db, row: locked.row as Row, input: request.input as Row, actor: context.actor };
-
-  try {
-    return await inSavepoint(connection, async (undo) => {
+  // An enclosure of their own, which ends before their savepoint is rolled back.
+  const names = currentEnclosure()?.names ?? new WeakSet();
+  const runSteps = (undo: () => Promise<unknown>) =>
+    enclose(connection, names, async (enclosed) => {
+      const db = kyselyOver(enclosed, machine.plugins);
+      names.add(db);
+      const step = { db, row: locked.row as Row, input: request.input as Row, actor: context.actor };
       await runGuards(call, step);
       const applied = await send({});
       if (request.preview) await undo();
@@ -52,6 +53,8 @@ export async function runWithSteps(
       await runWrite(call, step, applied.row as Row);
       return { ...applied, ...(await readAgain(connection, call, id)) };
     });
+  try {
+    return await inSavepoint(connection, runSteps);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const refusal = { failed: [error.rule], reason: storable(error.message) };

@@ -5,6 +5,7 @@ import type { Context } from '../context.js';
 import type { Executor } from '../database/executor.js';
 import type { TransitionOptions } from '../options.js';
 import { parseInput } from './input.js';
+import { known } from './known-options.js';
 import { type Request, requestOf } from './request.js';
 import { resultColumnsFor } from './results.js';
 
@@ -40,13 +41,25 @@ export async function prepareCall(
   const parsed = parsedInput ? { input: parsedInput } : await parseInput(event, options?.input);
   const ofEvent = {
     inputTypes: event.approval && inputTypes(parsed.input),
+    defaulted: defaultedFields(options?.input, parsed.input),
     eventVersion: eventSpec.version,
     steps: eventSpec.steps,
     logCopy: executor.joined || undefined,
     // In a transaction of Statewall's own, the timeout also covers what guards and `write` wait for.
     keepLockTimeout: !executor.joined || undefined,
   };
-  const request = Object.assign(ofEvent, parsed, requestOf(context, machine, options), extra);
+  const request = Object.assign(
+    ofEvent,
+    parsed,
+    requestOf(context, machine, known('transition', options)),
+    extra,
+  );
   const statement = `select ${resultColumnsFor(context, machine)} from ${functionOf(spec, 'transition')}($1::text, $2::text, $3::text::jsonb) called`;
   return { context, machine, event, request, hasSteps: eventSpec.steps.length > 0, statement };
+}
+
+/** A default such as the time differs at each try, so these fields are no part of what a key stands for. */
+function defaultedFields(given: unknown, parsed: object = {}): string[] | undefined {
+  const fields = Object.keys(parsed).filter((name) => Object(given)[name] === undefined);
+  return fields.length > 0 ? fields : undefined;
 }

@@ -1,4 +1,4 @@
-import { CompiledQuery, type Kysely } from 'kysely';
+import { CompiledQuery, type Kysely, type KyselyPlugin } from 'kysely';
 import type { UntypedDB } from 'statewall';
 
 /** All that Statewall needs of an open transaction. A pg client and a PGlite transaction fit as they are. */
@@ -19,8 +19,10 @@ export type Row = Record<string, unknown>;
 
 export interface Connection {
   query(text: string, values?: unknown[]): Promise<{ rows: Row[]; rowCount: number | undefined }>;
-  /** The user's own Kysely on this connection, if it came from one. */
-  readonly kysely?: Kysely<UntypedDB>;
+  /** Those of the user's own Kysely, if it came from one. */
+  readonly plugins?: readonly KyselyPlugin[];
+  /** How many enclosures deep it is. */
+  readonly depth?: number;
 }
 
 export function isKysely(candidate: object): candidate is Kysely<UntypedDB> {
@@ -31,17 +33,17 @@ export function connectionOf(tx: Transaction): Connection {
   if (isKysely(tx)) {
     const bare = tx.withoutPlugins();
     return {
-      kysely: tx,
+      plugins: tx.getExecutor().plugins,
       async query(text, values = []) {
         const { rows, numAffectedRows } = await bare.executeQuery<Row>(CompiledQuery.raw(text, values));
         return { rows, rowCount: numAffectedRows === undefined ? undefined : Number(numAffectedRows) };
       },
     };
   }
-  if (!('query' in tx) || 'totalCount' in tx) {
+  if (!('query' in tx) || typeof tx.query !== 'function' || 'totalCount' in tx) {
     throw new TypeError(
       'tx must be an open transaction: a Kysely transaction, a pg client after BEGIN, or an adapter ' +
-        'such as fromPrisma(tx). A pool is none.',
+        'such as fromPrisma(tx) or fromDrizzle(tx). A pool is none.',
     );
   }
   return {

@@ -1,6 +1,6 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { type Connection, connectionOf, type Row, type Transaction } from './connection.js';
 import type { Database } from './database.js';
+import { currentEnclosure, enclose, type OpenTransaction } from './enclosure.js';
 import { leavesOutcomeUnknown, OutcomeUnknownError, retryingConflicts } from './faults.js';
 
 /** Where a call's statements run: in a transaction that is already open, or on their own. */
@@ -13,39 +13,24 @@ export interface Executor {
   transaction<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result>;
 }
 
-/** An open transaction. Its calls take turns, since their savepoints must not interleave. */
-interface OpenTransaction {
-  readonly connection: Connection;
-  lastTurn: Promise<unknown>;
-}
-
-/** The transaction that guards and `write` are running in. */
-interface Enclosing extends OpenTransaction {
-  /** What may stand for it: the client's db, the caller's tx, and the db that guards are handed. */
-  readonly names: WeakSet<object>;
-  ended: boolean;
-}
-
-const enclosing = new AsyncLocalStorage<Enclosing>();
 const callersTransactions = new WeakMap<Transaction, OpenTransaction>();
 
 export function executorFor(database: Database, tx: Transaction | undefined, retries: number): Executor {
-  const outer = enclosing.getStore();
-  if (outer && !outer.ended && outer.names.has(tx ?? database.handle)) return joining(outer, outer.names);
+  const outer = currentEnclosure();
+  if (outer?.names.has(tx ?? database.handle)) return joining(outer, outer.names);
+  if (!tx && outer) return { ...onItsOwn(database, retries), write: refuseEscape, transaction: refuseEscape };
   if (!tx) return onItsOwn(database, retries);
   const open = callersTransactions.get(tx) ?? { connection: connectionOf(tx), lastTurn: Promise.resolve() };
   callersTransactions.set(tx, open);
   return joining(open, new WeakSet([database.handle, tx]));
 }
 
-/** Makes `tx: name` mean the enclosing transaction, so that a nested call does not wait for its own caller. */
-export function nameEnclosingTransaction(name: object): void {
-  enclosing.getStore()?.names.add(name);
-}
-
-/** Runs `work` apart from any enclosing transaction. */
-export function detached<Result>(work: () => Result): Result {
-  return enclosing.exit(work);
+// A worker, the console and the CLI each have a pool of their own, which the application's client is not on.
+async function refuseEscape(): Promise<never> {
+  throw new Error(
+    'This call is inside a guard or write, but its client has another db, so it would commit on its own. ' +
+      'Pass the db that the guard or write was given, as tx: db.',
+  );
 }
 
 function joining(open: OpenTransaction, names: WeakSet<object>): Executor {
@@ -98,17 +83,4 @@ function onItsOwn(database: Database, retries: number): Executor {
         }),
       ),
   };
-}
-
-async function enclose<Result>(
-  connection: Connection,
-  names: WeakSet<object>,
-  work: (connection: Connection) => Promise<Result>,
-): Promise<Result> {
-  const transaction: Enclosing = { connection, names, lastTurn: Promise.resolve(), ended: false };
-  try {
-    return await enclosing.run(transaction, () => work(connection));
-  } finally {
-    transaction.ended = true;
-  }
 }

@@ -10,20 +10,23 @@ import {
 import type { UntypedDB } from 'statewall';
 import type { Connection } from './connection.js';
 
-/** The Kysely that guards and `write` get: the user's own, or one over whatever holds the transaction. */
+/** The Kysely that guards and `write` get. It has the plugins of the user's own, or else the machine's. */
 export function kyselyOver(connection: Connection, plugins: readonly KyselyPlugin[]): Kysely<UntypedDB> {
-  return (
-    connection.kysely ??
-    new Kysely({
-      plugins: [...plugins],
-      dialect: {
-        createDriver: () => new BorrowedDriver(connection),
-        createAdapter: () => new PostgresAdapter(),
-        createQueryCompiler: () => new PostgresQueryCompiler(),
-        createIntrospector: (db) => new PostgresIntrospector(db),
-      },
-    })
-  );
+  return new BorrowedKysely({
+    plugins: [...(connection.plugins ?? plugins)],
+    dialect: {
+      createDriver: () => new BorrowedDriver(connection),
+      createAdapter: () => new PostgresAdapter(),
+      createQueryCompiler: () => new PostgresQueryCompiler(),
+      createIntrospector: (db) => new PostgresIntrospector(db),
+    },
+  });
+}
+
+class BorrowedKysely extends Kysely<UntypedDB> {
+  override get isTransaction(): boolean {
+    return true;
+  }
 }
 
 class BorrowedDriver extends DummyDriver {

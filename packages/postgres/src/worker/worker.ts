@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { defineConfig, type Message, type WorkerConfig } from 'statewall';
 import { milliseconds } from '#core';
 import { createContext } from '../context.js';
-import { detached } from '../database/executor.js';
+import { detached } from '../database/enclosure.js';
 import type { ClientOptions } from '../options.js';
 import { scanTasks } from '../scan/schedule.js';
 import { serveMetrics } from '../signals/prometheus.js';

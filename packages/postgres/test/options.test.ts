@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { defineTicket, ticket } from '../../../test/fixtures/ticket.js';
+import { tickets } from './tickets.js';
+
+test('a misspelt option throws, and does not switch its check off', async () => {
+  const { client, query } = await tickets(1);
+  const calls = [
+    () => client.transition(ticket, 1, 'solve', { idempotencykey: 'k' }),
+    () => client.transitionMany(ticket, [1], 'solve', { scopes: { team: 2 } }),
+    () => client.create(ticket, { id: 2 }, { key: 'k' }),
+    () => client.inspect(ticket, 1, { scop: { team: 2 } }),
+    () => client.history(ticket, 1, { scop: { team: 2 } }),
+    async () => client.with({ scop: { team: 2 } }),
+  ];
+  for (const call of calls) await expect(call()).rejects.toThrow('is not an option here');
+  expect(await query('select id, status from tickets')).toEqual([{ id: 1, status: 'open' }]);
+});
+
+test('a retry is the same call, although a default differs each time', async () => {
+  const stamped = defineTicket({
+    events: {
+      solve: {
+        from: 'open',
+        to: 'solved',
+        input: z.object({ answer: z.string().default(() => randomUUID()) }),
+        set: (_eb, { input }) => ({ answer: input.answer }),
+        approval: { for: ['agent'], by: ['user'] },
+      },
+    },
+  });
+  const { client } = await tickets(2, stamped);
+  const solve = (id, options) =>
+    client.transition(stamped, id, 'solve', { input: {}, idempotencyKey: 'k', ...options });
+  expect({ ...(await solve(1, {})), replayed: true }).toEqual(await solve(1, {}));
+  expect(await solve(1, { input: { answer: 'other' } })).toMatchObject({ code: 'idempotency_conflict' });
+
+  const asAgent = { actor: { type: 'agent', id: 'a' } };
+  const { approvalId } = await solve(2, asAgent);
+  expect(await solve(2, asAgent)).toMatchObject({ approvalId });
+  const { input } = await client.approval(approvalId);
+  await client.approve(approvalId, { actor: { type: 'user', id: 'u' } });
+  expect(await solve(2, asAgent)).toMatchObject({ replayed: true, row: input });
+});
+
+// A sequential scan that cannot be avoided is costed so high that Postgres would compile it at each call.
+test('a function that switches sequential scans off switches JIT off too', async () => {
+  const { query } = await tickets(0);
+  const jit = await query(`select distinct 'jit=off' = any (proconfig) as off from pg_proc
+    where pronamespace = 'statewall'::regnamespace and 'enable_seqscan=off' = any (proconfig)`);
+  expect(jit).toEqual([{ off: true }]);
+});
