@@ -11,6 +11,7 @@ import {
 } from '../../../test/support/database.js';
 import { rowsRead } from '../../../test/support/rows-read.js';
 import { setClockAhead } from '../../../test/support/time.js';
+import { detached } from '../src/database/enclosure.js';
 
 let guard = (_step): unknown => true;
 const states = { open: { after: { '1d': 'note', '14d': 'expire' } } };
@@ -175,7 +176,7 @@ serverTest('a call that meets a firing timer waits for it', async () => {
   const client = createClient({ db: poolFor(database), machines: [order], lockTimeout: '1m', retries: 0 });
   let call: unknown;
   guard = async () => {
-    call = client.transition(order, 1, 'hold');
+    call = detached(() => client.transition(order, 1, 'hold'));
     await waitForBlocked(database);
     return true;
   };
