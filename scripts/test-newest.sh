@@ -15,9 +15,10 @@ micromamba create --yes --quiet --prefix "$scratch/programs" --override-channels
 export PATH="$scratch/programs/bin:$PATH"
 unset DATABASE_URL
 
+# Without the caches in node_modules, which another run may be writing.
 mkdir "$scratch/statewall"
-{ git ls-files -z --cached --others --exclude-standard; printf 'node_modules\0'; } |
-  tar -c --exclude 'node_modules/.vite*' --ignore-failed-read --null --files-from - | tar -x -C "$scratch/statewall"
+{ git ls-files -z --cached --others --exclude-standard; printf '%s\0' node_modules/{*,.bin,.package-lock.json}; } |
+  tar -c --ignore-failed-read --null --files-from - | tar -x -C "$scratch/statewall"
 cd "$scratch/statewall"
 
 # The last alternative of each range is its newest major.

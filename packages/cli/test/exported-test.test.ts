@@ -13,15 +13,22 @@ function withVitest(project) {
     symlinkSync(join(root, 'node_modules', name), join(project.folder, 'node_modules', name));
   const tool = (name: string, ...args: string[]) =>
     run(join(root, 'node_modules/.bin', name), args, project.folder, { TEST_DATABASE_URL: serverUrl });
+  const read = (file: string) => readFileSync(join(project.folder, file), 'utf8');
   return {
     ...project,
     tool,
-    read: (file: string) => readFileSync(join(project.folder, file), 'utf8'),
+    read,
     /** The first line of each file's failure, or "passed". */
     async outcomes() {
-      const { testResults } = JSON.parse(
-        (await tool('vitest', 'run', '--reporter=json', '--no-isolate', '--maxWorkers=1')).stdout,
+      await tool(
+        'vitest',
+        'run',
+        '--reporter=json',
+        '--outputFile=ran.json',
+        '--no-isolate',
+        '--maxWorkers=1',
       );
+      const { testResults } = JSON.parse(read('ran.json'));
       return Object.fromEntries(
         testResults.map(({ name, status, message, assertionResults: [result] }) => [
           name.split('/').at(-1),

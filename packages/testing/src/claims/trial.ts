@@ -103,7 +103,8 @@ class Trial implements Stage {
         findings,
         history,
         evidence: landed[0]?.text,
-        rehearsal: this.rehearsal,
+        // Calls that overlap end in any order, and the seed alone must say which is struck.
+        rehearsal: { ...this.rehearsal, calls: this.rehearsal.calls.toSorted((a, b) => a.index - b.index) },
         timeline: [...history.map(eventOf), ...landed].sort((a, b) => a.at - b.at),
         differences: differences.filter(isUsers),
         attachments: this.workers.output,
