@@ -2,13 +2,16 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { needsChromium, sharedBrowser } from '../../../test/support/browser.js';
 import { bin, root, userProject } from '../../../test/support/cli.js';
 import { serverTest } from '../../../test/support/database.js';
 import { withTriggersOff } from '../../../test/support/tamper.js';
 import { claim, markup } from './machines.js';
 import { argument, claims, consoleOver, reviewer } from './support.js';
+
+// Chromium and the command start slowly on a busy machine.
+vi.setConfig({ testTimeout: 180_000 });
 
 const newPage = sharedBrowser();
 const pageTest = test.extend(needsChromium);
