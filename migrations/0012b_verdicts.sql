@@ -20,7 +20,15 @@ create function statewall.check_frozen(
 declare
   old constant jsonb := to_jsonb(before);
   new constant jsonb := to_jsonb(after);
+  gone constant text[] := array(
+    select name from jsonb_array_elements_text(definition #> array['states', from_state, 'frozen']) name
+    where old -> name is null);
 begin
+  if gone <> '{}' then
+    raise undefined_column using
+      message = format('The machine %s freezes %s, which is no column now.', definition -> 'name', statewall.any_of(gone)),
+      hint = 'Give the definition the new name, and apply the next migration.';
+  end if;
   return (
     select statewall.verdict('constraint_violated', false,
       format('%s is frozen.', statewall.any_of(array_agg(name))), array_agg('frozen:' || name))

@@ -32,6 +32,8 @@ end $$;
 create function statewall.record(
   definition jsonb, entry statewall.history, verdict jsonb, topics jsonb, "row" anyelement
 ) returns void language plpgsql as $$
+declare
+  drawn constant bigint := entry.seq;
 begin
   if verdict is not null then
     if definition ->> 'mode' <> 'observe' or verdict ->> 'code' = 'quarantined' then
@@ -43,12 +45,16 @@ begin
     entry.failed := statewall.text_array(verdict -> 'failed');
     perform statewall.tally(entry.machine, 'observed violations', entry.seq, entry.at);
   end if;
+  if pg_trigger_depth() > 1 or current_setting('statewall_call.overtaken', true) = 'true' then
+    entry := statewall.in_its_place(entry);
+  end if;
   insert into statewall.history values (entry.*);
   if topics <> '[]' then
     perform statewall.emit(entry, topics, statewall.exposed(definition, "row"));
   end if;
-  if jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])
-    and entry.from_state is distinct from entry.to_state
+  -- An entry that overtook another sets the timers for both.
+  if entry.seq > drawn or entry.seq = drawn and entry.from_state is distinct from entry.to_state
+    and jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])
   then
     perform statewall.reset_timers(definition, entry);
   end if;

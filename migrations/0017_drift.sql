@@ -102,6 +102,28 @@ language sql stable security definer set search_path = pg_catalog, pg_temp set j
   order by 1, 2, 3, 4
 $$;
 
+-- What the next migration would find wrong with a machine's table, such as a column that a condition reads
+-- and that is gone. It plans the machine's statements, which takes the rights of the table's owner.
+create function statewall.unfit_tables() returns table (machine text, relation text, problem text, fix text)
+language plpgsql set client_min_messages = error as $$
+declare
+  installed statewall.machines;
+begin
+  for installed in
+    select m.* from statewall.machines m join pg_class c on c.oid = statewall.table_of(m.name)
+    where m.removed_at is null and pg_has_role(c.relowner, 'usage') order by m.name
+  loop
+    begin
+      perform statewall.verify_machine(installed.definition);
+    exception when sqlstate 'SW002' then
+      get stacked diagnostics problem = message_text, fix = pg_exception_hint;
+      machine := installed.name;
+      relation := installed.definition ->> 'table';
+      return next;
+    end;
+  end loop;
+end $$;
+
 -- Puts back whatever `drift` reports. What was written in the meantime is for the scan to find.
 create function statewall.reinstall() returns void
 language plpgsql set check_function_bodies = off as $$

@@ -52,7 +52,8 @@ begin
   if findings <> '{}' then
     perform statewall.cannot_migrate(
       format('Rows of %s break rules of the machine %s:%s', relation, to_jsonb(machine), statewall.show_findings(findings)),
-      'Nothing was changed. Correct these rows, and apply the migration again.');
+      'Nothing was changed. Correct these rows, and apply the migration again. '
+      'Or delete this migration, restore the snapshot, change the rule, and generate it again.');
   end if;
   if not was_enforced then
     findings := array(select finding from statewall.stateless_rows(definition, source) finding);

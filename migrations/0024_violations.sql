@@ -128,6 +128,9 @@ end $$;
 create function statewall.missing_rows(installed statewall.machines, selection text)
 returns setof statewall.violation language plpgsql set jit = off as $$
 begin
+  if not statewall.sees_every_row((installed.definition ->> 'table')::regclass) then
+    return; -- A row that is hidden is not gone.
+  end if;
   return query execute format($query$
     select entity_id collate "default", 'missing_row',
       format('its row is gone, but its history ends at %%s, with no deletion.', statewall.show_state(to_state))

@@ -79,7 +79,8 @@ declare
     when fixes <> '{}' then 'settle'
     else 'none' end;
   problem text := case
-    when not statewall.is_known(entity) then 'it was not found.'
+    when not statewall.is_known(entity)
+      or entity.version is null and not statewall.sees_every_row((definition ->> 'table')::regclass) then 'it was not found.'
     when entity.version is null then case when request ->> 'to' is not null or request -> 'restore' = 'true' or columns <> '{}'
       then 'its row is gone. Insert it again first, or repair it with no change to record its deletion.' end
     when 'duplicate_key' = any (fixes) then 'several rows have this key. Remove all but one first.'

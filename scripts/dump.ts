@@ -34,7 +34,8 @@ async function fill({ client, db, query }: TestDatabase) {
 
   // After the worker, so that a timer and a message are left waiting.
   await client.transitionOrThrow(refund, 1, 'send');
-  // Such a note outlives its statement only if a move between partitions is cut short.
+  // Notes in these two tables hardly ever outlive their statement.
+  await query("insert into statewall.kept_places values ('refund', '4', 'open', '{1}', now())");
   await query("insert into statewall.moves (machine, entity_id) values ('refund', '4')");
   await client.flush();
 }

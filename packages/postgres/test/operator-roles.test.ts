@@ -89,3 +89,12 @@ serverTest('under row-level security a role scans, reads and repairs only what i
   });
   expect((await repairNow(client, ticket, 1, { restore: true })).status).toBe('applied');
 });
+
+serverTest('a row that forced row-level security hides from the owner is not taken for gone', async () => {
+  const { database, asOperator } = await damaged();
+  await database.query(`alter table tickets enable row level security, force row level security`);
+  await database.query(`alter table statewall.history owner to ${operator}`);
+  const seen = await asOperator.client.scan(ticket);
+  expect([findings(seen), seen.partial]).toEqual([[], true]);
+  expect((await repairNow(asOperator.client, ticket, 2)).status).toBe('refused');
+});

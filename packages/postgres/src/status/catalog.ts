@@ -16,7 +16,7 @@ export async function catalogFindings({ query }: Connection, schema: string): Pr
   const reinstall = `As the owner, run "select ${sw}.reinstall()". Then "statewall scan" finds what was written meanwhile.`;
   try {
     const { rows } = await query(`select * from ${sw}.drift()`);
-    return (rows as unknown as Drift[]).map(({ relation, detail, ...found }) => {
+    const drift = (rows as unknown as Drift[]).map(({ relation, detail, ...found }) => {
       const owner = found.machine === null ? '' : ` of the machine ${JSON.stringify(found.machine)}`;
       const place = relation === null ? '' : ` on ${relation}`;
       return {
@@ -28,6 +28,12 @@ export async function catalogFindings({ query }: Connection, schema: string): Pr
             : reinstall,
       };
     });
+    // The functions that check a table may be among those that drifted.
+    if (drift.some(({ machine }) => machine === null)) return drift;
+    const unfit = await query(
+      `select 'table' as kind, 'altered' as problem, relation as name, machine, problem as message, fix from ${sw}.unfit_tables()`,
+    );
+    return [...(unfit.rows as unknown as StatusFinding[]), ...drift];
   } catch (error) {
     const cause = databaseError(error);
     if (cause?.code !== undefinedFunction) throw error;
