@@ -43,8 +43,8 @@ serverTest('an exported history runs, with another id too, and fails once the ma
   const database = await tickets(1);
   const { client, query } = database;
   await query(`update tickets set details = '{"quote": "\`\${a}\`\\u2028"}'`);
-  await client.transition(ticket, 1, 'close', onCall);
-  await client.transition(ticket, 1, 'solve', onCall);
+  await client.transition(ticket, 1, 'close', { actor: onCall.actor });
+  await client.transition(ticket, 1, 'solve', { actor: onCall.actor });
   await query("update tickets set status = 'open'");
   await withTriggersOff(database, "update tickets set status = 'lost'");
   await client.scan(ticket, { quarantine: true });

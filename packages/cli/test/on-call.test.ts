@@ -26,7 +26,7 @@ serverTest('history, audit and stats tell what happened', async () => {
     context: { runId: 'r1' },
   } as const;
   await client.transition(ticket, 1, 'close', bot);
-  await client.transition(ticket, 1, 'solve', onCall);
+  await client.transition(ticket, 1, 'solve', { actor: onCall.actor });
   await withTriggersOff(database, "update tickets set status = 'lost' where id = 1");
   await repairNow(client, ticket, 1, { restore: true });
   await query("update tickets set status = 'closed' where id = 1");

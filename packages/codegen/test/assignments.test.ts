@@ -3,7 +3,7 @@ import { defineMachine } from 'statewall';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { sharedDatabase } from '../../../test/support/database.js';
-import { describeMachine } from '../src/index.js';
+import { describeMachine } from '../src/internal.js';
 
 const uuid = 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11';
 const instant = '2030-01-02T23:00:00+01:00';

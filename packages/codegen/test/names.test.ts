@@ -5,7 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { invoice } from '../../../test/fixtures/invoice.js';
 import { sharedDatabase } from '../../../test/support/database.js';
-import { generateMigration, identifier } from '../src/index.js';
+import { generateMigration } from '../src/index.js';
+import { identifier } from '../src/internal.js';
 import { functionName, functionRoles } from '../src/names.js';
 import { upgrades } from '../src/upgrades.js';
 

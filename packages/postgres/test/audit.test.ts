@@ -10,7 +10,7 @@ const bot = { type: 'agent', id: 'bot' };
 
 test('the trail is searched by entity, actor, run, code and time, in pages', async () => {
   const { client, query } = await tickets(5);
-  await client.transition(ticket, 1, 'solve', onCall);
+  await client.transition(ticket, 1, 'solve', { actor: onCall.actor });
   await client.transition(ticket, 2, 'solve', { actor: bot, via: 'tool', context: { runId: 'r1' } });
   await client.transition(ticket, 3, 'close', { actor: bot, via: 'tool', context: { runId: 'r2' } });
   await query("update tickets set status = 'closed' where id = 1");
@@ -107,7 +107,7 @@ describe('replay', () => {
 
   test('it shows which real writes a proposed definition would have refused', async () => {
     const { client, query } = await tickets(1100);
-    await client.transition(ticket, 1, 'solve', onCall);
+    await client.transition(ticket, 1, 'solve', { actor: onCall.actor });
     await client.transition(ticket, 1, 'reopen');
     await client.transition(ticket, 2, 'solve', { actor: bot });
     await query("update tickets set status = 'closed' where id = 2");

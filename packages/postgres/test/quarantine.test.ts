@@ -63,7 +63,7 @@ test('a wrong id, or no reason, changes nothing', async () => {
 test('a scan quarantines and alerts past its limit, and alerts once for each violation', async () => {
   const database = await tickets(4);
   const { client } = database;
-  await client.transition(ticket, 1, 'solve', onCall);
+  await client.transition(ticket, 1, 'solve', { actor: onCall.actor });
   await withTriggersOff(
     database,
     "update tickets set status = 'closed' where id in (1, 2)",
