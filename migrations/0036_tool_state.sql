@@ -15,7 +15,7 @@ $$;
 
 -- The transition that a wrapped tool would make next. `providerKey` names it, and `unrecorded` says that a
 -- body has already succeeded for it.
-create function statewall.pending_transition(definition jsonb, entity text, event text) returns jsonb
+create function statewall.transition_pending(definition jsonb, entity text, event text) returns jsonb
 language plpgsql stable set enable_seqscan = off set jit = off as $$
 declare
   since constant statewall.history := statewall.due_since(definition, entity, event);
@@ -41,7 +41,7 @@ begin
   execute format('select id, version from statewall.%I($1, $2)', definition #>> '{functions,find}')
   into stored using id, options -> 'scope';
   return (
-    select jsonb_object_agg(name, statewall.pending_transition(definition, stored.id, name) || jsonb_build_object(
+    select jsonb_object_agg(name, statewall.transition_pending(definition, stored.id, name) || jsonb_build_object(
       'denials', array(
         select jsonb_build_object('approvalId', a.id, 'arguments', coalesce(a.arguments, a.input), 'reason', a.reason)
         from statewall.approvals a
