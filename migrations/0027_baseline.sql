@@ -22,7 +22,7 @@ $$;
 
 -- FORCE ROW LEVEL SECURITY hides rows even from a table's owner, unless a policy shows it all of them.
 create function statewall.sees_every_row(relation regclass) returns boolean
-language sql stable as $$
+language sql stable set search_path = pg_catalog, pg_temp as $$
   select not row_security_active(relation) or coalesce(
     bool_or(polpermissive and shows_all) and bool_and(polpermissive or shows_all), false)
   from pg_policy, lateral (select pg_get_expr(polqual, polrelid) = 'true') policy (shows_all)

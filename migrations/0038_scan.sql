@@ -45,6 +45,9 @@ create function statewall.scan_history(
   installed statewall.machines, after text, size integer, out last text, out violations jsonb
 ) language plpgsql set plan_cache_mode = force_custom_plan as $$
 begin
+  if not statewall.sees_every_row((installed.definition ->> 'table')::regclass) then
+    return; -- It could find nothing, and would try the policy on every entry.
+  end if;
   select h.entity_id into last from statewall.history h
   where h.machine = installed.name and h.entity_id > coalesce(after, '') order by h.entity_id offset size - 1 limit 1;
   violations := (

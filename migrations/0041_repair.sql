@@ -82,7 +82,7 @@ declare
     when not statewall.is_known(entity)
       or entity.version is null and not statewall.sees_every_row((definition ->> 'table')::regclass) then 'it was not found.'
     when entity.version is null then case when request ->> 'to' is not null or request -> 'restore' = 'true' or columns <> '{}'
-      then 'its row is gone. Insert it again first, or repair it with no change to record its deletion.' end
+      then 'its row is gone. Repair it with no change, which records its deletion. Then you can import it again.' end
     when 'duplicate_key' = any (fixes) then 'several rows have this key. Remove all but one first.'
     when definition #> array['states', target] is null
       then format('%s is no state. Name one with "to".', statewall.show_state(target)) end;

@@ -10,11 +10,12 @@ create index history_runs on statewall.history ((context ->> 'runId'), at) where
 -- The policy on single rows costs a function call for each entry. This one is evaluated once for a statement,
 -- and covers the machines whose whole table the role may read.
 create function statewall.open_machines() returns setof text
-language sql stable as $$
+language sql stable set search_path = pg_catalog, pg_temp as $$
   select m.name from statewall.machines m
   join pg_namespace n on n.nspname = (parse_ident(m.definition ->> 'table'))[1]
   join pg_class c on c.relnamespace = n.oid and c.relname = (parse_ident(m.definition ->> 'table'))[2]
-  where has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select') and not row_security_active(c.oid)
+  where has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select')
+    and statewall.sees_every_row(c.oid)
 $$;
 
 create policy whole_machines on statewall.history for select using (machine in (select statewall.open_machines()));

@@ -104,6 +104,7 @@ serverTest("taking over a deleted id shows nothing of another tenant's life unde
 
 serverTest.for([
   "create function mine.row_security_active(regclass) returns boolean language sql as 'select false'",
+  "create function mine.row_security_active(oid) returns boolean language sql as 'select false'",
   `create function mine.same(integer, integer) returns boolean language sql as 'select true';
    create operator mine.= (function = mine.same, leftarg = integer, rightarg = integer)`,
 ])("a session's search path does not widen the history that it reads: %#", async (lookalike) => {

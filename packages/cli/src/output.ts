@@ -17,7 +17,9 @@ export function printJson(value: unknown): void {
 /** An error as one message, with Postgres's detail and hint, and no stack. */
 export function explain(error: unknown): string {
   const { message, detail, hint } = Object(error) as { message?: string; detail?: string; hint?: string };
-  return [message || String(error), detail, hint].filter(Boolean).join('\n');
+  const [privileged] = /(?<=permission denied for function )privileged_\w+/.exec(message ?? '') ?? [];
+  const grant = privileged && `The role that ran the migrations can grant EXECUTE on ${privileged}.`;
+  return [message || String(error), detail, hint ?? grant].filter(Boolean).join('\n');
 }
 
 export function counted(count: number, one: string, many = `${one}s`): string {

@@ -29,20 +29,21 @@ export function entryLines(entry: HistoryEntry, subject = ''): string {
     .join('\n');
 }
 
-/** One entity's entries, with a mark wherever its state changed between two of them. */
-export function timeline(entries: readonly HistoryEntry[]): string[] {
+/** One entity's entries, with a mark wherever its state changed unrecorded. `now` is undefined if its row is gone. */
+export function timeline(entries: readonly HistoryEntry[], now: string | null | undefined): string[] {
   let last: HistoryEntry | undefined;
-  return entries.flatMap((entry) => {
+  const gapTo = (state: string | null | undefined) => {
+    const recorded = last?.kind === 'deletion' ? undefined : last?.to;
+    const [from, to] = [recorded, state].map((name) => (name === undefined ? 'gone' : show(name)));
+    return last && recorded !== state ? [oneLine(`(not recorded)            ${from} → ${to}`)] : [];
+  };
+  const lines = entries.flatMap((entry) => {
     if (!isWrite(entry)) return entryLines(entry);
-    const [before, lines] = [last, entryLines(entry)];
+    const gap = entry.kind === 'baseline' ? [] : gapTo(entry.kind === 'creation' ? undefined : entry.from);
     last = entry;
-    if (!before || entry.kind === 'baseline' || before.to === entry.from) return lines;
-    const now = entry.kind === 'creation' ? 'gone' : show(entry.from);
-    return [
-      oneLine(`(not recorded)            ${before.kind === 'deletion' ? 'gone' : show(before.to)} → ${now}`),
-      lines,
-    ];
+    return [...gap, entryLines(entry)];
   });
+  return [...lines, ...gapTo(now)];
 }
 
 export function isWrite({ outcome, kind }: HistoryEntry): boolean {

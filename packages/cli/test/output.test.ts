@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { print, printJson } from '../src/output.js';
+import { timeline } from '../src/timeline.js';
 
 test('no control character reaches the terminal, and JSON keeps its value', () => {
   const log = vi.spyOn(console, 'log').mockImplementation(() => {});
@@ -11,4 +12,11 @@ test('no control character reaches the terminal, and JSON keeps its value', () =
   expect(text).toBe('a[2J2Jb');
   expect(json).not.toMatch(/[^\P{Control}\n]/u);
   expect(JSON.parse(json)).toEqual({ name });
+});
+
+test('a timeline marks a change that came after its last entry', () => {
+  const entries = [{ kind: 'creation', outcome: 'applied', to: 'open', at: new Date(0) }];
+  expect(timeline(entries, 'open')).toHaveLength(1);
+  expect(timeline(entries, 'shut')[1]).toMatch(/^\(not recorded\) +open → shut$/);
+  expect(timeline(entries, undefined)[1]).toMatch(/open → gone$/);
 });

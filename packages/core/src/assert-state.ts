@@ -31,7 +31,7 @@ export function assertState<M extends Machine, Row extends Partial<RowOf<M>>, St
 ): asserts row is RowIn<M, State, Row> {
   const expected = machine.states.find(({ name }) => name === state);
   if (!expected) throw new TypeError(`The machine "${machine.name}" has no state ${JSON.stringify(state)}.`);
-  const columns = row as Record<string, unknown>;
+  const columns: Record<string, unknown> = Object(row);
   const fail = (rule: string, reason: string): never => {
     const key = machine.key.map((column) => [column, columns[column]] as const);
     const entity = `${machine.name} ${key.map(([, part]) => String(part ?? '?')).join(', ')}`;
@@ -44,6 +44,7 @@ export function assertState<M extends Machine, Row extends Partial<RowOf<M>>, St
     );
   };
 
+  if (!row) fail('state', 'there is no such row');
   const stored = columns[machine.column];
   if (stored === undefined) fail('state', `"${machine.column}" was not selected`);
   if (stored === null) fail('state', 'it is NULL');

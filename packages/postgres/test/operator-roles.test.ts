@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { ticket, ticketTables } from '../../../test/fixtures/ticket.js';
-import { poolFor, serverTest } from '../../../test/support/database.js';
+import { connectionFor, poolFor, serverTest } from '../../../test/support/database.js';
 import { loggedInAs, sharedRoles } from '../../../test/support/roles.js';
 import { findings, withTriggersOff } from '../../../test/support/tamper.js';
 import { createClient } from '../src/index.js';
@@ -97,4 +97,23 @@ serverTest('a row that forced row-level security hides from the owner is not tak
   const seen = await asOperator.client.scan(ticket);
   expect([findings(seen), seen.partial]).toEqual([[], true]);
   expect((await repairNow(asOperator.client, ticket, 2)).status).toBe('refused');
+});
+
+serverTest.for([
+  ['true', 0],
+  ['id <= 10', 200],
+])('a scan under the policy "%s" does not try it on all history for each batch', async ([policy, most]) => {
+  const { database, asOperator } = await damaged(
+    `alter table tickets enable row level security; create policy few on tickets using (${policy})`,
+  );
+  await database.query('insert into tickets (id) select generate_series(5, 300)');
+  await database.query(`alter role ${operator} set track_functions = 'pl'`);
+  const tx = await connectionFor(loggedInAs(operator, database));
+  await tx.query('begin');
+  await asOperator.client.scan(ticket, { tx, batchSize: 20 });
+  const { rows } = await tx.query(
+    "select coalesce(sum(calls), 0)::integer as calls from pg_stat_xact_user_functions where funcname = 'can_read'",
+  );
+  expect(rows[0].calls).toBeLessThanOrEqual(most);
+  expect(rows[0].calls > 0).toBe(most > 0);
 });

@@ -6,10 +6,10 @@ import { defaultSchema } from '#core';
 import { urlOption } from '../database.js';
 import { idOf, textOf, timeOf } from '../entity-arguments.js';
 import { jsonOption, machineNamed, type OperatingFlags, withClient } from '../operating.js';
-import { oneLine, print, printJson } from '../output.js';
+import { oneLine, print, printError, printJson } from '../output.js';
 import { configOption, loadProject } from '../project.js';
 import { regressionTest } from '../regression-test.js';
-import { timeline } from '../timeline.js';
+import { isWrite, timeline } from '../timeline.js';
 
 interface HistoryFlags extends OperatingFlags {
   readonly at?: Date;
@@ -41,8 +41,8 @@ function printTimeline(name: string, id: string, flags: HistoryFlags): Promise<v
     const machine = machineNamed(client, name);
     const entries = await client.history(machine, idOf(machine, id));
     if (flags.json) return printJson(entries);
-    for (const lines of timeline(entries)) print(lines);
     const row = await client.inspect(machine, idOf(machine, id));
+    for (const lines of timeline(entries, row?.state)) print(lines);
     const now = row ? `is ${row.state ?? 'NULL'} now` : 'has no row now';
     print(oneLine(`${name} ${id} ${now}${entries.length === 0 ? ', and no history' : ''}.`));
   });
@@ -72,11 +72,11 @@ async function exportTest(name: string, given: string, file: string, flags: Hist
     const machine = machineNamed(client, name);
     const id = idOf(machine, given);
     const spec = describeMachine(machine, project.config.schema ?? defaultSchema);
-    return regressionTest(
-      db,
-      { machine, spec, id, entries: await client.history(machine, id) },
-      { config, setup, isTypeScript },
-    );
+    const [entries, row] = [await client.history(machine, id), await client.inspect(machine, id)];
+    if (!row) printError('warning: its row is gone, so fill in "row" in the test yourself.');
+    else if (row.state !== entries.findLast(isWrite)?.to)
+      printError('warning: its last change is not in history, so the test leaves that out.');
+    return regressionTest(db, { machine, spec, id, entries }, { config, setup, isTypeScript });
   });
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text, { flag: 'wx' });

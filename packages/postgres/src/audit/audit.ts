@@ -47,6 +47,8 @@ export async function audit(outer: Context, query: AuditQuery = {}): Promise<Aud
   const context = narrow(outer, { tx, settings });
   refuseScope(context, 'query the audit trail');
   checkCount('limit', limit, 1, limits.batchSize);
+  if (machine !== undefined && typeof machine?.name !== 'string')
+    throw new TypeError('machine must be what defineMachine returned, and no name.');
   if (id !== undefined && !machine) throw new TypeError('An id needs its machine.');
   const machines = machine ? [machine] : context.machines;
   const [first] = machines;
