@@ -20,7 +20,7 @@ serverTest('the naive handler approves twice when a reply is lost', async () => 
 serverTest('with Statewall, an invoice is approved at most once', async () => {
   const report = await checkClaim(approvedAtMostOnce(serverUrl, statewallHandler));
   expect(report.faults[0]).toEqual(lostReply);
-  expect(report.faults.map(({ evidence }) => evidence.length)).toEqual([1, 1, 1, 1, 1]);
+  expect(report.faults.map(({ evidence }) => evidence.length)).toEqual([1, 1, 1, 1, 3]);
   expect(report.history.map(({ outcome }) => outcome)).toEqual(['unknown', 'ok']);
   expect(report.differences.filter(({ table }) => table === 'payment_orders')).toHaveLength(1);
 });

@@ -7,7 +7,7 @@ declare module 'vitest' {
   interface Matchers {
     /** For a proof, a walk, a claim or a workflow: its promise, or its report. */
     toPass(): Promise<void>;
-    /** The same failed, and this rule is among those that broke. An unverified run has not failed. */
+    /** The same failed, and this rule is among those that broke. An unverified run fails it, under `not` too. */
     toFailOn(rule: string): Promise<void>;
     /** For a call's result: it changed the state, to this one if given, and was no replay. */
     toBeApplied(to?: string): void;
@@ -43,6 +43,9 @@ expect.extend({
   },
   async toFailOn(received, rule: string) {
     const report = await reportOf(received);
+    if (report.verdict === 'unverified') {
+      throw new Error(`An unverified run shows nothing about ${rule}.\n\n${formatReport(report)}`);
+    }
     const broke = report.findings.some(({ name, blame }) => name === rule && blame === 'system');
     return outcome(broke, `fail on ${rule}`, formatReport(report));
   },

@@ -195,3 +195,12 @@ test('a holder that is paused past its lease', async () => {
     /second acquired 1 3\d{4} ms after first/,
   );
 });
+
+test('a race behind an earlier write', async () => {
+  const audited = async (run) => {
+    await run.query("insert into bills values (gen_random_uuid(), 'audit')");
+    return payOnce(run);
+  };
+  const { faults: tried } = await checkClaim(under(faults.race(), audited));
+  expect(tried[0].evidence).toContainEqual(expect.stringMatching(/waited together to write payments$/));
+});

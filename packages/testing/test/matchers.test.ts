@@ -20,7 +20,7 @@ test('an unverified run has neither passed nor failed on a rule', async () => {
   await expect(Promise.resolve(passed)).toPass();
   await expect(ending('failed', 'system')).toFailOn('once');
   await expect(ending('failed', 'system')).not.toFailOn('other');
-  await expect(ending('unverified', 'harness')).not.toFailOn('once');
+  await expect(expect(ending('unverified', 'harness')).not.toFailOn('once')).rejects.toThrow('shows nothing');
   await expect(expect(ending('unverified', 'harness')).toPass()).rejects.toThrow(
     'once: Twice. (blame: harness)',
   );

@@ -180,3 +180,38 @@ describe('walks', () => {
     expect(names(report)).toEqual(['harness: walks']);
   });
 });
+
+test('a proof fails on a stale definition, a lost message and a timer that may not act', async () => {
+  const lamp = (on) =>
+    defineMachine({
+      name: 'lamp',
+      table: 'orders',
+      initial: 'on',
+      states: { on: { after: { '1h': 'dim' }, ...on }, off: { final: true } },
+      events: { dim: { from: 'on', to: 'off', actors: ['user'], emit: 'lamp.dimmed' } },
+    });
+  const [installed, edited] = [lamp({}), lamp({ frozen: ['items'] })];
+  const own = await freshDatabase({ setup: tables, machines: [installed] });
+  const prove = async (machine) =>
+    names(
+      await proveMachine(machine, {
+        database: { ...own, client: { ...own.client, machines: [machine] } },
+        row: () => ({}),
+        allow,
+      }),
+    );
+  expect(await prove(installed)).toEqual(['system: timer dim in on']);
+  expect(await prove(edited)).toContain('system: definition');
+  await own.query("create function lose() returns trigger language plpgsql as 'begin return null; end'");
+  await own.query(
+    'create trigger lose before insert on statewall.outbox for each row execute function lose()',
+  );
+  expect(await prove(installed)).toContain('system: edge on -dim-> off');
+});
+
+test("a walk reads its check's answer, and refuses a misspelt option", async () => {
+  const options = { database, ...fixtures, allow, walks: 1 };
+  expect(names(await walkMachine(order, { ...options, check: () => false }))).toEqual(['system: check']);
+  await expect(walkMachine(order, { ...options, checks: () => false })).rejects.toThrow('"checks"');
+  await expect(proveMachine(order, options)).rejects.toThrow('"walks"');
+});

@@ -18,6 +18,21 @@ test.for([
   ['a worker that never starts', { faults: [faults.killedWorker()] }, 'harness', 'did not land'],
   ['an edit that changes nothing', { faults: [faults.staleReplay(idle)] }, 'harness', 'did not land'],
   ['an agent that never pauses', { faults: [faults.resumedAgent(idle)] }, 'harness', 'run.pause'],
+  ['a claim with no fault', { faults: [] }, 'harness', 'no fault'],
+  ['a check that gives a number', { check: () => 0 }, 'checker', 'gave 0'],
+  [
+    'a duplicate that only throws',
+    {
+      faults: [faults.duplicateDelivery()],
+      workload: (run) =>
+        run.call(
+          { type: 'apply', key: 'b1' },
+          async () => (await payOnce(run)) || Promise.reject(new Error('Used up.')),
+        ),
+    },
+    'harness',
+    'did not land',
+  ],
   ['a workload with no call', { workload: idle }, 'harness', 'No run.call()'],
   [
     'a workload that throws',
@@ -149,6 +164,18 @@ test('a saved failure fails until the code is fixed, and then passes', async () 
     faults: [{ name: 'lost reply', evidence: [expect.any(String)] }],
   });
 
+  const first =
+    (key) =>
+    ({ call, query }) =>
+      call({ type: 'apply', key }, () =>
+        query('insert into payments select $1::text except table payments', [key]),
+      );
+  const moved = { workload: (run) => first('b0')(run).then(() => paidOnce(insert).workload(run)) };
+  await expect(checkClaim(paidOnce(undefined, moved), { replay })).toFailOn('at_most_once');
+  await expect(checkClaim(paidOnce(undefined, { workload: first('b0') }), { replay })).rejects.toThrow(
+    'no place like the saved',
+  );
+
   await expect(checkClaim(paidOnce(payOnce, { faults: [] }), { replay })).rejects.toThrow(
     'no longer has the fault',
   );
@@ -163,8 +190,28 @@ test('a saved failure fails until the code is fixed, and then passes', async () 
 });
 
 test('a claim that is not whole is refused', async () => {
+  expect(() => paidOnce(payOnce, { checks: idle })).toThrow('no option "checks"');
   expect(() => paidOnce(payOnce, { owner: '' })).toThrow('needs its owner');
   expect(() => paidOnce(payOnce, { faults: [faults.race] })).toThrow('faults.lostReply()');
   expect(() => paidOnce(payOnce, { faults: [faults.race(), faults.race()] })).toThrow('"race" twice');
   await expect(checkClaim(paidOnce(payOnce), { trials: Number.NaN })).rejects.toThrow('trials must be');
+});
+
+test.for([[false], ['Wrong.'], [['Wrong.']]])('a check that gives %j fails', async ([answer]) => {
+  await expect(checkClaim(paidOnce(payOnce, { check: () => answer }))).toFailOn('check');
+});
+
+test('a report says how many places were struck', async () => {
+  const workload = ({ call, query }) =>
+    Promise.all(
+      ['1', '2', '3', '4'].map((key) =>
+        call({ type: 'apply', key }, () =>
+          query('insert into payments select $1::text except table payments', [key]),
+        ),
+      ),
+    );
+  const claim = paidOnce(undefined, { workload, faults: [faults.duplicateDelivery()] });
+  const fact = async (options) => (await checkClaim(claim, options)).facts['Fault "duplicate delivery"'];
+  expect(await fact({})).toContain('4 of 4 places');
+  expect(await fact({ trials: 1 })).toContain('1 of 4 places');
 });

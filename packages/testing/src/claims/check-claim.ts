@@ -1,10 +1,11 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import type { UntypedDB } from 'statewall';
+import { checkOptions, reportOptions } from '../known-options.js';
 import { checkCount, randomNumbers } from '../random.js';
 import { fileFor } from '../report/conclude.js';
 import { conclude, type Finding, type Report, type ReportOptions, verdictOf } from '../report/index.js';
 import { type Claim, defineClaim } from './claim.js';
-import { count, type Fault, planOf, type Strike } from './faults/fault.js';
+import { count, type Fault, planOf, type Rehearsal, type Strike } from './faults/fault.js';
 import type { Operation } from './history.js';
 import { readSavedRun, type SavedRun, savedText } from './saved-run.js';
 import { runTrial, type TrialResult } from './trial.js';
@@ -12,7 +13,7 @@ import { runTrial, type TrialResult } from './trial.js';
 export interface ClaimOptions extends ReportOptions {
   /** It fixes `run.random` and where faults strike, but not timing. Default: 1. */
   readonly seed?: number;
-  /** The most places at which each fault is made to land, each in a run of its own. Default: 3. */
+  /** The most places at which each fault is made to land, each in a run of its own. Default: 10. */
   readonly trials?: number;
   /** A `.run.json` file that a failure left in `reports`. Only its fault strikes, at its call and with its seed. */
   readonly replay?: string | URL;
@@ -33,13 +34,14 @@ export async function checkClaim<DB = UntypedDB>(
   given: Claim<DB>,
   options: ClaimOptions = {},
 ): Promise<ClaimReport> {
+  checkOptions(options, ['seed', 'trials', 'replay', ...reportOptions]);
   const claim = defineClaim(given) as unknown as Claim;
   const saved = options.replay === undefined ? undefined : await readSavedRun(options.replay, claim.promise);
-  const { seed = 1, trials = 3 } = { ...options, ...saved };
+  const { seed = 1, trials = 10 } = { ...options, ...saved };
   checkCount('seed', seed, 0);
   checkCount('trials', trials);
 
-  const { shown, findings, tried } = await search(
+  const { shown, findings, tried, places, rehearsal } = await search(
     claim,
     seed,
     saved ? Number.POSITIVE_INFINITY : trials,
@@ -51,7 +53,7 @@ export async function checkClaim<DB = UntypedDB>(
   for (const { name } of claim.faults) {
     const { evidence } = tried.find((one) => one.name === name) ?? {};
     const landed = evidence?.length
-      ? `landed in ${count(evidence.length, 'run')}. ${evidence.at(-1)}`
+      ? `landed at ${evidence.length} of ${count(places.get(name) ?? 0, 'place')}. ${evidence.at(-1)}`
       : 'did not land';
     facts[`Fault "${name}"`] = evidence ? landed : 'not tried';
   }
@@ -68,7 +70,7 @@ export async function checkClaim<DB = UntypedDB>(
   if (verdict === 'failed' && options.reports) {
     const file = fileFor(options.reports, claim.promise, '.run.json');
     const found = findings.map(({ name, message }) => `${name}: ${message}`);
-    const struck = fault && strike ? { fault: fault.name, ...placeOf(strike) } : null;
+    const struck = fault && strike ? { fault: fault.name, ...placeOf(strike, rehearsal) } : null;
     await mkdir(options.reports, { recursive: true });
     await writeFile(file, savedText({ promise: claim.promise, seed, strike: struck, found }));
     facts['Saved for replay'] = file;
@@ -100,7 +102,11 @@ interface Shown {
   readonly strike?: Strike;
 }
 
-const placeOf = (strike: Strike) => ('call' in strike ? { call: strike.call } : { pause: strike.pause });
+function placeOf(strike: Strike, { calls, pauses }: Rehearsal) {
+  if ('pause' in strike) return { pause: strike.pause, key: String(pauses[strike.pause]) };
+  const intent = calls.find(({ index }) => index === strike.call)?.intent;
+  return { call: strike.call, type: String(intent?.type), key: String(intent?.key) };
+}
 
 /** Stops at the first run that does not pass. */
 async function search(claim: Claim, seed: number, trials: number, saved: SavedRun | undefined) {
@@ -115,33 +121,48 @@ async function search(claim: Claim, seed: number, trials: number, saved: SavedRu
   if (findings.length === 0 && rehearsed.rehearsal.calls.length === 0) {
     findings.push({ name: 'workload', message: 'No run.call() that writes succeeded.', blame: 'harness' });
   }
-  if (findings.length > 0) return { shown, findings, tried };
+  if (findings.length === 0 && claim.faults.length === 0) {
+    findings.push({
+      name: 'faults',
+      message: 'The claim lists no fault, so nothing tried to break it.',
+      blame: 'harness',
+    });
+  }
+  const { rehearsal } = rehearsed;
+  const places = new Map<string, number>();
+  const searched = { tried, places, rehearsal };
+  if (findings.length > 0) return { shown, findings, ...searched };
 
   for (const fault of faults) {
     const [{ name }, plan] = [fault, planOf(fault)];
     const evidence: string[] = [];
     tried.push({ name, evidence });
-    const strikes = shuffled(plan.strikes(rehearsed.rehearsal), `${seed} ${name}`).filter(
-      (strike) => !saved || isSaved(strike, saved),
+    const strikes = shuffled(plan.strikes(rehearsal), `${seed} ${name}`).filter(
+      (strike) => !saved || isSaved(placeOf(strike, rehearsal), saved),
     );
+    places.set(name, strikes.length);
     // Not every place suits a fault, so some spare ones are tried.
     for (const strike of strikes.slice(0, 3 * trials)) {
       const result = await runTrial(claim, seed, strike);
       if (result.evidence) evidence.push(result.evidence);
       if (result.findings.length > 0) {
-        return { shown: { result, fault, strike }, findings: [...result.findings, ...findings], tried };
+        return { shown: { result, fault, strike }, findings: [...result.findings, ...findings], ...searched };
       }
       if (result.evidence && !shown.fault) shown = { result, fault, strike };
       if (evidence.length === trials) break;
     }
-    if (evidence.length === 0)
-      findings.push({ name, message: `It did not land. ${plan.hint}`, blame: 'harness' });
+    if (evidence.length > 0) continue;
+    const lost =
+      saved && strikes.length === 0 ? `It has no place like the saved ${JSON.stringify(saved.strike)}. ` : '';
+    findings.push({ name, message: `It did not land. ${lost}${plan.hint}`, blame: 'harness' });
   }
-  return { shown, findings, tried };
+  return { shown, findings, ...searched };
 }
 
-function isSaved(strike: Strike, saved: SavedRun): boolean {
-  return Object.entries(placeOf(strike)).every(([place, index]) => Object(saved.strike)[place] === index);
+/** By type and key, since an edit of the workload moves the indexes. A pause has no type. */
+function isSaved(place: { type?: string; key: string }, saved: SavedRun): boolean {
+  const { type, key } = Object(saved.strike);
+  return place.type === type && place.key === key;
 }
 
 function shuffled<Item>(items: readonly Item[], seed: string): Item[] {

@@ -1,4 +1,5 @@
-import { type Finding, failedCheck, type Row, reasonOf } from '../report/index.js';
+import { runCheck } from '../answers.js';
+import { type Finding, type Row, reasonOf } from '../report/index.js';
 import type { TestDatabase } from '../test-database.js';
 import type { Claim } from './claim.js';
 import type { Operation } from './history.js';
@@ -58,12 +59,7 @@ export class Checker {
         blame: 'checker',
       });
     }
-    try {
-      await check?.(this.database, history);
-    } catch (error) {
-      findings.push(failedCheck(error));
-    }
-    return findings;
+    return [...findings, ...(await runCheck(() => check?.(this.database, history)))];
   }
 
   private async read(): Promise<Map<string, Row[]>> {

@@ -1,4 +1,5 @@
 import type { Duration, UntypedDB } from 'statewall';
+import { checkOptions } from '../known-options.js';
 import type { TestDatabase } from '../test-database.js';
 import type { Fault } from './faults/fault.js';
 import type { Intent, Operation } from './history.js';
@@ -16,7 +17,7 @@ export interface Claim<DB = UntypedDB> {
   readonly faults: readonly Fault[];
   /** Your own code, with each operation inside `run.call`. */
   readonly workload: (run: Run<NoInfer<DB>>) => Promise<unknown>;
-  /** Your own assertions, after the model's. */
+  /** Your own assertions, after the model's. It may also give `false`, or text that says what is wrong. */
   readonly check?: (database: TestDatabase<NoInfer<DB>>, history: readonly Operation[]) => unknown;
   /** After this, a call's outcome is unknown. Default: `'20s'`. */
   readonly timeout?: Duration;
@@ -64,6 +65,7 @@ export function defineClaim<DB = UntypedDB>(claim: Claim<DB>): Claim<DB> {
   };
   const missing = Object.entries(needs).find(([, given]) => !given);
   if (missing) throw new TypeError(`A claim needs its ${missing[0]}.`);
+  checkOptions(claim, ['promise', 'owner', 'database', 'model', 'faults', 'workload', 'check', 'timeout']);
   const twice = claim.faults.find(({ name }, at) => claim.faults.findIndex((one) => one.name === name) < at);
   if (twice)
     throw new TypeError(`A claim lists the fault "${twice.name}" twice. Give the second its own claim.`);

@@ -12,8 +12,8 @@ const savedRun = z.object({
   /** Null if it failed with no fault. It names no commit, since the fix is likely to change those. */
   strike: z
     .union([
-      z.strictObject({ fault: z.string(), call: index }),
-      z.strictObject({ fault: z.string(), pause: index }),
+      z.strictObject({ fault: z.string(), call: index, type: z.string(), key: z.string() }),
+      z.strictObject({ fault: z.string(), pause: index, key: z.string() }),
     ])
     .nullable(),
   /** For the reader. */

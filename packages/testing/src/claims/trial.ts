@@ -48,7 +48,7 @@ export async function runTrial(claim: Claim, seed: number, strike?: Strike): Pro
 }
 
 function stopped(finding: Finding): TrialResult {
-  const rehearsal = { calls: [], pauses: 0 };
+  const rehearsal = { calls: [], pauses: [] };
   return { findings: [finding], timeline: [], differences: [], attachments: [], history: [], rehearsal };
 }
 
@@ -60,7 +60,7 @@ class Trial implements Stage {
   readonly workers: Workers;
   private readonly checker: Checker;
   private readonly findings: Finding[] = [];
-  private readonly rehearsal: Rehearsal = { calls: [], pauses: 0 };
+  private readonly rehearsal: Rehearsal = { calls: [], pauses: [] };
   private readonly calls: Promise<unknown>[] = [];
   private readonly deliveries: Promise<unknown>[] = [];
   private readonly timeout: number;
@@ -96,9 +96,7 @@ class Trial implements Stage {
       const history = this.history.toSorted((a, b) => a.invoked.at - b.invoked.at);
       findings.unshift(...(await this.checker.judge(history)));
       const landed = this.landing?.confirm() ? [this.landing.event] : [];
-      const differences = this.before ? rowDifferences(await this.before, await this.snapshot()) : [];
-      const isUsers = ({ table }: { table: string }) =>
-        !table.replaceAll('"', '').startsWith(`${this.direct.schema}.`);
+      const differences = this.before ? await this.changesSince(await this.before) : [];
       return {
         findings,
         history,
@@ -106,7 +104,7 @@ class Trial implements Stage {
         // Calls that overlap end in any order, and the seed alone must say which is struck.
         rehearsal: { ...this.rehearsal, calls: this.rehearsal.calls.toSorted((a, b) => a.index - b.index) },
         timeline: [...history.map(eventOf), ...landed].sort((a, b) => a.at - b.at),
-        differences: differences.filter(isUsers),
+        differences: differences,
         attachments: this.workers.output,
       };
     } finally {
@@ -126,6 +124,13 @@ class Trial implements Stage {
     return snapshotTables(
       this.direct.query,
       tables.map(({ name }) => name),
+    );
+  }
+
+  /** In the user's own tables. */
+  private async changesSince(before: Snapshot) {
+    return rowDifferences(before, await this.snapshot()).filter(
+      ({ table }) => !table.replaceAll('"', '').startsWith(`${this.direct.schema}.`),
     );
   }
 
@@ -228,14 +233,22 @@ class Trial implements Stage {
         { commit: async (point) => void commits.push({ ...point, byWorker: workers.count > 0 }) },
         attempt,
       );
-    const needsWire = this.claim.faults.some((fault) => planOf(fault).needs === 'wire');
-    const { outcome } = await (needsWire ? gate.alone(watched) : gate.together(attempt));
-    if (outcome === 'ok' && intent.type !== 'read') this.rehearsal.calls.push({ index, intent, commits });
+    const needs = new Set(this.claim.faults.flatMap((fault) => planOf(fault).needs ?? []));
+    let tables: string[] = [];
+    const noted = async () => {
+      const before = needs.has('tables') && (await this.snapshot());
+      const operation = await (needs.has('wire') ? watched() : attempt());
+      if (before) tables = [...new Set((await this.changesSince(before)).map(({ table }) => table))].sort();
+      return operation;
+    };
+    const { outcome } = await (needs.size > 0 ? gate.alone(noted) : gate.together(attempt));
+    if (outcome === 'ok' && intent.type !== 'read')
+      this.rehearsal.calls.push({ index, intent, commits, tables });
   }
 
   private async pause(key: string): Promise<void> {
     const { strike } = this;
-    const index = this.rehearsal.pauses++;
+    const index = this.rehearsal.pauses.push(key) - 1;
     if (!strike || !('pause' in strike) || strike.pause !== index) return;
     // Inside a call, an error would pass for that call's own.
     await this.runOwn('fault', () => strike.interrupt(this, key));

@@ -1,4 +1,5 @@
 import type { Actor, EventInput, EventOf, Machine, RowOf, StateOf, UntypedDB, ValuesOf } from 'statewall';
+import { reportOptions } from '../known-options.js';
 import type { ReportOptions } from '../report/index.js';
 import type { TestDatabase } from '../test-database.js';
 
@@ -28,3 +29,5 @@ export interface Fixtures<M extends Machine = Machine, DB = UntypedDB> extends R
   /** Default: one of a type that the event allows. */
   readonly actors?: { readonly [Event in EventOf<M>]?: PerCall<M, Actor> };
 }
+
+export const fixtureOptions = ['database', 'row', 'prepare', 'inputs', 'actors', ...reportOptions];

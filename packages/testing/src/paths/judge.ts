@@ -18,7 +18,15 @@ export function judge(
       return `It led to "${result.to}", by an edge that the definition lacks.`;
     if (after.state !== result.to)
       return `It answered "${result.to}", but the table holds ${show(after.state)}.`;
-    return after.entries > before.entries ? undefined : 'It was applied, but history has no entry for it.';
+    if (after.entries <= before.entries) return 'It was applied, but history has no entry for it.';
+    const written = after.topics.slice(before.topics.length);
+    // Several branches may join the same two states, and any of them may have been taken.
+    const lacking = event.branches
+      .filter((branch) => branch.from.includes(from) && branch.to === result.to)
+      .map(({ emit }) => emit.find((topic) => !written.includes(topic)));
+    return lacking.length > 0 && lacking.every(Boolean)
+      ? `It was applied, but the outbox has no message "${lacking[0]}".`
+      : undefined;
   }
   if (show(before) !== show(after))
     return 'It answered that nothing had changed, but the row or its history did.';

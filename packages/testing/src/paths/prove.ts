@@ -6,12 +6,14 @@ import {
   type TransitionResult,
   type UntypedDB,
 } from 'statewall';
-import { conclude, type Report, rowDifferences, stoppedBy } from '../report/index.js';
+import { timerActor } from '#core';
+import { checkOptions } from '../known-options.js';
+import { conclude, type Finding, type Report, rowDifferences, stoppedBy } from '../report/index.js';
 import { tryDirectWrite } from './direct-write.js';
-import type { Fixtures } from './fixtures.js';
+import { type Fixtures, fixtureOptions } from './fixtures.js';
 import { answerOf, judge } from './judge.js';
 import { type Outcome, ProofLog } from './proof-log.js';
-import { type Entity, Subject } from './subject.js';
+import { broken, type Entity, Subject } from './subject.js';
 import { callTool } from './tool-call.js';
 
 /**
@@ -22,6 +24,7 @@ export async function proveMachine<M extends Machine, DB = UntypedDB>(
   machine: M,
   fixtures: Fixtures<NoInfer<M>, DB>,
 ): Promise<Report> {
+  checkOptions(fixtures, fixtureOptions);
   const proof = new Proof(new Subject(machine, fixtures as unknown as Fixtures));
   return conclude(await proof.run(), fixtures);
 }
@@ -62,7 +65,25 @@ class Proof {
     const scanned = await this.subject
       .scan(this.routes.map(({ entity }) => entity))
       .catch((error) => [stoppedBy('scan', error)]);
-    return this.log.report(`The machine "${this.machine.name}" obeys its definition`, scanned);
+    return this.log.report(`The machine "${this.machine.name}" obeys its definition`, [
+      ...(await this.subject.drift()),
+      ...this.barredTimers(),
+      ...scanned,
+    ]);
+  }
+
+  /** A proof sends a timer's event as an actor that it allows, but the timer has no such choice. */
+  private barredTimers(): Finding[] {
+    return this.machine.states.flatMap(({ name, timers }) =>
+      timers
+        .filter(({ event }) => this.event(event).actors?.includes(timerActor.type) === false)
+        .map(({ event }) =>
+          broken(
+            `timer ${event} in ${name}`,
+            `A timer acts as "system". Add that to the actors of "${event}".`,
+          ),
+        ),
+    );
   }
 
   /** Each edge that is walked adds a route, from which the edges that are left get another try. */

@@ -1,7 +1,8 @@
 import type { Actor, Edge, Machine, MachineEvent, TransitionResult } from 'statewall';
-import { describeMachine, identifier, stateSql, tableSql } from '#codegen';
+import { status } from 'statewall/postgres';
+import { describeMachine, identifier, schemaName, stateSql, tableSql } from '#codegen';
 import { randomNumbers } from '../random.js';
-import { type Finding, type Row, type Snapshot, show } from '../report/index.js';
+import { type Finding, type Row, type Snapshot, show, stoppedBy } from '../report/index.js';
 import type { Fixtures, Occasion } from './fixtures.js';
 
 export interface Entity {
@@ -17,6 +18,8 @@ export interface Entity {
 export interface Stored {
   readonly state: string | undefined;
   readonly entries: number;
+  /** Of its messages in the outbox, oldest first. */
+  readonly topics: readonly string[];
   readonly snapshot: Snapshot;
 }
 
@@ -93,11 +96,30 @@ export class Subject {
       key,
     );
     const history = await database.client.history(this.machine, id);
+    const applied = history.filter(({ outcome }) => outcome === 'applied');
+    const messages = await database.query<{ topic: string }>(
+      `select topic from ${schemaName(spec.schema)}.outbox where seq = any ($1::text[]::bigint[]) order by seq, position`,
+      [applied.map(({ seq }) => String(seq))],
+    );
     return {
+      topics: messages.map(({ topic }) => topic),
       state: found?.state,
-      entries: history.filter(({ outcome }) => outcome === 'applied').length,
+      entries: applied.length,
       snapshot: { [this.machine.table]: { key: spec.key, rows: found ? [JSON.parse(found.row)] : [] } },
     };
+  }
+
+  /** Stale migrations may differ in a rule that no call meets, such as a frozen column or a timer. */
+  async drift(): Promise<Finding[]> {
+    const { db, schema } = this.database;
+    try {
+      const { findings } = await status({ db, config: { machines: [this.machine], schema } });
+      return findings
+        .filter(({ kind }) => kind === 'definition')
+        .map(({ message, fix }) => broken('definition', `${message} ${fix}`));
+    } catch (error) {
+      return [stoppedBy('definition', error)];
+    }
   }
 
   /** The production scan's findings about these entities. */

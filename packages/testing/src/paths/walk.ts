@@ -7,11 +7,12 @@ import {
   type StateOf,
   type UntypedDB,
 } from 'statewall';
+import { runCheck } from '../answers.js';
+import { checkOptions } from '../known-options.js';
 import { checkCount } from '../random.js';
 import {
   conclude,
   type Finding,
-  failedCheck,
   type Report,
   type RowDifference,
   rowDifferences,
@@ -20,7 +21,7 @@ import {
   type TimelineEvent,
   verdictOf,
 } from '../report/index.js';
-import type { Fixtures } from './fixtures.js';
+import { type Fixtures, fixtureOptions } from './fixtures.js';
 import { answerOf, judge } from './judge.js';
 import { broken, type Entity, Subject } from './subject.js';
 
@@ -60,11 +61,13 @@ export async function walkMachine<M extends Machine, DB = UntypedDB>(
   given: WalkOptions<NoInfer<M>, DB>,
 ): Promise<Report> {
   const options = given as unknown as WalkOptions;
+  checkOptions(options, [...fixtureOptions, 'seed', 'walks', 'steps', 'check']);
   const { seed = 1, walks = 25, steps = 12 } = options;
   checkCount('seed', seed, 0);
   checkCount('walks', walks);
   checkCount('steps', steps);
-  const walker = new Walker(new Subject(machine, options), options.check);
+  const subject = new Subject(machine, options);
+  const walker = new Walker(subject, options.check);
 
   let shown: Walk | undefined;
   const property = fc.asyncProperty(plans(machine, steps), async (plan) => {
@@ -82,6 +85,7 @@ export async function walkMachine<M extends Machine, DB = UntypedDB>(
     const message = 'No event was applied. Give a row and inputs that meet the conditions.';
     findings.push({ name: 'walks', message, blame: 'harness' });
   }
+  findings.push(...(await subject.drift()));
   const neverApplied = machine.events.map(({ name }) => name).filter((name) => !walker.applied.has(name));
   const facts = {
     Seed: String(seed),
@@ -157,11 +161,6 @@ class Walker {
 
   private async checkRules(entity: Entity): Promise<Finding[]> {
     const findings = await this.subject.scan([entity]);
-    try {
-      await this.check?.({ row: entity.row, state: entity.state });
-      return findings;
-    } catch (error) {
-      return [...findings, failedCheck(error)];
-    }
+    return [...findings, ...(await runCheck(() => this.check?.({ row: entity.row, state: entity.state })))];
   }
 }

@@ -1,5 +1,6 @@
 import type { Client } from 'statewall/postgres';
-import { type Blame, type Finding, reasonOf, show } from '../report/index.js';
+import { noAnswer, problemsIn } from '../answers.js';
+import { type Blame, type Finding, reasonOf } from '../report/index.js';
 import { within } from '../within.js';
 import { Halt, halt } from './halt.js';
 import type { Observer } from './observer.js';
@@ -42,10 +43,9 @@ export async function problemsOf(
     if (error instanceof Halt) throw new Halt(error.findings.map((finding) => ({ ...finding, name })));
     throw halt(name, `The check did not finish: ${reasonOf(error)}`, 'checker');
   });
-  if (typeof answer === 'boolean') return answer ? [] : ['It does not hold.'];
-  const problems = [answer].flat();
-  if (problems.every((problem) => typeof problem === 'string' && problem !== '')) return problems as string[];
-  throw halt(name, `The check gave ${show(answer)}. Give true, or text that says what is wrong.`, 'checker');
+  const problems = problemsIn(answer);
+  if (problems) return problems;
+  throw halt(name, noAnswer(answer), 'checker');
 }
 
 export async function findingsOf(

@@ -73,6 +73,7 @@ export class Observer {
       if (!Array.isArray(items) || items.some((item) => typeof item !== 'object' || item === null)) {
         throw new TypeError('A probe must give a list of objects.');
       }
+      refuseCollections(items);
       // A copy, since a simulated service goes on changing its own.
       const rows: Row[] = JSON.parse(show(items));
       const pending = items
@@ -81,6 +82,15 @@ export class Observer {
       return { name, key: probe.key ?? [], rows, pending };
     });
   }
+}
+
+/** As JSON, a Map or a Set is `{}` whatever it holds, so no change in it would be seen. */
+function refuseCollections(value: unknown): void {
+  if (value instanceof Map || value instanceof Set) {
+    throw new TypeError('An item holds a Map or a Set. Give a plain object or a list.');
+  }
+  if (typeof value === 'object' && value !== null && !('toJSON' in value))
+    Object.values(value).forEach(refuseCollections);
 }
 
 export const isSame = (a: Reading, b: Reading): boolean =>

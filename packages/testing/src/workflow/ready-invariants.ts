@@ -1,5 +1,6 @@
+import { checkOptions } from '../known-options.js';
 import { show } from '../report/index.js';
-import type { Invariant } from './invariants.js';
+import type { Check, Invariant } from './invariants.js';
 import { sources } from './state.js';
 import { listed, shorten, showJob, showUndelivered } from './wording.js';
 
@@ -28,7 +29,8 @@ type Published =
 
 /** Whatever was published has a committed message in the outbox, so no rollback can have taken its cause away. */
 export function outboxBeforePublishing(where: Published = {}): Invariant {
-  return (state) => {
+  checkOptions(where, ['queues', 'probe', 'id']);
+  const check: Check = (state) => {
     const published =
       'probe' in where
         ? state
@@ -42,6 +44,15 @@ export function outboxBeforePublishing(where: Published = {}): Invariant {
       .filter(({ id }) => !written.has(id))
       .map(({ text }) => `${text} has no message in the outbox.`);
   };
+  if ('probe' in where || !where.queues) return check;
+  const { queues } = where;
+  const exercised: Check = ({ jobs }) =>
+    queues.length === 0
+      ? 'It names no queue.'
+      : queues
+          .filter((name) => !jobs.some(({ queue }) => queue === name))
+          .map((name) => `The queue "${name}" has no job to check.`);
+  return { check, exercised };
 }
 
 /** `ignore` names the tables and probes that may note a repeat, such as a log. History may note its rejection. */

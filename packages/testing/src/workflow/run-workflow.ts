@@ -1,4 +1,5 @@
 import { milliseconds } from '#core';
+import { checkOptions, reportOptions } from '../known-options.js';
 import { conclude, type Report, verdictOf } from '../report/index.js';
 import { Attachments } from './attachments.js';
 import { CommitFaults } from './commit-faults.js';
@@ -6,8 +7,10 @@ import { Halt, halt } from './halt.js';
 import { findingsOf, named } from './invariants.js';
 import { Observer } from './observer.js';
 import type { Workflow, WorkflowOptions } from './options.js';
+import { sources } from './state.js';
 import { Steps } from './steps.js';
 import { Timeline } from './timeline.js';
+import { WaitLog } from './wait-log.js';
 import { createWaits } from './waits.js';
 import { createWebhooks } from './webhooks.js';
 
@@ -16,12 +19,25 @@ export async function runWorkflow<Event = never>(
   options: WorkflowOptions<Event>,
   script: (workflow: Workflow<Event>) => Promise<unknown>,
 ): Promise<Report> {
+  checkOptions(options, [
+    'name',
+    'database',
+    'tables',
+    'jobs',
+    'cache',
+    'probes',
+    'webhook',
+    'invariants',
+    'timeout',
+    ...reportOptions,
+  ]);
   const { client, query } = options.database;
   const invariants = named(options.invariants);
   const timeline = new Timeline();
   const observer = new Observer(options, timeline, milliseconds(options.timeout ?? '4s'));
   const steps = new Steps(invariants, client, observer, timeline);
-  const waitFor = createWaits(observer, timeline, client);
+  const waits = new WaitLog();
+  const waitFor = createWaits(observer, timeline, client, waits);
   const { webhooks, held } = createWebhooks(options.webhook, observer, timeline, waitFor);
   const faults = new CommitFaults(query, timeline);
   const attachments = new Attachments();
@@ -31,6 +47,7 @@ export async function runWorkflow<Event = never>(
   function step<Result>(name: string, action: () => Result | Promise<Result>): Promise<Result> {
     async function act() {
       const result = await action();
+      waits.throwIfFailed();
       await observer.attempt('the faults', () => faults.notice());
       return result;
     }
@@ -58,6 +75,8 @@ export async function runWorkflow<Event = never>(
   async function end() {
     if (steps.current !== undefined)
       throw halt(steps.current, 'It was still running at the end. Await it.', 'harness');
+    waits.throwIfFailed();
+    waits.throwIfRunning();
     if (steps.count === 0) throw halt('steps', 'The workflow ran no step.', 'harness');
     if (held.length > 0) await steps.run('The late webhooks arrive', webhooks.release);
     // What the script did after its last step is checked too.
@@ -86,12 +105,21 @@ export async function runWorkflow<Event = never>(
     await disarm().catch(() => {});
   }
 
+  waits.closed = true;
+
+  const read = Object.keys(observer.latest?.snapshot ?? {}).filter(
+    (name) => !Object.values(sources).includes(name),
+  );
   const { findings = [], facts, cause } = steps.failure ?? {};
   const { since, differences } = steps.changes();
   const report: Report = {
     title: options.name,
     verdict: verdictOf(findings),
-    facts: { ...facts, ...(since && { 'State is compared with': since }) },
+    facts: {
+      ...facts,
+      ...(since && { 'State is compared with': since }),
+      ...(read.length > 0 && { 'Tables and probes read': read.sort().join(', ') }),
+    },
     findings,
     timeline: timeline.events,
     differences,

@@ -9,6 +9,7 @@ import { isSame, type Observer } from './observer.js';
 import type { Job } from './probe.js';
 import type { OutboxMessage, Reading, WorkflowState } from './state.js';
 import type { Timeline } from './timeline.js';
+import type { WaitLog } from './wait-log.js';
 import { listed, shorten, showJob, showMessage } from './wording.js';
 
 interface WaitOptions {
@@ -39,14 +40,17 @@ export class WaitTimeout extends Halt {}
 
 type Look<Found> = { readonly found: Found } | { readonly saw: string };
 
-export function createWaits(observer: Observer, timeline: Timeline, client: Client): Waits {
-  async function poll<Found>(
+export function createWaits(observer: Observer, timeline: Timeline, client: Client, log: WaitLog): Waits {
+  const poll: typeof keepLooking = (what, options, look) => log.track(what, keepLooking(what, options, look));
+
+  async function keepLooking<Found>(
     what: string,
     { timeout }: WaitOptions = {},
     look: (state: WorkflowState, reading: Reading) => Look<Found> | Promise<Look<Found>>,
   ): Promise<Found> {
     const [since, limit] = [timeline.now, timeout ? milliseconds(timeout) : observer.timeout];
     for (let looks = 1; ; looks++) {
+      if (log.closed) throw halt('waitFor', `The workflow ended during the wait for ${what}.`, 'harness');
       const reading = await observer.read();
       const seen = await look(observer.state(reading), reading);
       if ('found' in seen) {

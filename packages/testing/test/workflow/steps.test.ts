@@ -29,7 +29,11 @@ describe('a failure', () => {
       await step('third', () => reached.push('third'));
     });
     expect(findingsIn(report)).toEqual(['failed', 'one_receipt (system): receipts has 2 rows with key="a".']);
-    expect(report.facts).toEqual({ 'Looked fine': 'second', 'State is compared with': 'the end of "first"' });
+    expect(report.facts).toEqual({
+      'Looked fine': 'second',
+      'State is compared with': 'the end of "first"',
+      'Tables and probes read': 'bills, receipts',
+    });
     expect(formatReport(report)).toContain('~ bills id=1 status: "open" → "paid"\n  + receipts id=2 key="a"');
     const order = report.timeline.map(({ source, text }) => `${source}: ${text}`);
     expect(order.filter((line) => !/^(history|outbox)/.test(line))).toEqual([

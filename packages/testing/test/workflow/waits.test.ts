@@ -137,9 +137,11 @@ describe('pg-boss', () => {
         await boss.send('other', {}, { startAfter: 7 * 86_400 });
         await pay();
         const { id } = await waitFor.job('bill.paid', { state: 'waiting' });
-        await expect(waitFor.settled(briefly)).rejects.toThrow('has bill.paid waiting');
+        const timeoutOf = async (wait) =>
+          (await runStep({ jobs }, (own) => wait(own.waitFor))).findings[0]?.message;
+        expect(await timeoutOf((own) => own.settled(briefly))).toContain('has bill.paid waiting');
         await boss.fetch('bill.paid');
-        await expect(waitFor.job('bill.paid', briefly)).rejects.toThrow(
+        expect(await timeoutOf((own) => own.job('bill.paid', briefly))).toContain(
           'Last seen: bill.paid active; other scheduled',
         );
         await boss.complete('bill.paid', id);
@@ -216,4 +218,20 @@ describe('Redis', () => {
       /^unverified unread state \(environment\)/,
     );
   });
+});
+
+test('a wait that is caught or left behind does not pass', async () => {
+  const caught = await runStep({}, ({ waitFor }) => waitFor.state(bill, 1, 'paid', briefly).catch(() => {}));
+  expect(caught).toMatchObject({ verdict: 'failed', findings: [{ name: 'timeout' }] });
+  const left = await runStep({}, ({ waitFor }) => void waitFor.state(bill, 1, 'paid'));
+  expect(findingsIn(left)).toEqual(['unverified', expect.stringContaining('Await it')]);
+});
+
+test('a check that would examine nothing does not pass', async () => {
+  const invariants = { first: outboxBeforePublishing({ queues: ['bill.payed'] }) };
+  const misspelt = await runStep({ jobs: { read: () => [] }, invariants }, pay);
+  expect(findingsIn(misspelt)).toEqual(['unverified', expect.stringContaining('"bill.payed"')]);
+  const opaque = await runStep({ probes: { bank: () => [{ held: new Map() }] } }, pay);
+  expect(findingsIn(opaque)).toEqual(['unverified', expect.stringContaining('a Map')]);
+  await expect(runStep({ invariant: {} } as never, pay)).rejects.toThrow('"invariant"');
 });

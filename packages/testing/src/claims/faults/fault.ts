@@ -19,8 +19,8 @@ export const planOf = (fault: Fault) => fault['~plan'] as Plan;
 export type Meanwhile<DB> = (run: Run<DB>, key: string) => Promise<unknown>;
 
 interface Plan {
-  /** `wire`: a server, and a rehearsal that notes each commit. */
-  readonly needs?: 'server' | 'wire';
+  /** A server, and a rehearsal that notes each commit (`wire`) or the tables that each call wrote (`tables`). */
+  readonly needs?: 'tables' | 'wire';
   /** What the workload must do for it to land. */
   readonly hint: string;
   strikes(rehearsal: Rehearsal): Strike[];
@@ -29,8 +29,14 @@ interface Plan {
 /** What the workload did with no fault. */
 export interface Rehearsal {
   /** The calls that succeeded, reads aside. */
-  readonly calls: { readonly index: number; readonly intent: Intent; readonly commits: Commit[] }[];
-  pauses: number;
+  readonly calls: {
+    readonly index: number;
+    readonly intent: Intent;
+    readonly commits: Commit[];
+    readonly tables: string[];
+  }[];
+  /** The key of each pause. */
+  readonly pauses: string[];
 }
 
 export interface Commit extends Point {

@@ -7,13 +7,15 @@ import { count, defineFault, type Fault, type Meanwhile, type Rehearsal, type St
 /** A call that has succeeded arrives again. */
 export function duplicateDelivery(): Fault {
   return defineFault('duplicate delivery', {
-    hint: 'No call succeeded, so there was none to deliver again.',
+    hint: 'A call must succeed, and its second delivery must get an answer. If an error means "already done", catch it and give false.',
     strikes: ({ calls }) =>
       calls.map(({ index }) => ({
         call: index,
         async hit(stage, call) {
           if ((await call.deliver()).outcome !== 'ok') return;
           const { outcome } = await call.deliver();
+          // A send that only throws may never have reached the code under test.
+          if (outcome === 'unknown') return;
           stage.landed(
             `"${describeIntent(call.intent)}" succeeded and was delivered again, with the outcome ${outcome}`,
           );
@@ -80,7 +82,7 @@ export function pausedHolder<DB = UntypedDB>(takeOver: Meanwhile<DB>): Fault {
 }
 
 function atEachPause(interrupt: (stage: Stage, key: string) => Promise<void>) {
-  return ({ pauses }: Rehearsal) => Array.from({ length: pauses }, (_, pause) => ({ pause, interrupt }));
+  return ({ pauses }: Rehearsal) => pauses.map((_key, pause) => ({ pause, interrupt }));
 }
 
 /** Runs the user's part. It counts only if both the history and the tables show it. */

@@ -8,25 +8,28 @@ const patience = 4000;
 
 /**
  * A rival makes the same call at the same time. Every table is locked against writes until both wait, so
- * both have read before either writes.
+ * both have read before either writes. An early write, such as an audit row, would use that meeting up, so
+ * each table that the call wrote is also locked alone, in a run of its own.
  */
 export function race(): Fault {
   return defineFault('race', {
-    needs: 'server',
+    needs: 'tables',
     hint: 'Two callers were never in the database at once. The call must write, from a pool of two or more connections.',
     strikes: ({ calls }) =>
-      calls.map(({ index }) => ({
-        call: index,
-        hit: async (stage, call) => call.deliver(await stage.gate.alone(() => contend(stage, call))),
-      })),
+      calls.flatMap(({ index, tables }) =>
+        [undefined, ...tables].map((table) => ({
+          call: index,
+          hit: async (stage, call) => call.deliver(await stage.gate.alone(() => contend(stage, call, table))),
+        })),
+      ),
   });
 }
 
-async function contend(stage: Stage, call: Call) {
+async function contend(stage: Stage, call: Call, table: string | undefined) {
   const barrier = new pg.Client(stage.direct.url).on('error', () => {});
   await barrier.connect();
   try {
-    const tables = Object.keys(await stage.snapshot()).join(', ');
+    const tables = table ?? Object.keys(await stage.snapshot()).join(', ');
     await barrier.query(`begin; set local lock_timeout = ${patience}; lock ${tables} in exclusive mode`);
     let answered = 0;
     const send = (caller?: string) => call.attempt(caller).finally(() => answered++);
@@ -42,7 +45,9 @@ async function contend(stage: Stage, call: Call) {
       const seen = answered
         ? `one was answered while the backend ${pids} waited`
         : `the backends ${pids} waited together`;
-      stage.landed(`Two callers sent "${describeIntent(call.intent)}", and ${seen} to write`);
+      stage.landed(
+        `Two callers sent "${describeIntent(call.intent)}", and ${seen} to write${table ? ` ${table}` : ''}`,
+      );
       break;
     }
     await barrier.query('rollback');
