@@ -37,13 +37,13 @@ export function timeline(entries: readonly HistoryEntry[], now: string | null | 
     const [from, to] = [recorded, state].map((name) => (name === undefined ? 'gone' : show(name)));
     return last && recorded !== state ? [oneLine(`(not recorded)            ${from} → ${to}`)] : [];
   };
-  const lines = entries.flatMap((entry) => {
+  const lastWrite = entries.findLast(isWrite);
+  return entries.flatMap((entry) => {
     if (!isWrite(entry)) return entryLines(entry);
     const gap = entry.kind === 'baseline' ? [] : gapTo(entry.kind === 'creation' ? undefined : entry.from);
     last = entry;
-    return [...gap, entryLines(entry)];
+    return [...gap, entryLines(entry), ...(entry === lastWrite ? gapTo(now) : [])];
   });
-  return [...lines, ...gapTo(now)];
 }
 
 export function isWrite({ outcome, kind }: HistoryEntry): boolean {

@@ -94,6 +94,8 @@ function Sidebar(props: { path: string; params: Params; setup?: Setup } & Pick<V
         <dl>
           <dt>Database</dt>
           <dd>{setup.database}</dd>
+          <dt>Time zone</dt>
+          <dd>{Intl.DateTimeFormat().resolvedOptions().timeZone}</dd>
           <dt>{setup.reviewer ? 'Reviewer' : 'Access'}</dt>
           <dd>{setup.reviewer ? actorName(setup.reviewer) : 'Read-only'}</dd>
         </dl>

@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { PlacedArrow, PlacedState } from '../../src/diagram/layout.js';
 import type { Answer } from '../server.js';
 
@@ -19,19 +19,29 @@ interface DiagramProps {
 
 const lineHeight = 14;
 const widestAtFullSize = 1150;
+/** Fitted to a screen, a wider one has labels too small to read. */
+const widestToFit = 1500;
 
 export function Diagram({ label, layout, state, arrow }: DiagramProps) {
-  const [isFullSize, setFullSize] = useState(false);
   const [pointedAt, setPointedAt] = useState<string>();
   const [, , width] = layout.box;
+  const [isFullSize, setFullSize] = useState(width > widestToFit);
+  const frame = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (isFullSize && frame.current) centre(frame.current);
+  }, [isFullSize]);
   return (
     <>
-      <div class={`diagram ${isFullSize ? 'full-size' : ''}`} tabIndex={isFullSize ? 0 : undefined}>
+      <div
+        ref={frame}
+        class={`diagram ${isFullSize ? 'full-size' : ''}`}
+        tabIndex={isFullSize ? 0 : undefined}
+      >
         <svg
           role="img"
           aria-label={label}
           viewBox={layout.box.join(' ')}
-          width={width * (width < 800 ? 1.15 : 1)}
+          width={width * (width < 800 ? 1.15 : width > widestToFit ? 0.8 : 1)}
         >
           {layout.starts.map(({ at: [x, y], line, tip }) => (
             <g key={line} class="arrow">
@@ -66,6 +76,13 @@ export function Diagram({ label, layout, state, arrow }: DiagramProps) {
       </footer>
     </>
   );
+}
+
+/** Scrolls to the current state, or else to the first. */
+function centre(frame: HTMLElement): void {
+  const box = (frame.querySelector('.box.current') ?? frame.querySelector('.box'))?.getBoundingClientRect();
+  const { x, y, width, height } = frame.getBoundingClientRect();
+  if (box) frame.scrollBy(box.x + box.width / 2 - x - width / 2, box.y - y - height / 2);
 }
 
 function Arrow({ placed, overlay, aside }: { placed: PlacedArrow; overlay: Overlay; aside: boolean }) {

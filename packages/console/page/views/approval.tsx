@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import type { Decision } from '../../src/api.js';
 import { actorName, moment } from '../format.js';
 import { Card, Empty, Heading, Loaded, Notice, Table } from '../parts/frame.js';
-import { EntityLink, Fields, inOrder, Time, Value } from '../parts/values.js';
+import { EntityLink, Fields, inOrder, Move, Time, Value } from '../parts/values.js';
 import { decide, type Setup, useRead } from '../server.js';
 import { type Request, requesterOf, statusTones } from './approvals.js';
 import type { ViewProps } from './view.js';
@@ -81,6 +81,7 @@ function Proposal({
   redacted,
   status,
   expiresAt,
+  requestedBy,
 }: Request) {
   return (
     <Card title="Proposal">
@@ -89,6 +90,7 @@ function Proposal({
         <dd>
           <strong>{event}</strong> on <EntityLink machine={machine} id={entityId} />
         </dd>
+        {status === 'waiting' && <Change {...{ machine, entityId, event, requestedBy }} />}
         <dt>Input to apply</dt>
         <dd>
           <Fields of={input} />
@@ -112,6 +114,27 @@ function Proposal({
         )}
       </dl>
     </Card>
+  );
+}
+
+/** Where the event would lead now. A condition on its input may still choose another branch. */
+function Change({
+  machine,
+  entityId,
+  event,
+  requestedBy,
+}: Pick<Request, 'machine' | 'entityId' | 'event' | 'requestedBy'>) {
+  const as = requestedBy && `${requestedBy.type}:${requestedBy.id}`;
+  const now = useRead('entity', { machine, id: entityId, as }).data?.now;
+  const status = now?.events[event];
+  if (!now || !status?.open) return null;
+  return (
+    <>
+      <dt>Expected change</dt>
+      <dd>
+        <Move from={now.state} to={status.to} />
+      </dd>
+    </>
   );
 }
 

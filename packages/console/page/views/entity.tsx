@@ -71,7 +71,7 @@ function Alerts({ now, quarantine, findings, lastWrite }: Entity) {
 function Path({ machine, entity: { path, now } }: { machine: Params[string]; entity: Entity }) {
   const visited = new Set(path.flatMap(({ from, to }) => [from, to]));
   return (
-    <Card title="Path" note="Where it has been, and where it is now">
+    <Card title="Path" note="Where it has been. Its present state, if the machine has it, is marked “now”">
       <Loaded reading={useRead('layout', { machine })}>
         {(layout) => (
           <Diagram

@@ -114,7 +114,8 @@ function arrowOverlay({ edges }: Traffic, from: string, to: string): Overlay {
 }
 
 function StateTable({ machine, counts }: { machine: MachineSummary; counts: Counts }) {
-  const names = new Set([...machine.states, ...counts.states.slice(0, 200).map(({ state }) => state)]);
+  const listed = machine.states.filter((name) => machine.states.length <= 12 || countOf(counts, name) > 0);
+  const names = new Set([...listed, ...counts.states.slice(0, 200).map(({ state }) => state)]);
   const total = counts.states.reduce((sum, { count }) => sum + count, 0);
   return (
     <Table columns={['State', 'Rows', 'Share']}>

@@ -1,4 +1,4 @@
-import type { ComponentChildren } from 'preact';
+import { type ComponentChildren, Fragment } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { actorName } from '../format.js';
 import { href, type Params } from '../location.js';
@@ -25,15 +25,13 @@ export function Timeline({
           <>
             {moments.length === 0 && <Empty title="No history">Nothing is recorded for this id.</Empty>}
             <ol class="timeline">
-              {!newer && lastWrite && (
-                <Gap from={lastWrite.kind === 'deletion' ? undefined : lastWrite.to} to={now?.state} />
-              )}
               {moments.map((moment) => (
-                <Item
-                  key={(moment.entry ?? moment.receipt)?.seq}
-                  {...moment}
-                  marked={Boolean(marked) && moment.entry?.seq === marked}
-                />
+                <Fragment key={(moment.entry ?? moment.receipt)?.seq}>
+                  {lastWrite && moment.entry?.seq === lastWrite.seq && (
+                    <Gap from={lastWrite.kind === 'deletion' ? undefined : lastWrite.to} to={now?.state} />
+                  )}
+                  <Item {...moment} marked={Boolean(marked) && moment.entry?.seq === marked} />
+                </Fragment>
               ))}
             </ol>
             <Pager

@@ -45,7 +45,7 @@ function mismatch(machine: Machine): Rejection {
   return {
     ok: false,
     code: 'definition_mismatch',
-    message: `The machine "${machine.name}" is not in this database. Run "statewall generate", then "statewall migrate".`,
+    message: `The machine "${machine.name}" is not in this database. Run "statewall generate", then "statewall migrate". If you have, check which database this client connects to.`,
     state: null,
     allowed: [],
     failed: [],
