@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict Rz7Ip98YJU9cspblqyeHk8hCOzt4CEdgDfHhTwue9QByDO6z5qQuAkvx5tyb2bC
+\restrict f7PAIThWQE3sXbX1CCPu9P8NDoN4zelefEAzYH5gtCAlJBS8cxHN2n9yVwlC57a
 
 -- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
 -- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
@@ -6857,8 +6857,8 @@ COPY public.refunds (id, status, amount, note) FROM stdin;
 --
 
 COPY statewall.approvals (id, machine, entity_id, event, request, version, state, seen, actor, role, via, context, input, redacted, arguments, wrapped, sealed, status, requested_at, expires_at, decided_at, decided_by, reason) FROM stdin;
-eda74e28-c364-42d6-9b37-690203cc0c95	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	vc9c12657dddf7340	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-26 07:57:38.965029+00	2126-12-02 07:57:38.967195+00	2026-12-26 07:57:39.004725+00	{"id": "u_17", "type": "user"}	It came.
-ba3ec4a4-d1c6-470f-9902-08b68b7b9dfb	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	vbd549559744e9ba5	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-26 07:57:39.018329+00	2126-12-02 07:57:39.01938+00	\N	\N	\N
+d7753890-d1c4-41d1-88e6-b200e1c7600f	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	vc9c12657dddf7340	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-26 08:41:11.10161+00	2126-12-02 08:41:11.103564+00	2026-12-26 08:41:11.132822+00	{"id": "u_17", "type": "user"}	It came.
+56a1aa35-042c-49aa-b44b-5f8fdeb6c9ee	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	vbd549559744e9ba5	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-26 08:41:11.143982+00	2126-12-02 08:41:11.144992+00	\N	\N	\N
 \.
 
 
@@ -6867,7 +6867,7 @@ ba3ec4a4-d1c6-470f-9902-08b68b7b9dfb	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHd
 --
 
 COPY statewall.baselines (machine, seq, started_at, next_page, entries, completed_at) FROM stdin;
-refund	1	2026-12-26 07:57:38.597715+00	8	1	2026-12-26 07:57:38.811245+00
+refund	1	2026-12-26 08:41:10.861247+00	8	1	2026-12-26 08:41:10.99391+00
 \.
 
 
@@ -6885,7 +6885,7 @@ statewall_dump_reader
 --
 
 COPY statewall.definitions (machine, seq, definition, applied_at) FROM stdin;
-refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "certain": {"send": {"approved": {"to": "sent", "branch": 0}}, "settle": {"sent": {"to": "settled", "branch": 0}}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "rules": "refund_rules", "transition": "refund_transition"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455"}	2026-12-26 07:57:38.12483+00
+refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "certain": {"send": {"approved": {"to": "sent", "branch": 0}}, "settle": {"sent": {"to": "settled", "branch": 0}}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "rules": "refund_rules", "transition": "refund_transition"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455"}	2026-12-26 08:41:10.59044+00
 \.
 
 
@@ -6905,7 +6905,7 @@ refund	approve	cc7d9e13fd50	0001_statewall
 --
 
 COPY statewall.findings (machine, entity_id, rule, message, seen_at, alert_at) FROM stdin;
-refund	5	positive	The amount is not positive.	2026-12-26 07:57:39.229424+00	\N
+refund	5	positive	The amount is not positive.	2026-12-26 08:41:11.291278+00	\N
 \.
 
 
@@ -6914,18 +6914,18 @@ refund	5	positive	The amount is not positive.	2026-12-26 07:57:39.229424+00	\N
 --
 
 COPY statewall.history (machine, entity_id, seq, at, transaction, violation, kind, outcome, event, from_state, to_state, via, code, message, failed, actor, input, context, role, application, definition_version) FROM stdin;
-refund	1	1	2026-12-26 07:57:38.597715+00	737	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	2	6	2026-12-26 07:57:38.843705+00	739	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	3	7	2026-12-26 07:57:38.856605+00	741	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	4	8	2026-12-26 07:57:38.862561+00	743	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	5	9	2026-12-26 07:57:38.867848+00	745	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	1	10	2026-12-26 07:57:38.890051+00	746	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
-refund	1	11	2026-12-26 07:57:38.910304+00	748	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
-refund	4	14	2026-12-26 07:57:38.979037+00	751	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	4	15	2026-12-26 07:57:39.010138+00	753	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "eda74e28-c364-42d6-9b37-690203cc0c95", "reason": "It came."}}	postgres		6908ae6c234c
-refund	2	17	2026-12-26 07:57:39.028477+00	755	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	5	18	2026-12-26 07:57:39.179974+00	761	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
-refund	1	19	2026-12-26 07:57:39.260419+00	769	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	1	1	2026-12-26 08:41:10.861247+00	737	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	2	6	2026-12-26 08:41:11.014808+00	739	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	3	7	2026-12-26 08:41:11.022989+00	741	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	4	8	2026-12-26 08:41:11.027526+00	743	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	5	9	2026-12-26 08:41:11.03037+00	745	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	1	10	2026-12-26 08:41:11.046188+00	746	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
+refund	1	11	2026-12-26 08:41:11.059767+00	748	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
+refund	4	14	2026-12-26 08:41:11.110987+00	751	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
+refund	4	15	2026-12-26 08:41:11.134495+00	753	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "d7753890-d1c4-41d1-88e6-b200e1c7600f", "reason": "It came."}}	postgres		6908ae6c234c
+refund	2	17	2026-12-26 08:41:11.149654+00	755	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
+refund	5	18	2026-12-26 08:41:11.246171+00	761	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
+refund	1	19	2026-12-26 08:41:11.324198+00	769	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
 \.
 
 
@@ -6934,7 +6934,7 @@ refund	1	19	2026-12-26 07:57:39.260419+00	769	f	transition	applied	send	approved
 --
 
 COPY statewall.idempotency_keys (machine, subject, key, entity_id, request, result, stored_at, seq) FROM stdin;
-refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "vf4faf6b0f6d6a6ea"}	2026-12-26 07:57:38.90007+00	12
+refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "vf4faf6b0f6d6a6ea"}	2026-12-26 08:41:11.054242+00	12
 \.
 
 
@@ -6943,7 +6943,7 @@ refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approv
 --
 
 COPY statewall.kept_places (machine, entity_id, state, seqs, at, transaction, statement) FROM stdin;
-refund	4	open	{1}	2026-12-26 07:57:39.272589+00	771	2026-12-26 07:57:39.272589+00
+refund	4	open	{1}	2026-12-26 08:41:11.333098+00	771	2026-12-26 08:41:11.333098+00
 \.
 
 
@@ -6952,7 +6952,7 @@ refund	4	open	{1}	2026-12-26 07:57:39.272589+00	771	2026-12-26 07:57:39.272589+0
 --
 
 COPY statewall.leases (machine, entity_id, owner, token, expires_at, handle) FROM stdin;
-refund	3	payout	1	2126-12-02 07:57:39.035677+00	92c32a9b-b355-44a3-8921-b2c506f8911e
+refund	3	payout	1	2126-12-02 08:41:11.156748+00	613b52ca-3d2d-474c-9932-550c69f589ed
 \.
 
 
@@ -6970,7 +6970,7 @@ refund	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\
 --
 
 COPY statewall.migrations (name, checksum, previous, applied_at) FROM stdin;
-0001_statewall	a66568390f4999c48dabb0430af427a2dd2eafe58279a8492e702e10d5644b4c	\N	2026-12-26 07:57:38.12483+00
+0001_statewall	a66568390f4999c48dabb0430af427a2dd2eafe58279a8492e702e10d5644b4c	\N	2026-12-26 08:41:10.59044+00
 \.
 
 
@@ -7010,8 +7010,8 @@ refund	truncate trigger	0_statewall_record_truncate_refund	\ncreate trigger "0_s
 --
 
 COPY statewall.outbox (id, machine, entity_id, seq, "position", topic, payload, delivered_at, failures, retry_at, last_error) FROM stdin;
-0aa60676-dc1f-49f4-8f0c-37e2620368f4	refund	1	11	1	refund.approved	{"at": "2026-12-26T07:57:38.910304+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-26 07:57:38.934993+00	0	\N	\N
-d65fd293-e72d-4e1e-8d3f-548fdd43db72	refund	1	19	1	refund.sent	{"at": "2026-12-26T07:57:39.260419+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
+952de014-f875-4f90-acfa-887d60d9586e	refund	1	11	1	refund.approved	{"at": "2026-12-26T08:41:11.059767+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-26 08:41:11.077969+00	0	\N	\N
+a464afaf-df86-4308-932b-1295df8ff891	refund	1	19	1	refund.sent	{"at": "2026-12-26T08:41:11.324198+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
 \.
 
 
@@ -7020,7 +7020,7 @@ d65fd293-e72d-4e1e-8d3f-548fdd43db72	refund	1	19	1	refund.sent	{"at": "2026-12-2
 --
 
 COPY statewall.quarantine (machine, entity_id, reason, quarantined_at) FROM stdin;
-refund	5	The scan found: positive.	2026-12-26 07:57:39.155212+00
+refund	5	The scan found: positive.	2026-12-26 08:41:11.223574+00
 \.
 
 
@@ -7029,8 +7029,8 @@ refund	5	The scan found: positive.	2026-12-26 07:57:39.155212+00
 --
 
 COPY statewall.receipts (seq, at, machine, entity_id, run_id, role, receipt) FROM stdin;
-13	2026-12-26 07:57:38.975314+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vc9c12657dddf7340", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "eda74e28-c364-42d6-9b37-690203cc0c95"}
-16	2026-12-26 07:57:39.025366+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vbd549559744e9ba5", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "ba3ec4a4-d1c6-470f-9902-08b68b7b9dfb"}
+13	2026-12-26 08:41:11.107484+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vc9c12657dddf7340", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "d7753890-d1c4-41d1-88e6-b200e1c7600f"}
+16	2026-12-26 08:41:11.146824+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vbd549559744e9ba5", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "56a1aa35-042c-49aa-b44b-5f8fdeb6c9ee"}
 \.
 
 
@@ -7048,7 +7048,7 @@ refund	\N	\N	\N
 --
 
 COPY statewall.scans (machine, started_at, finished_at, rows, hits) FROM stdin;
-refund	2026-12-26 07:57:39.218749+00	2026-12-26 07:57:39.245486+00	5	1
+refund	2026-12-26 08:41:11.280192+00	2026-12-26 08:41:11.308846+00	5	1
 \.
 
 
@@ -7319,7 +7319,7 @@ statewall.writes_to(oid)	CREATE OR REPLACE FUNCTION statewall.writes_to(relation
 --
 
 COPY statewall.signing_key (key) FROM stdin;
-32da7844-591e-446d-b58b-10f841a8379310d43e24-502e-4bf8-a1c9-4d4d20f7fc68
+b8253de2-cd03-4876-af4d-839daf206a3b687af4fa-bff2-49e5-b36e-56f523d0d06d
 \.
 
 
@@ -7328,9 +7328,9 @@ COPY statewall.signing_key (key) FROM stdin;
 --
 
 COPY statewall.tallies (machine, counter, at, amount) FROM stdin;
-refund	illegal calls	2026-12-26 07:57:38.890051+00	1
-refund	calls	2026-12-26 07:57:38.910304+00	1
-refund	calls	2026-12-26 07:57:39.260419+00	1
+refund	illegal calls	2026-12-26 08:41:11.046188+00	1
+refund	calls	2026-12-26 08:41:11.059767+00	1
+refund	calls	2026-12-26 08:41:11.324198+00	1
 \.
 
 
@@ -7339,7 +7339,7 @@ refund	calls	2026-12-26 07:57:39.260419+00	1
 --
 
 COPY statewall.timers (machine, entity_id, after, state, event, due_at, failures, retry_at, last_error) FROM stdin;
-refund	1	1ms	sent	settle	2026-12-26 07:57:39.265921+00	0	\N	\N
+refund	1	1ms	sent	settle	2026-12-26 08:41:11.330867+00	0	\N	\N
 \.
 
 
@@ -7348,51 +7348,51 @@ refund	1	1ms	sent	settle	2026-12-26 07:57:39.265921+00	0	\N	\N
 --
 
 COPY statewall.upgrades (name, applied_at) FROM stdin;
-0001_registry	2026-12-26 07:57:38.12483+00
-0002_install	2026-12-26 07:57:38.12483+00
-0003_objects	2026-12-26 07:57:38.12483+00
-0004_migrations	2026-12-26 07:57:38.12483+00
-0005_history	2026-12-26 07:57:38.12483+00
-0006_idempotency	2026-12-26 07:57:38.12483+00
-0007_outbox	2026-12-26 07:57:38.12483+00
-0008_timers	2026-12-26 07:57:38.12483+00
-0009_leases	2026-12-26 07:57:38.12483+00
-0010_quarantine	2026-12-26 07:57:38.12483+00
-0011_attempts	2026-12-26 07:57:38.12483+00
-0012_rejections	2026-12-26 07:57:38.12483+00
-0013_errors	2026-12-26 07:57:38.12483+00
-0014_approvals	2026-12-26 07:57:38.12483+00
-0015_claims	2026-12-26 07:57:38.12483+00
-0016_verdicts	2026-12-26 07:57:38.12483+00
-0017_overtaking	2026-12-26 07:57:38.12483+00
-0018_recording	2026-12-26 07:57:38.12483+00
-0019_writes	2026-12-26 07:57:38.12483+00
-0020_partitions	2026-12-26 07:57:38.12483+00
-0021_creation	2026-12-26 07:57:38.12483+00
-0022_reading	2026-12-26 07:57:38.12483+00
-0023_values	2026-12-26 07:57:38.12483+00
-0024_change	2026-12-26 07:57:38.12483+00
-0025_moves	2026-12-26 07:57:38.12483+00
-0026_drift	2026-12-26 07:57:38.12483+00
-0027_baseline	2026-12-26 07:57:38.12483+00
-0028_existing_rows	2026-12-26 07:57:38.12483+00
-0029_observations	2026-12-26 07:57:38.12483+00
-0030_new_rules	2026-12-26 07:57:38.12483+00
-0031_relay	2026-12-26 07:57:38.12483+00
-0032_firing	2026-12-26 07:57:38.12483+00
-0033_pruning	2026-12-26 07:57:38.12483+00
-0034_decisions	2026-12-26 07:57:38.12483+00
-0035_receipts	2026-12-26 07:57:38.12483+00
-0036_tool_state	2026-12-26 07:57:38.12483+00
-0037_violations	2026-12-26 07:57:38.12483+00
-0038_scan	2026-12-26 07:57:38.12483+00
-0039_operations	2026-12-26 07:57:38.12483+00
-0040_findings	2026-12-26 07:57:38.12483+00
-0041_repair	2026-12-26 07:57:38.12483+00
-0042_signals	2026-12-26 07:57:38.12483+00
-0043_audit	2026-12-26 07:57:38.12483+00
-0044_views	2026-12-26 07:57:38.12483+00
-0045_entity_views	2026-12-26 07:57:38.12483+00
+0001_registry	2026-12-26 08:41:10.59044+00
+0002_install	2026-12-26 08:41:10.59044+00
+0003_objects	2026-12-26 08:41:10.59044+00
+0004_migrations	2026-12-26 08:41:10.59044+00
+0005_history	2026-12-26 08:41:10.59044+00
+0006_idempotency	2026-12-26 08:41:10.59044+00
+0007_outbox	2026-12-26 08:41:10.59044+00
+0008_timers	2026-12-26 08:41:10.59044+00
+0009_leases	2026-12-26 08:41:10.59044+00
+0010_quarantine	2026-12-26 08:41:10.59044+00
+0011_attempts	2026-12-26 08:41:10.59044+00
+0012_rejections	2026-12-26 08:41:10.59044+00
+0013_errors	2026-12-26 08:41:10.59044+00
+0014_approvals	2026-12-26 08:41:10.59044+00
+0015_claims	2026-12-26 08:41:10.59044+00
+0016_verdicts	2026-12-26 08:41:10.59044+00
+0017_overtaking	2026-12-26 08:41:10.59044+00
+0018_recording	2026-12-26 08:41:10.59044+00
+0019_writes	2026-12-26 08:41:10.59044+00
+0020_partitions	2026-12-26 08:41:10.59044+00
+0021_creation	2026-12-26 08:41:10.59044+00
+0022_reading	2026-12-26 08:41:10.59044+00
+0023_values	2026-12-26 08:41:10.59044+00
+0024_change	2026-12-26 08:41:10.59044+00
+0025_moves	2026-12-26 08:41:10.59044+00
+0026_drift	2026-12-26 08:41:10.59044+00
+0027_baseline	2026-12-26 08:41:10.59044+00
+0028_existing_rows	2026-12-26 08:41:10.59044+00
+0029_observations	2026-12-26 08:41:10.59044+00
+0030_new_rules	2026-12-26 08:41:10.59044+00
+0031_relay	2026-12-26 08:41:10.59044+00
+0032_firing	2026-12-26 08:41:10.59044+00
+0033_pruning	2026-12-26 08:41:10.59044+00
+0034_decisions	2026-12-26 08:41:10.59044+00
+0035_receipts	2026-12-26 08:41:10.59044+00
+0036_tool_state	2026-12-26 08:41:10.59044+00
+0037_violations	2026-12-26 08:41:10.59044+00
+0038_scan	2026-12-26 08:41:10.59044+00
+0039_operations	2026-12-26 08:41:10.59044+00
+0040_findings	2026-12-26 08:41:10.59044+00
+0041_repair	2026-12-26 08:41:10.59044+00
+0042_signals	2026-12-26 08:41:10.59044+00
+0043_audit	2026-12-26 08:41:10.59044+00
+0044_views	2026-12-26 08:41:10.59044+00
+0045_entity_views	2026-12-26 08:41:10.59044+00
 \.
 
 
@@ -10080,5 +10080,5 @@ GRANT SELECT ON TABLE statewall.upgrades TO statewall_dump_reader;
 -- PostgreSQL database dump complete
 --
 
-\unrestrict Rz7Ip98YJU9cspblqyeHk8hCOzt4CEdgDfHhTwue9QByDO6z5qQuAkvx5tyb2bC
+\unrestrict f7PAIThWQE3sXbX1CCPu9P8NDoN4zelefEAzYH5gtCAlJBS8cxHN2n9yVwlC57a
 
