@@ -11,9 +11,9 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    # Debian 12 has Postgres 15. The script gets Node 24 and Postgres 18 through micromamba.
+    # Debian 12 has Postgres 15. test:newest gets Node 24 and Postgres 18 through micromamba.
     container: node:20-bookworm
-    timeout-minutes: 30
+    timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
@@ -22,3 +22,6 @@ jobs:
       - run: git config --global --add safe.directory '*'
       - run: npm install --global "$(node -p "require('./package.json').packageManager")"
       - run: .ci/run
+      # It needs promtool too, which .ci/run unpacks only for itself.
+      - run: apt-get install -y --no-install-recommends prometheus
+      - run: npm run test:newest
