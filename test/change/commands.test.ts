@@ -9,7 +9,7 @@ function project(options = '') {
   const user = userProject();
   const define = (event = "actors: ['user']") =>
     user.write(
-      'statewall.config.mjs',
+      'statewall.config.ts',
       `import { defineConfig, defineMachine } from 'statewall';
        export default defineConfig({ ${options} machines: [defineMachine({
          name: 'order', table: 'orders', initial: 'open', states: { open: {}, paid: { final: true } },

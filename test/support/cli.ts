@@ -1,24 +1,61 @@
-import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { type ChildProcess, execFile, fork } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
+import { afterAll, onTestFinished } from 'vitest';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
 /** The built command. `npm test` builds it first. */
 export const bin = join(root, 'dist/cli/src/bin.js');
 
+interface Ended {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+const environment = (env: object) => ({ ...process.env, DATABASE_URL: undefined, ...env });
+
 export function run(command: string, args: string[], cwd: string, env = {}) {
-  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    execFile(
-      command,
-      args,
-      { cwd, env: { ...process.env, DATABASE_URL: undefined, ...env } },
-      (error, stdout, stderr) => resolve({ code: error ? Number(error.code ?? -1) : 0, stdout, stderr }),
+  return new Promise<Ended>((resolve) => {
+    execFile(command, args, { cwd, env: environment(env) }, (error, stdout, stderr) =>
+      resolve({ code: error ? Number(error.code ?? -1) : 0, stdout, stderr }),
     );
   });
+}
+
+/** Runs `statewall` in a process of its own. */
+export const runAlone = (args: string[], cwd: string, env = {}) =>
+  run(process.execPath, [bin, ...args], cwd, env);
+
+let host: ChildProcess | undefined;
+let lastTurn: Promise<unknown> = Promise.resolve();
+afterAll(() => void host?.kill());
+
+/** Runs `statewall` in a process that the commands of a test file share, one after another. */
+export function runCommand(args: string[], cwd: string, env = {}): Promise<Ended> {
+  // Node loads such a config itself, and would not read it again after a change.
+  if (['js', 'mjs'].some((ending) => existsSync(join(cwd, `statewall.config.${ending}`))))
+    return runAlone(args, cwd, env);
+  const turn = lastTurn.then(async () => {
+    host ??= fork(join(root, 'test/support/command-host.js'), { execArgv: [] });
+    host.send({ args, cwd, env: environment(env) });
+    const [ended] = await once(host, 'message');
+    return ended;
+  });
+  lastTurn = turn;
+  return turn;
 }
 
 /** A user's folder, with Statewall and its peers installed, for the running test. */
@@ -35,7 +72,7 @@ export function userProject(files: Record<string, string> = {}) {
     writeFileSync(join(folder, name), text);
   };
   for (const [name, text] of Object.entries(files)) write(name, text);
-  return { folder, write, statewall: (...args: string[]) => run(process.execPath, [bin, ...args], folder) };
+  return { folder, write, statewall: (...args: string[]) => runCommand(args, folder) };
 }
 
 /** A user's folder with one machine of test/fixtures. Its `statewall` runs against this database. */

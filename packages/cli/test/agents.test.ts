@@ -7,7 +7,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { invoice } from '../../../examples/invoice-approval/invoice.js';
-import { bin, root, run, userProject } from '../../../test/support/cli.js';
+import { bin, root, runAlone, runCommand, userProject } from '../../../test/support/cli.js';
 import { serverTest, sharedDatabase } from '../../../test/support/database.js';
 
 const example = join(root, 'examples/invoice-approval');
@@ -15,7 +15,7 @@ const database = sharedDatabase({
   machines: [invoice],
   setup: readFileSync(join(example, 'tables.sql'), 'utf8'),
 });
-const statewall = (...args) => run(process.execPath, [bin, ...args], example, { DATABASE_URL: database.url });
+const statewall = (...args) => runCommand(args, example, { DATABASE_URL: database.url });
 const asAgent = ['mcp', '--actor', 'agent:bot', '--scope', 'vendor=acme'];
 
 const newInvoice = async (amount, vendor = 'acme') =>
@@ -94,10 +94,12 @@ test.each([
 });
 
 serverTest('a scope with a mistyped column does not start', async () => {
-  expect(await statewall(...asAgent, '--scope', 'vendr=acme')).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('--scope vendr=acme does not fit the machine "invoice"'),
-  });
+  expect(await runAlone([...asAgent, '--scope', 'vendr=acme', '--url', database.url], example)).toMatchObject(
+    {
+      code: 2,
+      stderr: expect.stringContaining('--scope vendr=acme does not fit the machine "invoice"'),
+    },
+  );
 });
 
 serverTest('approvals are listed, approved and denied', async () => {

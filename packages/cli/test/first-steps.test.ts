@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { userProject } from '../../../test/support/cli.js';
+import { runAlone, userProject } from '../../../test/support/cli.js';
 import { freshDatabase, serverTest, serverUrl } from '../../../test/support/database.js';
 
 const config = (more = '', states = '') => `
@@ -87,7 +87,7 @@ serverTest('of several migrators at once, one applies the migration and all succ
   const database = await freshDatabase({ setup: doors });
   const project = await generated();
   const runs = await Promise.all(
-    [1, 2, 3].map(() => project.statewall('migrate', '--url', String(database.url))),
+    [1, 2, 3].map(() => runAlone(['migrate', '--url', String(database.url)], project.folder)),
   );
 
   expect(runs.map(({ code }) => code)).toEqual([0, 0, 0]);
