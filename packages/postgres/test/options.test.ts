@@ -44,6 +44,42 @@ test('a retry is the same call, although a default differs each time', async () 
   expect(await solve(2, asAgent)).toMatchObject({ replayed: true, row: input });
 });
 
+const amounts = { dollars: z.number().optional(), stamp: z.string().default(() => randomUUID()) };
+const inCents = ({ dollars, ...rest }) => ({ ...rest, cents: dollars * 100 });
+
+test.each([
+  ['a field with no default', z.object({ ...amounts, cents: z.number().optional() }).overwrite(inCents)],
+  ['a field with a default', z.object({ ...amounts, cents: z.number().default(0) }).overwrite(inCents)],
+  [
+    'a field, in place',
+    z.object({ ...amounts, cents: z.number().default(0) }).check(({ value }) => {
+      Object.assign(value, inCents(value), { dollars: 0 });
+    }),
+  ],
+])('another amount is another call, although the schema moves it to %s', async (_name, input) => {
+  const priced = defineTicket({
+    events: {
+      solve: {
+        from: 'open',
+        to: 'solved',
+        input,
+        set: (_eb, { input }) => ({ answer: input.stamp, price: input.cents }),
+        approval: { for: ['agent'], by: ['user'] },
+      },
+    },
+  });
+  const { client } = await tickets(2, priced);
+  const solve = (id, dollars, options) =>
+    client.transition(priced, id, 'solve', { input: { dollars }, ...options });
+  const keyed = { idempotencyKey: 'k' };
+  expect(await solve(1, 5, keyed)).toMatchObject({ replayed: false, row: { price: 500 } });
+  expect(await solve(1, 900, keyed)).toMatchObject({ code: 'idempotency_conflict' });
+  expect(await solve(1, 5, keyed)).toMatchObject({ replayed: true });
+
+  for (const dollars of [5, 900, 5]) await solve(2, dollars, { actor: { type: 'agent', id: 'a' } });
+  expect((await client.approvals()).map(({ input }) => input.cents)).toEqual([500, 90_000]);
+});
+
 // A sequential scan that cannot be avoided is costed so high that Postgres would compile it at each call.
 test('a function that switches sequential scans off switches JIT off too', async () => {
   const { query } = await tickets(0);

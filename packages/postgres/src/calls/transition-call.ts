@@ -41,7 +41,6 @@ export async function prepareCall(
   const parsed = parsedInput ? { input: parsedInput } : await parseInput(event, options?.input);
   const ofEvent = {
     inputTypes: event.approval && inputTypes(parsed.input),
-    defaulted: defaultedFields(options?.input, parsed.input),
     eventVersion: eventSpec.version,
     steps: eventSpec.steps,
     logCopy: executor.joined || undefined,
@@ -56,10 +55,4 @@ export async function prepareCall(
   );
   const statement = `select ${resultColumnsFor(context, machine)} from ${functionOf(spec, 'transition')}($1::text, $2::text, $3::text::jsonb) called`;
   return { context, machine, event, request, hasSteps: eventSpec.steps.length > 0, statement };
-}
-
-/** A default such as the time differs at each try, so these fields are no part of what a key stands for. */
-function defaultedFields(given: unknown, parsed: object = {}): string[] | undefined {
-  const fields = Object.keys(parsed).filter((name) => Object(given)[name] === undefined);
-  return fields.length > 0 ? fields : undefined;
 }
