@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Machine } from 'statewall';
+import { checkOptions } from '#core';
 import type { Arguments } from './arguments.js';
 import type { Toolbox, ToolCall, ToolResult } from './tool.js';
 
@@ -25,6 +26,7 @@ export function invocationOf(
   args: Arguments,
   call?: ToolCall,
 ): Invocation {
+  checkOptions(call, ['callId']);
   // Some providers give each call an empty id.
   const callId = String(call?.callId ?? '') || undefined;
   return { machine: box.machine, id, context: { tool, runId: box.runId, callId }, arguments: args.kept };

@@ -1,3 +1,4 @@
+import { checkOptions } from '#core';
 import type { InputSchema } from './schema.js';
 import type { Tool, ToolResult } from './tool.js';
 
@@ -32,8 +33,10 @@ export async function replyByName(
   name: string,
   args: unknown,
   callId: string,
-  { ownTools = [] }: AnswerOptions = {},
+  options: AnswerOptions = {},
 ): Promise<Reply | undefined> {
+  checkOptions(options, ['ownTools']);
+  const { ownTools = [] } = options;
   if (ownTools.includes(name)) return undefined;
   const tool = tools.find((candidate) => candidate.name === name);
   if (tool) return reply(tool, args, callId);

@@ -1,5 +1,6 @@
 import type { Actor, Machine } from 'statewall';
 import type { Client, Scope } from 'statewall/postgres';
+import { checkOptions } from '#core';
 import { mayNeedApproval } from './description.js';
 import { eventTool } from './event-tool.js';
 import { approvalTool, entityTool, historyTool } from './read-tools.js';
@@ -79,6 +80,7 @@ function offersOf(machines: readonly Machine[], wrap: readonly WrappedTool[]) {
 }
 
 function checked(options: ToolOptions): ToolOptions {
+  checkOptions(options, ['actor', 'scope', 'runId', 'wrap', 'only', 'onError']);
   const { actor, scope, runId } = options ?? {};
   if (typeof actor?.type !== 'string' || typeof actor.id !== 'string')
     throw new TypeError("createTools needs an actor, such as { type: 'agent', id: 'support-bot' }.");

@@ -1,6 +1,6 @@
 import type { Duration, EventInput, EventOf, IdOf, Machine, MachineEvent, RowOf } from 'statewall';
 import type { $ZodObject, output } from 'zod/v4/core';
-import { inputFields, milliseconds } from '#core';
+import { checkOptions, inputFields, milliseconds } from '#core';
 
 export interface BodyContext<M extends Machine = Machine> {
   /**
@@ -58,6 +58,17 @@ export function wrapTool<M extends Machine, Event extends EventOf<M>, Schema ext
   eventName: Event,
   options: { readonly inputSchema: Schema } & WrapOptions<M, EventInput<M, Event>, ArgumentsOf<Schema>>,
 ): WrappedTool {
+  checkOptions(options, [
+    'name',
+    'description',
+    'inputSchema',
+    'id',
+    'input',
+    'redact',
+    'writes',
+    'lease',
+    'execute',
+  ]);
   const event = machine.events.find(({ name }) => name === eventName);
   if (!event) throw new TypeError(`The machine "${machine.name}" has no event "${eventName}".`);
   const { name = event.tool, id, execute, inputSchema, lease = '1m' } = options;

@@ -1,5 +1,5 @@
 import { type Config, DefinitionError } from 'statewall';
-import { defaultSchema } from '#core';
+import { checkConfigOptions, defaultSchema } from '#core';
 import { describeMachine } from './describe.js';
 import { installedMachine, machineSteps, renamesBetween } from './machine-steps.js';
 import { checksumOf, migrationBlock } from './migration-block.js';
@@ -26,6 +26,7 @@ export function generateMigration(
   before?: Snapshot,
   name = `${String((before?.migrations.length ?? 0) + 1).padStart(4, '0')}_statewall`,
 ): GeneratedMigration | undefined {
+  checkConfigOptions(config);
   const schema = config.schema ?? defaultSchema;
   const last = before ?? emptySnapshot(schema);
   if (last.schema !== schema) {

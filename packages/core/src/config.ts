@@ -1,3 +1,4 @@
+import { checkOptions } from './arguments.js';
 import { DefinitionError } from './definition-error.js';
 import type { Machine } from './machine.js';
 import { accepts, isObject, listOf, oneOf, oneOrMany, options, text } from './shape.js';
@@ -59,6 +60,11 @@ export function defineConfig<const Given extends Config>(config: Given): Given {
   if (problems.length === 0) problems.push(...machineClashes(config.machines));
   if (problems.length > 0) throw new DefinitionError('The config', problems);
   return config;
+}
+
+/** For a config that may not have come through `defineConfig`. */
+export function checkConfigOptions(config: Config): void {
+  checkOptions(config, ['machines', 'grantTo', 'migrator', 'out', 'schema', 'worker']);
 }
 
 function* machineClashes(machines: readonly Machine[]): Generator<string> {

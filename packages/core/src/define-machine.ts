@@ -1,4 +1,5 @@
 import type { Insertable, KyselyPlugin, Selectable } from 'kysely';
+import { checkOptions } from './arguments.js';
 import type {
   Column,
   Definition,
@@ -84,10 +85,12 @@ export interface SetupOptions {
 }
 
 /** Binds `defineMachine` and `fromXState` to your Kysely types, so that tables and columns are checked by the compiler. */
-export function setup<DB>({ plugins = [] }: SetupOptions = {}): {
+export function setup<DB>(options: SetupOptions = {}): {
   defineMachine: DefineMachine<DB>;
   fromXState: FromXState<DB>;
 } {
+  checkOptions(options, ['plugins']);
+  const { plugins = [] } = options;
   const defineMachine = (definition: Definition) => validate(definition, plugins);
   const fromXState = (...given: Parameters<typeof definitionFromXState>) =>
     defineMachine(definitionFromXState(...given));

@@ -1,5 +1,6 @@
 // For the other packages, as `#core`. Users cannot import it.
-export { defaultSchema } from './config.js';
+export { checkCount, checkOptions } from './arguments.js';
+export { checkConfigOptions, defaultSchema } from './config.js';
 export { milliseconds } from './duration.js';
 export { liveBranches, reachableFrom } from './graph.js';
 export { type InputField, type InputType, inputFields } from './input.js';

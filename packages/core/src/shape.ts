@@ -1,4 +1,4 @@
-import { quoted, suggestion } from './wording.js';
+import { notAnOption, quoted } from './wording.js';
 
 /** Lists what is wrong with a value, each problem starting with the path to it. */
 export type Shape = (value: unknown, path: string) => string[];
@@ -14,7 +14,7 @@ export const text = accepts(
 );
 export const flag = accepts('true or false', (value) => typeof value === 'boolean');
 export const callback = accepts('a function', (value) => typeof value === 'function');
-const object = accepts('an object', isObject);
+export const object = accepts('an object', isObject);
 
 export function oneOf(...choices: string[]): Shape {
   return accepts(`one of ${quoted(choices)}`, (value) => choices.includes(value as string));
@@ -52,7 +52,7 @@ export function options(required: Record<string, Shape>, optional: Record<string
       ...missing.map((name) => `${at(name)} is missing.`),
       ...Object.entries(value).flatMap(([name, entry]) => {
         const shape = shapes.get(name);
-        if (!shape) return [`${at(name)} is not an option.${suggestion(name, [...shapes.keys()])}`];
+        if (!shape) return [notAnOption(name, [...shapes.keys()], at(name))];
         return entry === undefined ? [] : shape(entry, at(name));
       }),
     ];

@@ -12,6 +12,10 @@ export function suggestion(name: string, known: readonly string[]): string {
   return known.length > 0 ? ` Use one of ${quoted(known)}.` : '';
 }
 
+export function notAnOption(name: string, known: readonly string[], path = name): string {
+  return `${path} is not an option.${suggestion(name, known)}`;
+}
+
 function editDistance(a: string, b: string): number {
   let above = Array.from({ length: b.length + 1 }, (_, column) => column);
   for (let row = 0; row < a.length; row++) {

@@ -1,5 +1,5 @@
 import { schemaName } from '#codegen';
-import { defaultSchema } from '#core';
+import { checkOptions, defaultSchema } from '#core';
 import { type Database, type DatabaseHandle, databaseOf } from './database/database.js';
 import { hasTable, withMigrationLock } from './migration-lock.js';
 
@@ -25,11 +25,9 @@ const lockNotAvailable = '55P03';
  * Returns the machines that needed a baseline. `migrate` does this itself; call it after another tool
  * has applied the migrations. It may be stopped at any point and run again.
  */
-export async function baseline({
-  db,
-  schema = defaultSchema,
-  onBaseline,
-}: BaselineOptions): Promise<BaselineProgress[]> {
+export async function baseline(options: BaselineOptions): Promise<BaselineProgress[]> {
+  checkOptions(options, ['db', 'schema', 'onBaseline']);
+  const { db, schema = defaultSchema, onBaseline } = options;
   const database = databaseOf(db);
   if (!(await database.connection((connection) => hasTable(connection, schema, 'baselines')))) {
     throw new Error(`Statewall is not installed in the schema "${schema}". Apply its migrations first.`);

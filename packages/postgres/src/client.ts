@@ -11,10 +11,10 @@ import type {
   TransitionResult,
   ValuesOf,
 } from 'statewall';
+import { checkOptions } from '#core';
 import type { Approval, DecisionResult } from './approvals/approval.js';
 import { type DecisionOptions, decide } from './approvals/decide.js';
 import { type ApprovalFilter, findApproval, listApprovals } from './approvals/list.js';
-import { known } from './calls/known-options.js';
 import { type Context, createContext, narrow } from './context.js';
 import { create } from './create.js';
 import { history } from './history.js';
@@ -37,6 +37,7 @@ import type {
   TransitionOptions,
   WriteOptions,
 } from './options.js';
+import { batchOptions, callOptions, transitionOptions } from './options.js';
 import { type Receipt, type ReceiptFilter, receipts } from './receipts.js';
 import { RejectionError } from './refusal.js';
 import { type ToolCalls, toolCalls } from './tool-calls.js';
@@ -152,26 +153,36 @@ export interface Client extends Operations {
 }
 
 export function createClient(options: ClientOptions): Client {
-  return clientOver(createContext(known('client', options)));
+  checkOptions(options, ['db', 'machines', 'schema', 'lockTimeout', 'retries', 'onRejection']);
+  return clientOver(createContext(options));
 }
 
 type TransitionArguments = [machine: Machine, id: unknown, event: string, options?: TransitionOptions];
+type BatchOptions = Omit<TransitionOptions, 'expectedVersion' | 'lease'>;
 
 // The types of a machine exist only for the caller, so the calls below are written without them.
 function clientOver(context: Context): Client {
+  const send = async ([machine, id, event, options]: TransitionArguments, extra?: { preview: true }) => {
+    checkOptions(options, transitionOptions);
+    return transition(context, machine, id, event, options, extra);
+  };
   const client: { [Name in keyof Client]: unknown } = {
     machines: context.machines,
-    with: (options: CallOptions) => clientOver(narrow(context, known('call', options))),
-    transition: (...[machine, id, event, options]: TransitionArguments) =>
-      transition(context, machine, id, event, options),
-    async transitionOrThrow(...[machine, id, event, options]: TransitionArguments) {
-      const result = await transition(context, machine, id, event, options);
+    with(options: CallOptions) {
+      checkOptions(options, callOptions);
+      return clientOver(narrow(context, options));
+    },
+    transition: (...given: TransitionArguments) => send(given),
+    async transitionOrThrow(...given: TransitionArguments) {
+      const result = await send(given);
       if (!result.ok) throw new RejectionError(result);
       return result;
     },
-    transitionMany: transitionMany.bind(undefined, context),
-    preview: (...[machine, id, event, options]: TransitionArguments) =>
-      transition(context, machine, id, event, options, { preview: true }),
+    async transitionMany(machine: Machine, ids: unknown[], event: string, options?: BatchOptions) {
+      checkOptions(options, batchOptions);
+      return transitionMany(context, machine, ids, event, options);
+    },
+    preview: (...given: TransitionArguments) => send(given, { preview: true }),
     create: create.bind(undefined, context),
     importRows: importRows.bind(undefined, context),
     inspect: inspect.bind(undefined, context),

@@ -1,14 +1,15 @@
 import type { CreateResult, Machine } from 'statewall';
 import { functionOf } from '#codegen';
+import { checkOptions } from '#core';
 import { checkedInput } from './calls/input.js';
 import { ifInstalled } from './calls/installed.js';
 import { toJson } from './calls/json.js';
-import { known } from './calls/known-options.js';
 import { requestOf } from './calls/request.js';
 import { outcomeOf, resultColumns } from './calls/results.js';
 import { rowValues } from './calls/values.js';
 import { type Context, executorOf, narrow } from './context.js';
 import type { WriteOptions } from './options.js';
+import { writeOptions } from './options.js';
 import { outcomeAttributes, traced } from './signals/traced.js';
 
 export async function create(
@@ -17,7 +18,8 @@ export async function create(
   values: object,
   options?: WriteOptions,
 ): Promise<CreateResult> {
-  const context = narrow(outer, known('write', options));
+  checkOptions(options, writeOptions);
+  const context = narrow(outer, options);
   const executor = executorOf(context);
   const { input = {}, invalid } = checkedInput(rowValues(machine, values));
   const request = { invalid, ...requestOf(context, machine, options), logCopy: executor.joined || undefined };

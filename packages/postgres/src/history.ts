@@ -1,12 +1,13 @@
 import type { HistoryEntry, Machine } from 'statewall';
+import { checkOptions } from '#core';
 import { entityId } from './calls/entity-id.js';
 import { ifInstalled, throwMismatch } from './calls/installed.js';
 import { toJson } from './calls/json.js';
-import { known } from './calls/known-options.js';
 import { requestOf } from './calls/request.js';
 import { type Context, executorOf, narrow } from './context.js';
 import type { Row } from './database/connection.js';
 import type { CallOptions } from './options.js';
+import { callOptions } from './options.js';
 
 /** Selects a row of the history table, named `entry`, in a form that no driver changes. */
 export const entryColumn = `(to_jsonb(entry) || jsonb_build_object('seq', entry.seq::text))::text as entry`;
@@ -17,7 +18,8 @@ export async function history(
   id: unknown,
   options?: CallOptions,
 ): Promise<HistoryEntry[]> {
-  const context = narrow(outer, known('call', options));
+  checkOptions(options, callOptions);
+  const context = narrow(outer, options);
   const executor = executorOf(context);
   if (!executor.joined) await context.rejections.catchUp();
   const read = () =>

@@ -1,5 +1,6 @@
 import type { Machine } from 'statewall';
 import { tableSql } from '#codegen';
+import { checkOptions } from '#core';
 import { ifInstalled, throwMismatch } from './calls/installed.js';
 import { jsonProblem, toJson } from './calls/json.js';
 import { requestOf } from './calls/request.js';
@@ -9,6 +10,7 @@ import { rowValues } from './calls/values.js';
 import { type Context, executorOf, narrow } from './context.js';
 import { limits } from './limits.js';
 import type { WriteOptions } from './options.js';
+import { unscopedOptions } from './options.js';
 
 export type ImportOptions = Omit<WriteOptions, 'idempotencyKey' | 'scope'>;
 
@@ -18,6 +20,7 @@ export async function importRows(
   rows: readonly object[],
   options?: ImportOptions,
 ): Promise<object[]> {
+  checkOptions(options, [...unscopedOptions, 'context']);
   if (!Array.isArray(rows)) throw new TypeError('rows must be a list.');
   if (rows.length > limits.batchSize) {
     throw new RangeError(

@@ -1,13 +1,14 @@
 import type { Inspection, Machine } from 'statewall';
 import { functionOf } from '#codegen';
+import { checkOptions } from '#core';
 import { entityId } from './calls/entity-id.js';
 import { ifInstalled, throwMismatch } from './calls/installed.js';
 import { toJson } from './calls/json.js';
-import { known } from './calls/known-options.js';
 import { requestOf } from './calls/request.js';
 import { resultColumnsFor, rowOf } from './calls/results.js';
 import { type Context, executorOf, narrow } from './context.js';
 import type { CallOptions, TransitionOptions } from './options.js';
+import { callOptions } from './options.js';
 
 export type InspectOptions = CallOptions & Pick<TransitionOptions, 'lease'>;
 
@@ -17,7 +18,8 @@ export async function inspect(
   id: unknown,
   options?: InspectOptions,
 ): Promise<Inspection | undefined> {
-  const context = narrow(outer, known('inspect', options));
+  checkOptions(options, [...callOptions, 'lease']);
+  const context = narrow(outer, options);
   const executor = executorOf(context);
   const read = () =>
     executor.read(

@@ -1,11 +1,12 @@
 import type { Duration, Machine, Rejection } from 'statewall';
-import { milliseconds } from '#core';
+import { checkOptions, milliseconds } from '#core';
 import { entityId } from './calls/entity-id.js';
 import { ifInstalled } from './calls/installed.js';
 import { isStorable, toJson } from './calls/json.js';
 import { requestOf } from './calls/request.js';
 import { type Context, executorOf, narrow } from './context.js';
 import type { CallOptions } from './options.js';
+import { callOptions } from './options.js';
 
 export interface Lease {
   readonly ok: true;
@@ -32,12 +33,16 @@ export interface RenewLeaseOptions extends ReleaseLeaseOptions {
   readonly duration: Duration;
 }
 
+// A lease may be passed back whole.
+const heldOptions = [...callOptions, 'token', 'ok', 'owner', 'expiresAt'] as const;
+
 export async function acquireLease(
   context: Context,
   machine: Machine,
   id: unknown,
   options: AcquireLeaseOptions,
 ) {
+  checkOptions(options, [...callOptions, 'owner', 'duration']);
   const { owner, duration } = options;
   return changeLease(narrow(context, options), machine, id, 'acquire', {
     owner: typeof owner === 'string' && isStorable(owner) ? owner : undefined,
@@ -51,6 +56,7 @@ export async function renewLease(
   id: unknown,
   options: RenewLeaseOptions,
 ) {
+  checkOptions(options, [...heldOptions, 'duration']);
   return changeLease(narrow(context, options), machine, id, 'renew', {
     token: options.token,
     milliseconds: milliseconds(options.duration),
@@ -63,6 +69,7 @@ export async function releaseLease(
   id: unknown,
   options: ReleaseLeaseOptions,
 ) {
+  checkOptions(options, heldOptions);
   return changeLease(narrow(context, options), machine, id, 'release', { token: options.token });
 }
 

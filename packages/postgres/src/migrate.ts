@@ -1,6 +1,6 @@
 import type { Migration } from 'statewall/codegen';
 import { schemaName } from '#codegen';
-import { defaultSchema } from '#core';
+import { checkOptions, defaultSchema } from '#core';
 import { type BaselineOptions, baseline } from './baseline.js';
 import type { Connection } from './database/connection.js';
 import { databaseOf } from './database/database.js';
@@ -14,7 +14,8 @@ export interface MigrateOptions extends BaselineOptions {
 
 /** Applies the pending migrations, each in its own transaction, then runs `baseline`. Returns their names. */
 export async function migrate(options: MigrateOptions): Promise<string[]> {
-  const { db, migrations, schema = defaultSchema, onApplied } = options;
+  checkOptions(options, ['db', 'migrations', 'schema', 'onApplied', 'onBaseline']);
+  const { db, migrations, schema = defaultSchema, onApplied, onBaseline } = options;
   const database = databaseOf(db);
   const applied: string[] = [];
   for (const { name, sql } of migrations) {
@@ -28,7 +29,7 @@ export async function migrate(options: MigrateOptions): Promise<string[]> {
     onApplied?.(name);
   }
   // Also when nothing was pending: an earlier run may have been stopped halfway.
-  if (migrations.length > 0) await baseline(options);
+  if (migrations.length > 0) await baseline({ db, schema, onBaseline });
   return applied;
 }
 

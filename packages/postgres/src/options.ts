@@ -58,6 +58,13 @@ export interface TransitionOptions<Input = unknown> extends WriteOptions {
   readonly via?: 'call' | 'tool' | 'timer';
 }
 
+// The names of the options above, for `checkOptions`.
+export const unscopedOptions = ['actor', 'tx', 'settings'] as const;
+export const callOptions = [...unscopedOptions, 'scope'] as const;
+export const writeOptions = [...callOptions, 'idempotencyKey', 'context'] as const;
+export const batchOptions = [...writeOptions, 'input', 'via'] as const;
+export const transitionOptions = [...batchOptions, 'expectedVersion', 'lease'] as const;
+
 /** The options, which are required if the event's input has a required field. */
 export type OptionsArgument<M extends Machine, Event extends EventOf<M>, Without extends string = never> =
   EventInput<M, Event> extends infer Input

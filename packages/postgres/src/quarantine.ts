@@ -1,13 +1,15 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely';
 import type { IdOf, Machine } from 'statewall';
 import { aliasSql, columnName, identifier, idSql } from '#codegen';
+import { checkCount, checkOptions } from '#core';
 import { exactId, overrideOf } from './calls/override.js';
 import { requestOf } from './calls/request.js';
-import { callShared, checkCount, refuseScope } from './calls/shared-function.js';
+import { callShared, refuseScope } from './calls/shared-function.js';
 import { storedId } from './calls/stored-id.js';
 import { type Context, narrow } from './context.js';
 import { limits } from './limits.js';
 import type { CallOptions } from './options.js';
+import { unscopedOptions } from './options.js';
 
 /** An actor is required, here or from `client.with`. */
 export interface QuarantineOptions extends Omit<CallOptions, 'scope'> {
@@ -36,6 +38,7 @@ export async function changeQuarantine(
   ids: unknown,
   options?: QuarantineOptions,
 ): Promise<unknown[]> {
+  checkOptions(options, [...unscopedOptions, 'reason']);
   const context = narrow(outer, options);
   const request = { kind, ...overrideOf(context, kind, machine, ids, options?.reason) };
   const changed = await callShared<string[]>(context, 'write', 'privileged_quarantine', machine, request);
@@ -61,6 +64,7 @@ export async function quarantined(
   machine: Machine,
   filter: QuarantineFilter = {},
 ): Promise<QuarantinedEntity[]> {
+  checkOptions(filter, [...unscopedOptions, 'limit', 'after']);
   const context = narrow(outer, filter);
   const { limit = 1000, after } = filter;
   refuseScope(context, 'list the quarantine');

@@ -1,7 +1,8 @@
 import type { Actor, RejectionCode } from 'statewall';
+import { checkOptions } from '#core';
 import type { Decision } from './approvals/decide.js';
 import { parseExactly } from './calls/json.js';
-import { type ListFilter, list } from './calls/listing.js';
+import { type ListFilter, list, listOptions } from './calls/listing.js';
 import { type Context, narrow } from './context.js';
 import type { Row } from './database/connection.js';
 import type { CallOptions } from './options.js';
@@ -53,6 +54,7 @@ export interface ReceiptFilter extends ListFilter, CallOptions {
 const columns = `(to_jsonb(listed) || jsonb_build_object('seq', listed.seq::text))::text as listed`;
 
 export async function receipts(outer: Context, filter: ReceiptFilter = {}): Promise<Receipt[]> {
+  checkOptions(filter, [...listOptions, 'runId']);
   const { runId, after } = filter;
   if (after !== undefined && !/^\d{1,18}$/.test(after))
     throw new TypeError('after must be the seq of a receipt.');

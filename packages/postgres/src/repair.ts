@@ -1,4 +1,5 @@
 import type { IdOf, Machine, StateOf, ValuesOf } from 'statewall';
+import { checkOptions } from '#core';
 import { jsonProblem } from './calls/json.js';
 import { overrideOf } from './calls/override.js';
 import { callShared } from './calls/shared-function.js';
@@ -6,6 +7,7 @@ import { storedId } from './calls/stored-id.js';
 import { rowValues } from './calls/values.js';
 import { type Context, narrow } from './context.js';
 import { limits } from './limits.js';
+import { unscopedOptions } from './options.js';
 import type { QuarantineOptions } from './quarantine.js';
 
 /** With no `to`, `restore` or `set`, a repair accepts the row as it is, or that it is gone. */
@@ -56,6 +58,7 @@ export async function repair(
   ids: unknown,
   options: Partial<RepairOptions> = {},
 ): Promise<RepairResult> {
+  checkOptions(options, [...unscopedOptions, 'reason', 'to', 'restore', 'set', 'release', 'confirm']);
   const context = narrow(outer, options);
   const { to, restore, release, confirm, reason } = options;
   const set = rowValues(machine, options.set ?? {});

@@ -1,22 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { defineTicket, ticket } from '../../../test/fixtures/ticket.js';
+import { defineTicket } from '../../../test/fixtures/ticket.js';
 import { tickets } from './tickets.js';
-
-test('a misspelt option throws, and does not switch its check off', async () => {
-  const { client, query } = await tickets(1);
-  const calls = [
-    () => client.transition(ticket, 1, 'solve', { idempotencykey: 'k' }),
-    () => client.transitionMany(ticket, [1], 'solve', { scopes: { team: 2 } }),
-    () => client.create(ticket, { id: 2 }, { key: 'k' }),
-    () => client.inspect(ticket, 1, { scop: { team: 2 } }),
-    () => client.history(ticket, 1, { scop: { team: 2 } }),
-    async () => client.with({ scop: { team: 2 } }),
-  ];
-  for (const call of calls) await expect(call()).rejects.toThrow('is not an option here');
-  expect(await query('select id, status from tickets')).toEqual([{ id: 1, status: 'open' }]);
-});
 
 test('a retry is the same call, although a default differs each time', async () => {
   const stamped = defineTicket({

@@ -1,7 +1,7 @@
 import type { Duration } from 'statewall';
 import { type ClientOptions, createWorker } from 'statewall/postgres';
 import { schemaName } from '#codegen';
-import { milliseconds } from '#core';
+import { checkOptions, milliseconds } from '#core';
 import type { Query } from './report/index.js';
 
 /** It runs at the speed of the real clock, ahead of it, for every connection. `now()` is not moved. */
@@ -49,7 +49,9 @@ export function testClock(options: ClientOptions & { schema: string }, query: Qu
     get ahead() {
       return ahead;
     },
-    async advance(duration, { timers = true } = {}) {
+    async advance(duration, given = {}) {
+      checkOptions(given, ['timers']);
+      const { timers = true } = given;
       const target = ahead + milliseconds(duration);
       await query(`create schema if not exists ${schema}`);
       if (!timers || options.machines.length === 0) return moveTo(target);

@@ -5,9 +5,3 @@ export function randomNumbers(seed: string | number): () => number {
   let drawn = 0;
   return () => createHash('sha256').update(`${seed} ${drawn++}`).digest().readUInt32BE() / 2 ** 32;
 }
-
-export function checkCount(name: string, value: number, least = 1): void {
-  if (!Number.isSafeInteger(value) || value < least) {
-    throw new TypeError(`${name} must be a whole number of ${least} or more, not ${value}.`);
-  }
-}

@@ -190,7 +190,7 @@ test('a saved failure fails until the code is fixed, and then passes', async () 
 });
 
 test('a claim that is not whole is refused', async () => {
-  expect(() => paidOnce(payOnce, { checks: idle })).toThrow('no option "checks"');
+  expect(() => paidOnce(payOnce, { checks: idle })).toThrow('checks is not an option');
   expect(() => paidOnce(payOnce, { owner: '' })).toThrow('needs its owner');
   expect(() => paidOnce(payOnce, { faults: [faults.race] })).toThrow('faults.lostReply()');
   expect(() => paidOnce(payOnce, { faults: [faults.race(), faults.race()] })).toThrow('"race" twice');

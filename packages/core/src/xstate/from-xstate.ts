@@ -1,7 +1,7 @@
 import type { AnyStateMachine } from 'xstate';
 import type { Definition } from '../definition.js';
 import { DefinitionError } from '../definition-error.js';
-import { accepts, isObject, listOf, options, recordOf, text } from '../shape.js';
+import { accepts, isObject, listOf, object, options, recordOf, text } from '../shape.js';
 import { quoted, suggestion } from '../wording.js';
 import { flatten, joined } from './flatten.js';
 import type { GuardMap } from './guards.js';
@@ -13,7 +13,6 @@ export type ConversionOptions = Partial<Definition> & {
   readonly ignoreActions?: readonly string[];
 };
 
-const object = accepts('an object', isObject);
 const guard = accepts(
   '{ message, check }, or a function of params that gives that',
   (value) => isObject(value) || typeof value === 'function',

@@ -9,6 +9,7 @@ import {
   type StateMachine,
   type StateSchema,
 } from 'xstate';
+import { checkOptions } from '../arguments.js';
 import type { EventOf, Machine, MachineEvent, State, StateOf } from '../machine.js';
 import { timerActor } from '../results.js';
 import { quoted, suggestion } from '../wording.js';
@@ -47,6 +48,7 @@ export type XStateOf<M extends Machine> = StateMachine<
  * guard, which holds unless the event lists it in `failed`. Replace them with `.provide({ guards })`.
  */
 export function toXState<M extends Machine>(machine: M, options: ToXStateOptions<M> = {}): XStateOf<M> {
+  checkOptions(options, ['initial']);
   const initial = options.initial ?? (machine.initial[0] as string);
   const names = machine.states.map(({ name }) => name);
   if (!names.includes(initial)) {

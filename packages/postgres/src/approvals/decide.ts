@@ -1,4 +1,5 @@
 import type { Actor, Machine, Rejection } from 'statewall';
+import { checkOptions } from '#core';
 import { ifInstalled } from '../calls/installed.js';
 import { jsonProblem, toJson } from '../calls/json.js';
 import { requestAcross } from '../calls/listing.js';
@@ -6,6 +7,7 @@ import { storedId } from '../calls/stored-id.js';
 import { type Context, executorOf, narrow } from '../context.js';
 import type { Connection } from '../database/connection.js';
 import type { CallOptions, TransitionOptions } from '../options.js';
+import { callOptions } from '../options.js';
 import { transition } from '../transition.js';
 import { type Decided, type DecisionResult, isApprovalId } from './approval.js';
 import { type InputTypes, revived } from './input-types.js';
@@ -46,6 +48,7 @@ export async function decide(
   approvalId: string,
   options: DecisionOptions = {},
 ): Promise<DecisionResult> {
+  checkOptions(options, [...callOptions, 'reason']);
   const context = narrow(outer, options);
   const reason = options.reason || undefined;
   const problem = reason && (typeof reason === 'string' ? jsonProblem(reason, 2002) : 'must be a string');

@@ -1,8 +1,10 @@
+import { checkOptions } from '#core';
 import { parseExactly } from '../calls/json.js';
-import { type ListFilter, list } from '../calls/listing.js';
+import { type ListFilter, list, listOptions } from '../calls/listing.js';
 import { type Context, narrow } from '../context.js';
 import type { Row } from '../database/connection.js';
 import type { CallOptions } from '../options.js';
+import { callOptions } from '../options.js';
 import { type Approval, type ApprovalStatus, isApprovalId } from './approval.js';
 
 export interface ApprovalFilter extends ListFilter, CallOptions {
@@ -15,6 +17,7 @@ export interface ApprovalFilter extends ListFilter, CallOptions {
 const statuses = ['waiting', 'granted', 'approved', 'denied', 'stale', 'expired', 'all'];
 
 export async function listApprovals(outer: Context, filter: ApprovalFilter = {}): Promise<Approval[]> {
+  checkOptions(filter, [...listOptions, 'status']);
   const { status = 'waiting', after } = filter;
   if (!statuses.includes(status)) throw new TypeError(`status must be one of: ${statuses.join(', ')}.`);
   if (after !== undefined && !isApprovalId(after)) throw new TypeError('after must be the id of a request.');
@@ -27,6 +30,7 @@ export async function findApproval(
   id: string,
   options: CallOptions & Pick<ListFilter, 'machine'> = {},
 ): Promise<Approval | undefined> {
+  checkOptions(options, [...callOptions, 'machine']);
   if (!isApprovalId(id)) return undefined;
   const { machine } = options;
   const [found] = await list(narrow(outer, options), 'approvals', 'listed::text', { machine }, { id });

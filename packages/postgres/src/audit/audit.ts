@@ -1,8 +1,9 @@
 import type { HistoryEntry, Machine, RejectionCode, Via } from 'statewall';
+import { checkCount, checkOptions } from '#core';
 import { ifInstalled, throwMismatch } from '../calls/installed.js';
 import { jsonProblem, toJson } from '../calls/json.js';
 import { exactId } from '../calls/override.js';
-import { checkCount, refuseScope } from '../calls/shared-function.js';
+import { refuseScope } from '../calls/shared-function.js';
 import { storedId } from '../calls/stored-id.js';
 import { type Context, executorOf, narrow } from '../context.js';
 import { entryColumn, entryOf } from '../history.js';
@@ -43,6 +44,21 @@ export interface AuditPage {
 }
 
 export async function audit(outer: Context, query: AuditQuery = {}): Promise<AuditPage> {
+  checkOptions(query, [
+    'machine',
+    'id',
+    'actor',
+    'runId',
+    'code',
+    'outcome',
+    'via',
+    'since',
+    'until',
+    'limit',
+    'after',
+    'tx',
+    'settings',
+  ]);
   const { machine, id, actor, runId, code, via, since, until, limit = 100, after, tx, settings } = query;
   const context = narrow(outer, { tx, settings });
   refuseScope(context, 'query the audit trail');

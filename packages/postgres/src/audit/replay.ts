@@ -1,6 +1,7 @@
 import type { Machine, RejectionCode } from 'statewall';
+import { checkCount, checkOptions } from '#core';
 import { jsonProblem } from '../calls/json.js';
-import { callShared, checkCount, refuseScope } from '../calls/shared-function.js';
+import { callShared, refuseScope } from '../calls/shared-function.js';
 import { storedId } from '../calls/stored-id.js';
 import { type Context, narrow } from '../context.js';
 import { entryOf } from '../history.js';
@@ -46,6 +47,7 @@ export async function replay(
   proposed: Machine,
   options: ReplayOptions = {},
 ): Promise<ReplayResult> {
+  checkOptions(options, ['since', 'limit', 'tx', 'settings']);
   const { since, limit = 100 } = options;
   const context = narrow(outer, options);
   refuseScope(context, 'replay history');

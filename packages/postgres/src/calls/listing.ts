@@ -1,11 +1,12 @@
 import type { Machine } from 'statewall';
+import { checkCount } from '#core';
 import { type Context, executorOf } from '../context.js';
 import type { Row } from '../database/connection.js';
+import { callOptions } from '../options.js';
 import { entityId } from './entity-id.js';
 import { ifInstalled, throwMismatch } from './installed.js';
 import { storable, toJson } from './json.js';
 import { requestOf } from './request.js';
-import { checkCount } from './shared-function.js';
 
 export interface ListFilter {
   /** Default: each of the client's machines. */
@@ -15,6 +16,8 @@ export interface ListFilter {
   /** From 1 to 1000. Default: 100. */
   readonly limit?: number;
 }
+
+export const listOptions = [...callOptions, 'machine', 'id', 'limit', 'after'] as const;
 
 /** A scope in the database's names for each machine's columns, which must agree. */
 export function requestAcross(context: Context, machines: readonly Machine[]): string {

@@ -25,8 +25,3 @@ export async function callShared<Result>(
 export function refuseScope({ scopes }: Context, task: string): void {
   if (scopes.length > 0) throw new TypeError(`A client with a scope cannot ${task}. Use one without.`);
 }
-
-export function checkCount(name: string, value: number, least: number, most: number): void {
-  if (!Number.isInteger(value) || value < least || value > most)
-    throw new RangeError(`${name} must be a whole number from ${least} to ${most}, not ${value}.`);
-}

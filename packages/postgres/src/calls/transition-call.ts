@@ -5,7 +5,6 @@ import type { Context } from '../context.js';
 import type { Executor } from '../database/executor.js';
 import type { TransitionOptions } from '../options.js';
 import { parseInput } from './input.js';
-import { known } from './known-options.js';
 import { type Request, requestOf } from './request.js';
 import { resultColumnsFor } from './results.js';
 
@@ -47,12 +46,7 @@ export async function prepareCall(
     // In a transaction of Statewall's own, the timeout also covers what guards and `write` wait for.
     keepLockTimeout: !executor.joined || undefined,
   };
-  const request = Object.assign(
-    ofEvent,
-    parsed,
-    requestOf(context, machine, known('transition', options)),
-    extra,
-  );
+  const request = Object.assign(ofEvent, parsed, requestOf(context, machine, options), extra);
   const statement = `select ${resultColumnsFor(context, machine)} from ${functionOf(spec, 'transition')}($1::text, $2::text, $3::text::jsonb) called`;
   return { context, machine, event, request, hasSteps: eventSpec.steps.length > 0, statement };
 }

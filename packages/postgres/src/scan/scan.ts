@@ -1,8 +1,10 @@
 import type { Machine, Violation, ViolationAlert } from 'statewall';
-import { callShared, checkCount, refuseScope } from '../calls/shared-function.js';
+import { checkCount, checkOptions } from '#core';
+import { callShared, refuseScope } from '../calls/shared-function.js';
 import { type Context, narrow } from '../context.js';
 import { type DatabaseHandle, databaseOf } from '../database/database.js';
 import type { CallOptions } from '../options.js';
+import { unscopedOptions } from '../options.js';
 import { quarantineViolators } from '../quarantine.js';
 import { traced } from '../signals/traced.js';
 import { giveAlerts } from './alerts.js';
@@ -66,6 +68,16 @@ export function scan(context: Context, machine: Machine, options: ScanOptions = 
 }
 
 async function scanInBatches(outer: Context, machine: Machine, options: ScanOptions): Promise<ScanResult> {
+  checkOptions(options, [
+    ...unscopedOptions,
+    'limit',
+    'batchSize',
+    'replica',
+    'quarantine',
+    'onViolation',
+    'onProgress',
+    'signal',
+  ]);
   const { limit = 1000, batchSize = 5000, replica, quarantine, onViolation, onProgress, signal } = options;
   checkCount('limit', limit, 0, 1_000_000);
   checkCount('batchSize', batchSize, 1, 100_000);

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Config } from 'statewall';
 import { definitionVersion, describeMachine, schemaName } from '#codegen';
-import { defaultSchema } from '#core';
+import { checkConfigOptions, checkOptions, defaultSchema } from '#core';
 import { type DatabaseHandle, databaseOf } from '../database/database.js';
 import { hasTable } from '../migration-lock.js';
 import { catalogFindings } from './catalog.js';
@@ -22,7 +22,10 @@ export interface Status {
 }
 
 /** Reads the catalog, and reports where it is not what the migrations and the definitions say. It writes nothing. */
-export function status({ db, config, folder }: StatusOptions): Promise<Status> {
+export async function status(options: StatusOptions): Promise<Status> {
+  checkOptions(options, ['db', 'config', 'folder']);
+  const { db, config, folder } = options;
+  checkConfigOptions(config);
   const schema = config.schema ?? defaultSchema;
   const sw = schemaName(schema);
   return databaseOf(db).connection(async (connection) => {

@@ -1,4 +1,5 @@
 import type { Message, MessageHandler } from 'statewall';
+import { checkOptions } from '#core';
 
 /** What Statewall uses of a pg-boss instance, version 10 to 12. */
 export interface PgBossLike {
@@ -16,10 +17,9 @@ export interface PgBossOptions {
  * Makes a job of each message, with the message's id, in the transaction that marks it as delivered.
  * pg-boss's tables must be in the same database, and its queues must exist.
  */
-export function toPgBoss(
-  boss: PgBossLike,
-  { queue = ({ topic }) => topic, options }: PgBossOptions = {},
-): MessageHandler {
+export function toPgBoss(boss: PgBossLike, given: PgBossOptions = {}): MessageHandler {
+  checkOptions(given, ['queue', 'options']);
+  const { queue = ({ topic }: Message) => topic, options } = given;
   return async (message, { tx }) => {
     const name = typeof queue === 'string' ? queue : queue(message);
     if (name === null) return;

@@ -1,4 +1,5 @@
 import type { Message } from 'statewall';
+import { checkCount, checkOptions } from '#core';
 import { type Context, executorOf } from '../context.js';
 
 interface Failing {
@@ -29,9 +30,10 @@ export interface Stuck {
 
 const isStuck = 'delivered_at is null and failures > 0';
 
-export async function stuck(context: Context, { limit = 100 } = {}): Promise<Stuck> {
-  if (!Number.isSafeInteger(limit) || limit < 1)
-    throw new TypeError('limit must be a whole number above zero.');
+export async function stuck(context: Context, options: { limit?: number } = {}): Promise<Stuck> {
+  checkOptions(options, ['limit']);
+  const { limit = 100 } = options;
+  checkCount('limit', limit);
   const { schema } = context;
   const list = async (details: string, source: string, order: string) => {
     const rows = await executorOf(context).read(

@@ -1,9 +1,16 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import type { UntypedDB } from 'statewall';
-import { checkOptions, reportOptions } from '../known-options.js';
-import { checkCount, randomNumbers } from '../random.js';
+import { checkCount, checkOptions } from '#core';
+import { randomNumbers } from '../random.js';
 import { fileFor } from '../report/conclude.js';
-import { conclude, type Finding, type Report, type ReportOptions, verdictOf } from '../report/index.js';
+import {
+  conclude,
+  type Finding,
+  type Report,
+  type ReportOptions,
+  reportOptions,
+  verdictOf,
+} from '../report/index.js';
 import { type Claim, defineClaim } from './claim.js';
 import { count, type Fault, planOf, type Rehearsal, type Strike } from './faults/fault.js';
 import type { Operation } from './history.js';

@@ -1,5 +1,5 @@
 import type { Duration, UntypedDB } from 'statewall';
-import { checkOptions } from '../known-options.js';
+import { checkOptions } from '#core';
 import type { TestDatabase } from '../test-database.js';
 import type { Fault } from './faults/fault.js';
 import type { Intent, Operation } from './history.js';

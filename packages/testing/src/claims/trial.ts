@@ -1,4 +1,4 @@
-import { milliseconds } from '#core';
+import { checkOptions, milliseconds } from '#core';
 import { connectTo } from '../backends.js';
 import { randomNumbers } from '../random.js';
 import {
@@ -159,11 +159,13 @@ class Trial implements Stage {
       },
       pause: (key) => this.pause(String(key)),
       proxy: (service) => wire.open('http', service),
-      exec: (command, args = [], options = {}) =>
-        workers.exec(command, args, {
+      async exec(command, args = [], options = {}) {
+        checkOptions(options, ['env', 'cwd', 'until']);
+        return workers.exec(command, args, {
           ...options,
           env: { ...process.env, DATABASE_URL: url, ...options.env },
-        }),
+        });
+      },
       defer: (cleanUp) => void cleanUps.push(cleanUp),
       random: randomNumbers(seed),
     };

@@ -1,6 +1,6 @@
 import type { Actor, EventInput, EventOf, Machine, RowOf, StateOf, UntypedDB, ValuesOf } from 'statewall';
-import { reportOptions } from '../known-options.js';
 import type { ReportOptions } from '../report/index.js';
+import { reportOptions } from '../report/index.js';
 import type { TestDatabase } from '../test-database.js';
 
 export interface Occasion<M extends Machine = Machine> {
@@ -30,4 +30,4 @@ export interface Fixtures<M extends Machine = Machine, DB = UntypedDB> extends R
   readonly actors?: { readonly [Event in EventOf<M>]?: PerCall<M, Actor> };
 }
 
-export const fixtureOptions = ['database', 'row', 'prepare', 'inputs', 'actors', ...reportOptions];
+export const fixtureOptions = ['database', 'row', 'prepare', 'inputs', 'actors', ...reportOptions] as const;

@@ -6,8 +6,7 @@ import {
   type TransitionResult,
   type UntypedDB,
 } from 'statewall';
-import { timerActor } from '#core';
-import { checkOptions } from '../known-options.js';
+import { checkOptions, timerActor } from '#core';
 import { conclude, type Finding, type Report, rowDifferences, stoppedBy } from '../report/index.js';
 import { tryDirectWrite } from './direct-write.js';
 import { type Fixtures, fixtureOptions } from './fixtures.js';

@@ -7,9 +7,8 @@ import {
   type StateOf,
   type UntypedDB,
 } from 'statewall';
+import { checkCount, checkOptions } from '#core';
 import { runCheck } from '../answers.js';
-import { checkOptions } from '../known-options.js';
-import { checkCount } from '../random.js';
 import {
   conclude,
   type Finding,

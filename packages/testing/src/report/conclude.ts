@@ -10,6 +10,8 @@ export interface ReportOptions {
   readonly allow?: readonly Exclude<Verdict, 'passed'>[];
 }
 
+export const reportOptions = ['reports', 'allow'] as const;
+
 /** How every check ends: its report is kept, and the test fails unless it passed. */
 export async function conclude<R extends Report>(
   report: R,

@@ -1,5 +1,5 @@
 export { failedCheck, reasonOf, stoppedBy } from './blame.js';
-export { conclude, type ReportOptions } from './conclude.js';
+export { conclude, type ReportOptions, reportOptions } from './conclude.js';
 export { type Row, type RowDifference, rowDifferences, type Snapshot, show } from './differences.js';
 export { formatReport, ReportError, writeReport } from './output.js';
 export {

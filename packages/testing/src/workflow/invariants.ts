@@ -1,4 +1,5 @@
 import type { Client } from 'statewall/postgres';
+import { checkOptions } from '#core';
 import { noAnswer, problemsIn } from '../answers.js';
 import { type Blame, type Finding, reasonOf } from '../report/index.js';
 import { within } from '../within.js';
@@ -27,8 +28,12 @@ export type NamedInvariant = Exclude<Invariant, Check> & { readonly name: string
 export function named(invariants: Readonly<Record<string, Invariant>> = {}): NamedInvariant[] {
   return Object.entries(invariants).map(([name, invariant]) => {
     const full = typeof invariant === 'function' ? { check: invariant } : invariant;
-    if (typeof full?.check === 'function') return { ...full, name };
-    throw new TypeError(`The invariant "${name}" must be a function, or an object with the function check.`);
+    if (typeof full?.check !== 'function')
+      throw new TypeError(
+        `The invariant "${name}" must be a function, or an object with the function check.`,
+      );
+    checkOptions(full, ['check', 'settled', 'exercised']);
+    return { ...full, name };
   });
 }
 

@@ -1,8 +1,11 @@
 import { identifier } from '#codegen';
+import { checkOptions } from '#core';
 import type { Job, Probe } from './probe.js';
 
 /** The jobs of pg-boss, read from its tables in the workflow's database. Default schema: `'pgboss'`. */
-export function pgBossProbe({ schema = 'pgboss' }: { readonly schema?: string } = {}): Probe<Job> {
+export function pgBossProbe(options: { readonly schema?: string } = {}): Probe<Job> {
+  checkOptions(options, ['schema']);
+  const { schema = 'pgboss' } = options;
   const jobs = `
     select id, name as queue, data,
       case when state = 'created' and start_after > now() then 'scheduled'

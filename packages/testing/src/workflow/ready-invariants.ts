@@ -1,4 +1,4 @@
-import { checkOptions } from '../known-options.js';
+import { checkOptions } from '#core';
 import { show } from '../report/index.js';
 import type { Check, Invariant } from './invariants.js';
 import { sources } from './state.js';
@@ -29,7 +29,8 @@ type Published =
 
 /** Whatever was published has a committed message in the outbox, so no rollback can have taken its cause away. */
 export function outboxBeforePublishing(where: Published = {}): Invariant {
-  checkOptions(where, ['queues', 'probe', 'id']);
+  if ('probe' in where) checkOptions(where, ['probe', 'id']);
+  else checkOptions(where, ['queues']);
   const check: Check = (state) => {
     const published =
       'probe' in where
@@ -56,11 +57,11 @@ export function outboxBeforePublishing(where: Published = {}): Invariant {
 }
 
 /** `ignore` names the tables and probes that may note a repeat, such as a log. History may note its rejection. */
-export function repeatedWebhookChangesNothing({
-  ignore = [],
-}: {
-  readonly ignore?: readonly string[];
-} = {}): Invariant {
+export function repeatedWebhookChangesNothing(
+  options: { readonly ignore?: readonly string[] } = {},
+): Invariant {
+  checkOptions(options, ['ignore']);
+  const { ignore = [] } = options;
   return {
     check: ({ webhooks }) =>
       webhooks.flatMap(({ event, changes = [] }) => {

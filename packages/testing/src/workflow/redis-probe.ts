@@ -1,3 +1,4 @@
+import { checkOptions } from '#core';
 import type { CacheEntry, Probe } from './probe.js';
 
 /** A client of ioredis, or of node-redis. */
@@ -24,10 +25,9 @@ const script = `
   return entries`;
 
 /** The keys of one Redis server, through your own client. `match` is a pattern as for KEYS. Default: all. */
-export function redisProbe(
-  client: RedisLike,
-  { match = '*' }: { readonly match?: string } = {},
-): Probe<CacheEntry> {
+export function redisProbe(client: RedisLike, options: { readonly match?: string } = {}): Probe<CacheEntry> {
+  checkOptions(options, ['match']);
+  const { match = '*' } = options;
   return {
     async read() {
       const reply = await ('call' in client

@@ -1,6 +1,5 @@
-import { milliseconds } from '#core';
-import { checkOptions, reportOptions } from '../known-options.js';
-import { conclude, type Report, verdictOf } from '../report/index.js';
+import { checkOptions, milliseconds } from '#core';
+import { conclude, type Report, reportOptions, verdictOf } from '../report/index.js';
 import { Attachments } from './attachments.js';
 import { CommitFaults } from './commit-faults.js';
 import { Halt, halt } from './halt.js';

@@ -1,8 +1,8 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Duration, IdOf, Machine, StateOf } from 'statewall';
 import type { Client } from 'statewall/postgres';
-import { milliseconds } from '#core';
-import { show } from '../report/index.js';
+import { checkOptions, milliseconds } from '#core';
+import { reasonOf, show } from '../report/index.js';
 import { Halt, halt } from './halt.js';
 import { type Check, problemsOf } from './invariants.js';
 import { isSame, type Observer } from './observer.js';
@@ -45,9 +45,15 @@ export function createWaits(observer: Observer, timeline: Timeline, client: Clie
 
   async function keepLooking<Found>(
     what: string,
-    { timeout }: WaitOptions = {},
+    options: WaitOptions = {},
     look: (state: WorkflowState, reading: Reading) => Look<Found> | Promise<Look<Found>>,
   ): Promise<Found> {
+    try {
+      checkOptions(options, ['timeout']);
+    } catch (error) {
+      throw halt('waitFor', reasonOf(error), 'harness');
+    }
+    const { timeout } = options;
     const [since, limit] = [timeline.now, timeout ? milliseconds(timeout) : observer.timeout];
     for (let looks = 1; ; looks++) {
       if (log.closed) throw halt('waitFor', `The workflow ended during the wait for ${what}.`, 'harness');

@@ -233,5 +233,5 @@ test('a check that would examine nothing does not pass', async () => {
   expect(findingsIn(misspelt)).toEqual(['unverified', expect.stringContaining('"bill.payed"')]);
   const opaque = await runStep({ probes: { bank: () => [{ held: new Map() }] } }, pay);
   expect(findingsIn(opaque)).toEqual(['unverified', expect.stringContaining('a Map')]);
-  await expect(runStep({ invariant: {} } as never, pay)).rejects.toThrow('"invariant"');
+  await expect(runStep({ invariant: {} } as never, pay)).rejects.toThrow('invariant is not an option');
 });

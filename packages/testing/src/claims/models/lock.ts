@@ -1,5 +1,5 @@
 import type { Duration } from 'statewall';
-import { milliseconds } from '#core';
+import { checkOptions, milliseconds } from '#core';
 import type { Operation } from '../history.js';
 import { type Action, linearizable } from './linearizable.js';
 import {
@@ -22,7 +22,9 @@ const never = Number.POSITIVE_INFINITY;
  * One caller at a time is between `acquire` and `release`, and only that one's `write` takes effect. With
  * a `lease`, another may take over after that long. `read` gives a row for each write that took effect.
  */
-export function lock(read: Read, { lease }: { readonly lease?: Duration } = {}): Model {
+export function lock(read: Read, options: { readonly lease?: Duration } = {}): Model {
+  checkOptions(options, ['lease']);
+  const { lease } = options;
   const term = lease === undefined ? never : milliseconds(lease);
   return {
     name: lease ? 'lease' : 'lock',
