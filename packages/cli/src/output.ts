@@ -1,5 +1,7 @@
 export const exitCodes = { fine: 0, findings: 1, couldNotRun: 2 } as const;
 
+const insufficientPrivilege = '42501';
+
 export function print(text: string): void {
   console.log(harmless(text));
 }
@@ -16,9 +18,13 @@ export function printJson(value: unknown): void {
 
 /** An error as one message, with Postgres's detail and hint, and no stack. */
 export function explain(error: unknown): string {
-  const { message, detail, hint } = Object(error) as { message?: string; detail?: string; hint?: string };
-  const [privileged] = /(?<=permission denied for function )privileged_\w+/.exec(message ?? '') ?? [];
-  const grant = privileged && `The role that ran the migrations can grant EXECUTE on ${privileged}.`;
+  const { code, message = '', detail, hint } = Object(error) as Record<string, string | undefined>;
+  // Postgres names the function in no field but the message, which is in the server's language.
+  const [privileged] = /\bprivileged_\w+/.exec(message) ?? [];
+  const grant =
+    code === insufficientPrivilege &&
+    privileged &&
+    `The role that ran the migrations can grant EXECUTE on ${privileged}.`;
   return [message || String(error), detail, hint ?? grant].filter(Boolean).join('\n');
 }
 

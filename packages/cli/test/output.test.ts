@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { print, printJson } from '../src/output.js';
+import { explain, print, printJson } from '../src/output.js';
 import { timeline } from '../src/timeline.js';
 
 test('no control character reaches the terminal, and JSON keeps its value', () => {
@@ -19,4 +19,14 @@ test('a timeline marks a change that came after its last entry', () => {
   expect(timeline(entries, 'open')).toHaveLength(1);
   expect(timeline(entries, 'shut')[1]).toMatch(/^\(not recorded\) +open → shut$/);
   expect(timeline(entries, undefined)[1]).toMatch(/open → gone$/);
+});
+
+test("a missing privilege is known by its code, whatever the server's language", () => {
+  const advice = 'can grant EXECUTE on privileged_repair';
+  expect(explain({ code: '42501', message: 'keine Berechtigung für Funktion privileged_repair' })).toContain(
+    advice,
+  );
+  expect(
+    explain({ code: 'P0001', message: 'permission denied for function privileged_repair' }),
+  ).not.toContain(advice);
 });
