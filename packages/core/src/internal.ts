@@ -5,4 +5,5 @@ export { milliseconds } from './duration.js';
 export { liveBranches, reachableFrom } from './graph.js';
 export { type InputField, type InputType, inputFields } from './input.js';
 export { timerActor } from './results.js';
+export { asStep, stepThatThrew } from './step-errors.js';
 export { warnings } from './warnings.js';

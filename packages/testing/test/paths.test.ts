@@ -1,6 +1,6 @@
 import { CamelCasePlugin } from 'kysely';
 import { defineMachine, setup } from 'statewall';
-import { proveMachine, walkMachine } from 'statewall/testing';
+import { checkClaim, models, proveMachine, walkMachine } from 'statewall/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { freshDatabase, sharedDatabase } from '../../../test/support/database.js';
@@ -212,6 +212,46 @@ test('a proof fails on a stale definition, a lost message and a timer that may n
 test("a walk reads its check's answer, and refuses a misspelt option", async () => {
   const options = { database, ...fixtures, allow, walks: 1 };
   expect(names(await walkMachine(order, { ...options, check: () => false }))).toEqual(['system: check']);
-  await expect(walkMachine(order, { ...options, checks: () => false })).rejects.toThrow('"checks"');
-  await expect(proveMachine(order, options)).rejects.toThrow('"walks"');
+  await expect(walkMachine(order, { ...options, checks: () => false })).rejects.toThrow(
+    'checks is not an option',
+  );
+  await expect(proveMachine(order, options)).rejects.toThrow('walks is not an option');
+});
+
+describe.each([
+  ['write', { write: ({ row }) => row.lines.length }],
+  ['guard "stocked"', { guards: { stocked: ({ db }) => db.selectFrom('stock').selectAll().execute() } }],
+])('a crash in the %s of an event', (step, steps) => {
+  const crashing = defineMachine({
+    ...definition,
+    states: { cart: {}, placed: { final: true } },
+    events: { place: { from: 'cart', to: 'placed', ...steps } },
+  });
+  const database = sharedDatabase({ setup: tables, machines: [crashing] });
+  const given = { database, row: () => ({}), allow };
+  const claim = {
+    promise: 'An order is placed once',
+    owner: 'Sales',
+    database: async () => ({ ...database, close: async () => {} }),
+    model: models.ledger("select id as key from orders where status = 'placed'"),
+    faults: [],
+    async workload({ client, call }) {
+      const { row } = await client.create(crashing, {});
+      await call({ type: 'apply', key: row.id }, () => client.transition(crashing, row.id, 'place'));
+    },
+  };
+
+  test.each([
+    ['proof', () => proveMachine(crashing, given)],
+    ['walk', () => walkMachine(crashing, given)],
+    ['claim', () => checkClaim(claim, { allow })],
+  ])('fails a %s, and is blamed on the system', async (_kind, check) => {
+    const { verdict, findings } = await check();
+    expect(verdict).toBe('failed');
+    expect(findings[0]).toMatchObject({
+      blame: 'system',
+      message: expect.stringContaining(`The ${step} of "place" threw: `),
+    });
+    expect(findings[0].message).not.toContain('Not exercised');
+  });
 });

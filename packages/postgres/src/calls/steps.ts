@@ -1,5 +1,6 @@
 import type { GuardContext, UntypedDB } from 'statewall';
 import { functionOf } from '#codegen';
+import { asStep } from '#core';
 import type { Connection, Row } from '../database/connection.js';
 import { currentEnclosure, enclose } from '../database/enclosure.js';
 import { kyselyOver } from '../database/kysely-over.js';
@@ -64,7 +65,7 @@ export async function runWithSteps(
 
 async function runGuards({ event }: TransitionCall, step: StepContext): Promise<void> {
   for (const { name, run } of event.guards) {
-    const answer = await run(step);
+    const answer = await asStep(`guard "${name}" of "${event.name}"`, () => run(step));
     if (answer === true) continue;
     throw new Refusal(name, (typeof answer === 'string' && answer) || `the guard "${name}" refused it.`);
   }
@@ -77,7 +78,7 @@ async function runWrite({ event }: TransitionCall, step: StepContext, row: Row):
     throw refusal;
   };
   try {
-    await event.write?.({ ...step, row, before: step.row, reject });
+    await asStep(`write of "${event.name}"`, () => event.write?.({ ...step, row, before: step.row, reject }));
   } catch (error) {
     throw refusal ?? error;
   }

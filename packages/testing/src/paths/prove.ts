@@ -41,7 +41,7 @@ const unexercised = (reason: string): Outcome => ({ message: `Not exercised. ${r
 async function attempt(check: () => Promise<Outcome>): Promise<Outcome> {
   return check().catch((error) => {
     const { message, blame } = stoppedBy('', error);
-    return { ...unexercised(message), blame };
+    return blame === 'system' ? { message, blame } : { ...unexercised(message), blame };
   });
 }
 

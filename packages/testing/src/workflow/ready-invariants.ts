@@ -1,7 +1,7 @@
 import { checkOptions } from '#core';
 import { show } from '../report/index.js';
-import type { Check, Invariant } from './invariants.js';
-import { sources } from './state.js';
+import type { Invariant } from './invariants.js';
+import { sources, type WorkflowState } from './state.js';
 import { listed, shorten, showJob, showUndelivered } from './wording.js';
 
 /** No two rows of a table or a probe share these columns. As in SQL, a key with a NULL is shared with none. */
@@ -31,29 +31,30 @@ type Published =
 export function outboxBeforePublishing(where: Published = {}): Invariant {
   if ('probe' in where) checkOptions(where, ['probe', 'id']);
   else checkOptions(where, ['queues']);
-  const check: Check = (state) => {
-    const published =
-      'probe' in where
-        ? state
-            .rows(where.probe)
-            .map((item) => ({ id: field(where.probe, item, where.id), text: shorten(show(item)) }))
-        : state.jobs
-            .filter(({ queue }) => where.queues?.includes(queue) ?? true)
-            .map(({ id, queue }) => ({ id, text: `The job ${id} in ${queue}` }));
-    const written = new Set<unknown>(state.outbox.map(({ id }) => id));
-    return published
-      .filter(({ id }) => !written.has(id))
-      .map(({ text }) => `${text} has no message in the outbox.`);
+  const queues = 'probe' in where ? undefined : where.queues;
+  const publishedIn = (state: WorkflowState) =>
+    'probe' in where
+      ? state
+          .rows(where.probe)
+          .map((item) => ({ id: field(where.probe, item, where.id), text: shorten(show(item)) }))
+      : state.jobs
+          .filter(({ queue }) => queues?.includes(queue) ?? true)
+          .map(({ id, queue }) => ({ id, text: `The job ${id} in ${queue}` }));
+  return {
+    check(state) {
+      const written = new Set<unknown>(state.outbox.map(({ id }) => id));
+      return publishedIn(state)
+        .filter(({ id }) => !written.has(id))
+        .map(({ text }) => `${text} has no message in the outbox.`);
+    },
+    exercised(state) {
+      const idle = queues?.filter((name) => !state.jobs.some(({ queue }) => queue === name)) ?? [];
+      if (idle.length > 0) return idle.map((name) => `The queue "${name}" has no job to check.`);
+      return (
+        publishedIn(state).length > 0 || 'Nothing was published. Add a step that has a message delivered.'
+      );
+    },
   };
-  if ('probe' in where || !where.queues) return check;
-  const { queues } = where;
-  const exercised: Check = ({ jobs }) =>
-    queues.length === 0
-      ? 'It names no queue.'
-      : queues
-          .filter((name) => !jobs.some(({ queue }) => queue === name))
-          .map((name) => `The queue "${name}" has no job to check.`);
-  return { check, exercised };
 }
 
 /** `ignore` names the tables and probes that may note a repeat, such as a log. History may note its rejection. */

@@ -231,6 +231,14 @@ test('a check that would examine nothing does not pass', async () => {
   const invariants = { first: outboxBeforePublishing({ queues: ['bill.payed'] }) };
   const misspelt = await runStep({ jobs: { read: () => [] }, invariants }, pay);
   expect(findingsIn(misspelt)).toEqual(['unverified', expect.stringContaining('"bill.payed"')]);
+  for (const where of [undefined, { probe: 'broker', id: 'id' }]) {
+    const silent = { jobs: { read: () => [] }, probes: { broker: () => [] } };
+    const report = await runStep(
+      { ...silent, invariants: { first: outboxBeforePublishing(where) } },
+      () => {},
+    );
+    expect(findingsIn(report)).toEqual(['unverified', expect.stringContaining('Nothing was published')]);
+  }
   const opaque = await runStep({ probes: { bank: () => [{ held: new Map() }] } }, pay);
   expect(findingsIn(opaque)).toEqual(['unverified', expect.stringContaining('a Map')]);
   await expect(runStep({ invariant: {} } as never, pay)).rejects.toThrow('invariant is not an option');
