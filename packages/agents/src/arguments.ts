@@ -1,4 +1,5 @@
 import { limits } from 'statewall/postgres';
+import { jsonOrNothing } from '#core';
 import type { Parameters, Shape } from './schema.js';
 
 export interface Arguments {
@@ -23,7 +24,7 @@ export function readArguments(
   sent: unknown,
   redact: readonly string[] = [],
 ): Arguments {
-  const given = typeof sent === 'string' ? fromJson(sent || '{}') : (sent ?? {});
+  const given = typeof sent === 'string' ? jsonOrNothing(sent || '{}') : (sent ?? {});
   if (!isRecord(given))
     return {
       kept: {},
@@ -90,7 +91,7 @@ function read(value: unknown, shape: Shape, path: string[], reading: Reading): u
   if ((wants('number') || wants('integer')) && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(value))
     return isExact(value) ? Number(value) : complain(reading, path, 'has more digits than a number can hold');
   if (wants('date')) return dateOf(value) ?? complain(reading, path, 'must be like 2030-01-31T09:00:00Z');
-  const nested = wants('array') || wants('object') ? fromJson(value) : undefined;
+  const nested = wants('array') || wants('object') ? jsonOrNothing(value) : undefined;
   return typeof nested === 'object' && nested !== null ? read(nested, shape, path, reading) : value;
 }
 
@@ -151,12 +152,4 @@ function complain({ problems, redact }: Reading, path: string[], problem: string
 
 function isRecord(value: unknown): value is Record<string, unknown> {
   return Object.prototype.toString.call(value) === '[object Object]';
-}
-
-function fromJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,5 @@
 import type { Actor, Branch, Machine, MachineEvent } from 'statewall';
+import { anyOf } from '#core';
 
 /** What a model needs to know before it calls: what the event does, from where, and under which conditions. */
 export function describeTool(
@@ -49,8 +50,4 @@ function describeBranch(machine: Machine, { from, to, when }: Branch, index: num
   const edge = `${index > 0 ? 'Otherwise the' : 'The'} ${machine.name} must be ${anyOf(from)}, and ${result}.`;
   const conditions = when.map(({ name, message }) => `${name} (else: ${message})`);
   return conditions.length > 0 ? `${edge} Conditions: ${conditions.join('; ')}` : edge;
-}
-
-function anyOf(states: readonly string[]): string {
-  return states.map((state) => JSON.stringify(state)).join(' or ');
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Machine } from 'statewall';
-import { checkOptions } from '#core';
+import { checkOptions, sortedJson } from '#core';
 import type { Arguments } from './arguments.js';
 import type { Toolbox, ToolCall, ToolResult } from './tool.js';
 
@@ -34,12 +34,7 @@ export function invocationOf(
 
 /** Equal for equal values, in whatever order their fields come. */
 export function digest(...parts: unknown[]): string {
-  const text = JSON.stringify(parts, (_name, value) => {
-    if (typeof value === 'bigint') return String(value);
-    if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-    return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
-  });
-  return createHash('sha256').update(text).digest('base64url');
+  return createHash('sha256').update(sortedJson(parts)).digest('base64url');
 }
 
 class HiddenFault extends Error {}

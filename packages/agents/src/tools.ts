@@ -1,6 +1,6 @@
 import type { Actor, Machine } from 'statewall';
 import type { Client, Scope } from 'statewall/postgres';
-import { checkOptions } from '#core';
+import { bareActor, checkOptions } from '#core';
 import { mayNeedApproval } from './description.js';
 import { eventTool } from './event-tool.js';
 import { approvalTool, entityTool, historyTool } from './read-tools.js';
@@ -89,8 +89,7 @@ function checked(options: ToolOptions): ToolOptions {
       "createTools needs a scope: columns and values, such as { customer_id: 7 }, or 'all'.",
     );
   if (runId !== undefined && typeof runId !== 'string') throw new TypeError('runId must be a string.');
-  // Only these fields, since the actor is part of each key, and a user object may hold anything.
-  return { ...options, actor: { type: actor.type, id: actor.id, onBehalfOf: actor.onBehalfOf } };
+  return { ...options, actor: bareActor(actor) };
 }
 
 function readersOf(machine: Machine): Toolbox['readers'] {

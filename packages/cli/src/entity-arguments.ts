@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { InvalidArgumentError, Option } from 'commander';
 import type { Machine } from 'statewall';
-import { milliseconds } from '#core';
+import { isObject, jsonOrNothing, milliseconds } from '#core';
 
 // How ids and times are typed at the command line.
 
@@ -15,7 +15,7 @@ export function idOf(machine: Machine, text: string): unknown {
   const parts = jsonOrNothing(text);
   if (Array.isArray(parts) && parts.length === machine.key.length)
     return Object.fromEntries(machine.key.map((column, place) => [column, parts[place]]));
-  if (typeof parts === 'object' && parts !== null && !Array.isArray(parts)) return parts;
+  if (isObject(parts)) return parts;
   throw new Error(
     `An id of ${machine.name} is a JSON list, '${JSON.stringify(machine.key)}', and ${text} is none.`,
   );
@@ -53,12 +53,4 @@ export function textOf(file: string): string {
   const bytes = readFileSync(file === '-' ? 0 : file);
   if (!isUtf8(bytes)) throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
   return new TextDecoder().decode(bytes);
-}
-
-function jsonOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -28,10 +28,6 @@ export function explain(error: unknown): string {
   return [message || String(error), detail, hint ?? grant].filter(Boolean).join('\n');
 }
 
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
-}
-
 /** Text from a row must not pass for a line of the report. */
 export function oneLine(text: string): string {
   return text.replaceAll('\n', '\\n');

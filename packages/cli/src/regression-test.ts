@@ -1,7 +1,7 @@
 import type pg from 'pg';
 import type { HistoryEntry, Machine } from 'statewall';
 import { identifier, type MachineSpec, tableSql } from '#codegen';
-import { isWrite } from './timeline.js';
+import { isWrite } from '#core';
 
 export interface RecordedEntity {
   readonly machine: Machine;

@@ -1,7 +1,6 @@
-import type { Actor, HistoryEntry } from 'statewall';
+import type { HistoryEntry } from 'statewall';
+import { actorName, isWrite, stateName } from '#core';
 import { oneLine } from './output.js';
-
-const show = (state: string | null) => state ?? 'NULL';
 
 /** An entry for a person: what happened, then who did it and by which way. */
 export function entryLines(entry: HistoryEntry, subject = ''): string {
@@ -34,7 +33,7 @@ export function timeline(entries: readonly HistoryEntry[], now: string | null | 
   let last: HistoryEntry | undefined;
   const gapTo = (state: string | null | undefined) => {
     const recorded = last?.kind === 'deletion' ? undefined : last?.to;
-    const [from, to] = [recorded, state].map((name) => (name === undefined ? 'gone' : show(name)));
+    const [from, to] = [recorded, state].map((name) => (name === undefined ? 'gone' : stateName(name)));
     return last && recorded !== state ? [oneLine(`(not recorded)            ${from} → ${to}`)] : [];
   };
   const lastWrite = entries.findLast(isWrite);
@@ -46,27 +45,18 @@ export function timeline(entries: readonly HistoryEntry[], now: string | null | 
   });
 }
 
-export function isWrite({ outcome, kind }: HistoryEntry): boolean {
-  return outcome === 'applied' && kind !== 'quarantine' && kind !== 'release';
-}
-
 function headline({ kind, outcome, event, from, to, via, code, violation }: HistoryEntry): string {
   if (outcome === 'rejected') {
     return `REJECTED ${via === 'direct' ? 'direct write' : (event ?? 'create')} (${code})`;
   }
   const what = {
-    creation: `created as ${show(to)}`,
-    baseline: `already there as ${show(to)}`,
-    transition: `${show(from)} → ${show(to)}${event ? ` (${event})` : ''}`,
-    deletion: `deleted as ${show(from)}`,
-    edit: `edited as ${show(from)}`,
+    creation: `created as ${stateName(to)}`,
+    baseline: `already there as ${stateName(to)}`,
+    transition: `${stateName(from)} → ${stateName(to)}${event ? ` (${event})` : ''}`,
+    deletion: `deleted as ${stateName(from)}`,
+    edit: `edited as ${stateName(from)}`,
     quarantine: 'quarantined',
     release: 'released',
   }[kind];
   return `${violation ? 'ILLEGAL ' : via === 'repair' ? 'REPAIR ' : ''}${what}`;
-}
-
-export function actorName(actor: Actor | string | null): string {
-  if (actor === null || typeof actor === 'string') return actor ?? 'no actor';
-  return `${actor.type}:${actor.id}${actor.onBehalfOf ? ` for ${actorName(actor.onBehalfOf)}` : ''}`;
 }

@@ -1,5 +1,6 @@
 import type { ComponentChildren, ComponentType } from 'preact';
-import { actorName, brief } from './format.js';
+import { actorName } from '#core';
+import { brief } from './format.js';
 import { href, type Params, useLocation } from './location.js';
 import { Empty, Heading, Loaded } from './parts/frame.js';
 import { type Setup, useRead } from './server.js';

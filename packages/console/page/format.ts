@@ -1,4 +1,4 @@
-import type { Actor } from 'statewall';
+import { counted } from '#core';
 
 export const whole = (count: number): string => count.toLocaleString('en');
 
@@ -7,16 +7,6 @@ export const brief = (count: number): string =>
 
 export const percent = (share: number): string =>
   share.toLocaleString('en', { style: 'percent', maximumSignificantDigits: 2 });
-
-export const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${whole(count)} ${count === 1 ? one : many}`;
-
-export const stateName = (state: string | null): string => state ?? 'NULL';
-
-export function actorName(actor: Actor | string): string {
-  if (typeof actor === 'string') return actor;
-  return `${actor.type}:${actor.id}${actor.onBehalfOf ? ` for ${actorName(actor.onBehalfOf)}` : ''}`;
-}
 
 const units = [
   ['day', 86_400],

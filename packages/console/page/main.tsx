@@ -1,5 +1,5 @@
 import { options, render } from 'preact';
-import { visible } from '../src/visible.js';
+import { visible } from '#core';
 import { App } from './app.js';
 import { followLinks } from './location.js';
 import { keepToken } from './server.js';

@@ -1,5 +1,6 @@
 import type { Machine } from 'statewall';
 import type { ApprovalStatus } from 'statewall/postgres';
+import { approvalIdForm } from '#core';
 import type { Source } from './api.js';
 import { type Layout, layoutOf } from './diagram/layout.js';
 import type { Query } from './query.js';
@@ -7,7 +8,6 @@ import type { Query } from './query.js';
 export type Reads = ReturnType<typeof readsOver>;
 
 const approvalsPerPage = 50;
-const uuid = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
 /** Each answers `GET /api/<name>`. The page takes its types from here. */
 export function readsOver({ client, database, status, reviewer }: Source) {
@@ -72,7 +72,7 @@ export function readsOver({ client, database, status, reviewer }: Source) {
           'status',
           /^(waiting|granted|approved|denied|stale|expired|all)$/,
         ) as ApprovalStatus,
-        after: query.optional('after', uuid),
+        after: query.optional('after', approvalIdForm),
         limit: approvalsPerPage + 1,
       });
       const requests = found.slice(0, approvalsPerPage);

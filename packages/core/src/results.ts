@@ -114,3 +114,15 @@ export interface HistoryEntry {
   readonly transaction: string;
   readonly definitionVersion: string | null;
 }
+
+export const approvalIdForm = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
+/** Whether an entry says what state its entity was then in. */
+export function isWrite({ outcome, kind }: HistoryEntry): boolean {
+  return outcome === 'applied' && kind !== 'quarantine' && kind !== 'release';
+}
+
+/** Only these fields, since history and keys would otherwise take in whatever else a user object holds. */
+export function bareActor({ type, id, onBehalfOf }: Actor): Actor {
+  return { type, id, onBehalfOf };
+}

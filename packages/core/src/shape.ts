@@ -8,9 +8,11 @@ export function accepts(description: string, test: (value: unknown) => boolean):
 }
 
 // Postgres can store neither a NUL nor half of a surrogate pair.
+export const unstorable = /[\0\p{Surrogate}]/gu;
+
 export const text = accepts(
   'non-empty, well-formed text',
-  (value) => typeof value === 'string' && value !== '' && !/[\0\p{Surrogate}]/u.test(value),
+  (value) => typeof value === 'string' && value !== '' && value.search(unstorable) === -1,
 );
 export const flag = accepts('true or false', (value) => typeof value === 'boolean');
 export const callback = accepts('a function', (value) => typeof value === 'function');

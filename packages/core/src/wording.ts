@@ -1,5 +1,28 @@
-export function quoted(names: readonly string[]): string {
-  return names.map((name) => JSON.stringify(name)).join(', ');
+import type { Actor } from './results.js';
+
+export function quoted(names: readonly (string | number)[], separator = ', '): string {
+  return names.map((name) => JSON.stringify(name)).join(separator);
+}
+
+export const anyOf = (names: readonly string[]): string => quoted(names, ' or ');
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
+}
+
+export const stateName = (state: string | null): string => state ?? 'NULL';
+
+export function actorName(actor: Actor | string | null): string {
+  if (actor === null || typeof actor === 'string') return actor ?? 'no actor';
+  return `${actor.type}:${actor.id}${actor.onBehalfOf ? ` for ${actorName(actor.onBehalfOf)}` : ''}`;
+}
+
+/** Spells out characters that are unseen or that turn text around, since they could disguise what is written. */
+export function visible(text: string): string {
+  return text.replace(
+    /(?![\n\t])[\p{Format}\p{Control}\p{Surrogate}\p{Noncharacter_Code_Point}]/gu,
+    (unseen) => `\\u{${unseen.codePointAt(0)?.toString(16)}}`,
+  );
 }
 
 /** The end of a message about an unknown name: the likely meaning, or else the choices. */

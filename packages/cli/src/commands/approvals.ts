@@ -1,11 +1,11 @@
 import { type Command, Option } from 'commander';
 import type { Approval, ApprovalStatus, Client, DecisionResult } from 'statewall/postgres';
+import { actorName, visible } from '#core';
 import { actorOption, type CallerFlags, scopeOption, settingOption } from '../caller.js';
 import { urlOption } from '../database.js';
 import { jsonOption, machineNamed, type OperatingFlags, wholeNumber, withClient } from '../operating.js';
 import { exitCodes, oneLine, print, printJson } from '../output.js';
 import { configOption } from '../project.js';
-import { actorName } from '../timeline.js';
 
 interface Flags extends OperatingFlags, CallerFlags {
   readonly status: ApprovalStatus | 'all';
@@ -102,9 +102,4 @@ function describe(request: Approval): string {
     decidedBy && `  decided by ${actorName(decidedBy)}${reason ? `: ${reason}` : ''}`,
   ];
   return lines.flatMap((line) => (line ? visible(oneLine(line)) : [])).join('\n');
-}
-
-// A model wrote the proposal, and characters that are unseen, or that turn text around, could disguise it.
-function visible(text: string): string {
-  return text.replace(/[\p{Format}\p{Control}]/gu, (unseen) => `\\u{${unseen.codePointAt(0)?.toString(16)}}`);
 }

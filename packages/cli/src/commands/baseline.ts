@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { type BaselineProgress, baseline } from 'statewall/postgres';
+import { counted } from '#core';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
-import { counted, print } from '../output.js';
+import { print } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 
 export function baselineCommand(program: Command): void {

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Change, describeChanges, readSnapshot } from '#codegen';
+import { counted } from '#core';
 import { earlierSnapshot } from '../earlier-snapshot.js';
 import { exitCodes, print, printError, printJson } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
@@ -41,7 +42,7 @@ const unseen = 'Not compared: the code inside guards and write, and zod checks b
 function summary(changes: readonly Change[], since: string): string {
   if (changes.length === 0) return `No rule has changed since ${since}.`;
   const looser = changes.filter(({ loosens }) => loosens).length;
-  const total = `${changes.length} ${changes.length === 1 ? 'change' : 'changes'} since ${since}`;
+  const total = `${counted(changes.length, 'change')} since ${since}`;
   return `${total}; ${looser || 'none'} ${looser > 1 ? 'loosen' : 'loosens'} a rule.`;
 }
 

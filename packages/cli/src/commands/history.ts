@@ -2,14 +2,14 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { describeMachine } from '#codegen';
-import { defaultSchema } from '#core';
+import { defaultSchema, isWrite, stateName } from '#core';
 import { urlOption } from '../database.js';
 import { idOf, textOf, timeOf } from '../entity-arguments.js';
 import { jsonOption, machineNamed, type OperatingFlags, withClient } from '../operating.js';
 import { oneLine, print, printError, printJson } from '../output.js';
 import { configOption, loadProject } from '../project.js';
 import { regressionTest } from '../regression-test.js';
-import { isWrite, timeline } from '../timeline.js';
+import { timeline } from '../timeline.js';
 
 interface HistoryFlags extends OperatingFlags {
   readonly at?: Date;
@@ -43,7 +43,7 @@ function printTimeline(name: string, id: string, flags: HistoryFlags): Promise<v
     if (flags.json) return printJson(entries);
     const row = await client.inspect(machine, idOf(machine, id));
     for (const lines of timeline(entries, row?.state)) print(lines);
-    const now = row ? `is ${row.state ?? 'NULL'} now` : 'has no row now';
+    const now = row ? `is ${stateName(row.state)} now` : 'has no row now';
     print(oneLine(`${name} ${id} ${now}${entries.length === 0 ? ', and no history' : ''}.`));
   });
 }
@@ -54,7 +54,7 @@ function printState(name: string, id: string, at: Date, flags: HistoryFlags): Pr
     const state = await client.stateAt(machine, idOf(machine, id), at);
     if (flags.json) return printJson({ at, existed: state !== undefined, state: state ?? null });
     const said =
-      state === undefined ? `history knows no ${name} ${id}` : `${name} ${id} was ${state ?? 'NULL'}`;
+      state === undefined ? `history knows no ${name} ${id}` : `${name} ${id} was ${stateName(state)}`;
     print(oneLine(`At ${at.toISOString()}, ${said}.`));
   });
 }

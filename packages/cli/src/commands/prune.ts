@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
+import { counted } from '#core';
 import { urlOption } from '../database.js';
 import { jsonOption, type OperatingFlags, withWorker } from '../operating.js';
-import { counted, print, printJson } from '../output.js';
+import { print, printJson } from '../output.js';
 import { configOption } from '../project.js';
 
 export function pruneCommand(program: Command): void {

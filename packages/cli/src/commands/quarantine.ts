@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import type { Actor } from 'statewall';
+import { counted } from '#core';
 import { actorOption } from '../caller.js';
 import { urlOption } from '../database.js';
 import { idOf, idsFileOption, idsOf, showId } from '../entity-arguments.js';
 import { jsonOption, machineNamed, type OperatingFlags, wholeNumber, withClient } from '../operating.js';
-import { counted, oneLine, print, printJson } from '../output.js';
+import { oneLine, print, printJson } from '../output.js';
 import { configOption } from '../project.js';
 
 export interface OverrideFlags extends OperatingFlags {

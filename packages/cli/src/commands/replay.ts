@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { ReplayOptions, ReplayResult } from 'statewall/postgres';
+import { counted } from '#core';
 import { urlOption } from '../database.js';
 import { showId, timeOf } from '../entity-arguments.js';
 import { jsonOption, machinesNamed, type OperatingFlags, wholeNumber, withClient } from '../operating.js';
-import { counted, exitCodes, oneLine, print, printJson } from '../output.js';
+import { exitCodes, oneLine, print, printJson } from '../output.js';
 import { configOption } from '../project.js';
 
 export function replayCommand(program: Command): void {

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { defaultSchema } from '#core';
+import { counted, defaultSchema } from '#core';
 import { type AdoptionReport, type ObservedWrites, type RowFinding, readReport } from '../adoption-report.js';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
 import { timeOf } from '../entity-arguments.js';
-import { counted, exitCodes, print, printJson } from '../output.js';
+import { exitCodes, print, printJson } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 
 interface Flags extends ProjectFlags, DatabaseFlags {

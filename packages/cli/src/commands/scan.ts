@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { Machine } from 'statewall';
 import type { Client, ScanOptions, ScanProgress, ScanResult } from 'statewall/postgres';
+import { counted } from '#core';
 import { urlOption, withPool } from '../database.js';
 import { jsonOption, machinesNamed, type OperatingFlags, wholeNumber, withClient } from '../operating.js';
-import { counted, exitCodes, oneLine, print, printError, printJson } from '../output.js';
+import { exitCodes, oneLine, print, printError, printJson } from '../output.js';
 import { configOption } from '../project.js';
 
 interface ScanFlags extends OperatingFlags {

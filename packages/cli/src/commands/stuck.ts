@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { Stuck, Worker } from 'statewall/postgres';
+import { counted } from '#core';
 import { urlOption } from '../database.js';
 import { jsonOption, type OperatingFlags, wholeNumber, withWorker } from '../operating.js';
-import { counted, exitCodes, oneLine, print, printJson } from '../output.js';
+import { exitCodes, oneLine, print, printJson } from '../output.js';
 import { configOption } from '../project.js';
 
 interface StuckFlags extends OperatingFlags {

@@ -1,4 +1,4 @@
-import { counted } from '../output.js';
+import { counted } from '#core';
 import type { Survey } from './survey.js';
 
 export const blankConfig = `import { defineConfig } from 'statewall';

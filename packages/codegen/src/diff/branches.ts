@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { quoted } from '#core';
 import type { BranchSpec, ConditionSpec } from '../spec.js';
 import {
   compareFields,
@@ -9,7 +10,6 @@ import {
   loosening,
   members,
   nameOf,
-  quoted,
 } from './compare.js';
 
 /** A branch as one state sees it. */

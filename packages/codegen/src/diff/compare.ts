@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { quoted } from '#core';
 import type { ConditionSpec } from '../spec.js';
 
 export interface Difference {
@@ -9,9 +10,6 @@ export interface Difference {
 
 export const loosening = (text: string): Difference[] => [{ text, loosens: true }];
 export const harmless = (text: string): Difference[] => [{ text, loosens: false }];
-
-export const quoted = (names: readonly (string | number)[]) =>
-  names.map((name) => JSON.stringify(name)).join(', ');
 
 export const without = <Item>(items: readonly Item[], others: readonly Item[]) =>
   items.filter((item) => !others.includes(item));

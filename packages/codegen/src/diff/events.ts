@@ -1,4 +1,5 @@
 import type { InputField } from '#core';
+import { quoted } from '#core';
 import type { EventSpec } from '../spec.js';
 import { branchChanges, describeEdges } from './branches.js';
 import {
@@ -10,7 +11,6 @@ import {
   loosening,
   members,
   nameOf,
-  quoted,
   without,
 } from './compare.js';
 

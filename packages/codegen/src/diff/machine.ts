@@ -1,4 +1,5 @@
 import type { Mode } from 'statewall';
+import { quoted } from '#core';
 import { renamesBetween } from '../machine-steps.js';
 import type { MachineSpec } from '../spec.js';
 import {
@@ -11,7 +12,6 @@ import {
   loosening,
   members,
   nameOf,
-  quoted,
   without,
 } from './compare.js';
 import { eventChanges } from './events.js';

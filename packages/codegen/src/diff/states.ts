@@ -1,3 +1,4 @@
+import { quoted } from '#core';
 import { movesBetween } from '../machine-steps.js';
 import { literal } from '../quote.js';
 import type { MachineSpec, StateSpec } from '../spec.js';
@@ -10,7 +11,6 @@ import {
   loosening,
   members,
   nameOf,
-  quoted,
 } from './compare.js';
 
 const subject = (name: string) => `State ${quoted([name])}`;

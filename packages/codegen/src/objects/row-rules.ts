@@ -1,3 +1,4 @@
+import { anyOf } from '#core';
 import { digest, fitName, identifier } from '../quote.js';
 import { storedValuesSql, tableSql } from '../row-sql.js';
 import type { MachineSpec } from '../spec.js';
@@ -65,8 +66,4 @@ function ruleName(spec: MachineSpec, rule: string): string {
     `statewall_${spec.name}_${rule}`,
     `_${digest(JSON.stringify([spec.schema, spec.name, rule]), 6)}`,
   );
-}
-
-function anyOf(states: readonly string[]): string {
-  return states.map((state) => JSON.stringify(state)).join(' or ');
 }

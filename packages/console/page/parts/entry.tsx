@@ -1,5 +1,5 @@
 import type { HistoryEntry } from 'statewall';
-import { actorName } from '../format.js';
+import { actorName } from '#core';
 import type { Answer, Sent } from '../server.js';
 import { Table } from './frame.js';
 import { EntityLink, Move, State, Time } from './values.js';

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Params } from '../location.js';
+import type { ViewProps } from '../views/view.js';
 
 /** Filters are the address: a change submits the form. */
 export function Filters({ path, children }: { path: string; children: ComponentChildren }) {
@@ -55,4 +56,10 @@ function useSynced(value: string) {
     if (input.current) input.current.value = value;
   }, [value]);
   return input;
+}
+
+export function MachineChoice({ params, setup }: Pick<ViewProps, 'params' | 'setup'>) {
+  return (
+    <Choice label="Machine" name="machine" params={params} options={setup.machines.map(({ name }) => name)} />
+  );
 }

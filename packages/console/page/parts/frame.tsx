@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { visible } from '../../src/visible.js';
+import { visible } from '#core';
 import type { Reading } from '../server.js';
 
 interface Titled {

@@ -1,4 +1,5 @@
-import { counted, percent, span, whole } from '../format.js';
+import { counted } from '#core';
+import { percent, span, whole } from '../format.js';
 import { href } from '../location.js';
 import { type Answer, useRead } from '../server.js';
 import { Failure, Notice } from './frame.js';

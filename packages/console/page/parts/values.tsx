@@ -1,5 +1,6 @@
 import { Fragment } from 'preact';
-import { moment, stateName } from '../format.js';
+import { stateName } from '#core';
+import { moment } from '../format.js';
 import { href } from '../location.js';
 
 export function Time({ at }: { at: string }) {

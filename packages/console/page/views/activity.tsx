@@ -2,7 +2,7 @@ import type { RejectionCode } from 'statewall';
 import { moment } from '../format.js';
 import { href } from '../location.js';
 import { EntryTable } from '../parts/entry.js';
-import { Choice, Filters, Typed } from '../parts/filters.js';
+import { Choice, Filters, MachineChoice, Typed } from '../parts/filters.js';
 import { Card, Empty, Heading, Loaded, Pager } from '../parts/frame.js';
 import { useRead } from '../server.js';
 import type { ViewProps } from './view.js';
@@ -56,12 +56,7 @@ function Activity({ setup, params, kind, paths }: ViewProps & { kind: string; pa
   return (
     <Card>
       <Filters path={path}>
-        <Choice
-          label="Machine"
-          name="machine"
-          params={params}
-          options={setup.machines.map(({ name }) => name)}
-        />
+        <MachineChoice params={params} setup={setup} />
         <Choice label="Code" name="code" params={params} options={rejectionCodes} />
         {paths && <Choice label="Path" name="via" params={params} options={paths} />}
         <Typed

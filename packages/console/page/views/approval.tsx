@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
+import { actorName } from '#core';
 import type { Decision } from '../../src/api.js';
-import { actorName, moment } from '../format.js';
+import { moment } from '../format.js';
 import { Card, Empty, Heading, Loaded, Notice, Table } from '../parts/frame.js';
 import { EntityLink, Fields, inOrder, Move, Time, Value } from '../parts/values.js';
 import { decide, type Setup, useRead } from '../server.js';

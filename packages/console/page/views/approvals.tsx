@@ -1,6 +1,6 @@
-import { actorName } from '../format.js';
+import { actorName } from '#core';
 import { href } from '../location.js';
-import { Choice, Filters } from '../parts/filters.js';
+import { Choice, Filters, MachineChoice } from '../parts/filters.js';
 import { Card, Empty, Heading, Loaded, Pager, Table } from '../parts/frame.js';
 import { inOrder, Time, Value } from '../parts/values.js';
 import { type Answer, type MachineSummary, useRead } from '../server.js';
@@ -29,12 +29,7 @@ export function Approvals({ setup, params }: ViewProps) {
       <Card>
         <Filters path="/approvals">
           <Choice label="Status" name="status" params={params} options={statuses} unset="waiting" />
-          <Choice
-            label="Machine"
-            name="machine"
-            params={params}
-            options={setup.machines.map(({ name }) => name)}
-          />
+          <MachineChoice params={params} setup={setup} />
         </Filters>
         {/* New requests join at the end, and the decision is made on a page that holds still. */}
         <Loaded reading={useRead('approvals', params, { live: true })}>

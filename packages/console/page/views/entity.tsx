@@ -1,4 +1,4 @@
-import { actorName, stateName } from '../format.js';
+import { actorName, stateName } from '#core';
 import { href, type Params } from '../location.js';
 import { Diagram } from '../parts/diagram.js';
 import { Typed } from '../parts/filters.js';

@@ -1,7 +1,7 @@
 import { span } from '../format.js';
 import { href } from '../location.js';
 import { authorOf, Headline } from '../parts/entry.js';
-import { Choice, Filters } from '../parts/filters.js';
+import { Filters, MachineChoice } from '../parts/filters.js';
 import { Card, Empty, Heading, Loaded, Pager, Table } from '../parts/frame.js';
 import { EntityLink, Time } from '../parts/values.js';
 import { type Answer, useRead } from '../server.js';
@@ -60,12 +60,7 @@ function Flagged({
   return (
     <Card>
       <Filters path={path}>
-        <Choice
-          label="Machine"
-          name="machine"
-          params={params}
-          options={setup.machines.map(({ name }) => name)}
-        />
+        <MachineChoice params={params} setup={setup} />
       </Filters>
       <Loaded reading={useRead(list, params)}>
         {({ items, next }) => (

@@ -1,6 +1,6 @@
 import { type ComponentChildren, Fragment } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { actorName } from '../format.js';
+import { actorName } from '#core';
 import { href, type Params } from '../location.js';
 import { authorOf, type Entry, Headline, toneOf } from '../parts/entry.js';
 import { Card, Empty, Loaded, Pager } from '../parts/frame.js';

@@ -1,4 +1,4 @@
-import { visible } from '../visible.js';
+import { visible } from '#core';
 import type { Arrow, Way } from './chart.js';
 
 /** One line of an arrow's label. */

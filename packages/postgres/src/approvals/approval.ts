@@ -1,4 +1,5 @@
 import type { Actor, Rejection, Success } from 'statewall';
+import { approvalIdForm } from '#core';
 
 /**
  * `granted` is for a wrapped tool: it was approved, and applies when the tool is called again. A request
@@ -47,5 +48,5 @@ export interface Decided {
 export type DecisionResult = Decided | Rejection;
 
 export function isApprovalId(id: unknown): id is string {
-  return typeof id === 'string' && /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(id);
+  return typeof id === 'string' && approvalIdForm.test(id);
 }

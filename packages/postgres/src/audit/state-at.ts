@@ -1,4 +1,5 @@
 import type { Machine } from 'statewall';
+import { isWrite } from '#core';
 import type { Context } from '../context.js';
 import { history } from '../history.js';
 import type { CallOptions } from '../options.js';
@@ -12,11 +13,8 @@ export async function stateAt(
 ): Promise<string | null | undefined> {
   if (!(time instanceof Date) || Number.isNaN(time.getTime()))
     throw new TypeError('time must be a valid Date.');
-  const last = (await history(context, machine, id, options))
-    .filter(
-      ({ outcome, kind, at }) =>
-        outcome === 'applied' && kind !== 'quarantine' && kind !== 'release' && at <= time,
-    )
-    .at(-1);
+  const last = (await history(context, machine, id, options)).findLast(
+    (entry) => isWrite(entry) && entry.at <= time,
+  );
   return last?.kind === 'deletion' ? undefined : last?.to;
 }

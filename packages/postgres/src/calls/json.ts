@@ -1,7 +1,5 @@
+import { unstorable } from '#core';
 import { limits } from '../limits.js';
-
-// Postgres can store neither a NUL nor half of a surrogate pair.
-const unstorable = /[\0\p{Surrogate}]/gu;
 
 export function isStorable(text: string): boolean {
   return text.search(unstorable) === -1;

@@ -1,5 +1,6 @@
-import type { Actor, Machine } from 'statewall';
+import type { Machine } from 'statewall';
 import { columnName } from '#codegen';
+import { bareActor } from '#core';
 import type { Context } from '../context.js';
 import { limits } from '../limits.js';
 import type { TransitionOptions } from '../options.js';
@@ -22,7 +23,7 @@ export function requestOf(context: Context, machine: Machine, options: Transitio
     lockTimeout: context.lockTimeout,
   };
   const details = {
-    actor: actorOf(context.actor),
+    actor: context.actor && bareActor(context.actor),
     idempotencyKey,
     expectedVersion,
     lease,
@@ -37,11 +38,6 @@ export function requestOf(context: Context, machine: Machine, options: Transitio
   if (context.actor && !request.actor)
     request.actor = { type: storable(String(context.actor.type).slice(0, 100)) };
   return request;
-}
-
-// Only these fields, since history would otherwise keep whatever else a user object holds.
-function actorOf(actor: Actor | undefined): Actor | undefined {
-  return actor && { type: actor.type, id: actor.id, onBehalfOf: actor.onBehalfOf };
 }
 
 function scopeOf(machine: Machine, scope: object): object {

@@ -1,13 +1,10 @@
 import type { Machine } from 'statewall';
+import { jsonOrNothing } from '#core';
 
 /** An id as history spells it, in the form that calls take. One that no row can have stays text. */
 export function storedId(machine: Machine, text: string): unknown {
   if (!machine.compositeKey) return text;
-  try {
-    const parts: unknown = JSON.parse(text);
-    if (!Array.isArray(parts)) return text;
-    return Object.fromEntries(machine.key.map((column, place) => [column, parts[place]]));
-  } catch {
-    return text;
-  }
+  const parts = jsonOrNothing(text);
+  if (!Array.isArray(parts)) return text;
+  return Object.fromEntries(machine.key.map((column, place) => [column, parts[place]]));
 }

@@ -1,10 +1,11 @@
 import { isOperationNodeSource } from 'kysely';
 import type { Machine } from 'statewall';
 import { columnName } from '#codegen';
+import { isObject } from '#core';
 
 /** A row to insert, with the database's column names, and values that read as a driver's would. */
 export function rowValues(machine: Machine, values: object): object {
-  if (typeof values !== 'object' || values === null || Array.isArray(values)) {
+  if (!isObject(values)) {
     throw new TypeError('A row to insert must be an object of columns and values.');
   }
   return Object.fromEntries(

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import type { UntypedDB } from 'statewall';
-import { checkCount, checkOptions } from '#core';
+import { checkCount, checkOptions, counted } from '#core';
 import { randomNumbers } from '../random.js';
 import { fileFor } from '../report/conclude.js';
 import {
@@ -12,7 +12,7 @@ import {
   verdictOf,
 } from '../report/index.js';
 import { type Claim, defineClaim } from './claim.js';
-import { count, type Fault, planOf, type Rehearsal, type Strike } from './faults/fault.js';
+import { type Fault, planOf, type Rehearsal, type Strike } from './faults/fault.js';
 import type { Operation } from './history.js';
 import { readSavedRun, type SavedRun, savedText } from './saved-run.js';
 import { runTrial, type TrialResult } from './trial.js';
@@ -60,7 +60,7 @@ export async function checkClaim<DB = UntypedDB>(
   for (const { name } of claim.faults) {
     const { evidence } = tried.find((one) => one.name === name) ?? {};
     const landed = evidence?.length
-      ? `landed at ${evidence.length} of ${count(places.get(name) ?? 0, 'place')}. ${evidence.at(-1)}`
+      ? `landed at ${evidence.length} of ${counted(places.get(name) ?? 0, 'place')}. ${evidence.at(-1)}`
       : 'did not land';
     facts[`Fault "${name}"`] = evidence ? landed : 'not tried';
   }

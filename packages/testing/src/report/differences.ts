@@ -1,3 +1,5 @@
+import { sortedJson } from '#core';
+
 export type Row = Readonly<Record<string, unknown>>;
 
 /** Rows by table, or by any other place that holds state. With no `key`, a row is known by all its values. */
@@ -46,13 +48,7 @@ const pick = (row: Row | undefined, columns: readonly string[]): Row =>
 
 /** A value as JSON on one line, with its keys in order, so that equal values give equal text. */
 export function show(value: unknown): string {
-  return JSON.stringify(value, canonical) ?? 'undefined';
-}
-
-function canonical(_key: string, value: unknown): unknown {
-  if (typeof value === 'bigint') return String(value);
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+  return sortedJson(value) ?? 'undefined';
 }
 
 /** `status="paid" amount=5` */

@@ -68,5 +68,3 @@ export interface Stage {
   /** `confirm` is asked at the end of the run, for evidence that only comes later. */
   landed(evidence: string, confirm?: () => boolean): void;
 }
-
-export const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? '' : 's'}`;

@@ -1,8 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
+import { counted } from '#core';
 import type { RowDifference } from '../../report/index.js';
 import { describeIntent } from '../history.js';
 import type { Watcher } from '../wire.js';
-import { type Commit, count, defineFault, type Fault, type Stage } from './fault.js';
+import { type Commit, defineFault, type Fault, type Stage } from './fault.js';
 
 interface WireFault {
   readonly name: string;
@@ -49,7 +50,7 @@ function onTheWire({ name, hint = throughTheProxy, suits, side, harm, cuts }: Wi
 
 function committed(changes: RowDifference[]): string {
   const tables = [...new Set(changes.map(({ table }) => table))].join(', ');
-  return `another connection saw ${count(changes.length, 'row')} committed (${tables})`;
+  return `another connection saw ${counted(changes.length, 'row')} committed (${tables})`;
 }
 
 /** The work commits, and the caller never hears of it. */

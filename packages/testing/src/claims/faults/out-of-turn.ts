@@ -1,8 +1,9 @@
 import type { UntypedDB } from 'statewall';
+import { counted } from '#core';
 import { rowDifferences } from '../../report/index.js';
 import type { Run } from '../claim.js';
 import { describeIntent, type Operation } from '../history.js';
-import { count, defineFault, type Fault, type Meanwhile, type Rehearsal, type Stage } from './fault.js';
+import { defineFault, type Fault, type Meanwhile, type Rehearsal, type Stage } from './fault.js';
 
 /** A call that has succeeded arrives again. */
 export function duplicateDelivery(): Fault {
@@ -94,7 +95,7 @@ async function intervene<DB>(stage: Stage, meanwhile: Meanwhile<DB>, key: string
     .slice(known)
     .filter((operation) => operation.key === key && operation.outcome === 'ok' && operation.type !== 'read');
   if (!calls[0] || changes.length === 0) return undefined;
-  return { calls, evidence: `"${describeIntent(calls[0])}" changed ${count(changes.length, 'row')}` };
+  return { calls, evidence: `"${describeIntent(calls[0])}" changed ${counted(changes.length, 'row')}` };
 }
 
 /** Asks, at the end, whether such an operation has completed since now. */
