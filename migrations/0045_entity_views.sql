@@ -42,10 +42,27 @@ begin
       select jsonb_build_object('rule', f.rule, 'message', f.message) from statewall.findings f
       where f.machine = $1 and f.entity_id = entity order by f.rule),
     'path', array(
-      select jsonb_build_object('from', from_state, 'to', to_state, 'count', count(*)) from (
+      select jsonb_build_object('from', from_state, 'to', to_state, 'event', event, 'count', count(*)) from (
         select * from statewall.state_entries($1, born + 1) h where h.entity_id = entity
         order by h.seq desc limit (request ->> 'reach')::integer) latest
-      where kind <> 'edit' group by from_state, to_state order by min(seq)));
+      where kind <> 'edit' group by from_state, to_state, event order by min(seq)));
+end $$;
+
+-- Where a waiting request's own input leads, or why it would be rejected. Guards and row rules are not judged.
+create function statewall.view_outlook(machine text, request jsonb) returns jsonb
+language plpgsql as $$
+declare
+  installed constant statewall.machines := statewall.hold_machine(machine, request);
+  asked statewall.approvals;
+  verdict jsonb;
+begin
+  select * into asked from statewall.approvals a where a.id = ($2 ->> 'id')::uuid and a.machine = $1;
+  execute format(
+    'select coalesce(statewall.check_quarantine($1, $2), statewall.%I("row", state, $3, $4, $5))
+     from statewall.%I($2) where statewall.approval_status($6, version) = ''waiting''',
+    installed.definition #>> '{functions,check}', installed.definition #>> '{functions,find}')
+  into verdict using machine, asked.entity_id, asked.event, asked.actor, asked.sealed -> 'input', asked;
+  return jsonb_build_object('to', verdict -> 'to', 'reason', verdict -> 'reason');
 end $$;
 
 -- Entries and receipts, which share one sequence, newest first and from the number `from` down.

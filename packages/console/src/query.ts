@@ -14,8 +14,8 @@ export class Query {
     throw new HTTPException(400, { message: `The address has a "${name}" that cannot be read: ${value}` });
   }
 
-  required(name: string): string {
-    const value = this.optional(name);
+  required(name: string, form?: RegExp): string {
+    const value = this.optional(name, form);
     if (value === undefined) throw new HTTPException(400, { message: `The address has no "${name}".` });
     return value;
   }

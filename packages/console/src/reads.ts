@@ -79,6 +79,7 @@ export function readsOver({ client, database, status, reviewer }: Source) {
       return { requests, next: found.length > requests.length ? requests.at(-1)?.id : undefined };
     },
     approval: async (query: Query) => (await client.approval(query.required('id'))) ?? null,
+    outlook: (query: Query) => views.outlook(query.machine(), query.required('id', approvalIdForm)),
   };
 }
 

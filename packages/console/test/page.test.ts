@@ -2,12 +2,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { defineMachine } from 'statewall';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { z } from 'zod';
 import { needsChromium, sharedBrowser } from '../../../test/support/browser.js';
 import { bin, root, userProject } from '../../../test/support/cli.js';
-import { serverTest } from '../../../test/support/database.js';
+import { freshDatabase, serverTest } from '../../../test/support/database.js';
 import { withTriggersOff } from '../../../test/support/tamper.js';
-import { claim, markup } from './machines.js';
+import { claim, claimsTable, lifecycle, markup } from './machines.js';
 import { argument, claims, consoleOver, reviewer } from './support.js';
 
 // Chromium and the command start slowly on a busy machine.
@@ -140,4 +142,84 @@ pageTest('a read-only console leads from a finding to its write, and shows drift
   await page.goto(`${origin}/approval?id=${requests[0].id}`);
   await shows('This console is read-only');
   expect(await page.getByRole('button').count()).toBe(0);
+});
+
+pageTest('a diagram of 30 states opens legibly, with each count beside its own event', async () => {
+  const { machine } = lifecycle('ironic_provision_state');
+  const database = await freshDatabase({
+    machines: [machine],
+    setup: `create table ${machine.table} (id integer primary key, status text not null)`,
+  });
+  await database.client.create(machine, { id: 1 });
+  // "clean" and "provide" share an arrow, and "clean" stands first.
+  for (const event of ['manage', 'done', 'provide', 'manage', 'provide'])
+    await database.client.transitionOrThrow(machine, 1, event);
+  const { url, origin } = await consoleOver(database);
+  const { page, shows } = await open(url);
+  const shared = page.locator('.arrow', { hasText: /clean.*provide/ }).locator('text');
+  const smallestText = () =>
+    page
+      .locator('.diagram text')
+      .evaluateAll((texts) =>
+        Math.min(
+          ...texts.map((text) => Number.parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a),
+        ),
+      );
+
+  await page.goto(`${origin}/machine?machine=${machine.name}`);
+  await expect.poll(() => shared.allTextContents(), { timeout: 20_000 }).toEqual(['clean', 'provide 2']);
+  expect(await smallestText()).toBeGreaterThan(11);
+  await shows('Scroll to see all 30 states');
+  await page.getByRole('button', { name: 'Fit to width' }).click();
+  expect(await page.locator('.diagram').evaluate((frame) => frame.scrollWidth - frame.clientWidth)).toBe(0);
+
+  await page.goto(`${origin}/entity?machine=${machine.name}&id=1`);
+  await expect.poll(() => shared.allTextContents(), { timeout: 20_000 }).toEqual(['clean', 'provide ×2']);
+  const [frame, now] = [
+    await page.locator('.diagram').boundingBox(),
+    await page.locator('.current').boundingBox(),
+  ];
+  expect(now.x).toBeGreaterThan(frame.x);
+  expect(now.x + now.width).toBeLessThan(frame.x + frame.width);
+});
+
+pageTest("a request's expected change is the one that approving it makes", async () => {
+  const whole = { message: 'It is a part.', check: (eb, { input }) => eb('amount', '=', input.amount) };
+  const payable = defineMachine({
+    name: 'claim',
+    table: 'claims',
+    initial: 'open',
+    states: { open: {}, paid: {}, part_paid: {} },
+    events: {
+      pay: {
+        from: 'open',
+        branches: [{ to: 'paid', when: { whole } }, { to: 'part_paid' }],
+        input: z.object({ amount: z.int() }),
+        redact: ['amount'],
+        approval: { by: ['user'] },
+      },
+    },
+  });
+  const database = await freshDatabase({ machines: [payable], setup: claimsTable });
+  const { client } = database;
+  const { url, origin } = await consoleOver(database, { reviewer });
+  const { page, region, shows } = await open(url);
+  async function openRequest(id: number, amount: number) {
+    await client.create(payable, { id, amount: 100 });
+    const actor = { type: 'agent', id: 'bot' };
+    const { approvalId } = await client.transition(payable, id, 'pay', { input: { amount }, actor });
+    await page.goto(`${origin}/approval?id=${approvalId}`);
+  }
+
+  await openRequest(1, 40);
+  await shows('Expected changeopen → part_paid', region('Proposal'));
+  await page.getByRole('button', { name: 'Approve' }).click();
+  await shows('The change was applied.');
+  expect(await database.query('select status from claims')).toEqual([{ status: 'part_paid' }]);
+
+  await openRequest(2, 100);
+  await shows('Expected changeopen → paid', region('Proposal'));
+  await client.quarantine(payable, 2, { actor: reviewer, reason: 'Under review.' });
+  await page.reload();
+  await shows('None. It would be rejected now', region('Proposal'));
 });

@@ -2,11 +2,16 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { PlacedArrow, PlacedState } from '../../src/diagram/layout.js';
 import type { Answer } from '../server.js';
 
-/** What a view lays over a state or an arrow. */
+/** What a view lays over a state. */
 export interface Overlay {
   readonly text?: string;
   readonly look?: 'faint' | 'taken' | 'current';
-  /** For an arrow: from 0 to 1. */
+}
+
+export interface ArrowOverlay extends Pick<Overlay, 'look'> {
+  /** Several events may share an arrow. */
+  readonly textOf?: (event: string) => string | false;
+  /** From 0 to 1. */
   readonly weight?: number;
 }
 
@@ -14,19 +19,25 @@ interface DiagramProps {
   readonly label: string;
   readonly layout: Answer<'layout'>;
   readonly state: (name: string) => Overlay;
-  readonly arrow: (from: string, to: string) => Overlay;
+  readonly arrow: (from: string, to: string) => ArrowOverlay;
 }
 
 const lineHeight = 14;
-const widestAtFullSize = 1150;
-/** Fitted to a screen, a wider one has labels too small to read. */
-const widestToFit = 1500;
+/** Shrunk further, its labels are too small to read. */
+const leastScale = 0.8;
 
 export function Diagram({ label, layout, state, arrow }: DiagramProps) {
   const [pointedAt, setPointedAt] = useState<string>();
   const [, , width] = layout.box;
-  const [isFullSize, setFullSize] = useState(width > widestToFit);
+  const [room, setRoom] = useState(width);
+  const [choice, setFullSize] = useState<boolean>();
+  const isFullSize = room < width && (choice ?? room < leastScale * width);
   const frame = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([seen]) => setRoom(seen?.contentRect.width ?? width));
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, [width]);
   useLayoutEffect(() => {
     if (isFullSize && frame.current) centre(frame.current);
   }, [isFullSize]);
@@ -41,7 +52,7 @@ export function Diagram({ label, layout, state, arrow }: DiagramProps) {
           role="img"
           aria-label={label}
           viewBox={layout.box.join(' ')}
-          width={width * (width < 800 ? 1.15 : width > widestToFit ? 0.8 : 1)}
+          width={width * (width < 800 ? 1.15 : 1)}
         >
           {layout.starts.map(({ at: [x, y], line, tip }) => (
             <g key={line} class="arrow">
@@ -68,7 +79,8 @@ export function Diagram({ label, layout, state, arrow }: DiagramProps) {
         <span class="tool">agent tool</span>
         <span class="timed">timer</span>
         <span>[condition]</span>
-        {width > widestAtFullSize && (
+        {isFullSize && <strong>Scroll to see all {layout.states.length} states</strong>}
+        {room < width && (
           <button type="button" onClick={() => setFullSize(!isFullSize)}>
             {isFullSize ? 'Fit to width' : 'Full size'}
           </button>
@@ -78,6 +90,18 @@ export function Diagram({ label, layout, state, arrow }: DiagramProps) {
   );
 }
 
+/** How often an arrow was taken: by one event, or else by any means. */
+export function timesTaken(
+  edges: readonly { from: string | null; to: string | null; event: string | null; count: number }[],
+  from: string,
+  to: string,
+  event?: string,
+): number {
+  return edges
+    .filter((edge) => edge.from === from && edge.to === to && (event === undefined || edge.event === event))
+    .reduce((sum, { count }) => sum + count, 0);
+}
+
 /** Scrolls to the current state, or else to the first. */
 function centre(frame: HTMLElement): void {
   const box = (frame.querySelector('.box.current') ?? frame.querySelector('.box'))?.getBoundingClientRect();
@@ -85,7 +109,7 @@ function centre(frame: HTMLElement): void {
   if (box) frame.scrollBy(box.x + box.width / 2 - x - width / 2, box.y - y - height / 2);
 }
 
-function Arrow({ placed, overlay, aside }: { placed: PlacedArrow; overlay: Overlay; aside: boolean }) {
+function Arrow({ placed, overlay, aside }: { placed: PlacedArrow; overlay: ArrowOverlay; aside: boolean }) {
   const { line, tip, lines, timed, tool, at } = placed;
   const top = at[1] - ((lines.length - 1) * lineHeight) / 2;
   return (
@@ -96,12 +120,15 @@ function Arrow({ placed, overlay, aside }: { placed: PlacedArrow; overlay: Overl
     >
       <path class="line" d={line} stroke-width={1.2 + 2 * (overlay.weight ?? 0)} />
       <path class="tip" d={tip} />
-      {lines.map(({ kind, text }, place) => (
-        <text key={place} class={kind} x={at[0]} y={top + place * lineHeight}>
-          {text}
-          {place === 0 && overlay.text && <tspan class="count">{` ${overlay.text}`}</tspan>}
-        </text>
-      ))}
+      {lines.map(({ kind, text, counts }, place) => {
+        const count = counts && overlay.textOf?.(counts);
+        return (
+          <text key={place} class={kind} x={at[0]} y={top + place * lineHeight}>
+            {text}
+            {count && <tspan class="count">{` ${count}`}</tspan>}
+          </text>
+        );
+      })}
     </g>
   );
 }

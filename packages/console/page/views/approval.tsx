@@ -74,6 +74,7 @@ function Details({ request, setup }: { request: Request; setup: Setup }) {
 }
 
 function Proposal({
+  id,
   machine,
   entityId,
   event,
@@ -82,7 +83,7 @@ function Proposal({
   redacted,
   status,
   expiresAt,
-  requestedBy,
+  state,
 }: Request) {
   return (
     <Card title="Proposal">
@@ -91,10 +92,10 @@ function Proposal({
         <dd>
           <strong>{event}</strong> on <EntityLink machine={machine} id={entityId} />
         </dd>
-        {status === 'waiting' && <Change {...{ machine, entityId, event, requestedBy }} />}
+        {status === 'waiting' && <Change {...{ id, machine, state }} />}
         <dt>Input to apply</dt>
         <dd>
-          <Fields of={input} />
+          {(redacted.length === 0 || Object.keys(input).length > 0) && <Fields of={input} />}
           {redacted.length > 0 && <p class="warn">Redacted, and applied unseen: {redacted.join(', ')}</p>}
         </dd>
         {given && (
@@ -118,22 +119,19 @@ function Proposal({
   );
 }
 
-/** Where the event would lead now. A condition on its input may still choose another branch. */
-function Change({
-  machine,
-  entityId,
-  event,
-  requestedBy,
-}: Pick<Request, 'machine' | 'entityId' | 'event' | 'requestedBy'>) {
-  const as = requestedBy && `${requestedBy.type}:${requestedBy.id}`;
-  const now = useRead('entity', { machine, id: entityId, as }).data?.now;
-  const status = now?.events[event];
-  if (!now || !status?.open) return null;
+function Change({ id, machine, state }: Pick<Request, 'id' | 'machine' | 'state'>) {
+  const { data, error } = useRead('outlook', { machine, id }, { live: true });
   return (
     <>
       <dt>Expected change</dt>
       <dd>
-        <Move from={now.state} to={status.to} />
+        {error ? (
+          <span class="warn">Unknown: {error}</span>
+        ) : data?.reason ? (
+          <span class="warn">None. It would be rejected now: {data.reason}</span>
+        ) : (
+          data?.to && <Move from={state} to={data.to} />
+        )}
       </dd>
     </>
   );

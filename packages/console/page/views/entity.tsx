@@ -1,6 +1,6 @@
 import { actorName, stateName } from '#core';
 import { href, type Params } from '../location.js';
-import { Diagram } from '../parts/diagram.js';
+import { Diagram, timesTaken } from '../parts/diagram.js';
 import { Typed } from '../parts/filters.js';
 import { Card, Empty, Heading, Loaded, Notice } from '../parts/frame.js';
 import { Fields, inOrder, State } from '../parts/values.js';
@@ -83,10 +83,13 @@ function Path({ machine, entity: { path, now } }: { machine: Params[string]; ent
                 : { look: visited.has(name) ? 'taken' : 'faint' }
             }
             arrow={(from, to) => {
-              const { count = 0 } = path.find((edge) => edge.from === from && edge.to === to) ?? {};
-              return count === 0
+              const textOf = (event: string) => {
+                const times = timesTaken(path, from, to, event);
+                return times > 1 && `×${times}`;
+              };
+              return timesTaken(path, from, to) === 0
                 ? { look: 'faint' }
-                : { look: 'taken', weight: 0.6, text: count > 1 ? `×${count}` : '' };
+                : { look: 'taken', weight: 0.6, textOf };
             }}
           />
         )}

@@ -1,5 +1,5 @@
 import { brief, moment, percent, whole } from '../format.js';
-import { Diagram, type Overlay } from '../parts/diagram.js';
+import { type ArrowOverlay, Diagram, type Overlay, timesTaken } from '../parts/diagram.js';
 import { Card, Empty, Failure, Heading, Loaded, Table } from '../parts/frame.js';
 import { Latest } from '../parts/latest.js';
 import { Drift, SignalTiles } from '../parts/signals.js';
@@ -105,12 +105,14 @@ function stateOverlay(counts: Counts, name: string): Overlay {
   return { text: countText(counts, count), look: count === 0 ? 'faint' : undefined };
 }
 
-function arrowOverlay({ edges }: Traffic, from: string, to: string): Overlay {
-  const count = edges
-    .filter((edge) => edge.from === from && edge.to === to)
-    .reduce((sum, edge) => sum + edge.count, 0);
+function arrowOverlay({ edges }: Traffic, from: string, to: string): ArrowOverlay {
+  const count = timesTaken(edges, from, to);
   const most = Math.max(count, ...edges.map((edge) => edge.count));
-  return count === 0 ? {} : { text: brief(count), weight: count / most };
+  const textOf = (event: string) => {
+    const times = timesTaken(edges, from, to, event);
+    return times > 0 && brief(times);
+  };
+  return count === 0 ? {} : { textOf, weight: count / most };
 }
 
 function StateTable({ machine, counts }: { machine: MachineSummary; counts: Counts }) {

@@ -23,9 +23,9 @@ export function toDot(
   const node = ({ id, name, final }: ChartState) =>
     `${id} [label=${label([shown(name), ...room])}${final ? ', peripheries=2' : ''}]`;
   const edge = (arrow: Arrow) => {
-    const [first, ...others] = linesOf(arrow).map(({ text }) => text);
+    const lines = linesOf(arrow).map(({ text, counts }) => ` ${text}${counted && counts ? ' 00.0K' : ''} `);
     const attributes = [
-      `label=${label([`${first}${counted ? ' 00.0K' : ''}`, ...others].map((text) => ` ${text} `))}`,
+      `label=${label(lines)}`,
       ...(isTimed(arrow) ? ['style=dashed'] : []),
       ...(isTool(arrow) ? [`color="${accent}"`, `fontcolor="${accent}"`] : []),
     ];

@@ -5,16 +5,19 @@ import type { Arrow, Way } from './chart.js';
 export interface Line {
   readonly kind: 'event' | 'conditions' | 'marks';
   readonly text: string;
+  /** The event whose count stands on this line. */
+  readonly counts?: string;
 }
 
 const longestName = 60;
 
 export function linesOf({ ways }: Arrow): Line[] {
-  return ways.flatMap((way) => {
+  return ways.flatMap((way, place) => {
+    const isFirst = ways.findIndex(({ event }) => event === way.event) === place;
     const conditions = [...(way.otherwise ? ['else'] : []), ...way.conditions];
     const marks = marksOf(way);
     return [
-      { kind: 'event', text: shown(way.event) } as const,
+      { kind: 'event', text: shown(way.event), counts: isFirst ? way.event : undefined } as const,
       ...conditions.map((name) => ({ kind: 'conditions', text: `[${shown(name)}]` }) as const),
       ...(marks.length > 0 ? [{ kind: 'marks', text: `(${marks.join(', ')})` } as const] : []),
     ];

@@ -14,7 +14,12 @@ export interface Entity {
   readonly quarantine: string | null;
   readonly findings: { readonly rule: string; readonly message: string }[];
   /** The edges that it took, in the order of their first use. Its creation has no `from`. */
-  readonly path: { readonly from: string | null; readonly to: string | null; readonly count: number }[];
+  readonly path: {
+    readonly from: string | null;
+    readonly to: string | null;
+    readonly event: string | null;
+    readonly count: number;
+  }[];
 }
 
 export async function entity(context: Context, machine: Machine, id: string): Promise<Entity> {
@@ -27,4 +32,15 @@ export async function entity(context: Context, machine: Machine, id: string): Pr
     lastWrite: stored.lastWrite && entryFrom(stored.lastWrite),
     now: inspected ? { state: inspected.state, events: inspected.events } : null,
   };
+}
+
+/** What approving a request would come to. Both are null once it no longer waits. */
+export interface Outlook {
+  readonly to: string | null;
+  /** Why it would be rejected. */
+  readonly reason: string | null;
+}
+
+export function outlook(context: Context, machine: Machine, approvalId: string): Promise<Outlook> {
+  return readView(context, 'outlook', machine, { id: approvalId });
 }
