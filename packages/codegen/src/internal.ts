@@ -6,7 +6,7 @@ export { migrationLock } from './migration-block.js';
 export { columnName, functionOf } from './names.js';
 export { routes } from './objects/direct-routes.js';
 export { definitionVersion } from './objects/rules.js';
-export { identifier, schemaName } from './quote.js';
+export { identifier, literal, schemaName } from './quote.js';
 export { aliasSql, idSql, stateSql, tableSql } from './row-sql.js';
 export { parseSnapshot, snapshotFile } from './snapshot.js';
 export type { EventSpec, MachineSpec } from './spec.js';

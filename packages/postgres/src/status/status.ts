@@ -5,6 +5,7 @@ import { checkConfigOptions, checkOptions, defaultSchema } from '#core';
 import { type DatabaseHandle, databaseOf } from '../database/database.js';
 import { hasTable } from '../migration-lock.js';
 import { catalogFindings } from './catalog.js';
+import { defaultFindings } from './defaults.js';
 import type { StatusFinding } from './finding.js';
 import { migrationFindings } from './migrations.js';
 import { unfinishedFindings } from './unfinished.js';
@@ -49,6 +50,7 @@ export async function status(options: StatusOptions): Promise<Status> {
     if (isInstalled) {
       findings.push(
         ...(await catalogFindings(connection, schema)),
+        ...(await defaultFindings(connection, sw)),
         ...(await unfinishedFindings(connection, sw)),
       );
     }
