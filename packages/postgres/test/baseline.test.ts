@@ -135,7 +135,7 @@ test('an empty table needs no second step', async () => {
 });
 
 test('it says so when the migrations are not applied', async () => {
-  await expect(baseline(await freshDatabase({}))).rejects.toThrow('Apply its migrations first');
+  await expect(baseline({ db: (await freshDatabase({})).db })).rejects.toThrow('Apply its migrations first');
 });
 
 const uuid = randomUUID();

@@ -97,6 +97,19 @@ serverTest('row-level security holds in every view', async () => {
   });
 });
 
+serverTest("a request's outlook is shown only to a role that sees its row", async () => {
+  const reviewed = defineTicket({
+    events: { close: { from: 'open', to: 'closed', approval: { by: ['user'] } } },
+  });
+  const database = await tickets(1, reviewed, withTeams);
+  const { approvalId } = await database.client.transition(reviewed, 1, 'close');
+  const client = createClient({ db: poolFor(loggedInAs(app, database)), machines: [reviewed] });
+  const outlookFor = (team) =>
+    client.with({ settings: { 'app.team': team } })['~views'].outlook(reviewed, approvalId);
+  expect(await outlookFor('1')).toEqual({ to: 'closed', reason: null });
+  expect(await outlookFor('2')).toEqual({ to: null, reason: null });
+});
+
 serverTest('no view reads more of a long history than its reach', async () => {
   const database = await tickets(3, ticket, withTeams);
   await withTriggersOff(database, "update tickets set status = 'closed' where id = 1");

@@ -126,9 +126,9 @@ function Change({ id, machine, state }: Pick<Request, 'id' | 'machine' | 'state'
       <dt>Expected change</dt>
       <dd>
         {error ? (
-          <span class="warn">Unknown: {error}</span>
+          <p class="warn">Unknown: {error}</p>
         ) : data?.reason ? (
-          <span class="warn">None. It would be rejected now: {data.reason}</span>
+          <p class="warn">None. It would be rejected now: {data.reason}</p>
         ) : (
           data?.to && <Move from={state} to={data.to} />
         )}
