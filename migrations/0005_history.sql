@@ -34,17 +34,29 @@ language sql stable as $$
   select case current_setting('role') when 'none' then session_user::text else current_setting('role') end
 $$;
 
--- `claim` is what the caller says of itself, and NULL for a direct write.
+-- What a caller says of itself and of its write. A direct write has none, so `via` is NULL.
+create type statewall.claim as (
+  depth integer, machine text, "table" text, id text, event text, branch integer,
+  via text, actor jsonb, context jsonb, input jsonb, key text, request text
+);
+
+create function statewall.new_claim(
+  via text, actor jsonb default null, context jsonb default null, input jsonb default null, event text default null
+) returns statewall.claim language sql immutable as $$
+  select row(null, null, null, null, event, null,
+    via, nullif(actor, 'null'), nullif(context, 'null'), nullif(input, '{}'), null, null)::statewall.claim
+$$;
+
+-- With the columns' own collations, the planner can take this apart in `insert ... values ((new_entry(...)).*)`.
 create function statewall.new_entry(
-  definition jsonb, kind text, entity_id text, from_state text, to_state text, claim jsonb
+  definition jsonb, kind text, entity_id text, from_state text, to_state text, claim statewall.claim
 ) returns statewall.history
 language sql as $$
   select row(
-    definition ->> 'name', coalesce(entity_id, ''), nextval('statewall.history_seq'),
+    (definition ->> 'name') collate "C", coalesce(entity_id, '') collate "C", nextval('statewall.history_seq'),
     clock_timestamp(), pg_current_xact_id(),
-    false, kind, 'applied', claim ->> 'event', from_state, to_state, coalesce(claim ->> 'via', 'direct'),
-    null, null, null,
-    nullif(claim -> 'actor', 'null'), nullif(claim -> 'input', '{}'), nullif(claim -> 'context', 'null'),
+    false, kind, 'applied', claim.event, from_state, to_state, coalesce(claim.via, 'direct'),
+    null, null, null, claim.actor, claim.input, claim.context,
     statewall.caller(), current_setting('application_name'), definition ->> 'version'
   )::statewall.history
 $$;
@@ -113,12 +125,12 @@ language sql stable as $$
   from statewall.signing_key limit 1
 $$;
 
-create function statewall.log_rejection(machine text, entity_id text, claim jsonb, rejection jsonb) returns jsonb
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+create function statewall.log_rejection(machine text, entity_id text, claim statewall.claim, rejection jsonb)
+returns jsonb language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(machine);
   entry statewall.history := statewall.new_entry(
-    definition, case when claim ->> 'event' is null then 'creation' else 'transition' end,
+    definition, case when claim.event is null then 'creation' else 'transition' end,
     left(entity_id, 500), rejection ->> 'state', null, claim);
   copy text;
 begin

@@ -29,6 +29,11 @@ returns jsonb language sql stable as $$
   select jsonb_build_object('code', code, 'retryable', retryable, 'reason', reason, 'failed', failed)
 $$;
 
+create function statewall.stored_result(from_state text, to_state text, version text, "row" anyelement) returns jsonb
+language sql stable as $$
+  select jsonb_build_object('from', from_state, 'to', to_state, 'version', version, 'row', "row")
+$$;
+
 -- The stored success, a conflict, or NULL for a new key. A sequential scan, planned while the table was
 -- empty, would stay cached as it grows.
 create function statewall.recall(machine text, subject text, key text, request text) returns jsonb
@@ -41,19 +46,19 @@ begin
 end $$;
 
 -- False if the key is taken, by a row that the caller cannot see.
-create function statewall.remember(machine text, subject text, entity_id text, claim jsonb, result jsonb)
+create function statewall.remember(machine text, subject text, entity_id text, key text, request text, result jsonb)
 returns boolean language plpgsql as $$
 begin
   insert into statewall.idempotency_keys
-  values (machine, subject, claim ->> 'key', entity_id, claim ->> 'request', result)
+  values (machine, subject, key, entity_id, request, result)
   on conflict do nothing;
   return found;
 end $$;
 
 -- A call that `ignoreIn` let pass fires no trigger, yet its key must not apply the event later.
-create function statewall.remember_unchanged(machine text, entity_id text, claim jsonb, result jsonb) returns void
-language sql security definer set search_path = pg_catalog, pg_temp as $$
-  select statewall.remember(machine, entity_id, entity_id, claim, result || '{"changed": false}')
+create function statewall.remember_unchanged(machine text, entity_id text, key text, request text, result jsonb)
+returns void language sql security definer set search_path = pg_catalog, pg_temp as $$
+  select statewall.remember(machine, entity_id, entity_id, key, request, result || '{"changed": false}')
 $$;
 
 -- `write`, or another trigger, may change the row after its result was stored. A replay must equal what
@@ -72,7 +77,7 @@ begin
   perform pg_advisory_xact_lock(hashtextextended(machine || ' ' || key, 0));
   if current_setting('transaction_isolation') in ('repeatable read', 'serializable') then
     begin
-      perform statewall.remember(machine, '', '', jsonb_build_object('key', key, 'request', ''), '{}');
+      perform statewall.remember(machine, '', '', key, '', '{}');
       raise sqlstate 'SW999';
     exception when sqlstate 'SW999' then
       null;

@@ -2,33 +2,51 @@
 
 -- One call. `state` and `version` are those of the locked row, and `version` is NULL until it is found.
 create type statewall.attempt as (
-  machine text, id text, event text, actor jsonb, input jsonb, options jsonb,
+  machine text, id text, event text, actor jsonb, input jsonb, options jsonb, key text,
   state text, version text, earlier_lock_timeout text
 );
 
-create function statewall.open_attempt(machine text, id text, event text, options jsonb) returns statewall.attempt
+-- Applies a call's settings and lock timeout. It returns the lock timeout to put back, if any.
+create function statewall.apply_settings(options jsonb) returns text
 language plpgsql as $$
 declare
   earlier text;
-  timeout text;
+  done text;
 begin
-  if options -> 'settings' <> 'null' then
-    perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+  if jsonb_exists_any(options, '{settings,lockTimeout}') then
+    perform set_config(key, value, true) from jsonb_each_text(nullif(options -> 'settings', 'null'));
+    if options ->> 'lockTimeout' is not null then
+      earlier := current_setting('lock_timeout');
+      done := set_config('lock_timeout', options ->> 'lockTimeout', true);
+      return earlier;
+    end if;
   end if;
-  if options ->> 'lockTimeout' is not null or current_setting('lock_timeout') = '0' then
-    earlier := current_setting('lock_timeout');
-    timeout := set_config('lock_timeout', coalesce(options ->> 'lockTimeout', '5s'), true);
+  if current_setting('lock_timeout') = '0' then
+    done := set_config('lock_timeout', '5s', true);
+    return '0';
   end if;
-  return row(
-    machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),
-    coalesce(nullif(options -> 'input', 'null'), '{}'), coalesce(options, '{}'), null, null, earlier
-  )::statewall.attempt;
+  return null;
 end $$;
+
+create function statewall.restore_lock_timeout(attempt statewall.attempt) returns text
+language sql as $$
+  select case when attempt.earlier_lock_timeout is not null and attempt.options -> 'keepLockTimeout' is null
+    then set_config('lock_timeout', attempt.earlier_lock_timeout, true) end
+$$;
+
+create function statewall.open_attempt(machine text, id text, event text, options jsonb) returns statewall.attempt
+language sql as $$
+  select row(
+    machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),
+    coalesce(nullif(options -> 'input', 'null'), '{}'), coalesce(options, '{}'), options ->> 'idempotencyKey',
+    null, null, statewall.apply_settings(options)
+  )::statewall.attempt
+$$;
 
 -- It changes with every write to the row: `place` tells apart two writes of one transaction.
 create function statewall.row_version(writer xid, place tid, relation oid) returns text
 language sql stable as $$
-  select 'v' || to_hex(hashtextextended(concat(writer, place, relation), 0))
+  select 'v' || to_hex(hashtidextended(place, writer::text::bigint + (relation::bigint << 32)))
 $$;
 
 -- `scope` is an object of columns and values, or a list of such objects, which must all hold.
@@ -111,17 +129,19 @@ end $$;
 create function statewall.check_request(attempt statewall.attempt) returns jsonb
 language plpgsql stable as $$
 declare
-  problem constant text := case
-    when attempt.options ->> 'invalid' is not null then attempt.options ->> 'invalid'
-    when jsonb_typeof(attempt.input) <> 'object' then 'the input must be an object.'
-    when attempt.actor is not null and (attempt.actor ->> 'type' is null or attempt.actor ->> 'id' is null)
+  problem text := coalesce(attempt.options ->> 'invalid', case
+    when attempt.actor is not null and (attempt.actor ->> 'type') || (attempt.actor ->> 'id') is null
       then 'the actor needs a type and an id.'
-    when octet_length(attempt.options ->> 'idempotencyKey') not between 1 and 512
-      then 'the idempotency key must have 1 to 512 bytes.'
-    -- Twice the client's limit, since Postgres prints JSON with spaces.
-    when octet_length(attempt.input::text) > 2 * 1024 * 1024 then 'the input is larger than 1 MiB.'
-  end;
+    when attempt.key = '' or octet_length(attempt.key) > 512 then 'the idempotency key must have 1 to 512 bytes.'
+  end);
 begin
+  if problem is null and attempt.input = '{}' then
+    return null;
+  end if;
+  problem := coalesce(problem, case
+    when jsonb_typeof(attempt.input) <> 'object' then 'the input must be an object.'
+    -- Twice the client's limit, since Postgres prints JSON with spaces.
+    when octet_length(attempt.input::text) > 2 * 1024 * 1024 then 'the input is larger than 1 MiB.' end);
   if problem is null then
     return null;
   end if;
@@ -161,68 +181,75 @@ language sql stable as $$
     else attempt.input - statewall.text_array(attempt.options -> 'defaulted') end, ' ', attempt.event), 'utf8')), 'base64')
 $$;
 
--- What the triggers are told of a call, and history and the idempotency record keep. json is quicker to build than jsonb.
-create function statewall.claim_of(definition jsonb, attempt statewall.attempt, branch jsonb default null) returns json
-language plpgsql stable as $$
-declare
-  redact constant pg_catalog.jsonb := definition #> array['events', attempt.event, 'redact'];
-  key constant pg_catalog.text := attempt.options ->> 'idempotencyKey';
-  kept pg_catalog.jsonb := attempt.input;
+-- The part of a call's input that may be stored: none, if `redact` is NULL.
+create function statewall.kept_input(redact jsonb, input jsonb) returns jsonb
+language plpgsql immutable as $$
 begin
-  if redact is null or jsonb_typeof(kept) <> 'object' then
-    kept := '{}';
-  elsif redact <> '[]' then
-    kept := kept - statewall.text_array(redact);
+  if redact is null or jsonb_typeof(input) <> 'object' then
+    return null;
   end if;
-  return json_build_object(
-    'machine', attempt.machine, 'table', definition ->> 'table', 'depth', pg_trigger_depth() + 1,
-    'id', attempt.id, 'event', attempt.event, 'branch', branch,
-    'via', case when attempt.options ->> 'via' in ('tool', 'timer') then attempt.options ->> 'via' else 'call' end,
-    'actor', attempt.actor, 'context', attempt.options -> 'context', 'input', kept,
-    'key', key, 'request', case when key is not null then statewall.request_digest(attempt) end);
+  return nullif(case when redact = '[]' then input else input - statewall.text_array(redact) end, '{}');
 end $$;
 
--- Everything between finding the row and choosing a branch, in the documented order. `rules` are the event's.
+-- What the triggers are told of a call, and history and the idempotency record keep.
+create function statewall.claim_of(definition jsonb, attempt statewall.attempt, branch integer default null)
+returns statewall.claim language sql stable as $$
+  select row(
+    pg_trigger_depth() + 1, attempt.machine, definition ->> 'table', attempt.id, attempt.event, branch,
+    case attempt.options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end,
+    attempt.actor, nullif(attempt.options -> 'context', 'null'),
+    case when attempt.input <> '{}' then statewall.kept_input(definition -> 'events' -> attempt.event -> 'redact', attempt.input) end,
+    attempt.key, case when attempt.key is not null then statewall.request_digest(attempt) end
+  )::statewall.claim
+$$;
+
+-- What is wrong with a call of an event, whatever its row. `rules` are the event's.
+create function statewall.check_call(rules jsonb, attempt statewall.attempt) returns jsonb
+language sql stable as $$
+  select coalesce(statewall.check_actor(rules -> 'actors', attempt.actor), statewall.check_request(attempt),
+    statewall.check_input(rules -> 'input', attempt.input))
+$$;
+
+-- A row for each thing that may stand in a call's way. Usually there is none, which one statement shows.
+create function statewall.hindrances(machine text, id text, key text) returns table (entity_id text)
+language sql stable as $$
+  select k.subject from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2 and k.key = $3
+  union all select q.entity_id from statewall.quarantine q where q.machine = $1 and q.entity_id = $2
+  union all select l.entity_id from statewall.leases l where l.machine = $1 and l.entity_id = $2
+$$;
+
+-- Everything between finding the row and choosing a branch, in the documented order.
 create function statewall.check_attempt(rules jsonb, attempt statewall.attempt) returns jsonb
 language plpgsql set enable_seqscan = off set jit = off as $$
-#variable_conflict use_variable
 declare
-  key constant text := attempt.options ->> 'idempotencyKey';
   verdict jsonb;
 begin
   if attempt.version is null then
     return statewall.verdict('not_found', false, coalesce(attempt.options ->> 'invalidId', 'it was not found.'));
-  end if;
-  if rules -> 'actors' is not null then
-    verdict := statewall.check_actor(rules -> 'actors', attempt.actor);
-  end if;
-  verdict := coalesce(verdict, statewall.check_request(attempt));
-  if verdict is null and (attempt.input <> '{}' or rules -> 'input' is not null) then
-    verdict := statewall.check_input(rules -> 'input', attempt.input);
+  elsif jsonb_exists_any(rules, '{actors,input}') or attempt.input <> '{}' then
+    verdict := statewall.check_call(rules, attempt);
+  else
+    verdict := statewall.check_request(attempt);
   end if;
   if verdict is not null then
     return verdict;
   end if;
 
-  -- One statement shows that a usual call has nothing in its way.
-  perform from statewall.idempotency_keys k where k.machine = attempt.machine and k.subject = attempt.id and k.key = key
-  union all select from statewall.quarantine q where q.machine = attempt.machine and q.entity_id = attempt.id
-  union all select from statewall.leases l where l.machine = attempt.machine and l.entity_id = attempt.id;
-  if found or attempt.options -> 'lease' is not null or current_setting('transaction_isolation') <> 'read committed' then
+  perform from statewall.hindrances(attempt.machine, attempt.id, attempt.key);
+  if found or jsonb_exists_any(attempt.options, '{lease,expectedVersion}')
+    or current_setting('transaction_isolation') <> 'read committed'
+  then
     verdict := coalesce(
-      statewall.recall(attempt.machine, attempt.id, key, statewall.request_digest(attempt)),
+      statewall.recall(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt)),
       statewall.check_quarantine(attempt.machine, attempt.id),
-      statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease', locked => true));
+      statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease', locked => true),
+      case when attempt.options ->> 'expectedVersion' <> attempt.version then statewall.verdict(
+        'version_conflict', false, 'it has changed since that version was read. Read it again, then decide.') end);
   end if;
-  if verdict is not null then
-    return verdict;
-  elsif attempt.options ->> 'expectedVersion' <> attempt.version then
-    return statewall.verdict(
-      'version_conflict', false, 'it has changed since that version was read. Read it again, then decide.');
-  elsif jsonb_exists(rules -> 'ignoreIn', attempt.state) then
+  if verdict is null and jsonb_exists(rules -> 'ignoreIn', attempt.state) then
     return statewall.success(false, attempt.state, attempt.state, attempt.version);
   end if;
-  return null;
+  return verdict;
 end $$;
 
 -- The client runs guards between two calls: one that pauses here with the row locked, and one that

@@ -125,17 +125,13 @@ declare
   rejection jsonb;
   copy jsonb;
 begin
-  if attempt.earlier_lock_timeout is not null and attempt.options -> 'keepLockTimeout' is null then
-    perform set_config('lock_timeout', attempt.earlier_lock_timeout, true);
-  end if;
+  perform statewall.restore_lock_timeout(attempt);
   if attempt.options -> 'receipt' is not null and not preview then
     perform statewall.write_receipt(definition, attempt, verdict, "row");
   end if;
   if verdict -> 'code' is null then
-    if verdict @> '{"changed": false, "replayed": false}' and attempt.options ->> 'idempotencyKey' is not null
-      and not preview
-    then
-      perform statewall.remember_unchanged(attempt.machine, attempt.id, statewall.claim_of(definition, attempt)::jsonb,
+    if verdict @> '{"changed": false, "replayed": false}' and attempt.key is not null and not preview then
+      perform statewall.remember_unchanged(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt),
         verdict || jsonb_build_object('row', to_jsonb("row")));
     end if;
     return verdict - 'row';
@@ -158,7 +154,7 @@ begin
   if verdict ->> 'code' = 'invalid_input' then -- It may be huge, or hold a secret under a misspelt name.
     attempt.input := '{}';
   end if;
-  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.claim_of(definition, attempt)::jsonb, rejection);
+  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.claim_of(definition, attempt), rejection);
   return case when attempt.options -> 'logCopy' = 'true' then rejection || jsonb_build_object('logCopy', copy)
     else rejection end;
 end $$;

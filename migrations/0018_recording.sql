@@ -43,7 +43,7 @@ begin
     entry.code := verdict ->> 'code';
     entry.message := statewall.refusal_message(entry, verdict ->> 'reason');
     entry.failed := statewall.text_array(verdict -> 'failed');
-    perform statewall.tally(entry.machine, 'observed violations', entry.seq, entry.at);
+    perform statewall.tally(entry.machine, 'observed violations', entry.seq);
   end if;
   if pg_trigger_depth() > 1 or current_setting('statewall_call.overtaken', true) = 'true' then
     entry := statewall.in_its_place(entry);

@@ -6,9 +6,10 @@ create function statewall.record_insert(
   definition jsonb, id text, state text, "row" anyelement, version text, twin boolean
 ) returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
-  claim constant jsonb := statewall.current_claim(definition) - 'event' - 'input';
-  entry constant statewall.history := statewall.new_entry(definition, 'creation', id, null, state, claim);
-  imported constant boolean := claim -> 'privileged' is not null;
+  claim constant statewall.claim := statewall.current_claim(definition);
+  entry constant statewall.history := statewall.new_entry(
+    definition, 'creation', id, null, state, statewall.new_claim(claim.via, claim.actor, claim.context));
+  imported constant boolean := statewall.is_privileged(claim) is true;
   verdict constant jsonb := case
     when id is null then statewall.verdict('constraint_violated', false, 'its key is NULL.', '{key}')
     when twin then statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}')
@@ -17,9 +18,9 @@ declare
 begin
   perform statewall.record(definition, entry, verdict,
     case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");
-  if claim ->> 'key' is not null and claim -> 'machine' = definition -> 'name' then
-    if not statewall.remember(entry.machine, '', id, claim,
-      jsonb_build_object('from', null, 'to', state, 'version', version, 'row', "row"))
+  if claim.key is not null and claim.machine = entry.machine then
+    if not statewall.remember(entry.machine, '', id, claim.key, claim.request,
+      statewall.stored_result(null, state, version, "row"))
     then
       perform statewall.refuse(definition, entry,
         statewall.verdict('idempotency_conflict', false, 'this idempotency key was used for another row.'));
@@ -62,7 +63,7 @@ create function statewall.record_update(
   before anycompatible, after anyelement, version text, state_written boolean
 ) returns void language plpgsql as $$
 declare
-  claim pg_catalog.jsonb;
+  claim statewall.claim;
   entry statewall.history;
   route pg_catalog.jsonb;
   verdict pg_catalog.jsonb;
@@ -70,7 +71,7 @@ declare
 begin
   if current_setting('statewall_call.claim', true) <> '' then
     claim := statewall.current_claim(definition);
-    if (claim -> 'machine' = definition -> 'name' and (claim ->> 'id' = id or claim -> 'privileged' is not null)
+    if (claim.machine = definition ->> 'name' and coalesce(claim.id, id) = id
       and (state_written or from_state is distinct from to_state)) is not true
     then
       claim := null;
@@ -82,13 +83,13 @@ begin
   if from_state is not distinct from to_state then
     -- A self-transition that changes a frozen column fires two triggers, and is one violation.
     if verdict is not null and definition ->> 'mode' = 'observe' then
-      if claim is not null then
+      if claim.via is not null then
         perform set_config('statewall_call.thawed', (definition ->> 'name') || version, true);
       elsif current_setting('statewall_call.thawed', true) = (definition ->> 'name') || version then
         return;
       end if;
     end if;
-    if claim is null then
+    if claim.via is null then
       if verdict is not null then
         perform statewall.record(
           definition, statewall.new_entry(definition, 'edit', id, from_state, to_state, null), verdict, null, after);
@@ -98,16 +99,16 @@ begin
   end if;
 
   entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, claim);
-  if claim is null then
+  if claim.via is null then
     route := statewall.judge_direct_write(definition, from_state, to_state);
     entry.event := route ->> 'event';
     perform from statewall.quarantine q where q.machine = entry.machine and q.entity_id = id;
     if found or route -> 'code' is not null then
       verdict := coalesce(statewall.check_quarantine(entry.machine, id), route);
     end if;
-  elsif claim -> 'privileged' is null then
-    done := set_config('statewall_call.claim', '', true);
-    route := definition #> array['events', entry.event, 'branches', claim ->> 'branch'];
+  elsif not statewall.is_privileged(claim) then
+    done := statewall.use_up(claim);
+    route := definition -> 'events' -> claim.event -> 'branches' -> claim.branch;
     if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then
       route := null;
       verdict := statewall.verdict('illegal_transition', false,
@@ -118,10 +119,10 @@ begin
     return;
   end if;
   done := statewall.record(definition, entry, verdict, route -> 'emit', after);
-  done := statewall.tally(entry.machine, case when claim is null then 'bypasses' else 'calls' end, entry.seq, entry.at);
-  if claim ->> 'key' is not null then
-    insert into statewall.idempotency_keys values (entry.machine, id, claim ->> 'key', id, claim ->> 'request',
-      jsonb_build_object('from', from_state, 'to', to_state, 'version', version, 'row', after));
+  done := statewall.tally(entry.machine, case when claim.via is null then 'bypasses' else 'calls' end, entry.seq);
+  if claim.key is not null then
+    insert into statewall.idempotency_keys
+    values (entry.machine, id, claim.key, id, claim.request, statewall.stored_result(from_state, to_state, version, after));
   end if;
 end $$;
 

@@ -40,7 +40,7 @@ create function statewall.create_entity(
 ) language plpgsql as $$
 declare
   attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', '', null, options);
-  key constant text := options ->> 'idempotencyKey';
+  key constant text := attempt.key;
   scope constant jsonb := nullif(options -> 'scope', 'null');
   state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');
   earlier_claim text;
@@ -64,7 +64,7 @@ begin
     result := coalesce(result, statewall.check_initial(definition, state));
 
     if result is null then
-      earlier_claim := statewall.announce(definition, statewall.claim_of(definition, attempt)::jsonb);
+      earlier_claim := statewall.announce(definition, statewall.claim_of(definition, attempt));
       "row" := statewall.insert_row(definition, attempt.input, "row", overriding => false);
       perform statewall.withdraw(earlier_claim);
       execute format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
@@ -108,8 +108,7 @@ begin
       hint = 'Run "statewall generate" and apply the migration.';
   end if;
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  earlier_claim := statewall.announce(definition,
-    jsonb_build_object('via', 'import', 'actor', options -> 'actor', 'context', options -> 'context'));
+  earlier_claim := statewall.announce(definition, statewall.new_claim('import', options -> 'actor', options -> 'context'));
   for given in select jsonb_array_elements(rows) loop
     return next statewall.insert_row(definition, given, shape, overriding => true);
   end loop;

@@ -86,9 +86,7 @@ begin
     request := null;
     verdict := statewall.verdict('lock_timeout', true, 'another transaction held a lock on its row for too long.');
   end;
-  if attempt.earlier_lock_timeout is not null then
-    perform set_config('lock_timeout', attempt.earlier_lock_timeout, true);
-  end if;
+  perform statewall.restore_lock_timeout(attempt);
 
   if verdict is null then
     return jsonb_build_object(
@@ -100,8 +98,8 @@ begin
     'message', format('Cannot decide the request %s: %s', $1, verdict ->> 'reason'));
   if request.id is not null then
     verdict := verdict || jsonb_build_object('state', stored.state, 'approvalId', request.id);
-    perform statewall.log_rejection(request.machine, request.entity_id, jsonb_build_object('event', request.event,
-      'via', 'call', 'actor', attempt.actor, 'context', jsonb_build_object('deciding', request.id)), verdict);
+    perform statewall.log_rejection(request.machine, request.entity_id,
+      statewall.new_claim('call', attempt.actor, jsonb_build_object('deciding', request.id), event => request.event), verdict);
   end if;
   return jsonb_build_object('rejection', verdict);
 end $$;
@@ -148,8 +146,8 @@ begin
     perform statewall.close_outdated(request.machine, request.entity_id, null);
   elsif decision = 'denied' then
     perform statewall.log_rejection(request.machine, request.entity_id,
-      jsonb_build_object('event', request.event, 'via', request.via, 'actor', request.actor, 'input', request.input,
-        'context', coalesce(request.context, '{}') || jsonb_build_object('approval', statewall.decision_of(request))),
+      statewall.new_claim(request.via, request.actor, input => request.input, event => request.event,
+        context => coalesce(request.context, '{}') || jsonb_build_object('approval', statewall.decision_of(request))),
       statewall.denial(request) || jsonb_build_object('state', request.state, 'message', statewall.headline(
         jsonb_populate_record(null::statewall.attempt, jsonb_build_object(
           'machine', request.machine, 'id', request.entity_id, 'event', request.event)),
@@ -161,8 +159,7 @@ end $$;
 -- The call was applied under one of the keys that asked for it. Each of the others replays it too.
 create function statewall.share_result(request statewall.approvals) returns void
 language sql set enable_seqscan = off set jit = off as $$
-  select statewall.remember(request.machine, request.entity_id, request.entity_id,
-    jsonb_build_object('key', asked, 'request', stored.request), stored.result)
+  select statewall.remember(request.machine, request.entity_id, request.entity_id, asked, stored.request, stored.result)
   from unnest(statewall.text_array(request.sealed -> 'keys')) asked, statewall.idempotency_keys stored
   where (stored.machine, stored.subject, stored.request) = (request.machine, request.entity_id, request.request)
     and stored.key = any (statewall.text_array(request.sealed -> 'keys'))

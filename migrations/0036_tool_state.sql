@@ -73,7 +73,7 @@ declare
   definition constant jsonb := statewall.definition_of(machine);
   seen jsonb;
 begin
-  perform statewall.open_attempt(machine, id, null, options); -- For its settings and its lock timeout.
+  perform statewall.apply_settings(options);
   execute format(
     'select jsonb_build_object(''version'', version, ''digest'', statewall.row_digest("row", $4)) '
     'from statewall.%I($1, $2, $3) where version is not null', definition #>> '{functions,find}')

@@ -1,14 +1,14 @@
 -- Repair: the one audited override of the graph.
 
 -- The part of a repair that no trigger does. An entry is written here unless the state changes.
-create function statewall.record_repair(machine text, entity statewall.entity, target text, claim jsonb) returns void
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+create function statewall.record_repair(machine text, entity statewall.entity, target text, claim statewall.claim)
+returns void language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(machine);
   entry statewall.history;
 begin
   perform statewall.require_privilege('repair');
-  claim := claim || '{"via": "repair"}';
+  claim.via := 'repair';
   delete from statewall.findings f where f.machine = $1 and f.entity_id = entity.id;
   if entity.version is null then
     entry := statewall.new_entry(definition, 'deletion', entity.id, (entity.recorded).to_state, null, claim);
@@ -86,8 +86,8 @@ declare
     when 'duplicate_key' = any (fixes) then 'several rows have this key. Remove all but one first.'
     when definition #> array['states', target] is null
       then format('%s is no state. Name one with "to".', statewall.show_state(target)) end;
-  claim constant jsonb := jsonb_build_object('via', 'repair', 'actor', request -> 'actor', 'input', columns,
-    'context', jsonb_build_object('reason', request -> 'reason', 'fixes', fixes, 'previous',
+  claim constant statewall.claim := statewall.new_claim('repair', request -> 'actor', input => columns,
+    context => jsonb_build_object('reason', request -> 'reason', 'fixes', fixes, 'previous',
       (select jsonb_object_agg(name, entity."row" ->> name) from jsonb_object_keys(columns) name)));
   written jsonb := entity."row";
   earlier_claim text;

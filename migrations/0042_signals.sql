@@ -29,10 +29,10 @@ begin
 end $$;
 
 -- No trigger on history calls this: its condition would be parsed again for every entry.
-create function statewall.tally(machine text, counter text, seq bigint, at timestamptz) returns void
+create function statewall.tally(machine text, counter text, seq bigint) returns void
 language plpgsql as $$
 begin
-  insert into statewall.tallies values (machine, counter, at, 1);
+  insert into statewall.tallies values (machine, counter, clock_timestamp(), 1);
   if seq % 4093 = 0 then -- A prime, since keys and receipts draw from the sequence too.
     perform statewall.fold_tallies();
   end if;
@@ -41,7 +41,7 @@ end $$;
 -- A refused direct write is counted by its machine's sequence.
 create function statewall.tally_rejection(entry statewall.history) returns void
 language sql as $$
-  select statewall.tally(entry.machine, 'illegal calls', entry.seq, entry.at)
+  select statewall.tally(entry.machine, 'illegal calls', entry.seq)
   where entry.code = 'illegal_transition' and entry.via <> 'direct'
 $$;
 
@@ -70,7 +70,7 @@ declare
   copy text;
 begin
   -- A function makes a rejection of its own refused write. So does a repair that only edits columns.
-  if entry.via <> 'direct' or statewall.current_claim(statewall.definition_of(entry.machine)) ->> 'via' = 'repair' then
+  if entry.via <> 'direct' or (statewall.current_claim(statewall.definition_of(entry.machine))).via = 'repair' then
     return '{}';
   end if;
   perform nextval(statewall.refusal_sequence(entry.machine));

@@ -43,9 +43,8 @@ const sessionOf = (role, database) => connectionFor(loggedInAs(role, database));
 const clientOf = (role, database) =>
   createClient({ db: poolFor(loggedInAs(role, database)), machines: [order] });
 
-function claim(fields) {
-  const json = { machine: 'order', table: '"public"."orders"', depth: 1, id: '1', via: 'call', ...fields };
-  return `set statewall_call.claim = '${JSON.stringify(json)}'`;
+function claim({ id = '1', event = '', branch = '', via = 'call' }) {
+  return `set statewall_call.claim = '(1,order,"""public"".""orders""",${id},${event},${branch},${via},,,,,)'`;
 }
 
 serverTest('a role in grantTo uses the client, and is recorded beside the actor', async () => {
@@ -138,7 +137,7 @@ serverTest("the recording functions do nothing with a client role's rights", asy
     await expect(session.query(`select statewall.${call} from orders o`), call).rejects.toMatchObject(denied);
   }
 
-  await session.query(`select statewall.log_rejection('order', '1', '{"event": "ship", "via": "repair"}',
+  await session.query(`select statewall.log_rejection('order', '1', statewall.new_claim('repair', event => 'ship'),
     '{"state": "draft", "outcome": "applied", "to": "shipped"}')`);
   expect(
     await database.query('select outcome, to_state, via, role from statewall.history order by seq offset 1'),
@@ -153,8 +152,9 @@ serverTest.for([app, legacy])(
     await session.query('insert into orders (id) values (1)');
     for (const fields of [
       { event: 'ship', branch: 0 },
-      { event: 'place', branch: 0, privileged: true },
-      { via: 'import', privileged: true },
+      { event: 'ship', branch: 0, id: '' },
+      { event: 'place', branch: 0 },
+      { via: 'import' },
       { via: 'repair' },
       { via: 'rules' },
       {},
@@ -172,6 +172,17 @@ serverTest.for([app, legacy])(
     expect(await trail(database, 1)).toEqual([created, placed]);
   },
 );
+
+serverTest('a claim set by hand passes for a call along a legal edge, and the role is recorded', async () => {
+  const database = await installed();
+  const session = await sessionOf(legacy, database);
+  await session.query('insert into orders (id) values (1)');
+  await session.query(claim({ event: 'place', branch: 0 }));
+  await session.query("update orders set status = 'placed'");
+  expect(await database.query('select via, role from statewall.history order by seq offset 1')).toEqual([
+    { via: 'call', role: legacy },
+  ]);
+});
 
 serverTest('findings set by hand do not pass a condition', async () => {
   const database = await installed();

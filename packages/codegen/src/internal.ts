@@ -4,6 +4,7 @@ export { type Change, describeChanges } from './diff/index.js';
 export { checkFolder, readSnapshot } from './folder.js';
 export { migrationLock } from './migration-block.js';
 export { columnName, functionOf } from './names.js';
+export { inLockOrder } from './objects/batch.js';
 export { routes } from './objects/direct-routes.js';
 export { definitionVersion } from './objects/rules.js';
 export { identifier, literal, schemaName } from './quote.js';

@@ -53,6 +53,7 @@ export const functionRoles = [
   'find',
   'check',
   'transition',
+  'transition_many',
   'create',
   'inspect',
   'judge',

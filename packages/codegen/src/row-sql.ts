@@ -1,4 +1,4 @@
-import { identifier, literal, literals } from './quote.js';
+import { identifier, literal, literals, schemaName } from './quote.js';
 import type { MachineSpec } from './spec.js';
 
 // SQL for the parts of a row that Statewall reads. `row` is the name that the row has in the statement.
@@ -24,6 +24,11 @@ export function stateSql(spec: MachineSpec, row: string): string {
   if (spec.states.every(({ name, value }) => name === value)) return stored;
   const names = spec.states.map(({ name, value }) => `when ${literal(String(value))} then ${literal(name)}`);
   return `case ${stored} ${names.join(' ')} else 'unknown value ' || ${stored} end`;
+}
+
+/** In a trigger, the version of the row as it was just written. */
+export function newVersionSql(spec: MachineSpec): string {
+  return `${schemaName(spec.schema)}.row_version(new.xmin, new.ctid, tg_relid)`;
 }
 
 export function sameKeySql(spec: MachineSpec, row: string, other: string): string {

@@ -1,5 +1,5 @@
 import type { Machine, TransitionResult } from 'statewall';
-import { functionOf } from '#codegen';
+import { functionOf, inLockOrder } from '#codegen';
 import { entityId } from './calls/entity-id.js';
 import { ifInstalled } from './calls/installed.js';
 import { toJson } from './calls/json.js';
@@ -31,16 +31,10 @@ export async function transitionMany(
   if (ids.length === 0) return [];
   const spec = context.specOf(machine);
   const texts = JSON.stringify(Array.from(ids, (id) => entityId(context, machine, id).text));
-  // Every batch locks its rows in this order, however it spells their ids, so two never deadlock.
-  const inLockOrder = `
-    select id, place::integer - 1 as place from jsonb_array_elements_text($1::text::jsonb) with ordinality as given (id, place)
-    order by ${functionOf(spec, 'id')}(id) collate "C", place`;
-
   const inOneStatement = async () => {
     const rows = await executor.write(
-      `select ${resultColumns} from (${inLockOrder}) given,
-         lateral ${functionOf(spec, 'transition')}(given.id, $2::text, $3::text::jsonb) called
-       order by given.place`,
+      `select ${resultColumns} from ${functionOf(spec, 'transition_many')}($1::text::jsonb, $2::text, $3::text::jsonb) called
+       order by called.place`,
       [texts, event, toJson(call.request)],
     );
     return Promise.all(rows.map((row) => outcomeOf(context, machine, row)));
@@ -49,8 +43,9 @@ export async function transitionMany(
     executor.transaction((connection) =>
       inSavepoint(connection, async () => {
         const results: TransitionResult[] = [];
-        for (const { id, place } of (await connection.query(inLockOrder, [texts])).rows) {
-          results[Number(place)] = await runWithSteps(connection, call, id as string | null);
+        for (const { id, place } of (await connection.query(inLockOrder(spec, '$1::text::jsonb'), [texts]))
+          .rows) {
+          results[Number(place) - 1] = await runWithSteps(connection, call, id as string | null);
         }
         return results;
       }),

@@ -47,7 +47,7 @@ serverTest('an application role can look, and only an operator can override', as
     () => asApp.client.quarantine(ticket, 1, onCall),
     () => asApp.client.release(ticket, 1, onCall),
     () => asApp.client.scan(ticket, { quarantine: true }),
-    () => asApp.pool.query(`select statewall.record_repair('ticket', ${entity}, 'closed', $1)`, [request]),
+    () => asApp.pool.query(`select statewall.record_repair('ticket', ${entity}, 'closed', null)`),
     () =>
       asApp.pool.query(`select statewall.record_quarantine('ticket', 'release', ${entity}, $1)`, [request]),
     () => asApp.pool.query("select statewall.claim_alert('ticket', '{}')"),

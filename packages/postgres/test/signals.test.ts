@@ -57,7 +57,7 @@ test('what the signals are read from stays small as history grows', async () => 
 
 test('and also when the entries have every second number, as those of calls with a key do', async () => {
   const { client, query } = await tickets(0);
-  await query("select statewall.tally('ticket', 'calls', seq, now()) from generate_series(1, 9999, 2) seq");
+  await query("select statewall.tally('ticket', 'calls', seq) from generate_series(1, 9999, 2) seq");
   expect((await query('select from statewall.tallies')).length).toBeLessThan(4096);
   expect((await client.stats()).ticket.transition_count).toBe(5000);
 });

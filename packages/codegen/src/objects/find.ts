@@ -16,7 +16,7 @@ export function idFunction(spec: MachineSpec): DatabaseObject {
         commaSeparated(
           spec.key.map(
             (name, index) =>
-              `${idPart(spec, index, `(null::${tableSql(spec)}).${identifier(name)}`)} as ${identifier(name)}`,
+              `${idPart(spec, '$1', index, `(null::${tableSql(spec)}).${identifier(name)}`)} as ${identifier(name)}`,
           ),
         ),
         ') as entity);',
@@ -38,8 +38,7 @@ export function selectEntity(spec: MachineSpec, { locked }: { locked: boolean })
       `(entity.*)::${tableSql(spec)} as entity`,
     ],
     `into sw_found from ${tableSql(spec)} as entity`,
-    `where ${hasId(spec)}`,
-    [`and (sw_scope is null or ${sw}.in_scope(entity.*, sw_scope))${locked ? ' for no key update' : ''};`],
+    `where ${hasIdInScope(spec, '$1')}${locked ? ' for no key update' : ''};`,
   ];
 }
 
@@ -71,15 +70,17 @@ export function findFunction(spec: MachineSpec): DatabaseObject {
   });
 }
 
-function hasId(spec: MachineSpec): string {
+/** Whether `entity` has this id, and is inside `sw_scope`. */
+export function hasIdInScope(spec: MachineSpec, id: string): string {
   return spec.key
     .map((name) => `entity.${identifier(name)}`)
-    .map((column, index) => `${column} = ${idPart(spec, index, column)}`)
+    .map((column, index) => `${column} = ${idPart(spec, id, index, column)}`)
+    .concat(`(sw_scope is null or ${schemaName(spec.schema)}.in_scope(entity.*, sw_scope))`)
     .join(' and ');
 }
 
 // The CASE gives the column's base type: its length, scale or domain could round an id, or refuse it.
-function idPart(spec: MachineSpec, index: number, column: string): string {
-  const text = spec.compositeKey ? `$1::jsonb ->> ${index}` : '$1';
+function idPart(spec: MachineSpec, id: string, index: number, column: string): string {
+  const text = spec.compositeKey ? `${id}::jsonb ->> ${index}` : id;
   return `${schemaName(spec.schema)}.as_type_of(case when false then ${column} end, ${text})`;
 }

@@ -1,4 +1,5 @@
 import type { MachineSpec } from '../spec.js';
+import { batchFunction } from './batch.js';
 import { checkFunction } from './check.js';
 import { entryPoints } from './entry-points.js';
 import { findFunction, idFunction } from './find.js';
@@ -19,6 +20,7 @@ export function machineObjects(spec: MachineSpec): DatabaseObject[] {
     findFunction(spec),
     checkFunction(spec),
     transitionFunction(spec),
+    batchFunction(spec),
     ...entryPoints(spec),
     ...(judge ? [judge] : []),
     recordFunction(spec),

@@ -14,7 +14,7 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
   const judged = routes(spec).filter((route) => route.direct === 'judged');
   if (judged.length === 0) return undefined;
   const setting = literal(judgedSetting(spec));
-  const findNothing = `perform set_config(${setting}, '{}', true);`;
+  const findNothing = `sw_done := set_config(${setting}, '{}', true);`;
   return functionObject(spec, 'judge', {
     purpose: "For a direct write: which branch each event would take, judged with the writer's rights.",
     signature: '() returns trigger language plpgsql',
@@ -28,12 +28,13 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
         "sw_failures jsonb := '{}';",
         'sw_failed text[];',
         'sw_unmet text[];',
+        'sw_done text;',
       ],
       'begin',
       [
         findNothing,
-        "if nullif(current_setting('statewall_call.claim', true), '')::jsonb",
-        [`@> jsonb_build_object('machine', ${literal(spec.name)}, 'depth', pg_trigger_depth())`],
+        "if starts_with(current_setting('statewall_call.claim', true), -- A claim starts with its depth and machine.",
+        [`left(row(pg_trigger_depth(), ${literal(spec.name)}::text, null::text)::text, -1))`],
         'then',
         ['return null;'],
         "elsif tg_op = 'DELETE' then -- It may be a move to another partition.",
@@ -46,7 +47,7 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
             judged.filter((route) => route.event === event.name),
           ),
         ),
-        `perform set_config(${setting}, jsonb_build_object('taken', sw_taken, 'failed', sw_failures)::text, true);`,
+        `sw_done := set_config(${setting}, jsonb_build_object('taken', sw_taken, 'failed', sw_failures)::text, true);`,
         'return null;',
       ],
       ...(spec.mode === 'observe'

@@ -1,9 +1,10 @@
 import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { literal, schemaName } from '../quote.js';
-import { idSql, movedRowSql, sameKeySql, stateSql, tableSql } from '../row-sql.js';
+import { idSql, movedRowSql, newVersionSql, sameKeySql, stateSql, tableSql } from '../row-sql.js';
 import type { MachineSpec } from '../spec.js';
 import { type DatabaseObject, functionObject } from './object.js';
+import { recordQuietly } from './quiet.js';
 
 // A sequential scan, planned while a table was small, would stay cached and make a large write quadratic.
 // Where one is still needed, its inflated cost would set off JIT compilation for every row.
@@ -21,6 +22,8 @@ security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off 
         `sw_new_id constant text := ${idSql(spec, 'new')};`,
         `sw_from constant text := ${stateSql(spec, 'old')};`,
         `sw_to constant text := ${stateSql(spec, 'new')};`,
+        'sw_edge jsonb;',
+        `sw_claim ${schemaName(spec.schema)}.claim;`,
         'sw_twin boolean;',
         'sw_moved record;',
         'sw_done text;',
@@ -47,8 +50,9 @@ function onUpdate(spec: MachineSpec): Code {
   return [
     'if sw_old_id is not distinct from sw_new_id then',
     [
+      ...recordQuietly(spec),
       `sw_done := ${schemaName(spec.schema)}.record_update(${functionOf(spec, 'rules')}(), sw_new_id, sw_from, sw_to, old, new,`,
-      [`${newVersion(spec)}, state_written => tg_nargs > 0);`],
+      [`${newVersionSql(spec)}, state_written => tg_nargs > 0);`],
     ],
     'elsif tg_nargs = 0 then -- Both triggers may fire for a new key.',
     [`${perform(spec, 'record_key_change')} sw_old_id, sw_from, sw_new_id, sw_to);`],
@@ -67,7 +71,7 @@ function onInsert(spec: MachineSpec): Code {
     ],
     'end if;',
     `${perform(spec, 'record_insert')} sw_new_id, sw_to, new,`,
-    [`${newVersion(spec)}, sw_twin);`],
+    [`${newVersionSql(spec)}, sw_twin);`],
   ];
 }
 
@@ -94,8 +98,4 @@ function onDelete(spec: MachineSpec): Code {
 /** The start of a call of a shared function, up to its second argument. */
 function perform(spec: MachineSpec, name: string): string {
   return `perform ${schemaName(spec.schema)}.${name}(${functionOf(spec, 'rules')}(),`;
-}
-
-function newVersion(spec: MachineSpec): string {
-  return `${schemaName(spec.schema)}.row_version(new.xmin, new.ctid, tg_relid)`;
 }

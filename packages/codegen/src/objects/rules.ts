@@ -5,6 +5,7 @@ import { aliasSql, idSql, stateSql, tableSql } from '../row-sql.js';
 import type { EventSpec, MachineSpec } from '../spec.js';
 import { judgedSetting, type Route, routes } from './direct-routes.js';
 import { type DatabaseObject, functionObject } from './object.js';
+import { quietEdges } from './quiet.js';
 import { rowRules } from './row-rules.js';
 
 /** The version that history records with each entry. `moved` is spent by one migration, so it is no part. */
@@ -39,6 +40,7 @@ function definitionJson(spec: MachineSpec): object {
     states: byName(spec.states),
     events: byName(spec.events),
     edges: edgesJson(spec),
+    quiet: quietEdges(spec),
     certain: certainJson(spec),
     timed: spec.states.filter((state) => state.timers.length > 0).map((state) => state.name),
     constraints: byName(rowRules(spec)),

@@ -22,7 +22,7 @@ export function transitionFunction(spec: MachineSpec): DatabaseObject {
       'declare',
       [
         `sw_attempt ${sw}.attempt := ${sw}.open_attempt(${literal(spec.name)}, id, event, options);`,
-        `sw_event constant jsonb := ${rules} #> array['events', event];`,
+        `sw_event constant jsonb := ${rules} -> 'events' -> event;`,
         "sw_scope constant jsonb := nullif(options -> 'scope', 'null');",
         'sw_actor jsonb;',
         'sw_input jsonb;',
@@ -104,14 +104,10 @@ function decide(spec: MachineSpec): Code {
     ],
     'end if;',
     '',
-    `sw_branch := ${rules} #> array['certain', event, sw_attempt.state];`,
-    'if sw_branch is null then',
+    `sw_branch := ${rules} -> 'certain' -> event -> sw_attempt.state;`,
+    "if sw_branch is null or jsonb_exists_any(options, '{pause,refusal}') then",
     [
       `sw_branch := ${functionOf(spec, 'check')}(sw_old, sw_attempt.state, event, sw_attempt.actor, sw_attempt.input);`,
-    ],
-    'end if;',
-    "if jsonb_exists_any(options, '{pause,refusal}') or sw_branch -> 'code' is not null or sw_branch -> 'needsApproval' = 'true' then",
-    [
       '"row" := sw_old;',
       'result := coalesce(',
       [
@@ -133,7 +129,7 @@ function apply(spec: MachineSpec): Code {
   return [
     "sw_to := sw_branch ->> 'to';",
     "sw_earlier_claim := current_setting('statewall_call.claim', true);",
-    `sw_claim := set_config('statewall_call.claim', ${sw}.claim_of(${rules}, sw_attempt, sw_branch -> 'branch')::text, true);`,
+    `sw_claim := set_config('statewall_call.claim', ${sw}.claim_of(${rules}, sw_attempt, (sw_branch -> 'branch')::integer)::text, true);`,
     `sw_writes := ${writes};`,
     ...updates(spec),
     "if not found or current_setting('statewall_call.claim') <> '' or sw_earlier_claim <> '' then",
@@ -147,7 +143,7 @@ function apply(spec: MachineSpec): Code {
       'if not record_image_eq(sw_found.entity, "row") then',
       [
         '"row" := sw_found.entity;',
-        `perform ${sw}.amend_result(sw_attempt.machine, sw_attempt.id, options ->> 'idempotencyKey',`,
+        `perform ${sw}.amend_result(sw_attempt.machine, sw_attempt.id, sw_attempt.key,`,
         ['sw_found.version, to_jsonb("row"));'],
       ],
       'end if;',
@@ -160,14 +156,15 @@ function apply(spec: MachineSpec): Code {
   ];
 }
 
+/** What the state column stores for the state `sw_to`. */
+export function storedValueOf(spec: MachineSpec): string {
+  const stored = `${functionOf(spec, 'rules')}() -> 'states' -> sw_call.sw_to ->> 'value'`;
+  return `${schemaName(spec.schema)}.as_type_of(${aliasSql(spec)}.${identifier(spec.column)}, ${stored})`;
+}
+
 /** One statement for each branch with a `set`, and one for all the others. */
 function updates(spec: MachineSpec): Code {
-  const stored = `${functionOf(spec, 'rules')}() #>> array['states', sw_call.sw_to, 'value']`;
-  const plain = update(
-    spec,
-    `${schemaName(spec.schema)}.as_type_of(${aliasSql(spec)}.${identifier(spec.column)}, ${stored})`,
-    [],
-  );
+  const plain = update(spec, storedValueOf(spec), []);
   const setting = spec.events.flatMap((event) =>
     event.branches.flatMap((branch, index) => (branch.set.length > 0 ? [{ event, branch, index }] : [])),
   );

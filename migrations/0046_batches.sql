@@ -1,0 +1,47 @@
+-- Which rows of a batch can be changed by one UPDATE, with the same outcome as one call each.
+
+-- A locked row. `place` is that of its id in the batch.
+create type statewall.batch_row as (place integer, id text, state text, address tid, branch integer);
+
+-- Conditions, `set` and the user's AFTER row triggers may read other rows, and must find the earlier ones changed
+-- and the later ones not. An option that is not `shared` is about one row.
+create function statewall.fits_one_update(definition jsonb, attempt statewall.attempt, relation regclass) returns boolean
+language plpgsql as $$
+declare
+  rules constant jsonb := definition -> 'events' -> attempt.event;
+  shared constant text[] := '{actor,context,via,input,defaulted,idempotencyKey,scope,settings,lockTimeout,keepLockTimeout,logCopy,eventVersion,steps}';
+  row_after_update constant integer := 1 + 16;
+  before constant integer := 2;
+begin
+  return attempt.options - shared = '{}'
+    and coalesce(statewall.check_definition(definition, attempt), statewall.check_call(rules, attempt)) is null
+    and rules -> 'approval' is null
+    and not exists (
+      select from jsonb_array_elements(rules -> 'branches') branch where branch -> 'when' <> '[]' or branch -> 'set' <> '[]')
+    and current_setting('transaction_isolation') = 'read committed' and current_setting('track_counts')::boolean
+    and not (select relhassubclass or relhasrules from pg_class where oid = relation)
+    and not exists (
+      select from pg_trigger t join pg_proc p on p.oid = t.tgfoid
+      where t.tgrelid = relation and t.tgtype & (row_after_update + before) = row_after_update
+        and not t.tgisinternal and p.pronamespace <> statewall.home());
+end $$;
+
+-- The rows that the event takes with nothing in its way, each with its branch. An id that comes twice is left out.
+create function statewall.unhindered(definition jsonb, attempt statewall.attempt, locked statewall.batch_row[])
+returns statewall.batch_row[] language plpgsql set enable_seqscan = off set jit = off as $$
+declare
+  branches constant jsonb := (definition -> 'certain' -> attempt.event)
+    - coalesce(statewall.text_array(definition -> 'events' -> attempt.event -> 'ignoreIn'), '{}');
+begin
+  return array(
+    select row(place, id, state, address, branches -> state -> 'branch')::statewall.batch_row
+    from (select *, count(*) over (partition by id collate "C") as copies from unnest(locked)) listed
+    where copies = 1 and jsonb_exists(branches, state)
+      and not exists (select from statewall.hindrances(attempt.machine, listed.id, attempt.key) offset 0));
+end $$;
+
+-- How many entries this transaction has written, as far as Postgres counts.
+create function statewall.entries_written() returns bigint
+language sql as $$
+  select pg_stat_get_xact_tuples_inserted('statewall.history'::regclass)
+$$;
