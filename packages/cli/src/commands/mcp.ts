@@ -4,8 +4,6 @@ import { finished } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
 import type pg from 'pg';
 import type { Machine } from 'statewall';
-import { createTools } from 'statewall/agents';
-import { registerLifecycles, registerTools } from 'statewall/agents/mcp';
 import { columnName, describeMachine, identifier, tableSql } from '#codegen';
 import { defaultSchema } from '#core';
 import { actorOption, type CallerFlags, scopeOption, settingOption } from '../caller.js';
@@ -39,6 +37,9 @@ export function mcpCommand(program: Command): void {
 
 async function serve(flags: McpFlags, version: string): Promise<void> {
   const [{ McpServer }, { serveStdio, StdioServerTransport }] = await loadSdk();
+  // Loaded here, so that the other commands start without them and Zod.
+  const { createTools } = await import('statewall/agents');
+  const { registerLifecycles, registerTools } = await import('statewall/agents/mcp');
   const output = takeStandardOutput();
   const { actor, scope, setting: settings, runId = randomUUID() } = flags;
   const only = flags.readOnly ? [] : flags.only;
