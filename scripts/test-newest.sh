@@ -13,6 +13,7 @@ chmod a+rx "$scratch" # Under root, the tests run Postgres as nobody.
 
 micromamba create --yes --quiet --prefix "$scratch/programs" --override-channels --channel conda-forge nodejs=24 postgresql=18
 export PATH="$scratch/programs/bin:$PATH"
+export NODE_COMPILE_CACHE="$scratch/compiled"
 unset DATABASE_URL
 
 # Without the caches in node_modules, which another run may be writing.
