@@ -15,8 +15,10 @@ export default defineConfig({
   },
   test: {
     globalSetup: 'test/support/global-setup.ts',
-    setupFiles: 'test/support/fresh-modules.ts',
+    // Test files share a process, so that each module loads once.
     isolate: false,
+    // Optimizing PGlite's WebAssembly takes longer than its tests do. Larger young generations collect less often.
+    execArgv: ['--liftoff-only', '--max-semi-space-size=64'],
     // No test uses TLS, and each Node process that a test starts would first parse these certificates.
     env: { NODE_EXTRA_CA_CERTS: '' },
     testTimeout: 60_000,

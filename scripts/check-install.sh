@@ -14,19 +14,21 @@ install() {
   npm_config_allow_git=all npm install --prefer-offline --no-audit --no-fund --loglevel=error "$@"
 }
 
-check() {
+install_from() {
   mkdir "$scratch/$1" && cd "$scratch/$1"
   echo '{ "private": true }' >package.json
   install "$2" kysely zod
+  echo "import { defineConfig } from 'statewall'; export default defineConfig({ machines: [] });" >statewall.config.ts
+  npx --no-install statewall generate
+}
+
+check() {
   node "$repository/scripts/check-subpaths.js"
 
   install @electric-sql/pglite
   first_block ts >example.mjs
   node example.mjs >printed.txt
   first_block text | diff - printed.txt
-
-  echo "import { defineConfig } from 'statewall'; export default defineConfig({ machines: [] });" >statewall.config.ts
-  npx --no-install statewall generate
   echo "Installed from a $1, each subpath works and the README's example prints what the README says."
 }
 
@@ -35,5 +37,12 @@ tarball=$(npm pack --silent --pack-destination "$scratch" | tail -n 1)
 npx --no-install publint run --strict "$scratch/$tarball"
 # CommonJS loads the package through require(esm), which Node has since 20.19.
 npx --no-install attw --profile node16 --ignore-rules cjs-resolves-to-esm --format table-flipped "$scratch/$tarball"
-check tarball "$scratch/$tarball"
-check git-url "git+file://$repository#$(git -C "$repository" rev-parse HEAD)"
+install_from tarball "$scratch/$tarball"
+check tarball
+install_from git-url "git+file://$repository#$(git -C "$repository" rev-parse HEAD)"
+# They differ when the working tree is ahead of HEAD.
+if diff -rq "$scratch"/{tarball,git-url}/node_modules/statewall; then
+  echo 'Installed from a git URL, the package has the same files.'
+else
+  check git-url
+fi

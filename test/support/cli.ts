@@ -12,7 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { afterAll, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -41,20 +41,27 @@ export const runAlone = (args: string[], cwd: string, env = {}) =>
 
 let host: ChildProcess | undefined;
 let lastTurn: Promise<unknown> = Promise.resolve();
-afterAll(() => void host?.kill());
 
-/** Runs `statewall` in a process that the commands of a test file share, one after another. */
+/** Runs `statewall` in a process that commands share, one after another. */
 export function runCommand(args: string[], cwd: string, env = {}): Promise<Ended> {
   // Node loads such a config itself, and would not read it again after a change.
   if (['js', 'mjs'].some((ending) => existsSync(join(cwd, `statewall.config.${ending}`))))
     return runAlone(args, cwd, env);
+  let ended: Ended | undefined;
   const turn = lastTurn.then(async () => {
     host ??= fork(join(root, 'test/support/command-host.js'), { execArgv: [] });
     host.send({ args, cwd, env: environment(env) });
-    const [ended] = await once(host, 'message');
-    return ended;
+    [ended] = await once(host, 'message');
+    return ended as Ended;
   });
   lastTurn = turn;
+  // A command that hangs or crashes must fail its own test alone.
+  onTestFinished(() => {
+    if (ended) return;
+    host?.kill('SIGKILL');
+    host = undefined;
+    lastTurn = Promise.resolve();
+  });
   return turn;
 }
 

@@ -6,7 +6,9 @@ import { checkClaim, faults, models, testDatabase } from 'statewall/testing';
 import 'statewall/testing/vitest';
 import { expect } from 'vitest';
 import { serverUrl, serverTest as test } from '../../../test/support/database.js';
-import { direct, insert, paidOnce, payOnce } from './payments.js';
+import { insert, payments, payOnce } from './payments.js';
+
+const { direct, paidOnce } = payments();
 
 /** The fault must land on both, and break only the first. */
 async function tellsApart(broken, sound, rule: string, evidence: RegExp) {

@@ -5,7 +5,9 @@ import { checkClaim, faults, models, testDatabase } from 'statewall/testing';
 import 'statewall/testing/vitest';
 import { afterAll, expect } from 'vitest';
 import { serverTest as test } from '../../../test/support/database.js';
-import { direct, insert, paidOnce, payOnce } from './payments.js';
+import { insert, payments, payOnce } from './payments.js';
+
+const { direct, paidOnce } = payments();
 
 const folder = mkdtempSync(join(tmpdir(), 'claims-'));
 afterAll(() => rmSync(folder, { recursive: true }));
