@@ -1,5 +1,6 @@
 // npm run bench [case ...]   Run it on an idle machine.
 import { availableParallelism, cpus } from 'node:os';
+import { freePort } from '../test/support/free-port.js';
 import { installPostgres, startPrivateServer } from '../test/support/private-server.js';
 import { backlog } from './cases/backlog.js';
 import { calls } from './cases/calls.js';
@@ -15,7 +16,7 @@ const unknown = chosen.filter((name) => !Object.hasOwn(cases, name));
 if (unknown.length > 0)
   throw new Error(`There is no case ${unknown}. The cases are ${Object.keys(cases).join(', ')}.`);
 
-const server = startPrivateServer({ durable: true });
+const server = startPrivateServer({ durable: true, port: await freePort() });
 if (!server) throw new Error(`The benchmark starts its own Postgres. Install it: ${installPostgres}`);
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}\n`);

@@ -44,8 +44,15 @@ export async function openShop(url: string, { rows = 100_000, machine = ring(2) 
         to_state text not null, actor jsonb not null, idempotency_key text not null, at timestamptz not null default now(),
         unique (order_id, idempotency_key));`,
   });
-  for (const name of ['orders', 'plain_orders'])
-    await database.query(`insert into ${name} (id) select generate_series(1, ${rows})`);
+  // What the trigger would write, in bulk: a million rows would take it minutes.
+  await database.query(`do $$ begin
+    set local session_replication_role = replica;
+    insert into orders (id) select generate_series(1, ${rows});
+    insert into plain_orders select * from orders;
+    insert into statewall.history select entry.*
+    from orders, statewall.new_entry(statewall.order_rules(), 'creation', id::text, null, status, null) entry;
+    perform statewall.retime_state(statewall.order_rules(), 'state_0') where statewall.order_rules() -> 'timed' <> '[]';
+  end $$`);
   await database.query('vacuum analyze');
 
   const opened: Kysely<UntypedDB>[] = [];
@@ -64,7 +71,8 @@ export async function openShop(url: string, { rows = 100_000, machine = ring(2) 
     const client = createClient({ db, machines: [machine] });
     return {
       byHand: (id: number) => byHand(db, id),
-      bare: (id: number) => bare(db, id),
+      bare: (id: number) => bare(db, 'plain_orders', id, { status: 'state_1' }),
+      edit: (table: string, id: number) => bare(db, table, id, { note: 'edited' }),
       async statewall(id: number) {
         await client.transitionOrThrow(machine, id, 'advance', { actor, idempotencyKey: randomUUID() });
         return 1;
@@ -127,7 +135,7 @@ function byHand(db: Kysely<UntypedDB>, id: number) {
   });
 }
 
-async function bare(db: Kysely<UntypedDB>, id: number) {
-  await db.updateTable('plain_orders').set({ status: 'state_1' }).where('id', '=', id).execute();
+async function bare(db: Kysely<UntypedDB>, table: string, id: number, values: object) {
+  await db.updateTable(table).set(values).where('id', '=', id).execute();
   return 1;
 }

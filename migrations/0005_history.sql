@@ -35,28 +35,28 @@ language sql stable as $$
 $$;
 
 -- What a caller says of itself and of its write. A direct write has none, so `via` is NULL.
-create type statewall.claim as (
+create type statewall.intent as (
   depth integer, machine text, "table" text, id text, event text, branch integer,
   via text, actor jsonb, context jsonb, input jsonb, key text, request text
 );
 
-create function statewall.new_claim(
+create function statewall.new_intent(
   via text, actor jsonb default null, context jsonb default null, input jsonb default null, event text default null
-) returns statewall.claim language sql immutable as $$
+) returns statewall.intent language sql immutable as $$
   select row(null, null, null, null, event, null,
-    via, nullif(actor, 'null'), nullif(context, 'null'), nullif(input, '{}'), null, null)::statewall.claim
+    via, nullif(actor, 'null'), nullif(context, 'null'), nullif(input, '{}'), null, null)::statewall.intent
 $$;
 
 -- With the columns' own collations, the planner can take this apart in `insert ... values ((new_entry(...)).*)`.
 create function statewall.new_entry(
-  definition jsonb, kind text, entity_id text, from_state text, to_state text, claim statewall.claim
+  definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent
 ) returns statewall.history
 language sql as $$
   select row(
     (definition ->> 'name') collate "C", coalesce(entity_id, '') collate "C", nextval('statewall.history_seq'),
     clock_timestamp(), pg_current_xact_id(),
-    false, kind, 'applied', claim.event, from_state, to_state, coalesce(claim.via, 'direct'),
-    null, null, null, claim.actor, claim.input, claim.context,
+    false, kind, 'applied', intent.event, from_state, to_state, coalesce(intent.via, 'direct'),
+    null, null, null, intent.actor, intent.input, intent.context,
     statewall.caller(), current_setting('application_name'), definition ->> 'version'
   )::statewall.history
 $$;
@@ -125,13 +125,13 @@ language sql stable as $$
   from statewall.signing_key limit 1
 $$;
 
-create function statewall.log_rejection(machine text, entity_id text, claim statewall.claim, rejection jsonb)
+create function statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb)
 returns jsonb language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(machine);
   entry statewall.history := statewall.new_entry(
-    definition, case when claim.event is null then 'creation' else 'transition' end,
-    left(entity_id, 500), rejection ->> 'state', null, claim);
+    definition, case when intent.event is null then 'creation' else 'transition' end,
+    left(entity_id, 500), rejection ->> 'state', null, intent);
   copy text;
 begin
   entry.outcome := 'rejected';

@@ -192,15 +192,15 @@ begin
 end $$;
 
 -- What the triggers are told of a call, and history and the idempotency record keep.
-create function statewall.claim_of(definition jsonb, attempt statewall.attempt, branch integer default null)
-returns statewall.claim language sql stable as $$
+create function statewall.intent_of(definition jsonb, attempt statewall.attempt, branch integer default null)
+returns statewall.intent language sql stable as $$
   select row(
     pg_trigger_depth() + 1, attempt.machine, definition ->> 'table', attempt.id, attempt.event, branch,
     case attempt.options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end,
     attempt.actor, nullif(attempt.options -> 'context', 'null'),
     case when attempt.input <> '{}' then statewall.kept_input(definition -> 'events' -> attempt.event -> 'redact', attempt.input) end,
     attempt.key, case when attempt.key is not null then statewall.request_digest(attempt) end
-  )::statewall.claim
+  )::statewall.intent
 $$;
 
 -- What is wrong with a call of an event, whatever its row. `rules` are the event's.
@@ -235,7 +235,7 @@ begin
     return verdict;
   end if;
 
-  perform from statewall.hindrances(attempt.machine, attempt.id, attempt.key);
+  perform entity_id from statewall.hindrances(attempt.machine, attempt.id, attempt.key);
   if found or jsonb_exists_any(attempt.options, '{lease,expectedVersion}')
     or current_setting('transaction_isolation') <> 'read committed'
   then

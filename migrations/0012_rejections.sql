@@ -154,7 +154,7 @@ begin
   if verdict ->> 'code' = 'invalid_input' then -- It may be huge, or hold a secret under a misspelt name.
     attempt.input := '{}';
   end if;
-  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.claim_of(definition, attempt), rejection);
+  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.intent_of(definition, attempt), rejection);
   return case when attempt.options -> 'logCopy' = 'true' then rejection || jsonb_build_object('logCopy', copy)
     else rejection end;
 end $$;

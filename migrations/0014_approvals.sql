@@ -96,7 +96,7 @@ create function statewall.draft_request(attempt statewall.attempt, seen jsonb) r
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(attempt.machine);
-  claim constant statewall.claim := statewall.claim_of(definition, attempt);
+  intent constant statewall.intent := statewall.intent_of(definition, attempt);
 begin
   if definition #> array['events', attempt.event, 'approval'] is null then
     raise invalid_parameter_value using message = 'This event has no approval rule.';
@@ -108,8 +108,8 @@ begin
     attempt.machine, attempt.id, attempt.event, statewall.request_digest(attempt), attempt.version, attempt.state,
     (select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(seen)
       where statewall.has(definition -> 'exposed', key)),
-    attempt.actor, statewall.caller(), claim.via, claim.context, coalesce(claim.input, '{}'),
-    array(select name from jsonb_object_keys(attempt.input) name where claim.input -> name is null),
+    attempt.actor, statewall.caller(), intent.via, intent.context, coalesce(intent.input, '{}'),
+    array(select name from jsonb_object_keys(attempt.input) name where intent.input -> name is null),
     attempt.options #> '{receipt,arguments}', attempt.options ->> 'wrapped',
     jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes',
       'defaulted', attempt.options -> 'defaulted', 'keys', '[]'::jsonb));

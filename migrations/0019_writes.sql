@@ -6,10 +6,10 @@ create function statewall.record_insert(
   definition jsonb, id text, state text, "row" anyelement, version text, twin boolean
 ) returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
-  claim constant statewall.claim := statewall.current_claim(definition);
+  intent constant statewall.intent := statewall.current_intent(definition);
   entry constant statewall.history := statewall.new_entry(
-    definition, 'creation', id, null, state, statewall.new_claim(claim.via, claim.actor, claim.context));
-  imported constant boolean := statewall.is_privileged(claim) is true;
+    definition, 'creation', id, null, state, statewall.new_intent(intent.via, intent.actor, intent.context));
+  imported constant boolean := statewall.is_privileged(intent) is true;
   verdict constant jsonb := case
     when id is null then statewall.verdict('constraint_violated', false, 'its key is NULL.', '{key}')
     when twin then statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}')
@@ -18,8 +18,8 @@ declare
 begin
   perform statewall.record(definition, entry, verdict,
     case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");
-  if claim.key is not null and claim.machine = entry.machine then
-    if not statewall.remember(entry.machine, '', id, claim.key, claim.request,
+  if intent.key is not null and intent.machine = entry.machine then
+    if not statewall.remember(entry.machine, '', id, intent.key, intent.request,
       statewall.stored_result(null, state, version, "row"))
     then
       perform statewall.refuse(definition, entry,
@@ -63,18 +63,18 @@ create function statewall.record_update(
   before anycompatible, after anyelement, version text, state_written boolean
 ) returns void language plpgsql as $$
 declare
-  claim statewall.claim;
+  intent statewall.intent;
   entry statewall.history;
   route pg_catalog.jsonb;
   verdict pg_catalog.jsonb;
   done pg_catalog.text;
 begin
-  if current_setting('statewall_call.claim', true) <> '' then
-    claim := statewall.current_claim(definition);
-    if (claim.machine = definition ->> 'name' and coalesce(claim.id, id) = id
+  if current_setting('statewall_call.intent', true) <> '' then
+    intent := statewall.current_intent(definition);
+    if (intent.machine = definition ->> 'name' and coalesce(intent.id, id) = id
       and (state_written or from_state is distinct from to_state)) is not true
     then
-      claim := null;
+      intent := null;
     end if;
   end if;
   if definition #> array['states', from_state, 'frozen'] <> '[]' then
@@ -83,13 +83,13 @@ begin
   if from_state is not distinct from to_state then
     -- A self-transition that changes a frozen column fires two triggers, and is one violation.
     if verdict is not null and definition ->> 'mode' = 'observe' then
-      if claim.via is not null then
+      if intent.via is not null then
         perform set_config('statewall_call.thawed', (definition ->> 'name') || version, true);
       elsif current_setting('statewall_call.thawed', true) = (definition ->> 'name') || version then
         return;
       end if;
     end if;
-    if claim.via is null then
+    if intent.via is null then
       if verdict is not null then
         perform statewall.record(
           definition, statewall.new_entry(definition, 'edit', id, from_state, to_state, null), verdict, null, after);
@@ -98,17 +98,17 @@ begin
     end if;
   end if;
 
-  entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, claim);
-  if claim.via is null then
+  entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, intent);
+  if intent.via is null then
     route := statewall.judge_direct_write(definition, from_state, to_state);
     entry.event := route ->> 'event';
     perform from statewall.quarantine q where q.machine = entry.machine and q.entity_id = id;
     if found or route -> 'code' is not null then
       verdict := coalesce(statewall.check_quarantine(entry.machine, id), route);
     end if;
-  elsif not statewall.is_privileged(claim) then
-    done := statewall.use_up(claim);
-    route := definition -> 'events' -> claim.event -> 'branches' -> claim.branch;
+  elsif not statewall.is_privileged(intent) then
+    done := statewall.use_up(intent);
+    route := definition -> 'events' -> intent.event -> 'branches' -> intent.branch;
     if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then
       route := null;
       verdict := statewall.verdict('illegal_transition', false,
@@ -119,10 +119,10 @@ begin
     return;
   end if;
   done := statewall.record(definition, entry, verdict, route -> 'emit', after);
-  done := statewall.tally(entry.machine, case when claim.via is null then 'bypasses' else 'calls' end, entry.seq);
-  if claim.key is not null then
+  done := statewall.tally(entry.machine, case when intent.via is null then 'bypasses' else 'calls' end, entry.seq);
+  if intent.key is not null then
     insert into statewall.idempotency_keys
-    values (entry.machine, id, claim.key, id, claim.request, statewall.stored_result(from_state, to_state, version, after));
+    values (entry.machine, id, intent.key, id, intent.request, statewall.stored_result(from_state, to_state, version, after));
   end if;
 end $$;
 

@@ -43,7 +43,7 @@ declare
   key constant text := attempt.key;
   scope constant jsonb := nullif(options -> 'scope', 'null');
   state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');
-  earlier_claim text;
+  earlier_intent text;
   created record;
   detail text;
   schema text;
@@ -64,9 +64,9 @@ begin
     result := coalesce(result, statewall.check_initial(definition, state));
 
     if result is null then
-      earlier_claim := statewall.announce(definition, statewall.claim_of(definition, attempt));
+      earlier_intent := statewall.announce(definition, statewall.intent_of(definition, attempt));
       "row" := statewall.insert_row(definition, attempt.input, "row", overriding => false);
-      perform statewall.withdraw(earlier_claim);
+      perform statewall.withdraw(earlier_intent);
       execute format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
         definition #>> '{functions,find}', definition #>> '{sql,id}')
       into created using "row";
@@ -100,7 +100,7 @@ create function statewall.privileged_import(shape anyelement, machine text, rows
 returns setof anyelement language plpgsql as $$
 declare
   definition constant jsonb := statewall.definition_of(machine);
-  earlier_claim text;
+  earlier_intent text;
   given jsonb;
 begin
   if definition is null then
@@ -108,9 +108,9 @@ begin
       hint = 'Run "statewall generate" and apply the migration.';
   end if;
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  earlier_claim := statewall.announce(definition, statewall.new_claim('import', options -> 'actor', options -> 'context'));
+  earlier_intent := statewall.announce(definition, statewall.new_intent('import', options -> 'actor', options -> 'context'));
   for given in select jsonb_array_elements(rows) loop
     return next statewall.insert_row(definition, given, shape, overriding => true);
   end loop;
-  perform statewall.withdraw(earlier_claim);
+  perform statewall.withdraw(earlier_intent);
 end $$;

@@ -58,7 +58,7 @@ begin
     $sql$select ending.* from (
       select distinct on (h.entity_id) h.entity_id, h.kind, h.to_state from statewall.history h
       where h.machine = $1 and h.outcome = 'applied' order by h.entity_id, h.seq desc
-    ) last, statewall.new_entry($2, 'deletion', last.entity_id, last.to_state, null, statewall.new_claim('migration')) ending
+    ) last, statewall.new_entry($2, 'deletion', last.entity_id, last.to_state, null, statewall.new_intent('migration')) ending
     where last.kind <> 'deletion' and not exists (select from %s as entity where not $3 and (%s) collate "C" = last.entity_id)
     $sql$, definition ->> 'table', definition #>> '{sql,id}') using machine_name, definition, of_all
   loop

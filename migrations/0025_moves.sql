@@ -36,7 +36,7 @@ begin
   execute format(
     $sql$with entries as (
       insert into statewall.history as h select entry.* from %1$s as entity,
-        statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, statewall.new_claim('migration')) entry
+        statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, statewall.new_intent('migration')) entry
       where %2$s is not null and case entity.%3$I::text
         when ($2).from_value then true
         when $3 then statewall.last_recorded_state($1 ->> 'name', %2$s) = ($2).from_state end

@@ -73,7 +73,7 @@ $$;
 create function statewall.write_baseline(definition jsonb, baseline statewall.baselines, entities text) returns bigint
 language plpgsql set enable_seqscan = off set jit = off as $$
 declare
-  template statewall.history := statewall.new_entry(definition, 'baseline', null, null, null, statewall.new_claim('baseline'));
+  template statewall.history := statewall.new_entry(definition, 'baseline', null, null, null, statewall.new_intent('baseline'));
   written bigint;
 begin
   template.seq := baseline.seq;

@@ -99,7 +99,7 @@ begin
   if request.id is not null then
     verdict := verdict || jsonb_build_object('state', stored.state, 'approvalId', request.id);
     perform statewall.log_rejection(request.machine, request.entity_id,
-      statewall.new_claim('call', attempt.actor, jsonb_build_object('deciding', request.id), event => request.event), verdict);
+      statewall.new_intent('call', attempt.actor, jsonb_build_object('deciding', request.id), event => request.event), verdict);
   end if;
   return jsonb_build_object('rejection', verdict);
 end $$;
@@ -146,7 +146,7 @@ begin
     perform statewall.close_outdated(request.machine, request.entity_id, null);
   elsif decision = 'denied' then
     perform statewall.log_rejection(request.machine, request.entity_id,
-      statewall.new_claim(request.via, request.actor, input => request.input, event => request.event,
+      statewall.new_intent(request.via, request.actor, input => request.input, event => request.event,
         context => coalesce(request.context, '{}') || jsonb_build_object('approval', statewall.decision_of(request))),
       statewall.denial(request) || jsonb_build_object('state', request.state, 'message', statewall.headline(
         jsonb_populate_record(null::statewall.attempt, jsonb_build_object(

@@ -78,7 +78,7 @@ begin
     return false;
   end if;
   entry := statewall.new_entry(statewall.definition_of(machine), kind, entity.id, state, state,
-    statewall.new_claim('call', request -> 'actor'));
+    statewall.new_intent('call', request -> 'actor'));
   entry.message := request ->> 'reason';
   insert into statewall.history values (entry.*);
   return true;

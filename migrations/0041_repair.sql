@@ -1,20 +1,20 @@
 -- Repair: the one audited override of the graph.
 
 -- The part of a repair that no trigger does. An entry is written here unless the state changes.
-create function statewall.record_repair(machine text, entity statewall.entity, target text, claim statewall.claim)
+create function statewall.record_repair(machine text, entity statewall.entity, target text, intent statewall.intent)
 returns void language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(machine);
   entry statewall.history;
 begin
   perform statewall.require_privilege('repair');
-  claim.via := 'repair';
+  intent.via := 'repair';
   delete from statewall.findings f where f.machine = $1 and f.entity_id = entity.id;
   if entity.version is null then
-    entry := statewall.new_entry(definition, 'deletion', entity.id, (entity.recorded).to_state, null, claim);
+    entry := statewall.new_entry(definition, 'deletion', entity.id, (entity.recorded).to_state, null, intent);
     perform statewall.forget(machine, entity.id);
   else
-    entry := statewall.new_entry(definition, 'transition', entity.id, entity.state, target, claim);
+    entry := statewall.new_entry(definition, 'transition', entity.id, entity.state, target, intent);
   end if;
   if entity.version is null or entity.state = target then
     insert into statewall.history values (entry.*);
@@ -86,18 +86,18 @@ declare
     when 'duplicate_key' = any (fixes) then 'several rows have this key. Remove all but one first.'
     when definition #> array['states', target] is null
       then format('%s is no state. Name one with "to".', statewall.show_state(target)) end;
-  claim constant statewall.claim := statewall.new_claim('repair', request -> 'actor', input => columns,
+  intent constant statewall.intent := statewall.new_intent('repair', request -> 'actor', input => columns,
     context => jsonb_build_object('reason', request -> 'reason', 'fixes', fixes, 'previous',
       (select jsonb_object_agg(name, entity."row" ->> name) from jsonb_object_keys(columns) name)));
   written jsonb := entity."row";
-  earlier_claim text;
+  earlier_intent text;
   detail text;
   schema text;
   rule text;
 begin
   if problem is null and action <> 'none' then
     begin
-      perform statewall.record_repair(definition ->> 'name', entity, target, claim);
+      perform statewall.record_repair(definition ->> 'name', entity, target, intent);
       if action = 'update' then
         if definition ->> 'touch' is not null then
           columns := jsonb_build_object(definition ->> 'touch', now()) || columns;
@@ -105,9 +105,9 @@ begin
         if target is distinct from entity.state then
           columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);
         end if;
-        earlier_claim := statewall.announce(definition, claim);
+        earlier_intent := statewall.announce(definition, intent);
         written := statewall.update_row(definition, entity.id, columns);
-        perform statewall.withdraw(earlier_claim);
+        perform statewall.withdraw(earlier_intent);
       end if;
     exception
       when no_data_found then

@@ -70,7 +70,7 @@ declare
   copy text;
 begin
   -- A function makes a rejection of its own refused write. So does a repair that only edits columns.
-  if entry.via <> 'direct' or (statewall.current_claim(statewall.definition_of(entry.machine))).via = 'repair' then
+  if entry.via <> 'direct' or (statewall.current_intent(statewall.definition_of(entry.machine))).via = 'repair' then
     return '{}';
   end if;
   perform nextval(statewall.refusal_sequence(entry.machine));

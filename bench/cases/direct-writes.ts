@@ -1,4 +1,4 @@
-import { compare } from '../rounds.js';
+import { callers, compare } from '../rounds.js';
 import { openShop } from '../shop.js';
 
 const flip = "status = case status when 'state_0' then 'state_1' else 'state_0' end";
@@ -21,6 +21,11 @@ export async function* directWrites(url: string) {
     guarded: update('orders', 'amount = amount + 1', 100_000),
     bare: update('plain_orders', 'amount = amount + 1', 100_000),
   });
+  const { edit } = shop.connect();
+  const single = await compare({
+    guarded: callers(() => edit('orders', shop.nextId())),
+    bare: callers(() => edit('plain_orders', shop.nextId())),
+  });
   const states = await compare({
     guarded: update('orders', flip, 100_000),
     tenth: update('orders', flip, 10_000),
@@ -31,6 +36,7 @@ export async function* directWrites(url: string) {
   yield others('time of an UPDATE of other columns, guarded against unguarded', 'bare', 'guarded', {
     atMost: 1.1,
   });
+  yield single('the same for one row at a time, 8 callers', 'bare', 'guarded', { atMost: 1.1 });
   yield states('time of a direct UPDATE of 100,000 states, against bare', 'bare', 'guarded', { atMost: 6 });
   yield fresh('the same on a new, analyzed database', 'bare', 'guarded', { atMost: 6 });
   yield states('its time per row, 100,000 rows against 10,000', 'tenth', 'guarded', { atMost: 1.2 });

@@ -19,8 +19,8 @@ export function postgresProgram(name: string) {
   return folders.map((folder) => join(folder, name)).find(existsSync);
 }
 
-/** Starts a server of its own on a unix socket, or returns nothing if Postgres is not installed. */
-export function startPrivateServer({ durable = false, replicaOf = '' } = {}) {
+/** Starts a server of its own on a unix socket or a loopback `port`, or returns nothing if Postgres is not installed. */
+export function startPrivateServer({ durable = false, replicaOf = '', port = 0 } = {}) {
   const [initdb, pgCtl] = [postgresProgram('initdb'), postgresProgram('pg_ctl')];
   if (!initdb || !pgCtl) return undefined;
 
@@ -28,7 +28,7 @@ export function startPrivateServer({ durable = false, replicaOf = '' } = {}) {
   if (unprivileged) chownSync(folder, unprivileged.uid, unprivileged.gid);
   const data = join(folder, 'data');
   const options = { ...unprivileged, cwd: folder, stdio: 'pipe' } as const;
-  const settings = `-k ${folder} -p 5432 -c listen_addresses= -c max_connections=300 -c fsync=${durable ? 'on' : 'off'}`;
+  const settings = `-k ${folder} -p ${port || 5432} -c listen_addresses=${port ? '127.0.0.1' : ''} -c max_connections=300 -c fsync=${durable ? 'on' : 'off'}`;
   const start = () =>
     execFileSync(pgCtl, ['start', '-w', '-D', data, '-l', join(folder, 'log'), '-o', settings], options);
   /** Stops without a checkpoint, so that the next start recovers as after a crash. */
@@ -52,7 +52,9 @@ export function startPrivateServer({ durable = false, replicaOf = '' } = {}) {
   execFileSync(create, ['-D', data, '--no-sync', ...how], options);
   start();
   return {
-    url: `postgresql://postgres@localhost/postgres?host=${folder}&port=5432`,
+    url: port
+      ? `postgresql://postgres@127.0.0.1:${port}/postgres`
+      : `postgresql://postgres@localhost/postgres?host=${folder}&port=5432`,
     folder,
     start,
     crash,

@@ -43,8 +43,8 @@ const sessionOf = (role, database) => connectionFor(loggedInAs(role, database));
 const clientOf = (role, database) =>
   createClient({ db: poolFor(loggedInAs(role, database)), machines: [order] });
 
-function claim({ id = '1', event = '', branch = '', via = 'call' }) {
-  return `set statewall_call.claim = '(1,order,"""public"".""orders""",${id},${event},${branch},${via},,,,,)'`;
+function intent({ id = '1', event = '', branch = '', via = 'call' }) {
+  return `set statewall_call.intent = '(1,order,"""public"".""orders""",${id},${event},${branch},${via},,,,,)'`;
 }
 
 serverTest('a role in grantTo uses the client, and is recorded beside the actor', async () => {
@@ -137,7 +137,7 @@ serverTest("the recording functions do nothing with a client role's rights", asy
     await expect(session.query(`select statewall.${call} from orders o`), call).rejects.toMatchObject(denied);
   }
 
-  await session.query(`select statewall.log_rejection('order', '1', statewall.new_claim('repair', event => 'ship'),
+  await session.query(`select statewall.log_rejection('order', '1', statewall.new_intent('repair', event => 'ship'),
     '{"state": "draft", "outcome": "applied", "to": "shipped"}')`);
   expect(
     await database.query('select outcome, to_state, via, role from statewall.history order by seq offset 1'),
@@ -145,7 +145,7 @@ serverTest("the recording functions do nothing with a client role's rights", asy
 });
 
 serverTest.for([app, legacy])(
-  'a claim set by hand does not open the graph or the row rules: %#',
+  'an intent set by hand does not open the graph or the row rules: %#',
   async (role) => {
     const database = await installed();
     const session = await sessionOf(role, database);
@@ -159,12 +159,12 @@ serverTest.for([app, legacy])(
       { via: 'rules' },
       {},
     ]) {
-      await session.query(claim(fields));
+      await session.query(intent(fields));
       await refusal(session.query("update orders set status = 'shipped'"));
       await refusal(session.query("insert into orders (id, status) values (2, 'shipped')"));
     }
-    await session.query(`reset statewall_call.claim; update orders set status = 'placed'`);
-    await session.query(claim({ event: 'ship', branch: 0 }));
+    await session.query(`reset statewall_call.intent; update orders set status = 'placed'`);
+    await session.query(intent({ event: 'ship', branch: 0 }));
     expect((await refusal(session.query("update orders set status = 'shipped', total = 1"))).failed).toEqual([
       'frozen:total',
     ]);
@@ -173,16 +173,19 @@ serverTest.for([app, legacy])(
   },
 );
 
-serverTest('a claim set by hand passes for a call along a legal edge, and the role is recorded', async () => {
-  const database = await installed();
-  const session = await sessionOf(legacy, database);
-  await session.query('insert into orders (id) values (1)');
-  await session.query(claim({ event: 'place', branch: 0 }));
-  await session.query("update orders set status = 'placed'");
-  expect(await database.query('select via, role from statewall.history order by seq offset 1')).toEqual([
-    { via: 'call', role: legacy },
-  ]);
-});
+serverTest(
+  'an intent set by hand passes for a call along a legal edge, and the role is recorded',
+  async () => {
+    const database = await installed();
+    const session = await sessionOf(legacy, database);
+    await session.query('insert into orders (id) values (1)');
+    await session.query(intent({ event: 'place', branch: 0 }));
+    await session.query("update orders set status = 'placed'");
+    expect(await database.query('select via, role from statewall.history order by seq offset 1')).toEqual([
+      { via: 'call', role: legacy },
+    ]);
+  },
+);
 
 serverTest('findings set by hand do not pass a condition', async () => {
   const database = await installed();
@@ -203,7 +206,7 @@ serverTest.for([plainOrders, ordersByRegion])(
     await expect(session.query("update orders set status = 'placed'")).rejects.toMatchObject(denied);
     await expect(clientOf(agent, database).transition(order, 1, 'remind')).rejects.toMatchObject(denied);
 
-    await session.query(claim({ event: 'remind', branch: 0 }));
+    await session.query(intent({ event: 'remind', branch: 0 }));
     await session.query("update orders set note = 'edited', region = 'us'");
     expect(await trail(database, 1)).toEqual([created]);
     expect(await topics(database, 1)).toEqual(['created']);
@@ -225,7 +228,7 @@ serverTest("a session's own types never run with the owner's rights", async () =
   await session.query(`
     create function pg_temp.as_caller() returns boolean language sql as 'select current_user = session_user';
     create domain pg_temp.jsonb as pg_catalog.jsonb check (pg_temp.as_caller());
-    select statewall.current_claim('{}');
+    select statewall.current_intent('{}');
     insert into orders (id) values (1)`);
   expect(await trail(database, 1)).toEqual([created]);
 });

@@ -33,7 +33,7 @@ export function batchFunction(spec: MachineSpec): DatabaseObject {
         "sw_places integer[] := '{}';",
         'sw_results jsonb[];',
         `sw_changed ${tableSql(spec)}[];`,
-        'sw_earlier_claim text;',
+        'sw_earlier_intent text;',
         'sw_branch integer;',
         'sw_to text;',
         'sw_writes bigint;',
@@ -99,7 +99,7 @@ function updateRows(spec: MachineSpec): Code {
     'for sw_branch in select distinct branch from unnest(sw_rows) loop',
     [
       `sw_to := ${rules} -> 'events' -> event -> 'branches' -> sw_branch ->> 'to';`,
-      `sw_earlier_claim := ${sw}.announce(${rules}, ${sw}.claim_of(${rules}, sw_attempt, sw_branch));`,
+      `sw_earlier_intent := ${sw}.announce(${rules}, ${sw}.intent_of(${rules}, sw_attempt, sw_branch));`,
       'with changed as (',
       [
         `update ${tableSql(spec)} as ${alias} set ${identifier(spec.column)} = ${storedValueOf(spec)}${touch}`,
@@ -109,7 +109,7 @@ function updateRows(spec: MachineSpec): Code {
       ],
       'select sw_places || array_agg(place), sw_results || array_agg(result), sw_changed || array_agg(entity)',
       'into sw_places, sw_results, sw_changed from changed;',
-      `perform ${sw}.withdraw(sw_earlier_claim);`,
+      `perform ${sw}.withdraw(sw_earlier_intent);`,
     ],
     'end loop;',
     '-- Each row was written once and recorded once, and no migration came first.',

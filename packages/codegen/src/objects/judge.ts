@@ -33,7 +33,7 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
       'begin',
       [
         findNothing,
-        "if starts_with(current_setting('statewall_call.claim', true), -- A claim starts with its depth and machine.",
+        "if starts_with(current_setting('statewall_call.intent', true), -- An intent starts with its depth and machine.",
         [`left(row(pg_trigger_depth(), ${literal(spec.name)}::text, null::text)::text, -1))`],
         'then',
         ['return null;'],

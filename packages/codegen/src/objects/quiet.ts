@@ -37,37 +37,37 @@ export function recordQuietly(spec: MachineSpec): Code {
   const sw = schemaName(spec.schema);
   const rules = `${functionOf(spec, 'rules')}()`;
   const machine = literal(spec.name);
-  const record = (claim: string, counter: string): Code => [
-    `insert into ${sw}.history values ((${sw}.new_entry(${rules}, 'transition', sw_new_id, sw_from, sw_to, ${claim})).*);`,
+  const record = (intent: string, counter: string): Code => [
+    `insert into ${sw}.history values ((${sw}.new_entry(${rules}, 'transition', sw_new_id, sw_from, sw_to, ${intent})).*);`,
     `sw_done := ${sw}.tally(${machine}, '${counter}', lastval());`,
   ];
   return [
     `sw_edge := ${rules} -> 'quiet' -> sw_from -> sw_to;`,
     "if sw_edge is not null and pg_trigger_depth() = 1 and current_setting('statewall_call.overtaken', true) is distinct from 'true' then",
     [
-      `sw_claim := ${sw}.announced();`,
-      `if (sw_claim.depth, sw_claim.machine, sw_claim."table") = (1, ${machine}, ${literal(tableSql(spec))})`,
+      `sw_intent := ${sw}.announced();`,
+      `if (sw_intent.depth, sw_intent.machine, sw_intent."table") = (1, ${machine}, ${literal(tableSql(spec))})`,
       [
-        `and not ${sw}.is_privileged(sw_claim) and (sw_claim.id <> sw_new_id) is not true`,
-        "and (sw_edge -> 'calls' -> sw_claim.event)::integer = sw_claim.branch",
+        `and not ${sw}.is_privileged(sw_intent) and (sw_intent.id <> sw_new_id) is not true`,
+        "and (sw_edge -> 'calls' -> sw_intent.event)::integer = sw_intent.branch",
       ],
       'then',
       [
-        `sw_done := ${sw}.use_up(sw_claim);`,
-        ...record('sw_claim', 'calls'),
-        'if sw_claim.key is not null then',
+        `sw_done := ${sw}.use_up(sw_intent);`,
+        ...record('sw_intent', 'calls'),
+        'if sw_intent.key is not null then',
         [
-          `insert into ${sw}.idempotency_keys values (${machine}, sw_new_id, sw_claim.key, sw_new_id, sw_claim.request,`,
+          `insert into ${sw}.idempotency_keys values (${machine}, sw_new_id, sw_intent.key, sw_new_id, sw_intent.request,`,
           [`${sw}.stored_result(sw_from, sw_to, ${newVersionSql(spec)}, new));`],
         ],
         'end if;',
         'return null;',
       ],
-      "elsif sw_claim.via is null and jsonb_exists(sw_edge, 'direct') then",
+      "elsif sw_intent.via is null and jsonb_exists(sw_edge, 'direct') then",
       [
         `perform from ${sw}.quarantine q where q.machine = ${machine} and q.entity_id = sw_new_id;`,
         'if not found then',
-        [...record(`${sw}.new_claim(null, event => sw_edge ->> 'direct')`, 'bypasses'), 'return null;'],
+        [...record(`${sw}.new_intent(null, event => sw_edge ->> 'direct')`, 'bypasses'), 'return null;'],
         'end if;',
       ],
       'end if;',

@@ -23,7 +23,7 @@ security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off 
         `sw_from constant text := ${stateSql(spec, 'old')};`,
         `sw_to constant text := ${stateSql(spec, 'new')};`,
         'sw_edge jsonb;',
-        `sw_claim ${schemaName(spec.schema)}.claim;`,
+        `sw_intent ${schemaName(spec.schema)}.intent;`,
         'sw_twin boolean;',
         'sw_moved record;',
         'sw_done text;',

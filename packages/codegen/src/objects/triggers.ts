@@ -29,7 +29,7 @@ export function triggers(spec: MachineSpec, { judged }: { judged: boolean }): Da
     // A call that leaves the state as it was: a self-transition, or one that another trigger undid.
     record_repeat: {
       on: `after update of ${identifier(spec.column)}`,
-      when: `current_setting('statewall_call.claim', true) <> '' and not (${changed([spec.column])})`,
+      when: `current_setting('statewall_call.intent', true) <> '' and not (${changed([spec.column])})`,
       run: `${functionOf(spec, 'record')}('self-transition')`,
     },
     record_delete: { on: 'after delete', run: record },

@@ -30,7 +30,7 @@ export function jsonProblem(root: unknown, maxBytes: number): string | undefined
       return 'holds a Map, a Set or a function, which JSON would drop';
     } else if (typeof value === 'object' && value !== null) {
       if (depth > limits.inputDepth) return `is nested more than ${limits.inputDepth} levels deep`;
-      for (const item of Array.isArray(value) ? value : Object.entries(value).flat()) {
+      for (const item of Array.isArray(value) ? value : [...Object.keys(value), ...Object.values(value)]) {
         const problem = visit(item, depth + 1);
         if (problem) return problem;
       }
