@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
@@ -19,15 +19,30 @@ export function postgresProgram(name: string) {
   return folders.map((folder) => join(folder, name)).find(existsSync);
 }
 
+/** Making and dropping databases is cheaper in memory, but a container may have only 64 MB of it there. */
+function throwawayPlace() {
+  const memory = '/dev/shm';
+  const room = existsSync(memory) && statfsSync(memory);
+  return room && room.bavail * room.bsize > 4 * 2 ** 30 ? memory : tmpdir();
+}
+
+// Otherwise each backend hands memory back to the system and takes it again, statement after statement.
+const keepMemory = {
+  MALLOC_TOP_PAD_: String(2 ** 24),
+  MALLOC_TRIM_THRESHOLD_: String(2 ** 28),
+  MALLOC_MMAP_THRESHOLD_: String(2 ** 25),
+};
+
 /** Starts a server of its own on a unix socket or a loopback `port`, or returns nothing if Postgres is not installed. */
 export function startPrivateServer({ durable = false, replicaOf = '', port = 0 } = {}) {
   const [initdb, pgCtl] = [postgresProgram('initdb'), postgresProgram('pg_ctl')];
   if (!initdb || !pgCtl) return undefined;
 
-  const folder = mkdtempSync(join(tmpdir(), 'statewall-pg-'));
+  const folder = mkdtempSync(join(durable ? tmpdir() : throwawayPlace(), 'statewall-pg-'));
   if (unprivileged) chownSync(folder, unprivileged.uid, unprivileged.gid);
   const data = join(folder, 'data');
-  const options = { ...unprivileged, cwd: folder, stdio: 'pipe' } as const;
+  const env = { ...process.env, ...(durable ? {} : keepMemory) };
+  const options = { ...unprivileged, cwd: folder, env, stdio: 'pipe' } as const;
   const settings = `-k ${folder} -p ${port || 5432} -c listen_addresses=${port ? '127.0.0.1' : ''} -c max_connections=300 -c fsync=${durable ? 'on' : 'off'}`;
   const start = () =>
     execFileSync(pgCtl, ['start', '-w', '-D', data, '-l', join(folder, 'log'), '-o', settings], options);
