@@ -6,15 +6,34 @@ create type statewall.attempt as (
   state text, version text, earlier_lock_timeout text
 );
 
--- Applies a call's settings and lock timeout. It returns the lock timeout to put back, if any.
-create function statewall.apply_settings(options jsonb) returns text
+-- A misspelt `scope` or `preview` would otherwise switch itself off.
+create function statewall.require_known_options(options jsonb) returns void
+language plpgsql as $$
+declare
+  documented constant text[] := '{input,actor,scope,idempotencyKey,expectedVersion,settings,context,lease,lockTimeout,preview}';
+  internal constant text[] := '{approval,bodyMet,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,via,wrapped}';
+  unknown constant jsonb := options - documented - internal;
+begin
+  if unknown <> '{}' then
+    raise invalid_parameter_value using
+      message = format('%s is not an option.', statewall.any_of(array(select jsonb_object_keys(unknown)))),
+      hint = format('Use one of %s.', statewall.any_of(documented));
+  end if;
+end $$;
+
+-- Checks a call's options, and applies its settings and lock timeout. It returns the lock timeout to put back, if any.
+create function statewall.apply_options(options jsonb) returns text
 language plpgsql as $$
 declare
   earlier text;
   done text;
 begin
-  if jsonb_exists_any(options, '{settings,lockTimeout}') then
-    perform set_config(key, value, true) from jsonb_each_text(nullif(options -> 'settings', 'null'));
+  -- Most calls have only these.
+  if options - '{input,actor,scope,idempotencyKey,eventVersion,steps,keepLockTimeout,logCopy}'::text[] <> '{}' then
+    done := statewall.require_known_options(options);
+    if options -> 'settings' <> 'null' then
+      perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+    end if;
     if options ->> 'lockTimeout' is not null then
       earlier := current_setting('lock_timeout');
       done := set_config('lock_timeout', options ->> 'lockTimeout', true);
@@ -39,7 +58,7 @@ language sql as $$
   select row(
     machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),
     coalesce(nullif(options -> 'input', 'null'), '{}'), coalesce(options, '{}'), options ->> 'idempotencyKey',
-    null, null, statewall.apply_settings(options)
+    null, null, statewall.apply_options(nullif(options, 'null'))
   )::statewall.attempt
 $$;
 

@@ -73,7 +73,7 @@ declare
   definition constant jsonb := statewall.definition_of(machine);
   seen jsonb;
 begin
-  perform statewall.apply_settings(options);
+  perform statewall.apply_options(options);
   execute format(
     'select jsonb_build_object(''version'', version, ''digest'', statewall.row_digest("row", $4)) '
     'from statewall.%I($1, $2, $3) where version is not null', definition #>> '{functions,find}')

@@ -30,7 +30,8 @@ language sql stable as $$
 $$;
 
 -- Where an entity's history ends, and its last flaw. A deletion or a repair settles the flaws before it.
--- `graphs` has the edges and the initial states of each version of the definition.
+-- `graphs` has the edges and the initial states of each version of the definition, and under '' those of the
+-- present one: a write that `observe` let through is no flaw once its edge has been declared.
 create function statewall.trace(machine text, entity_id text, since bigint, graphs jsonb, baselined boolean)
 returns table (kind text, state text, flaw text) language sql stable as $$
   select min(kind) filter (where is_last), min(to_state) filter (where is_last),
@@ -41,22 +42,28 @@ returns table (kind text, state text, flaw text) language sql stable as $$
       h.kind = 'deletion' or h.via = 'repair' as settles,
       case
         when h.kind in ('deletion', 'baseline') then null
-        when h.violation then format('is an illegal write that was let through (%s)', rtrim(h.message, '.'))
+        when h.violation and not declared then format('is an illegal write that was let through (%s)', rtrim(h.message, '.'))
         when h.via = 'repair' then null
         when h.kind = 'creation' then case
           when lag(h.kind) over path <> 'deletion' then 'creates it again, with no deletion before'
-          when h.via <> 'import' and not statewall.has(graphs #> array[h.definition_version, 'initial'], h.to_state)
+          when h.via <> 'import' and not declared and not statewall.has(graphs #> array[h.definition_version, 'initial'], h.to_state)
             then format('creates it as %s, which was no initial state', statewall.show_state(h.to_state)) end
         when lag(h.kind) over path is null and not baselined then null
         when coalesce(lag(h.kind) over path, 'deletion') = 'deletion' then 'changes a row whose creation is not recorded'
         when lag(h.to_state) over path is distinct from h.from_state then format(
           'starts from %s, but the entry before it ends at %s',
           statewall.show_state(h.from_state), statewall.show_state(lag(h.to_state) over path))
-        when h.via <> 'migration' and graphs #> array[h.definition_version, 'edges', h.from_state, h.to_state] is null
+        when h.via <> 'migration' and not declared
+          and graphs #> array[h.definition_version, 'edges', h.from_state, h.to_state] is null
           then format('goes from %s to %s, where no event led',
             statewall.show_state(h.from_state), statewall.show_state(h.to_state))
       end as flaw
-    from statewall.state_entries($1, $3) h where h.entity_id = $2
+    from statewall.state_entries($1, $3) h, lateral (
+      select h.violation and h.code = 'illegal_transition' and case h.kind
+        when 'creation' then statewall.has(graphs -> '' -> 'initial', h.to_state)
+        else graphs #> array['', 'edges', h.from_state, h.to_state] is not null end
+    ) since_then (declared)
+    where h.entity_id = $2
     window path as (order by h.seq)
   ) judged
 $$;
@@ -82,9 +89,11 @@ returns setof statewall.violation language plpgsql set jit = off as $$
 declare
   definition constant jsonb := installed.definition;
   graphs constant jsonb := (
-    select jsonb_object_agg(d.definition ->> 'version',
-      jsonb_build_object('edges', d.definition -> 'edges', 'initial', d.definition -> 'initial'))
-    from statewall.definitions d where d.machine = installed.name);
+    select jsonb_object_agg(version, jsonb_build_object('edges', known -> 'edges', 'initial', known -> 'initial'))
+    from (
+      select d.definition ->> 'version', d.definition from statewall.definitions d where d.machine = installed.name
+      union all select '', installed.definition
+    ) versions (version, known));
 begin
   return query execute format($query$
     with checked as materialized (

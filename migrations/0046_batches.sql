@@ -3,15 +3,31 @@
 -- A locked row. `place` is that of its id in the batch.
 create type statewall.batch_row as (place integer, id text, state text, address tid, branch integer);
 
--- Conditions, `set` and the user's AFTER row triggers may read other rows, and must find the earlier ones changed
--- and the later ones not. An option that is not `shared` is about one row.
+-- Whether an UPDATE of the state runs no code of the user's: no trigger, rule, policy, cascade or function in a CHECK.
+create function statewall.updates_plainly(relation regclass, state_column text) returns boolean
+language sql stable as $$
+  select not (relhassubclass or relhasrules or row_security_active(relation))
+    and not exists (
+      select from pg_trigger t join pg_proc p on p.oid = t.tgfoid
+      where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.
+        and not t.tgisinternal and p.pronamespace <> statewall.home())
+    and not exists (
+      select from pg_constraint c join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)
+      where c.confrelid = relation and a.attname = state_column)
+    and not exists (
+      select from pg_constraint c join pg_depend d on d.classid = c.tableoid and d.objid = c.oid
+      where c.conrelid in (relation, 0) -- The table's, or a domain's.
+        and d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and c.contype = 'c')
+  from pg_class where oid = relation
+$$;
+
+-- Code of the user's may read other rows, and must find the earlier ones changed and the later ones not.
+-- So the event may have no condition and no `set`. An option that is not `shared` is about one row.
 create function statewall.fits_one_update(definition jsonb, attempt statewall.attempt, relation regclass) returns boolean
 language plpgsql as $$
 declare
   rules constant jsonb := definition -> 'events' -> attempt.event;
   shared constant text[] := '{actor,context,via,input,defaulted,idempotencyKey,scope,settings,lockTimeout,keepLockTimeout,logCopy,eventVersion,steps}';
-  row_after_update constant integer := 1 + 16;
-  before constant integer := 2;
 begin
   return attempt.options - shared = '{}'
     and coalesce(statewall.check_definition(definition, attempt), statewall.check_call(rules, attempt)) is null
@@ -19,11 +35,7 @@ begin
     and not exists (
       select from jsonb_array_elements(rules -> 'branches') branch where branch -> 'when' <> '[]' or branch -> 'set' <> '[]')
     and current_setting('transaction_isolation') = 'read committed' and current_setting('track_counts')::boolean
-    and not (select relhassubclass or relhasrules from pg_class where oid = relation)
-    and not exists (
-      select from pg_trigger t join pg_proc p on p.oid = t.tgfoid
-      where t.tgrelid = relation and t.tgtype & (row_after_update + before) = row_after_update
-        and not t.tgisinternal and p.pronamespace <> statewall.home());
+    and statewall.updates_plainly(relation, definition ->> 'column');
 end $$;
 
 -- The rows that the event takes with nothing in its way, each with its branch. An id that comes twice is left out.

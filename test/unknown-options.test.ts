@@ -92,6 +92,7 @@ test('a misspelt option throws in each function that takes options, and nothing 
     baseline: () => baseline({ db, scop }),
     status: () => status({ db, config: { machines }, scop }),
     statusConfig: () => status({ db, config: { machines, scop } }),
+    testDatabase: () => freshDatabase({ scop }),
     toPgBoss: () => toPgBoss({}, { scop }),
     createTools: () => createTools(client, { actor, scope: 'all', scop }),
     wrapTool: () => wrapTool(ticket, 'solve', { scop }),
@@ -110,6 +111,12 @@ test('a misspelt option throws in each function that takes options, and nothing 
 
   await expect(client.history(ticket, 1, { scop })).rejects.toThrow('Did you mean "scope"?');
   await expect(client.transition(ticket, 1, 'solve', 'key')).rejects.toThrow('must be an object, not "key"');
+  for (const call of ["transition('1', 'solve'", "create('{}'", "inspect('1'"]) {
+    await expect(query(`select statewall.ticket_${call}, '{"Preview": true}')`)).rejects.toMatchObject({
+      code: '22023',
+      message: '"Preview" is not an option.',
+    });
+  }
   // These are options of other calls, and would not have been obeyed here.
   await expect(client.audit({ scope: scop })).rejects.toThrow('scope is not an option');
   await expect(client.importRows(ticket, [], { idempotencyKey: 'k' })).rejects.toThrow('is not an option');

@@ -51,7 +51,10 @@ const stories = {
     () =>
       query(`create function follow() returns trigger language plpgsql as $$
         begin ${write(2, 'gone')}; return null; end $$`),
-    () => query('create trigger follow after update on doors for each row when (new.id = 1) execute function follow()'),
+    () =>
+      query(
+        'create trigger follow after update on doors for each row when (new.id = 1) execute function follow()',
+      ),
     () => query("update doors set status = 'open'"),
   ],
 };
@@ -67,9 +70,12 @@ async function play(story, emit: string[]) {
   for (const step of story(database, machine)) await step().catch(({ message }) => errors.push(message));
   return {
     errors,
-    history: await database.query(`select entity_id, kind, outcome, event, from_state, to_state, via, actor, context, role
+    history:
+      await database.query(`select entity_id, kind, outcome, event, from_state, to_state, via, actor, context, role
       from statewall.history order by entity_id, seq`),
-    keys: await database.query("select subject, key, request, result - 'version' from statewall.idempotency_keys"),
+    keys: await database.query(
+      "select subject, key, request, result - 'version' from statewall.idempotency_keys",
+    ),
     tallies: await database.query('select counter, sum(amount) from statewall.tallies group by 1 order by 1'),
   };
 }

@@ -42,19 +42,15 @@ const parcel = defineMachine({
 });
 
 const actor = { type: 'user', id: 'u_1' };
-const trigger = (when: string, body: string) => `
+const trigger = (when: string, level: string, body: string, table = 'parcels') => `
   create function own() returns trigger language plpgsql as $$ begin ${body}; return new; end $$;
-  create trigger own ${when} update on parcels for each row execute function own();`;
+  create trigger own ${when} update on ${table} for each ${level} execute function own();`;
 
 async function withParcels(more = '') {
   const database = await freshDatabase({
     machines: [parcel],
     setup: `create table parcels (id integer primary key, status text not null default 'packed',
         address text default 'here', zone integer not null default 1, updated_at timestamptz);
-      create table statements ();
-      create function count_statement() returns trigger language plpgsql
-        as $$ begin insert into statements default values; return null; end $$;
-      create trigger counted after update on parcels execute function count_statement();
       ${more}`,
   });
   await database.query('insert into parcels (id) select generate_series(1, 9)');
@@ -78,11 +74,10 @@ async function outcome(database, results) {
   };
 }
 
-/** Runs a batch in one database and single calls in another, and returns how many UPDATEs the batch kept. */
+/** Runs a batch in one database and single calls in another, and returns in how many subtransactions the batch wrote. */
 async function sameAsSingleCalls(event, ids, options, { setup = '', prepare = async (_) => {} } = {}) {
   const [batched, single] = [await withParcels(setup), await withParcels(setup)];
   for (const database of [batched, single]) await prepare(database);
-  await batched.query('truncate statements');
   const results = await batched.client.transitionMany(parcel, ids, event, options);
   const expected = [];
   for (const id of ids) expected.push(await single.client.transition(parcel, id, event, options));
@@ -90,10 +85,12 @@ async function sameAsSingleCalls(event, ids, options, { setup = '', prepare = as
   for (const [place, result] of results.entries()) {
     if (result.ok) expect(result.version).toBe((await batched.client.inspect(parcel, ids[place])).version);
   }
-  return (await batched.query('select from statements')).length;
+  const changed = ids.filter((_, place) => results[place].changed && !results[place].replayed);
+  return (await batched.query('select distinct xmin::text from parcels where id = any ($1)', [changed]))
+    .length;
 }
 
-test('a batch shares one UPDATE for each branch, and ends as single calls would', async () => {
+test('a batch changes its rows together, and ends as single calls would', async () => {
   const options = { actor, idempotencyKey: 'k', context: { run: 1 }, scope: { zone: 1 } };
   const prepare = async ({ client, query }) => {
     await client.transition(parcel, 2, 'hold');
@@ -103,7 +100,7 @@ test('a batch shares one UPDATE for each branch, and ends as single calls would'
     await client.acquireLease(parcel, 6, { owner: 'van', duration: '1h' });
     await query('update parcels set zone = 2 where id = 7');
   };
-  expect(await sameAsSingleCalls('send', [9, 8, 7, 6, 5, 4, 3, 2, 1, 404], options, { prepare })).toBe(2);
+  expect(await sameAsSingleCalls('send', [9, 8, 7, 6, 5, 4, 3, 2, 1, 404], options, { prepare })).toBe(1);
 });
 
 test.for([
@@ -113,8 +110,8 @@ test.for([
   ['an actor that may not', 'send', [1, 2], 0],
   ['a condition on other rows', 'holdOne', [1, 2, 3], 1],
   ['a `set` that reads other rows', 'number', [1, 2, 3], 3],
-])('a batch ends as single calls would with %s', async ([, event, ids, statements]) => {
-  expect(await sameAsSingleCalls(event, ids, {})).toBe(statements);
+])('a batch ends as single calls would with %s', async ([, event, ids, subtransactions]) => {
+  expect(await sameAsSingleCalls(event, ids, {})).toBe(subtransactions);
 });
 
 test('a row that breaks a rule does not hold the others back', async () => {
@@ -122,20 +119,48 @@ test('a row that breaks a rule does not hold the others back', async () => {
   expect(await sameAsSingleCalls('send', [1, 2, 3], { actor }, { prepare })).toBe(2);
 });
 
+const hasRoom = `create function has_room() returns boolean language sql stable security definer
+  as $$ select count(*) < 2 from parcels where status = 'held' $$;`;
+const refuseIfFull = "if not has_room() then raise check_violation using message = 'It is full.'; end if";
+
 test.for([
-  ['edits the row', trigger('before', 'new.zone := 5'), 1],
-  ['skips a row', trigger('before', 'if new.id = 2 then return null; end if'), 2],
-  ['changes the state', trigger('before', "if new.id = 2 then new.status := 'lost'; end if"), 2],
+  ['a trigger before each row', trigger('before', 'row', refuseIfFull).replace('plpgsql', 'plpgsql stable')],
+  ['a trigger before each statement', trigger('before', 'statement', refuseIfFull)],
+  ['a CHECK', "alter table parcels add check (status <> 'held' or has_room());"],
   [
-    'counts rows afterwards',
-    trigger(
-      'after',
-      "if (select count(*) from parcels where status = 'held') = 1 then insert into statements default values; end if",
-    ),
-    4,
+    'a domain',
+    `create domain limited as text check (value <> 'held' or has_room());
+     alter table parcels alter status type limited;`,
   ],
-])("a batch ends as single calls would if the user's trigger %s", async ([, setup, statements]) => {
-  expect(await sameAsSingleCalls('hold', [1, 2, 3], {}, { setup })).toBe(statements);
+])('a limit that %s keeps holds for a batch', async ([, limit]) => {
+  expect(await sameAsSingleCalls('hold', [1, 2, 3, 4], {}, { setup: hasRoom + limit })).toBe(2);
+});
+
+serverTest('a limit that a policy keeps holds for a batch', async () => {
+  const role = `courier_${process.pid}`;
+  const { client, query } = await withParcels(`${hasRoom}
+    alter table parcels enable row level security;
+    create policy seen on parcels for select using (true);
+    create policy limited on parcels for update using (has_room()) with check (true);`);
+  await query(
+    `create role ${role}; grant all on parcels to ${role}; select statewall.grant_access('{${role}}')`,
+  );
+  await client.transitionMany(parcel, [1, 2, 3, 4], 'hold', { settings: { role } });
+  await query(`drop owned by ${role}; drop role ${role}`);
+  expect(await query("select id from parcels where status = 'held' order by id")).toEqual([
+    { id: 1 },
+    { id: 2 },
+  ]);
+});
+
+test('a trigger that a foreign key reaches finds the later rows of a batch unchanged', async () => {
+  const { client, query } = await withParcels(`alter table parcels add unique (id, status);
+    create table labels (id integer, status text, held integer,
+      foreign key (id, status) references parcels (id, status) on update cascade);
+    ${trigger('before', 'row', "new.held := (select count(*) from parcels where status = 'held')", 'labels')}`);
+  await query('insert into labels select id, status from parcels where id <= 3');
+  await client.transitionMany(parcel, [1, 2, 3], 'hold');
+  expect((await query('select held from labels order by id')).map(({ held }) => held)).toEqual([1, 2, 3]);
 });
 
 test('a batch changes nothing while the triggers are off', async () => {

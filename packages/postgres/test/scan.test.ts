@@ -73,6 +73,22 @@ test('in observe mode it finds broken row rules and the illegal writes that were
   ]);
 });
 
+test('a write that was observed is no finding once its edge has been declared', async () => {
+  const database = await freshDatabase({ setup: ticketTables });
+  const draft = generateMigration({
+    machines: [defineTicket({ mode: 'observe', initial: 'closed', events: {} })],
+  });
+  await migrate({ db: database.db, migrations: [draft] });
+  await database.query("insert into tickets (id, status) values (1, 'open'), (2, 'open')");
+  await database.query("update tickets set status = 'solved', answer = 'Yes.' where id = 1");
+  await database.query("update tickets set status = 'closed' where id = 2");
+  await migrate({
+    db: database.db,
+    migrations: [draft, generateMigration({ machines: [ticket] }, draft.snapshot)],
+  });
+  expect(findings(await database.client.scan(ticket))).toEqual(['2 illegal_history']);
+});
+
 test('a path is judged by the definition of its time, and rows older than the machine are no finding', async () => {
   const database = await freshDatabase({
     setup: `${ticketTables}; insert into tickets (id, status) values (1, 'closed'), (2, 'open')`,

@@ -3,7 +3,7 @@ import { CompiledQuery, Kysely } from 'kysely';
 import type { Config, Machine, UntypedDB } from 'statewall';
 import { generateMigration, type Migration, readMigrations } from 'statewall/codegen';
 import { type Client, createClient, migrate } from 'statewall/postgres';
-import { defaultSchema } from '#core';
+import { checkOptions, defaultSchema } from '#core';
 import { type Backend, inProcess, onServer } from './backends.js';
 import { type TestClock, testClock } from './clock.js';
 
@@ -37,6 +37,19 @@ export interface TestDatabase<DB = UntypedDB> {
 export async function testDatabase<DB = UntypedDB>(
   options: TestDatabaseOptions<DB> = {},
 ): Promise<TestDatabase<DB>> {
+  // A whole config may be spread in.
+  checkOptions(options, [
+    'url',
+    'setup',
+    'migrations',
+    'connections',
+    'machines',
+    'grantTo',
+    'migrator',
+    'schema',
+    'out',
+    'worker',
+  ]);
   const { url, setup, machines = [], schema = defaultSchema, connections = 10 } = options;
   const migrations = migrationsFor(options);
   const backend = await (url ? onServer(url, connections) : inProcess());
