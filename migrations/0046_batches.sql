@@ -5,21 +5,21 @@ create type statewall.batch_row as (place integer, id text, state text, address 
 
 -- Whether an UPDATE of the state runs no code of the user's: no trigger, rule, policy, cascade or function in a CHECK.
 create function statewall.updates_plainly(relation regclass, state_column text) returns boolean
-language sql stable as $$
-  select not (relhassubclass or relhasrules or row_security_active(relation))
+language plpgsql stable as $$
+begin
+  return not row_security_active(relation) and not (select relhassubclass or relhasrules from pg_class where oid = relation)
     and not exists (
       select from pg_trigger t join pg_proc p on p.oid = t.tgfoid
       where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.
-        and not t.tgisinternal and p.pronamespace <> statewall.home())
+        and not t.tgisinternal and p.pronamespace <> (select statewall.home()))
     and not exists (
       select from pg_constraint c join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)
       where c.confrelid = relation and a.attname = state_column)
     and not exists (
       select from pg_constraint c join pg_depend d on d.classid = c.tableoid and d.objid = c.oid
       where c.conrelid in (relation, 0) -- The table's, or a domain's.
-        and d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and c.contype = 'c')
-  from pg_class where oid = relation
-$$;
+        and d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and c.contype = 'c');
+end $$;
 
 -- Code of the user's may read other rows, and must find the earlier ones changed and the later ones not.
 -- So the event may have no condition and no `set`. An option that is not `shared` is about one row.
