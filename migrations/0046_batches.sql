@@ -13,8 +13,9 @@ begin
       where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.
         and not t.tgisinternal and p.pronamespace <> (select statewall.home()))
     and not exists (
-      select from pg_constraint c join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)
-      where c.confrelid = relation and a.attname = state_column)
+      select from pg_trigger t join pg_constraint c on c.oid = t.tgconstraint
+      join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)
+      where t.tgrelid = relation and c.confrelid = relation and a.attname = state_column)
     and not exists (
       select from pg_constraint c join pg_depend d on d.classid = c.tableoid and d.objid = c.oid
       where c.conrelid in (relation, 0) -- The table's, or a domain's.

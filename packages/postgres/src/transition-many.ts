@@ -43,8 +43,8 @@ export async function transitionMany(
     executor.transaction((connection) =>
       inSavepoint(connection, async () => {
         const results: TransitionResult[] = [];
-        for (const { id, place } of (await connection.query(inLockOrder(spec, '$1::text::jsonb'), [texts]))
-          .rows) {
+        const { rows } = await connection.query(inLockOrder(spec, '$1::text::jsonb'), [texts]);
+        for (const { id, place } of rows) {
           results[Number(place) - 1] = await runWithSteps(connection, call, id as string | null);
         }
         return results;

@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict C4fEFCV7kXiEygVzsEiZZBUku7wHhzUIiO673EgAdadvXfsRS6pLnR7DPGsgTpa
+\restrict vwT1Snd71r7EC0gZSfIIyyb1W8elAI2srNKlCpopyae7CUwHjAaR8P6jVKaCXfI
 
 -- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
 -- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
@@ -6306,8 +6306,9 @@ begin
       where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.
         and not t.tgisinternal and p.pronamespace <> (select statewall.home()))
     and not exists (
-      select from pg_constraint c join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)
-      where c.confrelid = relation and a.attname = state_column)
+      select from pg_trigger t join pg_constraint c on c.oid = t.tgconstraint
+      join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)
+      where t.tgrelid = relation and c.confrelid = relation and a.attname = state_column)
     and not exists (
       select from pg_constraint c join pg_depend d on d.classid = c.tableoid and d.objid = c.oid
       where c.conrelid in (relation, 0) -- The table's, or a domain's.
@@ -7217,8 +7218,8 @@ COPY public.refunds (id, status, amount, note) FROM stdin;
 --
 
 COPY statewall.approvals (id, machine, entity_id, event, request, version, state, seen, actor, role, via, context, input, redacted, arguments, wrapped, sealed, status, requested_at, expires_at, decided_at, decided_by, reason) FROM stdin;
-4f296343-111d-4a07-8a54-0fd0d756c6cb	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	vf76811efbff58d2	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-26 11:18:34.526458+00	2126-12-02 11:18:34.528425+00	2026-12-26 11:18:34.560242+00	{"id": "u_17", "type": "user"}	It came.
-8c85282f-de3a-40c2-b3ad-96e90831b566	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	vd41dee5ca63d457c	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-26 11:18:34.571886+00	2126-12-02 11:18:34.573001+00	\N	\N	\N
+9aafe6eb-eb87-411b-8039-c03e9e28cb84	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	vf76811efbff58d2	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-26 11:46:18.284944+00	2126-12-02 11:46:18.28703+00	2026-12-26 11:46:18.314777+00	{"id": "u_17", "type": "user"}	It came.
+8558aec5-0867-4b80-b820-df6ed4619168	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	vd41dee5ca63d457c	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-26 11:46:18.324798+00	2126-12-02 11:46:18.325818+00	\N	\N	\N
 \.
 
 
@@ -7227,7 +7228,7 @@ COPY statewall.approvals (id, machine, entity_id, event, request, version, state
 --
 
 COPY statewall.baselines (machine, seq, started_at, next_page, entries, completed_at) FROM stdin;
-refund	1	2026-12-26 11:18:34.210734+00	8	1	2026-12-26 11:18:34.395246+00
+refund	1	2026-12-26 11:46:18.035232+00	8	1	2026-12-26 11:46:18.161783+00
 \.
 
 
@@ -7245,7 +7246,7 @@ statewall_dump_reader
 --
 
 COPY statewall.definitions (machine, seq, definition, applied_at) FROM stdin;
-refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "quiet": {"settled": {}, "requested": {}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "certain": {"send": {"approved": {"to": "sent", "branch": 0}}, "settle": {"sent": {"to": "settled", "branch": 0}}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "rules": "refund_rules", "transition": "refund_transition"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455"}	2026-12-26 11:18:33.894375+00
+refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "quiet": {"settled": {}, "requested": {}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "certain": {"send": {"approved": {"to": "sent", "branch": 0}}, "settle": {"sent": {"to": "settled", "branch": 0}}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "rules": "refund_rules", "transition": "refund_transition"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455"}	2026-12-26 11:46:17.785213+00
 \.
 
 
@@ -7265,7 +7266,7 @@ refund	approve	cc7d9e13fd50	0001_statewall
 --
 
 COPY statewall.findings (machine, entity_id, rule, message, seen_at, alert_at) FROM stdin;
-refund	5	positive	The amount is not positive.	2026-12-26 11:18:34.712753+00	\N
+refund	5	positive	The amount is not positive.	2026-12-26 11:46:18.444447+00	\N
 \.
 
 
@@ -7274,18 +7275,18 @@ refund	5	positive	The amount is not positive.	2026-12-26 11:18:34.712753+00	\N
 --
 
 COPY statewall.history (machine, entity_id, seq, at, transaction, violation, kind, outcome, event, from_state, to_state, via, code, message, failed, actor, input, context, role, application, definition_version) FROM stdin;
-refund	1	1	2026-12-26 11:18:34.210734+00	738	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	2	6	2026-12-26 11:18:34.419398+00	740	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	3	7	2026-12-26 11:18:34.428991+00	742	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	4	8	2026-12-26 11:18:34.434973+00	744	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	5	9	2026-12-26 11:18:34.440294+00	746	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	1	10	2026-12-26 11:18:34.460417+00	747	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
-refund	1	11	2026-12-26 11:18:34.47796+00	749	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
-refund	4	14	2026-12-26 11:18:34.53608+00	752	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	4	15	2026-12-26 11:18:34.562153+00	754	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "4f296343-111d-4a07-8a54-0fd0d756c6cb", "reason": "It came."}}	postgres		6908ae6c234c
-refund	2	17	2026-12-26 11:18:34.577933+00	756	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	5	18	2026-12-26 11:18:34.662565+00	762	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
-refund	1	19	2026-12-26 11:18:34.745374+00	770	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	1	1	2026-12-26 11:46:18.035232+00	738	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	2	6	2026-12-26 11:46:18.184901+00	740	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	3	7	2026-12-26 11:46:18.194951+00	742	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	4	8	2026-12-26 11:46:18.20052+00	744	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	5	9	2026-12-26 11:46:18.203982+00	746	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	1	10	2026-12-26 11:46:18.224537+00	747	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
+refund	1	11	2026-12-26 11:46:18.241367+00	749	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
+refund	4	14	2026-12-26 11:46:18.29445+00	752	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
+refund	4	15	2026-12-26 11:46:18.316551+00	754	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "9aafe6eb-eb87-411b-8039-c03e9e28cb84", "reason": "It came."}}	postgres		6908ae6c234c
+refund	2	17	2026-12-26 11:46:18.33021+00	756	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
+refund	5	18	2026-12-26 11:46:18.411817+00	762	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
+refund	1	19	2026-12-26 11:46:18.464024+00	770	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
 \.
 
 
@@ -7294,7 +7295,7 @@ refund	1	19	2026-12-26 11:18:34.745374+00	770	f	transition	applied	send	approved
 --
 
 COPY statewall.idempotency_keys (machine, subject, key, entity_id, request, result, stored_at, seq) FROM stdin;
-refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v780cb9073aed4243"}	2026-12-26 11:18:34.470005+00	12
+refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v780cb9073aed4243"}	2026-12-26 11:46:18.232165+00	12
 \.
 
 
@@ -7303,7 +7304,7 @@ refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approv
 --
 
 COPY statewall.kept_places (machine, entity_id, state, seqs, at, transaction, statement) FROM stdin;
-refund	4	open	{1}	2026-12-26 11:18:34.754219+00	772	2026-12-26 11:18:34.754219+00
+refund	4	open	{1}	2026-12-26 11:46:18.469687+00	772	2026-12-26 11:46:18.469687+00
 \.
 
 
@@ -7312,7 +7313,7 @@ refund	4	open	{1}	2026-12-26 11:18:34.754219+00	772	2026-12-26 11:18:34.754219+0
 --
 
 COPY statewall.leases (machine, entity_id, owner, token, expires_at, handle) FROM stdin;
-refund	3	payout	1	2126-12-02 11:18:34.585559+00	ead582c4-77e1-4b2e-ad0b-c354b192e73c
+refund	3	payout	1	2126-12-02 11:46:18.336673+00	48a1f975-5197-4967-9d8a-bb700e9f00d5
 \.
 
 
@@ -7330,7 +7331,7 @@ refund	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\
 --
 
 COPY statewall.migrations (name, checksum, previous, applied_at) FROM stdin;
-0001_statewall	a850815c8f9b2b797b6ef97fd3f89f9737b12b8084bf8fa694ded9c5aa1ca032	\N	2026-12-26 11:18:33.894375+00
+0001_statewall	7f0a8d16995eb5791449757934b494a9b4f341480fff4ad315eee6493f122769	\N	2026-12-26 11:46:17.785213+00
 \.
 
 
@@ -7371,8 +7372,8 @@ refund	truncate trigger	0_statewall_record_truncate_refund	\ncreate trigger "0_s
 --
 
 COPY statewall.outbox (id, machine, entity_id, seq, "position", topic, payload, delivered_at, failures, retry_at, last_error) FROM stdin;
-c503f1d5-7461-450f-ad6b-4f6dd9c44abb	refund	1	11	1	refund.approved	{"at": "2026-12-26T11:18:34.47796+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-26 11:18:34.500212+00	0	\N	\N
-fe3b0edf-49d7-4c6c-9df1-0738f676e8d2	refund	1	19	1	refund.sent	{"at": "2026-12-26T11:18:34.745374+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
+e00d870b-6ba9-47bb-b301-b330eb3abb77	refund	1	11	1	refund.approved	{"at": "2026-12-26T11:46:18.241367+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-26 11:46:18.261567+00	0	\N	\N
+b0b78c25-854e-4304-8b31-b878a9f188d3	refund	1	19	1	refund.sent	{"at": "2026-12-26T11:46:18.464024+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
 \.
 
 
@@ -7381,7 +7382,7 @@ fe3b0edf-49d7-4c6c-9df1-0738f676e8d2	refund	1	19	1	refund.sent	{"at": "2026-12-2
 --
 
 COPY statewall.quarantine (machine, entity_id, reason, quarantined_at) FROM stdin;
-refund	5	The scan found: positive.	2026-12-26 11:18:34.642701+00
+refund	5	The scan found: positive.	2026-12-26 11:46:18.396085+00
 \.
 
 
@@ -7390,8 +7391,8 @@ refund	5	The scan found: positive.	2026-12-26 11:18:34.642701+00
 --
 
 COPY statewall.receipts (seq, at, machine, entity_id, run_id, role, receipt) FROM stdin;
-13	2026-12-26 11:18:34.532628+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vf76811efbff58d2", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "4f296343-111d-4a07-8a54-0fd0d756c6cb"}
-16	2026-12-26 11:18:34.575043+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vd41dee5ca63d457c", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "8c85282f-de3a-40c2-b3ad-96e90831b566"}
+13	2026-12-26 11:46:18.291084+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vf76811efbff58d2", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "9aafe6eb-eb87-411b-8039-c03e9e28cb84"}
+16	2026-12-26 11:46:18.327617+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vd41dee5ca63d457c", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "8558aec5-0867-4b80-b820-df6ed4619168"}
 \.
 
 
@@ -7409,7 +7410,7 @@ refund	\N	\N	\N
 --
 
 COPY statewall.scans (machine, started_at, finished_at, rows, hits) FROM stdin;
-refund	2026-12-26 11:18:34.701009+00	2026-12-26 11:18:34.730939+00	5	1
+refund	2026-12-26 11:46:18.435919+00	2026-12-26 11:46:18.455548+00	5	1
 \.
 
 
@@ -7661,7 +7662,7 @@ statewall.unhindered(jsonb,statewall.attempt,statewall.batch_row[])	CREATE OR RE
 statewall.uninstall(text,text,text)	CREATE OR REPLACE FUNCTION statewall.uninstall(machine text, kind text, name text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  perform statewall.drop_object(machine, kind, name);\n  delete from statewall.objects o where (o.machine, o.kind, o.name) = ($1, $2, $3);\nend $function$\n	{"body": "679816c0270b055c7832192a222ec6a1fc9f5620203a2b0a2e9ae63602c6d116", "settings": null, "signature": "machine text, kind text, name text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.unique_violations(jsonb)	CREATE OR REPLACE FUNCTION statewall.unique_violations(definition jsonb)\n RETURNS SETOF statewall.violation\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  rule jsonb;\n  columns text;\nbegin\n  for rule in\n    select value from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'index' and not exists (\n      select from pg_index i join pg_class c on c.oid = i.indexrelid\n      where i.indrelid = (definition ->> 'table')::regclass and c.relname = key and i.indisvalid and i.indisunique)\n  loop\n    columns := (select string_agg(quote_ident(name), ', ') from jsonb_array_elements_text(rule -> 'columns') name);\n    return query execute format($query$\n      select distinct coalesce(id, '') collate "default", $1, $2 from (\n        select %1$s as id, count(*) over (partition by %2$s) as peers from %3$s as entity\n        where %4$s and (%2$s) is not null\n      ) covered where peers > 1 $query$,\n      definition #>> '{sql,id}', columns, definition ->> 'table', rule ->> 'sql')\n    using rule ->> 'rule', rule ->> 'reason';\n  end loop;\nend $function$\n	{"body": "a1a113ca0d4621e1fe8d73f4d9a5d77f0a7f837ba7b7bf9be4668ed21c7c4704", "settings": null, "signature": "definition jsonb returns SETOF statewall.violation", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.update_row(jsonb,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.update_row(definition jsonb, id text, "values" jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  assignments text;\n  written jsonb;\nbegin\n  select string_agg(case\n    -- A JSON column takes JSON text, as it does from a driver.\n    when a.atttypid in ('json'::regtype, 'jsonb'::regtype) then format('%I = ($1 ->> %L)::%s', name, name, a.atttypid::regtype)\n    else format('%1$I = (select %1$I from jsonb_to_record($1) as given (%1$I %2$s))', name, format_type(a.atttypid, a.atttypmod))\n  end, ', ') into assignments\n  from jsonb_object_keys("values") name\n  join pg_attribute a on a.attrelid = (definition ->> 'table')::regclass and a.attname = name;\n  execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',\n    assignments, statewall.key_columns_sql(definition), statewall.key_values_sql(definition, '$2'))\n  into strict written using "values", id;\n  return written;\nend $function$\n	{"body": "70c3d2ba5f104d4bb9f063bc4d719630be4f9a494565e6b790316cc7b618e3ad", "settings": null, "signature": "definition jsonb, id text, \\"values\\" jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.updates_plainly(regclass,text)	CREATE OR REPLACE FUNCTION statewall.updates_plainly(relation regclass, state_column text)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  return not row_security_active(relation) and not (select relhassubclass or relhasrules from pg_class where oid = relation)\n    and not exists (\n      select from pg_trigger t join pg_proc p on p.oid = t.tgfoid\n      where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.\n        and not t.tgisinternal and p.pronamespace <> (select statewall.home()))\n    and not exists (\n      select from pg_constraint c join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)\n      where c.confrelid = relation and a.attname = state_column)\n    and not exists (\n      select from pg_constraint c join pg_depend d on d.classid = c.tableoid and d.objid = c.oid\n      where c.conrelid in (relation, 0) -- The table's, or a domain's.\n        and d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and c.contype = 'c');\nend $function$\n	{"body": "5f8f8c398ef7fd2ee26039cf0ae885f0e2c0dceb517d8b9e167c12a86d58d357", "settings": null, "signature": "relation regclass, state_column text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.updates_plainly(regclass,text)	CREATE OR REPLACE FUNCTION statewall.updates_plainly(relation regclass, state_column text)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  return not row_security_active(relation) and not (select relhassubclass or relhasrules from pg_class where oid = relation)\n    and not exists (\n      select from pg_trigger t join pg_proc p on p.oid = t.tgfoid\n      where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.\n        and not t.tgisinternal and p.pronamespace <> (select statewall.home()))\n    and not exists (\n      select from pg_trigger t join pg_constraint c on c.oid = t.tgconstraint\n      join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)\n      where t.tgrelid = relation and c.confrelid = relation and a.attname = state_column)\n    and not exists (\n      select from pg_constraint c join pg_depend d on d.classid = c.tableoid and d.objid = c.oid\n      where c.conrelid in (relation, 0) -- The table's, or a domain's.\n        and d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and c.contype = 'c');\nend $function$\n	{"body": "9c3bf8de33534a10e2aebf85f138412d43c3c6652341d2f9756fdb9c1b82ff39", "settings": null, "signature": "relation regclass, state_column text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.use_up(statewall.intent)	CREATE OR REPLACE FUNCTION statewall.use_up(intent statewall.intent)\n RETURNS text\n LANGUAGE sql\nAS $function$\n  select case when intent.id is not null then set_config('statewall_call.intent', '', true) end\n$function$\n	{"body": "169423fb5e8f1b19d13399a668729d8cb79ed2c10637d3cb9149cab378831b72", "settings": null, "signature": "intent statewall.intent returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.validate_rule(text,text)	CREATE OR REPLACE FUNCTION statewall.validate_rule(machine text, name text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\nbegin\n  execute format('alter table %s validate constraint %I', definition ->> 'table', name);\nexception when check_violation then\n  perform statewall.cannot_migrate(\n    format('Rows of %s were written just before a rule of the machine %s took hold, and break it:%s',\n      statewall.table_of(machine), to_jsonb(machine), statewall.show_findings(array(\n        select finding from statewall.rule_findings(definition,\n          jsonb_build_object(name, definition #> array['constraints', name]), statewall.ruled_rows(definition)) finding))),\n    'The migration is applied, and the rule holds for new writes. Correct these rows, and run "statewall baseline".');\nend $function$\n	{"body": "f617b788d7eeb4a15c80aa44f666d601d4077d4aac5dbf324a67000883928ebf", "settings": null, "signature": "machine text, name text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.verdict(text,boolean,text,text[])	CREATE OR REPLACE FUNCTION statewall.verdict(code text, retryable boolean, reason text, failed text[] DEFAULT '{}'::text[])\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_build_object('code', code, 'retryable', retryable, 'reason', reason, 'failed', failed)\n$function$\n	{"body": "bd9de72dd4305dae2734aa680ab470e4edbc3da4b821e13d83a8dd365fcc36e6", "settings": null, "signature": "code text, retryable boolean, reason text, failed text[] DEFAULT '{}'::text[] returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
@@ -7696,7 +7697,7 @@ statewall.writes_to(oid)	CREATE OR REPLACE FUNCTION statewall.writes_to(relation
 --
 
 COPY statewall.signing_key (key) FROM stdin;
-02b264db-f22f-46f9-8076-026d7d15818ac96c07e5-9538-40e4-9465-0f6da5b3a87b
+acbe009a-333f-4ba8-84cc-ae5c9683361744fc542b-4176-4c76-9605-1277baed396e
 \.
 
 
@@ -7705,9 +7706,9 @@ COPY statewall.signing_key (key) FROM stdin;
 --
 
 COPY statewall.tallies (machine, counter, at, amount) FROM stdin;
-refund	illegal calls	2026-12-26 11:18:34.461583+00	1
-refund	calls	2026-12-26 11:18:34.481301+00	1
-refund	calls	2026-12-26 11:18:34.751787+00	1
+refund	illegal calls	2026-12-26 11:46:18.225981+00	1
+refund	calls	2026-12-26 11:46:18.245639+00	1
+refund	calls	2026-12-26 11:46:18.468131+00	1
 \.
 
 
@@ -7716,7 +7717,7 @@ refund	calls	2026-12-26 11:18:34.751787+00	1
 --
 
 COPY statewall.timers (machine, entity_id, after, state, event, due_at, failures, retry_at, last_error) FROM stdin;
-refund	1	1ms	sent	settle	2026-12-26 11:18:34.752154+00	0	\N	\N
+refund	1	1ms	sent	settle	2026-12-26 11:46:18.468661+00	0	\N	\N
 \.
 
 
@@ -7725,52 +7726,52 @@ refund	1	1ms	sent	settle	2026-12-26 11:18:34.752154+00	0	\N	\N
 --
 
 COPY statewall.upgrades (name, applied_at) FROM stdin;
-0001_registry	2026-12-26 11:18:33.894375+00
-0002_install	2026-12-26 11:18:33.894375+00
-0003_objects	2026-12-26 11:18:33.894375+00
-0004_migrations	2026-12-26 11:18:33.894375+00
-0005_history	2026-12-26 11:18:33.894375+00
-0006_idempotency	2026-12-26 11:18:33.894375+00
-0007_outbox	2026-12-26 11:18:33.894375+00
-0008_timers	2026-12-26 11:18:33.894375+00
-0009_leases	2026-12-26 11:18:33.894375+00
-0010_quarantine	2026-12-26 11:18:33.894375+00
-0011_attempts	2026-12-26 11:18:33.894375+00
-0012_rejections	2026-12-26 11:18:33.894375+00
-0013_errors	2026-12-26 11:18:33.894375+00
-0014_approvals	2026-12-26 11:18:33.894375+00
-0015_intents	2026-12-26 11:18:33.894375+00
-0016_verdicts	2026-12-26 11:18:33.894375+00
-0017_overtaking	2026-12-26 11:18:33.894375+00
-0018_recording	2026-12-26 11:18:33.894375+00
-0019_writes	2026-12-26 11:18:33.894375+00
-0020_partitions	2026-12-26 11:18:33.894375+00
-0021_creation	2026-12-26 11:18:33.894375+00
-0022_reading	2026-12-26 11:18:33.894375+00
-0023_values	2026-12-26 11:18:33.894375+00
-0024_change	2026-12-26 11:18:33.894375+00
-0025_moves	2026-12-26 11:18:33.894375+00
-0026_drift	2026-12-26 11:18:33.894375+00
-0027_baseline	2026-12-26 11:18:33.894375+00
-0028_existing_rows	2026-12-26 11:18:33.894375+00
-0029_observations	2026-12-26 11:18:33.894375+00
-0030_new_rules	2026-12-26 11:18:33.894375+00
-0031_relay	2026-12-26 11:18:33.894375+00
-0032_firing	2026-12-26 11:18:33.894375+00
-0033_pruning	2026-12-26 11:18:33.894375+00
-0034_decisions	2026-12-26 11:18:33.894375+00
-0035_receipts	2026-12-26 11:18:33.894375+00
-0036_tool_state	2026-12-26 11:18:33.894375+00
-0037_violations	2026-12-26 11:18:33.894375+00
-0038_scan	2026-12-26 11:18:33.894375+00
-0039_operations	2026-12-26 11:18:33.894375+00
-0040_findings	2026-12-26 11:18:33.894375+00
-0041_repair	2026-12-26 11:18:33.894375+00
-0042_signals	2026-12-26 11:18:33.894375+00
-0043_audit	2026-12-26 11:18:33.894375+00
-0044_views	2026-12-26 11:18:33.894375+00
-0045_entity_views	2026-12-26 11:18:33.894375+00
-0046_batches	2026-12-26 11:18:33.894375+00
+0001_registry	2026-12-26 11:46:17.785213+00
+0002_install	2026-12-26 11:46:17.785213+00
+0003_objects	2026-12-26 11:46:17.785213+00
+0004_migrations	2026-12-26 11:46:17.785213+00
+0005_history	2026-12-26 11:46:17.785213+00
+0006_idempotency	2026-12-26 11:46:17.785213+00
+0007_outbox	2026-12-26 11:46:17.785213+00
+0008_timers	2026-12-26 11:46:17.785213+00
+0009_leases	2026-12-26 11:46:17.785213+00
+0010_quarantine	2026-12-26 11:46:17.785213+00
+0011_attempts	2026-12-26 11:46:17.785213+00
+0012_rejections	2026-12-26 11:46:17.785213+00
+0013_errors	2026-12-26 11:46:17.785213+00
+0014_approvals	2026-12-26 11:46:17.785213+00
+0015_intents	2026-12-26 11:46:17.785213+00
+0016_verdicts	2026-12-26 11:46:17.785213+00
+0017_overtaking	2026-12-26 11:46:17.785213+00
+0018_recording	2026-12-26 11:46:17.785213+00
+0019_writes	2026-12-26 11:46:17.785213+00
+0020_partitions	2026-12-26 11:46:17.785213+00
+0021_creation	2026-12-26 11:46:17.785213+00
+0022_reading	2026-12-26 11:46:17.785213+00
+0023_values	2026-12-26 11:46:17.785213+00
+0024_change	2026-12-26 11:46:17.785213+00
+0025_moves	2026-12-26 11:46:17.785213+00
+0026_drift	2026-12-26 11:46:17.785213+00
+0027_baseline	2026-12-26 11:46:17.785213+00
+0028_existing_rows	2026-12-26 11:46:17.785213+00
+0029_observations	2026-12-26 11:46:17.785213+00
+0030_new_rules	2026-12-26 11:46:17.785213+00
+0031_relay	2026-12-26 11:46:17.785213+00
+0032_firing	2026-12-26 11:46:17.785213+00
+0033_pruning	2026-12-26 11:46:17.785213+00
+0034_decisions	2026-12-26 11:46:17.785213+00
+0035_receipts	2026-12-26 11:46:17.785213+00
+0036_tool_state	2026-12-26 11:46:17.785213+00
+0037_violations	2026-12-26 11:46:17.785213+00
+0038_scan	2026-12-26 11:46:17.785213+00
+0039_operations	2026-12-26 11:46:17.785213+00
+0040_findings	2026-12-26 11:46:17.785213+00
+0041_repair	2026-12-26 11:46:17.785213+00
+0042_signals	2026-12-26 11:46:17.785213+00
+0043_audit	2026-12-26 11:46:17.785213+00
+0044_views	2026-12-26 11:46:17.785213+00
+0045_entity_views	2026-12-26 11:46:17.785213+00
+0046_batches	2026-12-26 11:46:17.785213+00
 \.
 
 
@@ -10594,5 +10595,5 @@ GRANT SELECT ON TABLE statewall.upgrades TO statewall_dump_reader;
 -- PostgreSQL database dump complete
 --
 
-\unrestrict C4fEFCV7kXiEygVzsEiZZBUku7wHhzUIiO673EgAdadvXfsRS6pLnR7DPGsgTpa
+\unrestrict vwT1Snd71r7EC0gZSfIIyyb1W8elAI2srNKlCpopyae7CUwHjAaR8P6jVKaCXfI
 
