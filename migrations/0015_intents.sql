@@ -1,5 +1,27 @@
 -- How a function tells the triggers that a write is its own.
 
+-- The part of a call's input that may be stored: none, if `redact` is NULL.
+create function statewall.kept_input(redact jsonb, input jsonb) returns jsonb
+language plpgsql immutable as $$
+begin
+  if redact is null or jsonb_typeof(input) <> 'object' then
+    return null;
+  end if;
+  return nullif(case when redact = '[]' then input else input - statewall.text_array(redact) end, '{}');
+end $$;
+
+-- What the triggers are told of a call, and history and the idempotency record keep.
+create function statewall.intent_of(definition jsonb, attempt statewall.attempt, branch integer default null)
+returns statewall.intent language sql stable as $$
+  select row(
+    pg_trigger_depth() + 1, attempt.machine, definition ->> 'table', attempt.id, attempt.event, branch,
+    case attempt.options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end,
+    attempt.actor, nullif(attempt.options -> 'context', 'null'),
+    case when attempt.input <> '{}' then statewall.kept_input(definition -> 'events' -> attempt.event -> 'redact', attempt.input) end,
+    attempt.key, case when attempt.key is not null then statewall.request_digest(attempt) end
+  )::statewall.intent
+$$;
+
 -- A function announces its intent in a transaction-local setting, just before it writes. The intent
 -- covers one table at one trigger depth, so the writes of other triggers are judged on their own.
 create function statewall.announce(definition jsonb, intent statewall.intent) returns text

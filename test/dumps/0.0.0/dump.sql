@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict vwT1Snd71r7EC0gZSfIIyyb1W8elAI2srNKlCpopyae7CUwHjAaR8P6jVKaCXfI
+\restrict ema4Yw7Eou7rM7QYu4U2OTAhWEd5JYgRpa0QgjacUyibNddXuRCA1CjmvbMrEzF
 
 -- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
 -- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
@@ -7218,8 +7218,8 @@ COPY public.refunds (id, status, amount, note) FROM stdin;
 --
 
 COPY statewall.approvals (id, machine, entity_id, event, request, version, state, seen, actor, role, via, context, input, redacted, arguments, wrapped, sealed, status, requested_at, expires_at, decided_at, decided_by, reason) FROM stdin;
-9aafe6eb-eb87-411b-8039-c03e9e28cb84	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	vf76811efbff58d2	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-26 11:46:18.284944+00	2126-12-02 11:46:18.28703+00	2026-12-26 11:46:18.314777+00	{"id": "u_17", "type": "user"}	It came.
-8558aec5-0867-4b80-b820-df6ed4619168	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	vd41dee5ca63d457c	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-26 11:46:18.324798+00	2126-12-02 11:46:18.325818+00	\N	\N	\N
+c1a09698-76bc-4026-af40-8635e5f06555	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	vf76811efbff58d2	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-26 12:20:19.596541+00	2126-12-02 12:20:19.598665+00	2026-12-26 12:20:19.62901+00	{"id": "u_17", "type": "user"}	It came.
+48b1ebc8-7e46-4088-9fb3-9fe814bf80a0	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	vd41dee5ca63d457c	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-26 12:20:19.640197+00	2126-12-02 12:20:19.641269+00	\N	\N	\N
 \.
 
 
@@ -7228,7 +7228,7 @@ COPY statewall.approvals (id, machine, entity_id, event, request, version, state
 --
 
 COPY statewall.baselines (machine, seq, started_at, next_page, entries, completed_at) FROM stdin;
-refund	1	2026-12-26 11:46:18.035232+00	8	1	2026-12-26 11:46:18.161783+00
+refund	1	2026-12-26 12:20:19.310794+00	8	1	2026-12-26 12:20:19.481444+00
 \.
 
 
@@ -7246,7 +7246,7 @@ statewall_dump_reader
 --
 
 COPY statewall.definitions (machine, seq, definition, applied_at) FROM stdin;
-refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "quiet": {"settled": {}, "requested": {}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "certain": {"send": {"approved": {"to": "sent", "branch": 0}}, "settle": {"sent": {"to": "settled", "branch": 0}}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "rules": "refund_rules", "transition": "refund_transition"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455"}	2026-12-26 11:46:17.785213+00
+refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "quiet": {"settled": {}, "requested": {}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "certain": {"send": {"approved": {"to": "sent", "branch": 0}}, "settle": {"sent": {"to": "settled", "branch": 0}}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "rules": "refund_rules", "transition": "refund_transition"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455"}	2026-12-26 12:20:19.025435+00
 \.
 
 
@@ -7266,7 +7266,7 @@ refund	approve	cc7d9e13fd50	0001_statewall
 --
 
 COPY statewall.findings (machine, entity_id, rule, message, seen_at, alert_at) FROM stdin;
-refund	5	positive	The amount is not positive.	2026-12-26 11:46:18.444447+00	\N
+refund	5	positive	The amount is not positive.	2026-12-26 12:20:19.756395+00	\N
 \.
 
 
@@ -7275,18 +7275,18 @@ refund	5	positive	The amount is not positive.	2026-12-26 11:46:18.444447+00	\N
 --
 
 COPY statewall.history (machine, entity_id, seq, at, transaction, violation, kind, outcome, event, from_state, to_state, via, code, message, failed, actor, input, context, role, application, definition_version) FROM stdin;
-refund	1	1	2026-12-26 11:46:18.035232+00	738	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	2	6	2026-12-26 11:46:18.184901+00	740	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	3	7	2026-12-26 11:46:18.194951+00	742	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	4	8	2026-12-26 11:46:18.20052+00	744	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	5	9	2026-12-26 11:46:18.203982+00	746	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	1	10	2026-12-26 11:46:18.224537+00	747	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
-refund	1	11	2026-12-26 11:46:18.241367+00	749	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
-refund	4	14	2026-12-26 11:46:18.29445+00	752	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	4	15	2026-12-26 11:46:18.316551+00	754	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "9aafe6eb-eb87-411b-8039-c03e9e28cb84", "reason": "It came."}}	postgres		6908ae6c234c
-refund	2	17	2026-12-26 11:46:18.33021+00	756	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	5	18	2026-12-26 11:46:18.411817+00	762	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
-refund	1	19	2026-12-26 11:46:18.464024+00	770	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	1	1	2026-12-26 12:20:19.310794+00	738	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	2	6	2026-12-26 12:20:19.504649+00	740	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	3	7	2026-12-26 12:20:19.513563+00	742	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	4	8	2026-12-26 12:20:19.51846+00	744	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	5	9	2026-12-26 12:20:19.521609+00	746	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	1	10	2026-12-26 12:20:19.538355+00	747	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
+refund	1	11	2026-12-26 12:20:19.553434+00	749	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
+refund	4	14	2026-12-26 12:20:19.605896+00	752	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
+refund	4	15	2026-12-26 12:20:19.630888+00	754	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "c1a09698-76bc-4026-af40-8635e5f06555", "reason": "It came."}}	postgres		6908ae6c234c
+refund	2	17	2026-12-26 12:20:19.646122+00	756	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
+refund	5	18	2026-12-26 12:20:19.718819+00	762	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
+refund	1	19	2026-12-26 12:20:19.778921+00	770	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
 \.
 
 
@@ -7295,7 +7295,7 @@ refund	1	19	2026-12-26 11:46:18.464024+00	770	f	transition	applied	send	approved
 --
 
 COPY statewall.idempotency_keys (machine, subject, key, entity_id, request, result, stored_at, seq) FROM stdin;
-refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v780cb9073aed4243"}	2026-12-26 11:46:18.232165+00	12
+refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v780cb9073aed4243"}	2026-12-26 12:20:19.546259+00	12
 \.
 
 
@@ -7304,7 +7304,7 @@ refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approv
 --
 
 COPY statewall.kept_places (machine, entity_id, state, seqs, at, transaction, statement) FROM stdin;
-refund	4	open	{1}	2026-12-26 11:46:18.469687+00	772	2026-12-26 11:46:18.469687+00
+refund	4	open	{1}	2026-12-26 12:20:19.784144+00	772	2026-12-26 12:20:19.784144+00
 \.
 
 
@@ -7313,7 +7313,7 @@ refund	4	open	{1}	2026-12-26 11:46:18.469687+00	772	2026-12-26 11:46:18.469687+0
 --
 
 COPY statewall.leases (machine, entity_id, owner, token, expires_at, handle) FROM stdin;
-refund	3	payout	1	2126-12-02 11:46:18.336673+00	48a1f975-5197-4967-9d8a-bb700e9f00d5
+refund	3	payout	1	2126-12-02 12:20:19.652209+00	9c0f793b-3461-4edc-9ce7-cf40eaccf240
 \.
 
 
@@ -7331,7 +7331,7 @@ refund	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\
 --
 
 COPY statewall.migrations (name, checksum, previous, applied_at) FROM stdin;
-0001_statewall	7f0a8d16995eb5791449757934b494a9b4f341480fff4ad315eee6493f122769	\N	2026-12-26 11:46:17.785213+00
+0001_statewall	7e74b0fdb3208f46b17484ff3ebe558c03e16453d2dfcbd865120c9c63de2c45	\N	2026-12-26 12:20:19.025435+00
 \.
 
 
@@ -7372,8 +7372,8 @@ refund	truncate trigger	0_statewall_record_truncate_refund	\ncreate trigger "0_s
 --
 
 COPY statewall.outbox (id, machine, entity_id, seq, "position", topic, payload, delivered_at, failures, retry_at, last_error) FROM stdin;
-e00d870b-6ba9-47bb-b301-b330eb3abb77	refund	1	11	1	refund.approved	{"at": "2026-12-26T11:46:18.241367+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-26 11:46:18.261567+00	0	\N	\N
-b0b78c25-854e-4304-8b31-b878a9f188d3	refund	1	19	1	refund.sent	{"at": "2026-12-26T11:46:18.464024+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
+d0e099f0-8a30-4b78-ac3b-65a0e121d09e	refund	1	11	1	refund.approved	{"at": "2026-12-26T12:20:19.553434+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-26 12:20:19.571829+00	0	\N	\N
+974e21ed-3029-4634-8080-5e4d0ef94509	refund	1	19	1	refund.sent	{"at": "2026-12-26T12:20:19.778921+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
 \.
 
 
@@ -7382,7 +7382,7 @@ b0b78c25-854e-4304-8b31-b878a9f188d3	refund	1	19	1	refund.sent	{"at": "2026-12-2
 --
 
 COPY statewall.quarantine (machine, entity_id, reason, quarantined_at) FROM stdin;
-refund	5	The scan found: positive.	2026-12-26 11:46:18.396085+00
+refund	5	The scan found: positive.	2026-12-26 12:20:19.705552+00
 \.
 
 
@@ -7391,8 +7391,8 @@ refund	5	The scan found: positive.	2026-12-26 11:46:18.396085+00
 --
 
 COPY statewall.receipts (seq, at, machine, entity_id, run_id, role, receipt) FROM stdin;
-13	2026-12-26 11:46:18.291084+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vf76811efbff58d2", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "9aafe6eb-eb87-411b-8039-c03e9e28cb84"}
-16	2026-12-26 11:46:18.327617+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vd41dee5ca63d457c", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "8558aec5-0867-4b80-b820-df6ed4619168"}
+13	2026-12-26 12:20:19.602381+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vf76811efbff58d2", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "c1a09698-76bc-4026-af40-8635e5f06555"}
+16	2026-12-26 12:20:19.643155+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vd41dee5ca63d457c", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "48b1ebc8-7e46-4088-9fb3-9fe814bf80a0"}
 \.
 
 
@@ -7410,7 +7410,7 @@ refund	\N	\N	\N
 --
 
 COPY statewall.scans (machine, started_at, finished_at, rows, hits) FROM stdin;
-refund	2026-12-26 11:46:18.435919+00	2026-12-26 11:46:18.455548+00	5	1
+refund	2026-12-26 12:20:19.746567+00	2026-12-26 12:20:19.771008+00	5	1
 \.
 
 
@@ -7697,7 +7697,7 @@ statewall.writes_to(oid)	CREATE OR REPLACE FUNCTION statewall.writes_to(relation
 --
 
 COPY statewall.signing_key (key) FROM stdin;
-acbe009a-333f-4ba8-84cc-ae5c9683361744fc542b-4176-4c76-9605-1277baed396e
+53489c9e-af47-4f37-9a2a-55e1df21a332563d8a91-cfaf-4639-b818-fe50904cafe3
 \.
 
 
@@ -7706,9 +7706,9 @@ acbe009a-333f-4ba8-84cc-ae5c9683361744fc542b-4176-4c76-9605-1277baed396e
 --
 
 COPY statewall.tallies (machine, counter, at, amount) FROM stdin;
-refund	illegal calls	2026-12-26 11:46:18.225981+00	1
-refund	calls	2026-12-26 11:46:18.245639+00	1
-refund	calls	2026-12-26 11:46:18.468131+00	1
+refund	illegal calls	2026-12-26 12:20:19.539364+00	1
+refund	calls	2026-12-26 12:20:19.556536+00	1
+refund	calls	2026-12-26 12:20:19.782598+00	1
 \.
 
 
@@ -7717,7 +7717,7 @@ refund	calls	2026-12-26 11:46:18.468131+00	1
 --
 
 COPY statewall.timers (machine, entity_id, after, state, event, due_at, failures, retry_at, last_error) FROM stdin;
-refund	1	1ms	sent	settle	2026-12-26 11:46:18.468661+00	0	\N	\N
+refund	1	1ms	sent	settle	2026-12-26 12:20:19.783181+00	0	\N	\N
 \.
 
 
@@ -7726,52 +7726,52 @@ refund	1	1ms	sent	settle	2026-12-26 11:46:18.468661+00	0	\N	\N
 --
 
 COPY statewall.upgrades (name, applied_at) FROM stdin;
-0001_registry	2026-12-26 11:46:17.785213+00
-0002_install	2026-12-26 11:46:17.785213+00
-0003_objects	2026-12-26 11:46:17.785213+00
-0004_migrations	2026-12-26 11:46:17.785213+00
-0005_history	2026-12-26 11:46:17.785213+00
-0006_idempotency	2026-12-26 11:46:17.785213+00
-0007_outbox	2026-12-26 11:46:17.785213+00
-0008_timers	2026-12-26 11:46:17.785213+00
-0009_leases	2026-12-26 11:46:17.785213+00
-0010_quarantine	2026-12-26 11:46:17.785213+00
-0011_attempts	2026-12-26 11:46:17.785213+00
-0012_rejections	2026-12-26 11:46:17.785213+00
-0013_errors	2026-12-26 11:46:17.785213+00
-0014_approvals	2026-12-26 11:46:17.785213+00
-0015_intents	2026-12-26 11:46:17.785213+00
-0016_verdicts	2026-12-26 11:46:17.785213+00
-0017_overtaking	2026-12-26 11:46:17.785213+00
-0018_recording	2026-12-26 11:46:17.785213+00
-0019_writes	2026-12-26 11:46:17.785213+00
-0020_partitions	2026-12-26 11:46:17.785213+00
-0021_creation	2026-12-26 11:46:17.785213+00
-0022_reading	2026-12-26 11:46:17.785213+00
-0023_values	2026-12-26 11:46:17.785213+00
-0024_change	2026-12-26 11:46:17.785213+00
-0025_moves	2026-12-26 11:46:17.785213+00
-0026_drift	2026-12-26 11:46:17.785213+00
-0027_baseline	2026-12-26 11:46:17.785213+00
-0028_existing_rows	2026-12-26 11:46:17.785213+00
-0029_observations	2026-12-26 11:46:17.785213+00
-0030_new_rules	2026-12-26 11:46:17.785213+00
-0031_relay	2026-12-26 11:46:17.785213+00
-0032_firing	2026-12-26 11:46:17.785213+00
-0033_pruning	2026-12-26 11:46:17.785213+00
-0034_decisions	2026-12-26 11:46:17.785213+00
-0035_receipts	2026-12-26 11:46:17.785213+00
-0036_tool_state	2026-12-26 11:46:17.785213+00
-0037_violations	2026-12-26 11:46:17.785213+00
-0038_scan	2026-12-26 11:46:17.785213+00
-0039_operations	2026-12-26 11:46:17.785213+00
-0040_findings	2026-12-26 11:46:17.785213+00
-0041_repair	2026-12-26 11:46:17.785213+00
-0042_signals	2026-12-26 11:46:17.785213+00
-0043_audit	2026-12-26 11:46:17.785213+00
-0044_views	2026-12-26 11:46:17.785213+00
-0045_entity_views	2026-12-26 11:46:17.785213+00
-0046_batches	2026-12-26 11:46:17.785213+00
+0001_registry	2026-12-26 12:20:19.025435+00
+0002_install	2026-12-26 12:20:19.025435+00
+0003_objects	2026-12-26 12:20:19.025435+00
+0004_migrations	2026-12-26 12:20:19.025435+00
+0005_history	2026-12-26 12:20:19.025435+00
+0006_idempotency	2026-12-26 12:20:19.025435+00
+0007_outbox	2026-12-26 12:20:19.025435+00
+0008_timers	2026-12-26 12:20:19.025435+00
+0009_leases	2026-12-26 12:20:19.025435+00
+0010_quarantine	2026-12-26 12:20:19.025435+00
+0011_attempts	2026-12-26 12:20:19.025435+00
+0012_rejections	2026-12-26 12:20:19.025435+00
+0013_errors	2026-12-26 12:20:19.025435+00
+0014_approvals	2026-12-26 12:20:19.025435+00
+0015_intents	2026-12-26 12:20:19.025435+00
+0016_verdicts	2026-12-26 12:20:19.025435+00
+0017_overtaking	2026-12-26 12:20:19.025435+00
+0018_recording	2026-12-26 12:20:19.025435+00
+0019_writes	2026-12-26 12:20:19.025435+00
+0020_partitions	2026-12-26 12:20:19.025435+00
+0021_creation	2026-12-26 12:20:19.025435+00
+0022_reading	2026-12-26 12:20:19.025435+00
+0023_values	2026-12-26 12:20:19.025435+00
+0024_change	2026-12-26 12:20:19.025435+00
+0025_moves	2026-12-26 12:20:19.025435+00
+0026_drift	2026-12-26 12:20:19.025435+00
+0027_baseline	2026-12-26 12:20:19.025435+00
+0028_existing_rows	2026-12-26 12:20:19.025435+00
+0029_observations	2026-12-26 12:20:19.025435+00
+0030_new_rules	2026-12-26 12:20:19.025435+00
+0031_relay	2026-12-26 12:20:19.025435+00
+0032_firing	2026-12-26 12:20:19.025435+00
+0033_pruning	2026-12-26 12:20:19.025435+00
+0034_decisions	2026-12-26 12:20:19.025435+00
+0035_receipts	2026-12-26 12:20:19.025435+00
+0036_tool_state	2026-12-26 12:20:19.025435+00
+0037_violations	2026-12-26 12:20:19.025435+00
+0038_scan	2026-12-26 12:20:19.025435+00
+0039_operations	2026-12-26 12:20:19.025435+00
+0040_findings	2026-12-26 12:20:19.025435+00
+0041_repair	2026-12-26 12:20:19.025435+00
+0042_signals	2026-12-26 12:20:19.025435+00
+0043_audit	2026-12-26 12:20:19.025435+00
+0044_views	2026-12-26 12:20:19.025435+00
+0045_entity_views	2026-12-26 12:20:19.025435+00
+0046_batches	2026-12-26 12:20:19.025435+00
 \.
 
 
@@ -10595,5 +10595,5 @@ GRANT SELECT ON TABLE statewall.upgrades TO statewall_dump_reader;
 -- PostgreSQL database dump complete
 --
 
-\unrestrict vwT1Snd71r7EC0gZSfIIyyb1W8elAI2srNKlCpopyae7CUwHjAaR8P6jVKaCXfI
+\unrestrict ema4Yw7Eou7rM7QYu4U2OTAhWEd5JYgRpa0QgjacUyibNddXuRCA1CjmvbMrEzF
 
