@@ -164,7 +164,7 @@ begin
     perform statewall.draft_request(attempt, seen);
     standing := statewall.standing_request(attempt, drafted => true);
   end if;
-  perform statewall.join_request(standing.id, attempt.options ->> 'idempotencyKey');
+  perform statewall.join_request(standing.id, attempt.key);
   return required || jsonb_build_object('approvalId', standing.id);
 end $$;
 

@@ -1,12 +1,12 @@
 import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
-import { identifier, literal, schemaName } from '../quote.js';
+import { literal, schemaName } from '../quote.js';
 import { aliasSql, idSql, stateSql, tableSql } from '../row-sql.js';
 import type { MachineSpec } from '../spec.js';
 import { hasIdInScope } from './find.js';
 import { type DatabaseObject, functionObject } from './object.js';
 import { definitionVersion } from './rules.js';
-import { storedValueOf } from './transition.js';
+import { assignments } from './transition.js';
 
 /** A query for the `id` and `place` of each item of a JSON list, in the order in which every batch locks its rows. */
 export function inLockOrder(spec: MachineSpec, ids: string, condition = 'true'): string {
@@ -41,7 +41,7 @@ export function batchFunction(spec: MachineSpec): DatabaseObject {
       ],
       'begin',
       [
-        'sw_attempt.id := null;',
+        'sw_attempt.id := null; -- So that the intent covers each row of its UPDATE.',
         `if ${sw}.fits_one_update(${rules}, sw_attempt, ${literal(tableSql(spec))}) then`,
         [
           'begin',
@@ -92,7 +92,6 @@ function updateRows(spec: MachineSpec): Code {
   const rules = `${functionOf(spec, 'rules')}()`;
   const alias = aliasSql(spec);
   const writes = `${sw}.writes_to(${literal(tableSql(spec))}::regclass)`;
-  const touch = spec.touch ? `, ${identifier(spec.touch)} = now()` : '';
   return [
     `sw_writes := ${writes};`,
     `sw_entries := ${sw}.entries_written();`,
@@ -102,7 +101,8 @@ function updateRows(spec: MachineSpec): Code {
       `sw_earlier_intent := ${sw}.announce(${rules}, ${sw}.intent_of(${rules}, sw_attempt, sw_branch));`,
       'with changed as (',
       [
-        `update ${tableSql(spec)} as ${alias} set ${identifier(spec.column)} = ${storedValueOf(spec)}${touch}`,
+        `update ${tableSql(spec)} as ${alias} set`,
+        assignments(spec),
         `from unnest(sw_call.sw_rows) sw_old where sw_old.branch = sw_call.sw_branch and ${alias}.ctid = sw_old.address`,
         `returning sw_old.place, (${alias}.*)::${tableSql(spec)} as entity, ${sw}.success(true, sw_old.state, sw_call.sw_to,`,
         [`${sw}.row_version(${alias}.xmin, ${alias}.ctid, ${alias}.tableoid)) as result)`],

@@ -31,7 +31,7 @@ export function transitionFunction(spec: MachineSpec): DatabaseObject {
         'sw_branch jsonb;',
         'sw_to text;',
         'sw_earlier_intent text;',
-        'sw_intent text;',
+        'sw_done text;',
         'sw_writes bigint;',
         'sw_detail text;',
         'sw_schema text;',
@@ -129,7 +129,7 @@ function apply(spec: MachineSpec): Code {
   return [
     "sw_to := sw_branch ->> 'to';",
     "sw_earlier_intent := current_setting('statewall_call.intent', true);",
-    `sw_intent := set_config('statewall_call.intent', ${sw}.intent_of(${rules}, sw_attempt, (sw_branch -> 'branch')::integer)::text, true);`,
+    `sw_done := set_config('statewall_call.intent', ${sw}.intent_of(${rules}, sw_attempt, (sw_branch -> 'branch')::integer)::text, true);`,
     `sw_writes := ${writes};`,
     ...updates(spec),
     "if not found or current_setting('statewall_call.intent') <> '' or sw_earlier_intent <> '' then",
@@ -157,14 +157,14 @@ function apply(spec: MachineSpec): Code {
 }
 
 /** What the state column stores for the state `sw_to`. */
-export function storedValueOf(spec: MachineSpec): string {
+function storedValueOf(spec: MachineSpec): string {
   const stored = `${functionOf(spec, 'rules')}() -> 'states' -> sw_call.sw_to ->> 'value'`;
   return `${schemaName(spec.schema)}.as_type_of(${aliasSql(spec)}.${identifier(spec.column)}, ${stored})`;
 }
 
 /** One statement for each branch with a `set`, and one for all the others. */
 function updates(spec: MachineSpec): Code {
-  const plain = update(spec, storedValueOf(spec), []);
+  const plain = update(spec, assignments(spec));
   const setting = spec.events.flatMap((event) =>
     event.branches.flatMap((branch, index) => (branch.set.length > 0 ? [{ event, branch, index }] : [])),
   );
@@ -174,7 +174,7 @@ function updates(spec: MachineSpec): Code {
     'sw_input := sw_attempt.input;',
     ...setting.flatMap(({ event, branch, index }, place) => [
       `${place === 0 ? 'if' : 'elsif'} event = ${literal(event.name)}${event.branches.length > 1 ? ` and sw_branch -> 'branch' = '${index}'` : ''} then`,
-      update(spec, storedValuesSql(spec, [branch.to]), branch.set),
+      update(spec, assignments(spec, storedValuesSql(spec, [branch.to]), branch.set)),
     ]),
     'else',
     plain,
@@ -182,17 +182,26 @@ function updates(spec: MachineSpec): Code {
   ];
 }
 
-function update(spec: MachineSpec, state: string, set: BranchSpec['set']): Code {
+/** The SET list of a transition. By default it moves the row to `sw_to`, and sets nothing else but `touch`. */
+export function assignments(
+  spec: MachineSpec,
+  state = storedValueOf(spec),
+  set: BranchSpec['set'] = [],
+): Code {
   const setsTouch = set.some(({ column }) => column === spec.touch);
-  const assignments = [
+  const all = [
     { column: spec.column, sql: state },
     ...set,
     ...(spec.touch && !setsTouch ? [{ column: spec.touch, sql: 'now()' }] : []),
   ];
+  return commaSeparated(all.map(({ column, sql }) => `${identifier(column)} = ${sql}`));
+}
+
+function update(spec: MachineSpec, setList: Code): Code {
   const alias = aliasSql(spec);
   return [
     `update ${tableSql(spec)} as ${alias} set`,
-    commaSeparated(assignments.map(({ column, sql }) => `${identifier(column)} = ${sql}`)),
+    setList,
     `where ${sameKeySql(spec, alias, 'sw_old')}`,
     `returning ${schemaName(spec.schema)}.row_version(xmin, ctid, tableoid) as version, (${alias}.*)::${tableSql(spec)} as entity into sw_found;`,
   ];
