@@ -18,10 +18,11 @@ alter table statewall.idempotency_keys enable row level security;
 create policy visible_rows on statewall.idempotency_keys for select
 using (statewall.can_read(machine, entity_id, seq));
 
+-- Here and in `stored_result`, `jsonb_build_object` would look up each argument's type for every row.
 create function statewall.success(changed boolean, from_state text, to_state text, version text) returns jsonb
 language sql stable as $$
-  select jsonb_build_object(
-    'ok', true, 'changed', changed, 'from', from_state, 'to', to_state, 'version', version, 'replayed', false)
+  select jsonb_object('{from,to,version}', array[from_state, to_state, version]) || case when changed
+    then jsonb '{"ok": true, "changed": true, "replayed": false}' else '{"ok": true, "changed": false, "replayed": false}' end
 $$;
 
 create function statewall.verdict(code text, retryable boolean, reason text, failed text[] default '{}')
@@ -31,7 +32,7 @@ $$;
 
 create function statewall.stored_result(from_state text, to_state text, version text, "row" anyelement) returns jsonb
 language sql stable as $$
-  select jsonb_build_object('from', from_state, 'to', to_state, 'version', version, 'row', "row")
+  select jsonb_set(jsonb_object('{from,to,version}', array[from_state, to_state, version]), '{row}', to_jsonb("row"))
 $$;
 
 -- The stored success, a conflict, or NULL for a new key. A sequential scan, planned while the table was

@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict HlNhl9XteGXWxmFC1YgbjXHqKGh68vvZdOQzGOiLT0tfGHYIqZDJm1A0j2EmzCb
+\restrict 8PqK93Tg0jN3XYUGePGce0PYt7xwkmtw7oTkWJCsgJp3qNB3vx7fCsfQq58vp1g
 
 -- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
 -- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
@@ -5885,7 +5885,7 @@ end $$;
 CREATE FUNCTION statewall.stored_result(from_state text, to_state text, version text, "row" anyelement) RETURNS jsonb
     LANGUAGE sql STABLE
     AS $$
-  select jsonb_build_object('from', from_state, 'to', to_state, 'version', version, 'row', "row")
+  select jsonb_set(jsonb_object('{from,to,version}', array[from_state, to_state, version]), '{row}', to_jsonb("row"))
 $$;
 
 
@@ -5896,8 +5896,8 @@ $$;
 CREATE FUNCTION statewall.success(changed boolean, from_state text, to_state text, version text) RETURNS jsonb
     LANGUAGE sql STABLE
     AS $$
-  select jsonb_build_object(
-    'ok', true, 'changed', changed, 'from', from_state, 'to', to_state, 'version', version, 'replayed', false)
+  select jsonb_object('{from,to,version}', array[from_state, to_state, version]) || case when changed
+    then jsonb '{"ok": true, "changed": true, "replayed": false}' else '{"ok": true, "changed": false, "replayed": false}' end
 $$;
 
 
@@ -7219,8 +7219,8 @@ COPY public.refunds (id, status, amount, note) FROM stdin;
 --
 
 COPY statewall.approvals (id, machine, entity_id, event, request, version, state, seen, actor, role, via, context, input, redacted, arguments, wrapped, sealed, status, requested_at, expires_at, decided_at, decided_by, reason) FROM stdin;
-9485cbb0-4687-4461-9756-75df290e2257	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	vf76811efbff58d2	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-26 12:28:26.628923+00	2126-12-02 12:28:26.630394+00	2026-12-26 12:28:26.651802+00	{"id": "u_17", "type": "user"}	It came.
-a4ce610c-c329-46de-8094-89d8e9856734	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	vd41dee5ca63d457c	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-26 12:28:26.659272+00	2126-12-02 12:28:26.659965+00	\N	\N	\N
+1945f682-d455-4399-99f7-f0843fd16b7a	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	vf76811efbff58d2	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-26 16:48:21.156327+00	2126-12-02 16:48:21.15741+00	2026-12-26 16:48:21.176417+00	{"id": "u_17", "type": "user"}	It came.
+ab601176-076b-4281-a11d-51e7844d9d94	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	vd41dee5ca63d457c	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-26 16:48:21.183526+00	2126-12-02 16:48:21.184105+00	\N	\N	\N
 \.
 
 
@@ -7229,7 +7229,7 @@ a4ce610c-c329-46de-8094-89d8e9856734	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHd
 --
 
 COPY statewall.baselines (machine, seq, started_at, next_page, entries, completed_at) FROM stdin;
-refund	1	2026-12-26 12:28:26.447782+00	8	1	2026-12-26 12:28:26.54509+00
+refund	1	2026-12-26 16:48:20.985591+00	8	1	2026-12-26 16:48:21.077338+00
 \.
 
 
@@ -7247,7 +7247,7 @@ statewall_dump_reader
 --
 
 COPY statewall.definitions (machine, seq, definition, applied_at) FROM stdin;
-refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "quiet": {"settled": {}, "requested": {}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "certain": {"send": {"approved": {"to": "sent", "branch": 0}}, "settle": {"sent": {"to": "settled", "branch": 0}}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "rules": "refund_rules", "transition": "refund_transition"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455"}	2026-12-26 12:28:26.218515+00
+refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "quiet": {"settled": {}, "requested": {}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "certain": {"send": {"approved": {"to": "sent", "branch": 0}}, "settle": {"sent": {"to": "settled", "branch": 0}}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "rules": "refund_rules", "transition": "refund_transition"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455"}	2026-12-26 16:48:20.760392+00
 \.
 
 
@@ -7267,7 +7267,7 @@ refund	approve	cc7d9e13fd50	0001_statewall
 --
 
 COPY statewall.findings (machine, entity_id, rule, message, seen_at, alert_at) FROM stdin;
-refund	5	positive	The amount is not positive.	2026-12-26 12:28:26.761403+00	\N
+refund	5	positive	The amount is not positive.	2026-12-26 16:48:21.27566+00	\N
 \.
 
 
@@ -7276,18 +7276,18 @@ refund	5	positive	The amount is not positive.	2026-12-26 12:28:26.761403+00	\N
 --
 
 COPY statewall.history (machine, entity_id, seq, at, transaction, violation, kind, outcome, event, from_state, to_state, via, code, message, failed, actor, input, context, role, application, definition_version) FROM stdin;
-refund	1	1	2026-12-26 12:28:26.447782+00	738	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	2	6	2026-12-26 12:28:26.55954+00	740	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	3	7	2026-12-26 12:28:26.565872+00	742	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	4	8	2026-12-26 12:28:26.569389+00	744	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	5	9	2026-12-26 12:28:26.571557+00	746	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	1	10	2026-12-26 12:28:26.58265+00	747	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
-refund	1	11	2026-12-26 12:28:26.594777+00	749	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
-refund	4	14	2026-12-26 12:28:26.635392+00	752	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	4	15	2026-12-26 12:28:26.652948+00	754	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "9485cbb0-4687-4461-9756-75df290e2257", "reason": "It came."}}	postgres		6908ae6c234c
-refund	2	17	2026-12-26 12:28:26.66317+00	756	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	5	18	2026-12-26 12:28:26.721121+00	762	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
-refund	1	19	2026-12-26 12:28:26.784399+00	770	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	1	1	2026-12-26 16:48:20.985591+00	738	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	2	6	2026-12-26 16:48:21.091833+00	740	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	3	7	2026-12-26 16:48:21.097963+00	742	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	4	8	2026-12-26 16:48:21.101131+00	744	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	5	9	2026-12-26 16:48:21.103277+00	746	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	1	10	2026-12-26 16:48:21.112805+00	747	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
+refund	1	11	2026-12-26 16:48:21.122308+00	749	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
+refund	4	14	2026-12-26 16:48:21.161651+00	752	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
+refund	4	15	2026-12-26 16:48:21.177337+00	754	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "1945f682-d455-4399-99f7-f0843fd16b7a", "reason": "It came."}}	postgres		6908ae6c234c
+refund	2	17	2026-12-26 16:48:21.186593+00	756	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
+refund	5	18	2026-12-26 16:48:21.248294+00	762	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
+refund	1	19	2026-12-26 16:48:21.291106+00	770	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
 \.
 
 
@@ -7296,7 +7296,7 @@ refund	1	19	2026-12-26 12:28:26.784399+00	770	f	transition	applied	send	approved
 --
 
 COPY statewall.idempotency_keys (machine, subject, key, entity_id, request, result, stored_at, seq) FROM stdin;
-refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v780cb9073aed4243"}	2026-12-26 12:28:26.588922+00	12
+refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v780cb9073aed4243"}	2026-12-26 16:48:21.117877+00	12
 \.
 
 
@@ -7305,7 +7305,7 @@ refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approv
 --
 
 COPY statewall.kept_places (machine, entity_id, state, seqs, at, transaction, statement) FROM stdin;
-refund	4	open	{1}	2026-12-26 12:28:26.793622+00	772	2026-12-26 12:28:26.793622+00
+refund	4	open	{1}	2026-12-26 16:48:21.296342+00	772	2026-12-26 16:48:21.296342+00
 \.
 
 
@@ -7314,7 +7314,7 @@ refund	4	open	{1}	2026-12-26 12:28:26.793622+00	772	2026-12-26 12:28:26.793622+0
 --
 
 COPY statewall.leases (machine, entity_id, owner, token, expires_at, handle) FROM stdin;
-refund	3	payout	1	2126-12-02 12:28:26.668214+00	7182cb0b-d167-41e4-b48c-3fb91b996911
+refund	3	payout	1	2126-12-02 16:48:21.191669+00	975428d2-3723-4889-9bd7-dd7e8e888273
 \.
 
 
@@ -7332,7 +7332,7 @@ refund	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\
 --
 
 COPY statewall.migrations (name, checksum, previous, applied_at) FROM stdin;
-0001_statewall	154548d85252e4b1d3b4ec45874fbef85b8cc00b311f2c71c21016fa5dbbc9de	\N	2026-12-26 12:28:26.218515+00
+0001_statewall	d997bf433eb4bf68057384d783dcefa1442dfa34be426b23fb1c14d1b0c5ed12	\N	2026-12-26 16:48:20.760392+00
 \.
 
 
@@ -7373,8 +7373,8 @@ refund	truncate trigger	0_statewall_record_truncate_refund	\ncreate trigger "0_s
 --
 
 COPY statewall.outbox (id, machine, entity_id, seq, "position", topic, payload, delivered_at, failures, retry_at, last_error) FROM stdin;
-b4c88825-5e5c-4f2e-90d7-679d368a3c63	refund	1	11	1	refund.approved	{"at": "2026-12-26T12:28:26.594777+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-26 12:28:26.611093+00	0	\N	\N
-a02e79d2-78e6-4221-93d4-1ca2af783ded	refund	1	19	1	refund.sent	{"at": "2026-12-26T12:28:26.784399+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
+2465da32-e11a-4f98-bb8f-b5f4195a561d	refund	1	11	1	refund.approved	{"at": "2026-12-26T16:48:21.122308+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-26 16:48:21.141848+00	0	\N	\N
+f1d52d51-b146-4a6d-9548-a48324fc2c27	refund	1	19	1	refund.sent	{"at": "2026-12-26T16:48:21.291106+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
 \.
 
 
@@ -7383,7 +7383,7 @@ a02e79d2-78e6-4221-93d4-1ca2af783ded	refund	1	19	1	refund.sent	{"at": "2026-12-2
 --
 
 COPY statewall.quarantine (machine, entity_id, reason, quarantined_at) FROM stdin;
-refund	5	The scan found: positive.	2026-12-26 12:28:26.707464+00
+refund	5	The scan found: positive.	2026-12-26 16:48:21.233538+00
 \.
 
 
@@ -7392,8 +7392,8 @@ refund	5	The scan found: positive.	2026-12-26 12:28:26.707464+00
 --
 
 COPY statewall.receipts (seq, at, machine, entity_id, run_id, role, receipt) FROM stdin;
-13	2026-12-26 12:28:26.633103+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vf76811efbff58d2", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "9485cbb0-4687-4461-9756-75df290e2257"}
-16	2026-12-26 12:28:26.661243+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vd41dee5ca63d457c", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "a4ce610c-c329-46de-8094-89d8e9856734"}
+13	2026-12-26 16:48:21.159834+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vf76811efbff58d2", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "1945f682-d455-4399-99f7-f0843fd16b7a"}
+16	2026-12-26 16:48:21.185081+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vd41dee5ca63d457c", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "ab601176-076b-4281-a11d-51e7844d9d94"}
 \.
 
 
@@ -7411,7 +7411,7 @@ refund	\N	\N	\N
 --
 
 COPY statewall.scans (machine, started_at, finished_at, rows, hits) FROM stdin;
-refund	2026-12-26 12:28:26.751046+00	2026-12-26 12:28:26.775397+00	5	1
+refund	2026-12-26 16:48:21.267463+00	2026-12-26 16:48:21.28459+00	5	1
 \.
 
 
@@ -7646,8 +7646,8 @@ statewall.start_baseline(text)	CREATE OR REPLACE FUNCTION statewall.start_baseli
 statewall.stateless_rows(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.stateless_rows(definition jsonb, source text)\n RETURNS SETOF statewall.row_finding\n LANGUAGE sql\nAS $function$\n  select * from statewall.find_rows(definition, 'null_state', 'its state is NULL.',\n    format('select * from (%s) as entity where entity.%I is null', source, definition ->> 'column'))\n  union all\n  select * from statewall.find_rows(definition, 'unknown_state', 'its value is no state of the machine.',\n    format('select * from (%s) as entity where entity.%I <> all (%L::text[])', source, definition ->> 'column',\n      array(select state.value ->> 'value' from jsonb_each(definition -> 'states') state)))\n$function$\n	{"body": "afcd23009c6ac05414a1b07178bcecdb84bd43ac93cbc83512194bd1fdca4dd1", "settings": null, "signature": "definition jsonb, source text returns SETOF statewall.row_finding", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.states_digest(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.states_digest(definition jsonb, state_sql text)\n RETURNS numeric\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  digest numeric;\nbegin\n  execute format('select coalesce(sum(hashtextextended(jsonb_build_array(%s, %s)::text, 0)), 0) from %s as entity',\n    definition #>> '{sql,id}', state_sql, definition ->> 'table')\n  into digest;\n  return digest;\nend $function$\n	{"body": "75d89889b5bb4d622445ddbbce1956fc7a750ee17a3669910332cdc40db9ae29", "settings": null, "signature": "definition jsonb, state_sql text returns numeric", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.store_lease(statewall.leases,text,bigint)	CREATE OR REPLACE FUNCTION statewall.store_lease(seen statewall.leases, new_owner text, milliseconds bigint)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  stored statewall.leases := statewall.lease_of(seen.machine, seen.entity_id);\nbegin\n  if (stored.handle = seen.handle) is not true then\n    raise insufficient_privilege using message = 'A lease takes the right to read its row.';\n  elsif milliseconds is null then\n    delete from statewall.leases l where l.machine = seen.machine and l.entity_id = seen.entity_id;\n    return '{"ok": true}';\n  end if;\n  update statewall.leases l set\n    owner = coalesce(new_owner, l.owner),\n    token = case when new_owner is null then l.token else nextval('statewall.lease_tokens') end,\n    expires_at = statewall.clock() + milliseconds * interval '1 millisecond',\n    handle = default\n  where l.machine = seen.machine and l.entity_id = seen.entity_id returning * into stored;\n  return jsonb_build_object(\n    'ok', true, 'owner', stored.owner, 'token', stored.token::text, 'expiresAt', stored.expires_at);\nend $function$\n	{"body": "fa010bde65c965de691734c1c9e367895459f3ed81bd225627f875b186bf6fb3", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "seen statewall.leases, new_owner text, milliseconds bigint returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.stored_result(text,text,text,anyelement)	CREATE OR REPLACE FUNCTION statewall.stored_result(from_state text, to_state text, version text, "row" anyelement)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_build_object('from', from_state, 'to', to_state, 'version', version, 'row', "row")\n$function$\n	{"body": "6a7372b18af3e698ede1eab6839473620b1ac60bb01864a0a0a8824d0b85afdb", "settings": null, "signature": "from_state text, to_state text, version text, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.success(boolean,text,text,text)	CREATE OR REPLACE FUNCTION statewall.success(changed boolean, from_state text, to_state text, version text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_build_object(\n    'ok', true, 'changed', changed, 'from', from_state, 'to', to_state, 'version', version, 'replayed', false)\n$function$\n	{"body": "4c49b902e7436507ca659b2e50e3670660ac7f53f91f5db5c1a3c55629106145", "settings": null, "signature": "changed boolean, from_state text, to_state text, version text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.stored_result(text,text,text,anyelement)	CREATE OR REPLACE FUNCTION statewall.stored_result(from_state text, to_state text, version text, "row" anyelement)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_set(jsonb_object('{from,to,version}', array[from_state, to_state, version]), '{row}', to_jsonb("row"))\n$function$\n	{"body": "7d4ac28897a393aa046e76f845d944c14d48474e907eb6c01128e74da4816826", "settings": null, "signature": "from_state text, to_state text, version text, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.success(boolean,text,text,text)	CREATE OR REPLACE FUNCTION statewall.success(changed boolean, from_state text, to_state text, version text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_object('{from,to,version}', array[from_state, to_state, version]) || case when changed\n    then jsonb '{"ok": true, "changed": true, "replayed": false}' else '{"ok": true, "changed": false, "replayed": false}' end\n$function$\n	{"body": "87c30941f663ea5f66d9fe456d8f30a06213140b0b095db832f4a2b4b6a44d8b", "settings": null, "signature": "changed boolean, from_state text, to_state text, version text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.suspect_inputs(jsonb,statewall.attempt,text)	CREATE OR REPLACE FUNCTION statewall.suspect_inputs(definition jsonb, attempt statewall.attempt, code text)\n RETURNS text[]\n LANGUAGE sql\n STABLE\nAS $function$\n  with event as (\n    select definition #> array['events', attempt.event] as rules\n  ), uses as (\n    select field ->> 'name' as name, part ->> 'column' as "column",\n      strpos(part ->> 'sql', format('sw_input ->> %L', field ->> 'name')) > 0 as computed,\n      strpos(part ->> 'sql', format('sw_input -> %L', field ->> 'name')) > 0 as whole\n    from event, jsonb_array_elements(rules -> 'input') field, jsonb_array_elements(rules -> 'branches') branch,\n      jsonb_array_elements((branch -> 'set') || (branch -> 'when') || coalesce(rules #> '{approval,when}', '[]')) part\n    where statewall.has(branch -> 'from', attempt.state) and attempt.input -> (field ->> 'name') <> 'null'\n  )\n  select coalesce(\n    (select array_agg(distinct name) from uses where case when whole and not computed and "column" is not null\n      then statewall.misfit(to_regclass(definition ->> 'table'), "column", attempt.input -> name) = code end),\n    (select array_agg(distinct name) from uses where computed),\n    '{}')\n$function$\n	{"body": "25c3df8bdbd62e08f4c0583378d82a89ac0a5c3cc8c0ce2f4f6478336e650fa0", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, code text returns text[]", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.table_of(text)	CREATE OR REPLACE FUNCTION statewall.table_of(machine text)\n RETURNS regclass\n LANGUAGE sql\n STABLE\nAS $function$\n  select to_regclass(statewall.definition_of(machine) ->> 'table')\n$function$\n	{"body": "c7737f4ea5fee4cea894b8aac2ebe6286496e2b6a1ac8c2ad737ad487d6e4098", "settings": null, "signature": "machine text returns regclass", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.take_timer(text,text,jsonb,timestamp with time zone)	CREATE OR REPLACE FUNCTION statewall.take_timer(machine text, entity_id text, events jsonb, until timestamp with time zone)\n RETURNS statewall.timers\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  timer statewall.timers;\nbegin\n  select * into timer\n  from (select * from statewall.timers t where t.machine = $1 and t.entity_id = $2 offset 0 for update) own\n  where own.due_at is not null and coalesce(own.retry_at, own.due_at) <= until and statewall.has(events, own.event)\n  order by own.due_at limit 1;\n  update statewall.timers t set due_at = null where t.machine = $1 and t.entity_id = $2 and t.after = timer.after;\n  return timer;\nend $function$\n	{"body": "535539c3674ff12d028b8ab64de2a614dd5d979e265a0fd860fb3453ebdc39b5", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, events jsonb, until timestamp with time zone returns statewall.timers", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
@@ -7698,7 +7698,7 @@ statewall.writes_to(oid)	CREATE OR REPLACE FUNCTION statewall.writes_to(relation
 --
 
 COPY statewall.signing_key (key) FROM stdin;
-e18d445e-2ebc-446e-8185-beb0b17392e9ac36fa12-6925-45e1-8187-aa8b30f23b25
+06d5f5f1-c5ea-466d-b8ca-ccda04d9e3bef8db6695-22fe-4349-a288-2102d5acd409
 \.
 
 
@@ -7707,9 +7707,9 @@ e18d445e-2ebc-446e-8185-beb0b17392e9ac36fa12-6925-45e1-8187-aa8b30f23b25
 --
 
 COPY statewall.tallies (machine, counter, at, amount) FROM stdin;
-refund	illegal calls	2026-12-26 12:28:26.583355+00	1
-refund	calls	2026-12-26 12:28:26.59788+00	1
-refund	calls	2026-12-26 12:28:26.787842+00	1
+refund	illegal calls	2026-12-26 16:48:21.113375+00	1
+refund	calls	2026-12-26 16:48:21.124257+00	1
+refund	calls	2026-12-26 16:48:21.294848+00	1
 \.
 
 
@@ -7718,7 +7718,7 @@ refund	calls	2026-12-26 12:28:26.787842+00	1
 --
 
 COPY statewall.timers (machine, entity_id, after, state, event, due_at, failures, retry_at, last_error) FROM stdin;
-refund	1	1ms	sent	settle	2026-12-26 12:28:26.788464+00	0	\N	\N
+refund	1	1ms	sent	settle	2026-12-26 16:48:21.295301+00	0	\N	\N
 \.
 
 
@@ -7727,52 +7727,52 @@ refund	1	1ms	sent	settle	2026-12-26 12:28:26.788464+00	0	\N	\N
 --
 
 COPY statewall.upgrades (name, applied_at) FROM stdin;
-0001_registry	2026-12-26 12:28:26.218515+00
-0002_install	2026-12-26 12:28:26.218515+00
-0003_objects	2026-12-26 12:28:26.218515+00
-0004_migrations	2026-12-26 12:28:26.218515+00
-0005_history	2026-12-26 12:28:26.218515+00
-0006_idempotency	2026-12-26 12:28:26.218515+00
-0007_outbox	2026-12-26 12:28:26.218515+00
-0008_timers	2026-12-26 12:28:26.218515+00
-0009_leases	2026-12-26 12:28:26.218515+00
-0010_quarantine	2026-12-26 12:28:26.218515+00
-0011_attempts	2026-12-26 12:28:26.218515+00
-0012_rejections	2026-12-26 12:28:26.218515+00
-0013_errors	2026-12-26 12:28:26.218515+00
-0014_approvals	2026-12-26 12:28:26.218515+00
-0015_intents	2026-12-26 12:28:26.218515+00
-0016_verdicts	2026-12-26 12:28:26.218515+00
-0017_overtaking	2026-12-26 12:28:26.218515+00
-0018_recording	2026-12-26 12:28:26.218515+00
-0019_writes	2026-12-26 12:28:26.218515+00
-0020_partitions	2026-12-26 12:28:26.218515+00
-0021_creation	2026-12-26 12:28:26.218515+00
-0022_reading	2026-12-26 12:28:26.218515+00
-0023_values	2026-12-26 12:28:26.218515+00
-0024_change	2026-12-26 12:28:26.218515+00
-0025_moves	2026-12-26 12:28:26.218515+00
-0026_drift	2026-12-26 12:28:26.218515+00
-0027_baseline	2026-12-26 12:28:26.218515+00
-0028_existing_rows	2026-12-26 12:28:26.218515+00
-0029_observations	2026-12-26 12:28:26.218515+00
-0030_new_rules	2026-12-26 12:28:26.218515+00
-0031_relay	2026-12-26 12:28:26.218515+00
-0032_firing	2026-12-26 12:28:26.218515+00
-0033_pruning	2026-12-26 12:28:26.218515+00
-0034_decisions	2026-12-26 12:28:26.218515+00
-0035_receipts	2026-12-26 12:28:26.218515+00
-0036_tool_state	2026-12-26 12:28:26.218515+00
-0037_violations	2026-12-26 12:28:26.218515+00
-0038_scan	2026-12-26 12:28:26.218515+00
-0039_operations	2026-12-26 12:28:26.218515+00
-0040_findings	2026-12-26 12:28:26.218515+00
-0041_repair	2026-12-26 12:28:26.218515+00
-0042_signals	2026-12-26 12:28:26.218515+00
-0043_audit	2026-12-26 12:28:26.218515+00
-0044_views	2026-12-26 12:28:26.218515+00
-0045_entity_views	2026-12-26 12:28:26.218515+00
-0046_batches	2026-12-26 12:28:26.218515+00
+0001_registry	2026-12-26 16:48:20.760392+00
+0002_install	2026-12-26 16:48:20.760392+00
+0003_objects	2026-12-26 16:48:20.760392+00
+0004_migrations	2026-12-26 16:48:20.760392+00
+0005_history	2026-12-26 16:48:20.760392+00
+0006_idempotency	2026-12-26 16:48:20.760392+00
+0007_outbox	2026-12-26 16:48:20.760392+00
+0008_timers	2026-12-26 16:48:20.760392+00
+0009_leases	2026-12-26 16:48:20.760392+00
+0010_quarantine	2026-12-26 16:48:20.760392+00
+0011_attempts	2026-12-26 16:48:20.760392+00
+0012_rejections	2026-12-26 16:48:20.760392+00
+0013_errors	2026-12-26 16:48:20.760392+00
+0014_approvals	2026-12-26 16:48:20.760392+00
+0015_intents	2026-12-26 16:48:20.760392+00
+0016_verdicts	2026-12-26 16:48:20.760392+00
+0017_overtaking	2026-12-26 16:48:20.760392+00
+0018_recording	2026-12-26 16:48:20.760392+00
+0019_writes	2026-12-26 16:48:20.760392+00
+0020_partitions	2026-12-26 16:48:20.760392+00
+0021_creation	2026-12-26 16:48:20.760392+00
+0022_reading	2026-12-26 16:48:20.760392+00
+0023_values	2026-12-26 16:48:20.760392+00
+0024_change	2026-12-26 16:48:20.760392+00
+0025_moves	2026-12-26 16:48:20.760392+00
+0026_drift	2026-12-26 16:48:20.760392+00
+0027_baseline	2026-12-26 16:48:20.760392+00
+0028_existing_rows	2026-12-26 16:48:20.760392+00
+0029_observations	2026-12-26 16:48:20.760392+00
+0030_new_rules	2026-12-26 16:48:20.760392+00
+0031_relay	2026-12-26 16:48:20.760392+00
+0032_firing	2026-12-26 16:48:20.760392+00
+0033_pruning	2026-12-26 16:48:20.760392+00
+0034_decisions	2026-12-26 16:48:20.760392+00
+0035_receipts	2026-12-26 16:48:20.760392+00
+0036_tool_state	2026-12-26 16:48:20.760392+00
+0037_violations	2026-12-26 16:48:20.760392+00
+0038_scan	2026-12-26 16:48:20.760392+00
+0039_operations	2026-12-26 16:48:20.760392+00
+0040_findings	2026-12-26 16:48:20.760392+00
+0041_repair	2026-12-26 16:48:20.760392+00
+0042_signals	2026-12-26 16:48:20.760392+00
+0043_audit	2026-12-26 16:48:20.760392+00
+0044_views	2026-12-26 16:48:20.760392+00
+0045_entity_views	2026-12-26 16:48:20.760392+00
+0046_batches	2026-12-26 16:48:20.760392+00
 \.
 
 
@@ -10596,5 +10596,5 @@ GRANT SELECT ON TABLE statewall.upgrades TO statewall_dump_reader;
 -- PostgreSQL database dump complete
 --
 
-\unrestrict HlNhl9XteGXWxmFC1YgbjXHqKGh68vvZdOQzGOiLT0tfGHYIqZDJm1A0j2EmzCb
+\unrestrict 8PqK93Tg0jN3XYUGePGce0PYt7xwkmtw7oTkWJCsgJp3qNB3vx7fCsfQq58vp1g
 
