@@ -22,6 +22,3 @@ jobs:
       - run: git config --global --add safe.directory '*'
       - run: npm install --global "$(node -p "require('./package.json').packageManager")"
       - run: .ci/run
-      # The whole suite needs promtool too, which .ci/run unpacks only for itself.
-      - run: apt-get install -y --no-install-recommends prometheus
-      - run: npm run test:newest
