@@ -1,3 +1,5 @@
+import { cpus } from 'node:os';
+
 /** One way of doing a job. It runs once and returns how many units of work it did. */
 export type Way = { prepare?: () => Promise<unknown>; run: () => Promise<number> };
 
@@ -15,28 +17,49 @@ export interface Finding {
   rates: [number, number];
 }
 
+/** Units a second, and microseconds of CPU for each: in this process, and in the rest of the machine. */
+type Run = { rate: number; nodeCpu: number; otherCpu: number };
+
 const rounds = Number(process.env.BENCH_ROUNDS ?? 7);
 
 /** Runs the ways in turn, round after round, so that a drift of the machine meets them all alike. */
 export async function compare<Name extends string>(ways: Record<Name, Way>) {
   const entries = Object.entries<Way>(ways);
-  const rates: Record<string, number[]> = Object.fromEntries(entries.map(([name]) => [name, []]));
+  const runs: Record<string, Run[]> = Object.fromEntries(entries.map(([name]) => [name, []]));
   for (let round = -1; round < rounds; round++) {
     for (const [name, way] of round % 2 ? entries : entries.toReversed()) {
       await way.prepare?.();
-      const start = performance.now();
-      const units = await way.run();
+      const run = await measure(way);
       // The first round only warms up.
-      if (round >= 0) rates[name].push((1000 * units) / (performance.now() - start));
+      if (round >= 0) runs[name].push(run);
     }
   }
-  /** The rate of `way` as a multiple of the rate of `against`, round by round. */
-  return (what: string, way: Name, against: Name, target?: Finding['target']): Finding => ({
-    what,
-    ratio: spread(rates[way].map((rate, round) => rate / rates[against][round])),
-    target,
-    rates: [spread(rates[way]).median, spread(rates[against]).median],
-  });
+  const median = (way: Name, figure: keyof Run) => spread(runs[way].map((run) => run[figure])).median;
+  return {
+    median,
+    /** The rate of `way` as a multiple of the rate of `against`, round by round. */
+    ratio: (what: string, way: Name, against: Name, target?: Finding['target']): Finding => ({
+      what,
+      ratio: spread(runs[way].map(({ rate }, round) => rate / runs[against][round].rate)),
+      target,
+      rates: [median(way, 'rate'), median(against, 'rate')],
+    }),
+  };
+}
+
+async function measure(way: Way): Promise<Run> {
+  const [start, machineBefore, nodeBefore] = [performance.now(), busyMicroseconds(), process.cpuUsage()];
+  const units = await way.run();
+  const { user, system } = process.cpuUsage(nodeBefore);
+  return {
+    rate: (1000 * units) / (performance.now() - start),
+    nodeCpu: (user + system) / units,
+    otherCpu: (busyMicroseconds() - machineBefore - user - system) / units,
+  };
+}
+
+function busyMicroseconds() {
+  return 1000 * cpus().reduce((sum, { times }) => sum + times.user + times.sys, 0);
 }
 
 function spread(values: number[]): Spread {

@@ -7,7 +7,7 @@ const show = (count: number) => count.toLocaleString('en');
 
 export async function* backlog(url: string) {
   const [small, large] = [await openBacklog(url, size / 10), await openBacklog(url, size)];
-  const ratio = await compare({
+  const { ratio } = await compare({
     smallRelay: small.relay,
     largeRelay: large.relay,
     smallTimers: small.timers,

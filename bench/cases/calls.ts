@@ -5,7 +5,7 @@ export async function* calls(url: string) {
   const shop = await openShop(url);
   const { nextId } = shop;
   const [near, far] = [shop.connect(), shop.connect(1)];
-  const ratio = await compare({
+  const { ratio, median } = await compare({
     byHand: callers(() => near.byHand(nextId())),
     statewall: callers(() => near.statewall(nextId())),
     bare: callers(() => near.bare(nextId())),
@@ -23,4 +23,8 @@ export async function* calls(url: string) {
   yield ratio('the same with all callers on one row', 'hotStatewall', 'hotByHand', { atLeast: 2.5 });
   yield ratio('`transitionMany`, 100 ids a call, per row', 'many', 'byHand', { atLeast: 10 });
   yield ratio('the limit: a bare UPDATE, against by hand', 'bare', 'byHand');
+  const cpu = (['byHand', 'statewall', 'many', 'bare'] as const).map(
+    (way) => `${way} ${median(way, 'nodeCpu').toFixed()} and ${median(way, 'otherCpu').toFixed()}`,
+  );
+  yield `Microseconds of CPU for each change, in Node and in Postgres: ${cpu.join('; ')}.`;
 }

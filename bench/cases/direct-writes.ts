@@ -17,21 +17,24 @@ export async function* directWrites(url: string) {
     },
     run: update('orders', flip, 100_000).run,
   };
-  const others = await compare({
+  const { ratio: others } = await compare({
     guarded: update('orders', 'amount = amount + 1', 100_000),
     bare: update('plain_orders', 'amount = amount + 1', 100_000),
   });
   const { edit } = shop.connect();
-  const single = await compare({
+  const { ratio: single } = await compare({
     guarded: callers(() => edit('orders', shop.nextId())),
     bare: callers(() => edit('plain_orders', shop.nextId())),
   });
-  const states = await compare({
+  const { ratio: states } = await compare({
     guarded: update('orders', flip, 100_000),
     tenth: update('orders', flip, 10_000),
     bare: update('plain_orders', flip, 100_000),
   });
-  const fresh = await compare({ guarded: onNewDatabase, bare: update('plain_orders', flip, 100_000) });
+  const { ratio: fresh } = await compare({
+    guarded: onNewDatabase,
+    bare: update('plain_orders', flip, 100_000),
+  });
   await shop.close();
   yield others('time of an UPDATE of other columns, guarded against unguarded', 'bare', 'guarded', {
     atMost: 1.1,

@@ -13,7 +13,7 @@ export async function* growth(url: string) {
   for (const shop of shops) await shop.query('vacuum analyze');
 
   let turn = 0;
-  const ratio = await compare({
+  const { ratio } = await compare({
     small: callers(() => small.statewall(small.nextId())),
     large: callers(() => large.statewall(large.nextId())),
     wide: callers(() => wide.statewall(wide.nextId())),

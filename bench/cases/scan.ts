@@ -7,7 +7,7 @@ const show = (count: number) => count.toLocaleString('en');
 
 export async function* scan(url: string) {
   const [small, large] = [await openShop(url, { rows: rows / 10 }), await openShop(url, { rows })];
-  const ratio = await compare({ small: { run: small.scan }, large: { run: large.scan } });
+  const { ratio } = await compare({ small: { run: small.scan }, large: { run: large.scan } });
   const peaks = [await peakMemory('scan', small.url), await peakMemory('scan', large.url)];
   for (const shop of [small, large]) await shop.close();
 
