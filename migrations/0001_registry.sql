@@ -29,6 +29,10 @@ create table statewall.definitions (
   seq bigint not null default nextval('statewall.history_seq'),
   definition jsonb not null,
   applied_at timestamptz not null default now(),
+  -- Its entries keep the states' names of their time. This has today's name of each state that has moved since.
+  names_now jsonb not null default '{}',
+  -- If it only observed: each `edge_key` that it or a later definition declared, in the names of its time.
+  declared_since jsonb not null default '{}',
   primary key (machine, seq)
 );
 
@@ -70,6 +74,13 @@ $$;
 create function statewall.definition_of(machine text) returns jsonb
 language sql stable as $$
   select m.definition from statewall.machines m where m.name = machine
+$$;
+
+-- One row for each version. Of a version that came back, it is the first, which has seen every move since.
+create function statewall.versions_of(machine text) returns setof statewall.definitions
+language sql stable as $$
+  select distinct on (d.definition ->> 'version') * from statewall.definitions d
+  where d.machine = $1 order by d.definition ->> 'version', d.seq
 $$;
 
 create function statewall.has(list jsonb, item text) returns boolean

@@ -174,7 +174,7 @@ begin
     baseline_seq = case when m.removed_at is null then m.baseline_seq else excluded.baseline_seq end,
     removed_at = null;
   perform statewall.start_baseline(machine);
-  insert into statewall.definitions (machine, definition) values (machine, definition);
+  perform statewall.add_definition(definition, moved);
   insert into statewall.event_versions
   select machine, event.key, event.value ->> 'version' from jsonb_each(definition -> 'events') event
   on conflict do nothing;

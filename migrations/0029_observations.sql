@@ -1,19 +1,23 @@
 -- What stands between a machine in `observe` and `enforce`.
 
--- Direct writes since the install that `enforce` would refuse, judged by today's graph. Conditions and
--- frozen columns need the row as it was, so for those the verdict of the time stands.
+-- Direct writes since the install that `enforce` would refuse, in today's names and by today's graph.
+-- Conditions and frozen columns need the row as it was, so for those the verdict of the time stands.
 create function statewall.observed_writes(machine text, since timestamptz)
 returns table (
   kind text, from_state text, to_state text, code text, failed text[],
   writes bigint, last_at timestamptz, example text, applications text[]
 ) language sql stable as $$
-  with taken as (
+  with written as (
     select h.kind, h.from_state, h.to_state, h.code, h.failed, count(*) as writes, max(h.at) as last_at,
-      min(h.entity_id) as example, coalesce(nullif(h.application, ''), h.role) as application
+      min(h.entity_id) as example, coalesce(nullif(h.application, ''), h.role) as application, h.definition_version
     from statewall.history h join statewall.machines m on m.name = $1
     where h.machine = $1 and h.outcome = 'applied' and h.via = 'direct' and h.seq > m.baseline_seq
       and h.at >= coalesce($2, '-infinity')
-    group by 1, 2, 3, 4, 5, 9
+    group by 1, 2, 3, 4, 5, 9, 10
+  ), taken as (
+    select w.kind, coalesce(d.names_now ->> w.from_state, w.from_state) as from_state,
+      coalesce(d.names_now ->> w.to_state, w.to_state) as to_state, w.code, w.failed, w.writes, w.last_at, w.example, w.application
+    from written w left join statewall.versions_of($1) d on d.definition ->> 'version' = w.definition_version
   ), judged as (
     select t.*, case
       when t.failed = '{key}' then t.code
@@ -23,6 +27,9 @@ returns table (
         case when definition ? 'deletable' and not statewall.has(definition -> 'deletable', t.from_state)
           then 'constraint_violated' end
       when t.kind = 'edit' then t.code
+      -- No event could declare these: a correction of a value that is no state, and a write between states since merged.
+      when definition #> array['states', t.to_state] is not null
+        and (definition #> array['states', t.from_state] is null or t.from_state = t.to_state) then null
       when routes is null then 'illegal_transition'
       when not routes @? '$[*] ? (@.direct != "never")' then 'forbidden'
       when t.code not in ('illegal_transition', 'forbidden') then t.code

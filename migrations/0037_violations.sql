@@ -30,8 +30,8 @@ language sql stable as $$
 $$;
 
 -- Where an entity's history ends, and its last flaw. A deletion or a repair settles the flaws before it.
--- `graphs` has the edges and the initial states of each version of the definition, and under '' those of the
--- present one: a write that `observe` let through is no flaw once its edge has been declared.
+-- `graphs` has each version of the definition, and under '' the present one. A write that `observe` let through
+-- is no flaw once its edge has been declared, or if it corrected a value that is no state.
 create function statewall.trace(machine text, entity_id text, since bigint, graphs jsonb, baselined boolean)
 returns table (kind text, state text, flaw text) language sql stable as $$
   select min(kind) filter (where is_last), min(to_state) filter (where is_last),
@@ -59,9 +59,10 @@ returns table (kind text, state text, flaw text) language sql stable as $$
             statewall.show_state(h.from_state), statewall.show_state(h.to_state))
       end as flaw
     from statewall.state_entries($1, $3) h, lateral (
-      select h.violation and h.code = 'illegal_transition' and case h.kind
-        when 'creation' then statewall.has(graphs -> '' -> 'initial', h.to_state)
-        else graphs #> array['', 'edges', h.from_state, h.to_state] is not null end
+      select h.violation and h.code = 'illegal_transition' and (
+        graphs #> array[h.definition_version, 'declared', statewall.edge_key(h.from_state, h.to_state)] is not null
+        or h.kind = 'transition' and coalesce(
+          graphs #> array[h.definition_version, 'states', h.from_state], graphs #> array['', 'states', h.from_state]) is null)
     ) since_then (declared)
     where h.entity_id = $2
     window path as (order by h.seq)
@@ -89,11 +90,12 @@ returns setof statewall.violation language plpgsql set jit = off as $$
 declare
   definition constant jsonb := installed.definition;
   graphs constant jsonb := (
-    select jsonb_object_agg(version, jsonb_build_object('edges', known -> 'edges', 'initial', known -> 'initial'))
+    select jsonb_object_agg(version, jsonb_build_object(
+      'states', known -> 'states', 'edges', known -> 'edges', 'initial', known -> 'initial', 'declared', declared))
     from (
-      select d.definition ->> 'version', d.definition from statewall.definitions d where d.machine = installed.name
-      union all select '', installed.definition
-    ) versions (version, known));
+      select d.definition ->> 'version', d.definition, d.declared_since from statewall.versions_of(installed.name) d
+      union all select '', installed.definition, null
+    ) versions (version, known, declared));
 begin
   return query execute format($query$
     with checked as materialized (

@@ -62,17 +62,13 @@ begin
       order by h.entity_id, h.seq limit (request ->> 'size')::integer) page);
 end $$;
 
--- The events of each past definition by its version, and where migrations moved the rows of a state.
+-- By version: the events of each past definition, and today's names of its states.
 create function statewall.past_definitions(machine text, request jsonb) returns jsonb
 language plpgsql as $$
 begin
   perform statewall.hold_machine(machine, request);
-  return jsonb_build_object(
-    'events', (
-      select jsonb_object_agg(d.definition ->> 'version', d.definition -> 'events')
-      from statewall.definitions d where d.machine = $1),
-    'moved', (
-      select coalesce(jsonb_agg(jsonb_build_object('from', from_state, 'to', to_state) order by seq), '[]') from (
-        select h.from_state, h.to_state, max(h.seq) as seq from statewall.history h
-        where h.machine = $1 and h.via = 'migration' and h.kind = 'transition' group by 1, 2) moves));
+  return (
+    select jsonb_object_agg(d.definition ->> 'version',
+      jsonb_build_object('events', d.definition -> 'events', 'namesNow', d.names_now))
+    from statewall.versions_of($1) d);
 end $$;

@@ -35,9 +35,9 @@ export interface ReplayResult {
   readonly unchecked: Record<string, number>;
 }
 
-interface Past {
-  readonly events: Record<string, PastEvents>;
-  readonly moved: Machine['moved'];
+interface PastDefinition {
+  readonly events: PastEvents;
+  readonly namesNow: Record<string, string>;
 }
 
 const pageSize = 1000;
@@ -53,21 +53,31 @@ export async function replay(
   refuseScope(context, 'replay history');
   checkCount('limit', limit, 0, 1_000_000);
   if (jsonProblem(since, limits.detailBytes)) throw new TypeError('since must be a valid Date.');
-  const past = await callShared<Past>(context, 'read', 'past_definitions', proposed, {});
+  const versions = await callShared<Record<string, PastDefinition>>(
+    context,
+    'read',
+    'past_definitions',
+    proposed,
+    {},
+  );
   const judge = judgeFor(context.specOf(proposed));
-  const moves = [...past.moved, ...proposed.moved];
-  const presentName = (state: string | null) =>
-    proposed.states.some(({ name }) => name === state)
-      ? state
-      : moves.reduce((name, { from, to }) => (name === from ? to : name), state);
+  const proposedName = (state: string | null, namesNow: PastDefinition['namesNow']) => {
+    const now = state !== null && Object.hasOwn(namesNow, state) ? (namesNow[state] as string) : state;
+    return proposed.moved.find(({ from }) => from === now)?.to ?? now;
+  };
 
   const refused: RefusedEntry[] = [];
   const [counts, unchecked] = [new Map<string, number>(), new Map<string, number>()];
   let [entries, total] = [0, 0];
   for await (const entry of writesOf(context, proposed, since)) {
     entries++;
-    const write = { ...entry, from: presentName(entry.from), to: presentName(entry.to) };
-    const judgement = judge(write, past.events[entry.definitionVersion ?? ''] ?? {});
+    const { events = {}, namesNow = {} } = versions[entry.definitionVersion ?? ''] ?? {};
+    const write = {
+      ...entry,
+      from: proposedName(entry.from, namesNow),
+      to: proposedName(entry.to, namesNow),
+    };
+    const judgement = judge(write, events);
     if ('unchecked' in judgement) {
       for (const rule of judgement.unchecked) unchecked.set(rule, (unchecked.get(rule) ?? 0) + 1);
     } else {
