@@ -35,7 +35,7 @@ export async function loadProject(flags: ProjectFlags): Promise<Project> {
   if (!file) {
     throw new Error(
       `There is no ${flags.config ?? 'statewall.config.ts'} in ${process.cwd()}. ` +
-        'Create one with "export default defineConfig({ machines })", or name it with --config.',
+        'Create one with "statewall init", or name it with --config.',
     );
   }
   const loaded = await createJiti(file, { interopDefault: false, tsconfigPaths: true })

@@ -89,6 +89,8 @@ function closing({ status, confirmation }: RepairResult, release: boolean | unde
     planned: `Nothing is changed yet. ${apply}`,
     stale: `Nothing is changed: a row or the command differs from the plan that you confirmed. ${apply}`,
     refused: 'Nothing is changed. A repair applies to all of its entities or to none.',
-    applied: release ? 'Repaired and released.' : 'Repaired. A quarantine stays until "statewall release".',
+    applied: release
+      ? 'Repaired and released.'
+      : 'Repaired. If any was in quarantine, it stays there until "statewall release".',
   }[status];
 }
