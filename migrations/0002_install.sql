@@ -155,18 +155,25 @@ begin
   end if;
 end $$;
 
+-- What becomes of one earlier state. `to_state` is NULL if the definition does not say.
+create type statewall.state_move as (from_state text, from_value text, to_state text, to_value text);
+
 -- `moved` says where the rows of states that no longer exist go: {"old": "new"}.
 create function statewall.register_machine(definition jsonb, moved jsonb default '{}') returns void
 language plpgsql as $$
 #variable_conflict use_variable
 declare
   machine constant text := definition ->> 'name';
+  strays constant statewall.state_move[] := coalesce((
+    select statewall.stray_moves(m.definition, definition) from statewall.machines m
+    where m.name = machine and m.removed_at is null), '{}');
+  strays_in_use constant statewall.state_move[] := statewall.moves_in_use(definition, strays);
 begin
   perform statewall.check_existing_rows(definition, moved);
   -- No transaction may run half under the old rules and half under the new.
   perform statewall.lock_table(to_regclass(definition ->> 'table'));
   perform statewall.verify_machine(definition);
-  perform statewall.carry_over(definition, moved);
+  perform statewall.carry_over(definition, moved, strays_in_use);
 
   insert into statewall.machines as m (name, definition) values (machine, definition)
   on conflict on constraint machines_pkey do update set
@@ -174,7 +181,8 @@ begin
     baseline_seq = case when m.removed_at is null then m.baseline_seq else excluded.baseline_seq end,
     removed_at = null;
   perform statewall.start_baseline(machine);
-  perform statewall.add_definition(definition, moved);
+  perform statewall.add_definition(definition,
+    moved || coalesce((select jsonb_object_agg(from_state, to_state) from unnest(strays)), '{}'));
   insert into statewall.event_versions
   select machine, event.key, event.value ->> 'version' from jsonb_each(definition -> 'events') event
   on conflict do nothing;

@@ -77,13 +77,12 @@ declare
   relation constant regclass := definition ->> 'table';
   earlier constant jsonb := (
     select d.definition from statewall.definitions d where d.machine = $1 order by d.seq desc offset 1 limit 1);
-  -- A new name may be a renamed state, whose timers came along.
+  -- A new state may have rows: those that held its value already, or those of a renamed state, with its timers.
   changed constant text[] := array(
     select state.key from jsonb_each(definition -> 'states') state
-    where coalesce(state.value -> 'timers' <> earlier #> array['states', state.key, 'timers'], exists (
+    where coalesce(state.value -> 'timers' <> earlier #> array['states', state.key, 'timers'], state.value -> 'timers' <> '[]' or exists (
       select from jsonb_each(earlier -> 'states') gone
-      where definition #> array['states', gone.key] is null
-        and (gone.value -> 'timers' <> '[]' or state.value -> 'timers' <> '[]'))));
+      where definition #> array['states', gone.key] is null and gone.value -> 'timers' <> '[]')));
   was_forced boolean;
 begin
   if changed <> '{}' then

@@ -95,7 +95,7 @@ begin
 end $$;
 
 -- Takes rows and history from the registered definition, if there is one, to this one.
-create function statewall.carry_over(definition jsonb, moved jsonb) returns void
+create function statewall.carry_over(definition jsonb, moved jsonb, strays statewall.state_move[]) returns void
 language plpgsql as $$
 #variable_conflict use_variable
 declare
@@ -119,7 +119,7 @@ begin
     -- From here on, the machine's objects are looked for on the table under its new name.
     update statewall.machines m set definition = m.definition || jsonb_build_object('table', definition -> 'table')
     where m.name = machine;
-    perform statewall.move_rows(earlier, definition, moved);
+    perform statewall.move_rows(earlier, definition, moved, strays);
   end if;
   perform statewall.force_row_security(relation, was_forced);
 end $$;

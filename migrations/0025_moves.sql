@@ -1,8 +1,5 @@
 -- Moving rows when a state is renamed or removed, or stores another value, and following its name through history.
 
--- What becomes of one earlier state. `to_state` is NULL if the definition does not say.
-create type statewall.state_move as (from_state text, from_value text, to_state text, to_value text);
-
 create function statewall.refuse_stranded_rows(definition jsonb, source text, moves statewall.state_move[])
 returns void language plpgsql as $$
 declare
@@ -25,6 +22,42 @@ begin
   end if;
 end $$;
 
+create function statewall.read_value(definition jsonb, stored text) returns text
+language plpgsql stable as $$
+declare
+  state text;
+begin
+  execute format('select %s from (select $1 as %I) entity', definition #>> '{sql,state}', definition ->> 'column')
+  into state using stored;
+  return state;
+end $$;
+
+-- The values that were no state and now read differently, as when a state that was missed is declared.
+create function statewall.stray_moves(earlier jsonb, definition jsonb) returns statewall.state_move[]
+language sql stable as $$
+  select array(
+    select row(was, stored, becomes, stored)::statewall.state_move from (
+      select unnest(array[key, value ->> 'value']) from jsonb_each(definition -> 'states')
+      union select jsonb_object_keys(earlier -> 'states')
+      except select value ->> 'value' from jsonb_each(earlier -> 'states')
+    ) strays (stored), statewall.read_value(earlier, stored) was, statewall.read_value(definition, stored) becomes
+    where was <> becomes)
+$$;
+
+-- Those that a row may hold. It runs before the table is locked, so that adding a state seldom reads it under the lock.
+create function statewall.moves_in_use(definition jsonb, moves statewall.state_move[]) returns statewall.state_move[]
+language plpgsql as $$
+declare
+  relation constant regclass := to_regclass(definition ->> 'table');
+begin
+  if moves <> '{}' and statewall.has_column(relation, definition ->> 'column') and statewall.sees_every_row(relation) then
+    execute format('select array(select move from unnest($1) move where from_value in (select distinct entity.%I::text from %s as entity))',
+      definition ->> 'column', relation)
+    into moves using moves;
+  end if;
+  return moves;
+end $$;
+
 -- A row may hold the new value already, after ALTER TYPE ... RENAME VALUE. Its history then says what it was.
 create function statewall.record_state_move(earlier jsonb, definition jsonb, source text, move statewall.state_move)
 returns void language plpgsql as $$
@@ -38,8 +71,8 @@ begin
       insert into statewall.history as h select entry.* from %1$s as entity,
         statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, statewall.new_intent('migration')) entry
       where %2$s is not null and case entity.%3$I::text
-        when ($2).from_value then true
-        when $3 then statewall.last_recorded_state($1 ->> 'name', %2$s) = ($2).from_state end
+        when $3 then statewall.last_recorded_state($1 ->> 'name', %2$s) = ($2).from_state
+        when ($2).from_value then true end
       returning h)
     select count(statewall.reset_timers($1, h)) from entries where not $4$sql$,
     definition ->> 'table', definition #>> '{sql,id}', source)
@@ -84,8 +117,8 @@ returns void language sql as $$
   where k.machine = $1 and k.result #>> array['row', state_column] = move.from_value
 $$;
 
-create function statewall.move_rows(earlier jsonb, definition jsonb, moved jsonb) returns void
-language plpgsql as $$
+create function statewall.move_rows(earlier jsonb, definition jsonb, moved jsonb, strays statewall.state_move[])
+returns void language plpgsql as $$
 declare
   relation constant regclass := definition ->> 'table';
   target constant text := definition ->> 'column';
@@ -102,10 +135,13 @@ declare
     from unnest(moves) where from_value <> to_value having count(*) > 0), format('entity.%I::text', source));
   differing bigint;
 begin
+  if moves || strays <> '{}' or source <> target then
+    perform statewall.require_current_rows(relation);
+  end if;
+  perform statewall.record_state_move(earlier, definition, source, move) from unnest(strays) move;
   if moves = '{}' and source = target then
     return;
   end if;
-  perform statewall.require_current_rows(relation);
   perform statewall.refuse_stranded_rows(definition, source, moves);
   perform statewall.record_state_move(earlier, definition, source, move) from unnest(moves) move where from_state <> to_state;
   if source = target then

@@ -61,8 +61,8 @@ returns table (kind text, state text, flaw text) language sql stable as $$
     from statewall.state_entries($1, $3) h, lateral (
       select h.violation and h.code = 'illegal_transition' and (
         graphs #> array[h.definition_version, 'declared', statewall.edge_key(h.from_state, h.to_state)] is not null
-        or h.kind = 'transition' and coalesce(
-          graphs #> array[h.definition_version, 'states', h.from_state], graphs #> array['', 'states', h.from_state]) is null)
+        or h.kind = 'transition' and graphs #> array[h.definition_version, 'states', h.from_state] is null and graphs #> array[
+          '', 'states', coalesce(graphs #>> array[h.definition_version, 'names', h.from_state], h.from_state)] is null)
     ) since_then (declared)
     where h.entity_id = $2
     window path as (order by h.seq)
@@ -91,11 +91,12 @@ declare
   definition constant jsonb := installed.definition;
   graphs constant jsonb := (
     select jsonb_object_agg(version, jsonb_build_object(
-      'states', known -> 'states', 'edges', known -> 'edges', 'initial', known -> 'initial', 'declared', declared))
+      'states', known -> 'states', 'edges', known -> 'edges', 'initial', known -> 'initial',
+      'names', names, 'declared', declared))
     from (
-      select d.definition ->> 'version', d.definition, d.declared_since from statewall.versions_of(installed.name) d
-      union all select '', installed.definition, null
-    ) versions (version, known, declared));
+      select d.definition ->> 'version', d.definition, d.names_now, d.declared_since from statewall.versions_of(installed.name) d
+      union all select '', installed.definition, null, null
+    ) versions (version, known, names, declared));
 begin
   return query execute format($query$
     with checked as materialized (

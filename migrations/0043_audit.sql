@@ -62,13 +62,14 @@ begin
       order by h.entity_id, h.seq limit (request ->> 'size')::integer) page);
 end $$;
 
--- By version: the events of each past definition, and today's names of its states.
+-- The installed states. And by version, the events of each past definition and today's names of its states.
 create function statewall.past_definitions(machine text, request jsonb) returns jsonb
 language plpgsql as $$
+declare
+  installed constant statewall.machines := statewall.hold_machine(machine, request);
 begin
-  perform statewall.hold_machine(machine, request);
-  return (
+  return jsonb_build_object('states', statewall.in_order(installed.definition -> 'states'), 'versions', (
     select jsonb_object_agg(d.definition ->> 'version',
       jsonb_build_object('events', d.definition -> 'events', 'namesNow', d.names_now))
-    from statewall.versions_of($1) d);
+    from statewall.versions_of($1) d));
 end $$;

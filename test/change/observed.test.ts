@@ -33,6 +33,7 @@ async function adopted(...values: (string | null)[]) {
   const report =
     "select concat(from_state, '>', to_state) as edge from statewall.observed_writes('task', null) order by 1";
   return {
+    client,
     query,
     install,
     undo: () => query(migrations.pop().down),
@@ -96,4 +97,54 @@ test('correcting a value that is no state is no finding, but having written it i
   await write(3, 'B');
   for (const id of [1, 2, 3]) await write(id, 'b');
   expect([await scan(), await report()]).toEqual([['3 illegal_history'], ['a>B']]);
+});
+
+test.each([
+  ['its name', 'h'],
+  ['another value', '9'],
+])('a state that was missed, and stores %s, takes in the rows that hold it', async (_, value) => {
+  const { install, write, query, client, scan, report, replay } = await adopted(value, 'a', 'a');
+  await write(2, value);
+  await write(3, value);
+  await write(3, 'a');
+  const states = { a: {}, b: {}, x: {}, h: { value, after: { '1h': 'h_a' } } };
+  const complete = define('abxh', ['ah', 'ha'], { states });
+  expect((await client.replay(complete)).refused).toEqual([]);
+  await install(complete);
+  expect(await query('select entity_id, state from statewall.timers order by 1')).toEqual([
+    { entity_id: '1', state: 'h' },
+    { entity_id: '2', state: 'h' },
+  ]);
+  await write(1, 'a');
+  expect([await scan(), await report(), await replay()]).toEqual([[], [], []]);
+});
+
+test('a write out of a state that was missed must still be declared', async () => {
+  const { install, write, scan, report } = await adopted('9');
+  await write(1, 'b');
+  await install(define('abxh', [], { states: { a: {}, b: {}, x: {}, h: { value: '9' } } }));
+  expect([await scan(), await report()]).toEqual([['1 illegal_history'], ['h>b']]);
+});
+
+test('a value that is no state has an unbroken history, also when a state takes it as its name', async () => {
+  const { install, write, query, scan } = await adopted('B', 'c');
+  await install(define('acx', [], { states: { a: {}, c: { value: 'b' }, x: {} }, moved: { b: 'c' } }));
+  for (const id of [1, 2]) await write(id, 'a');
+  expect(await scan()).toEqual([]);
+  expect(
+    await query(
+      'select array_agg(to_state order by seq) as path from statewall.history group by entity_id order by entity_id',
+    ),
+  ).toEqual([{ path: ['B', 'a'] }, { path: ['c', 'unknown value c', 'a'] }]);
+});
+
+test('an old writer that stores the value of a renamed state is found, while `moved` still names it', async () => {
+  const { install, write, scan, report, replay } = await adopted('a');
+  await install(define('acx', ['ac'], { moved: { b: 'c' } }));
+  await write(1, 'b');
+  expect([await scan(), await report(), await replay()]).toEqual([
+    ['1 illegal_history', '1 unknown_state'],
+    ['a>b'],
+    ['1'],
+  ]);
 });

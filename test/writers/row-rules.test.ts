@@ -95,7 +95,7 @@ test('an import takes any state by name, is audited, starts timers and emits not
 
 test.each([
   [{ status: 'placed' }, 'requires_note'],
-  [{ status: 'lost' }, 'Cannot insert order 112 as "unknown value lost": that is no state of this machine.'],
+  [{ status: 'lost' }, 'Cannot insert order 112 as "lost": that is no state of this machine.'],
   [{ totl: 1 }, 'no column "totl"'],
 ])('an import with %j is refused whole', async (values, message) => {
   const rows = [{ id: 111 }, { id: 112, ...values }];

@@ -1,7 +1,7 @@
 import type pg from 'pg';
 import type { HistoryEntry, Machine } from 'statewall';
-import { identifier, type MachineSpec, tableSql } from '#codegen';
-import { isWrite } from '#core';
+import { identifier, type MachineSpec, schemaName, tableSql } from '#codegen';
+import { isWrite, type NamesNow, nameNow } from '#core';
 
 export interface RecordedEntity {
   readonly machine: Machine;
@@ -28,7 +28,8 @@ export async function regressionTest(
   entity: RecordedEntity,
   files: { config: string; setup?: string; isTypeScript: boolean },
 ): Promise<string> {
-  const { machine, spec, id, entries } = entity;
+  const { machine, spec, id } = entity;
+  const entries = await inPresentNames(db, entity);
   const life = entries.slice(
     entries.findLastIndex((entry) => isWrite(entry) && ['creation', 'baseline'].includes(entry.kind)),
   );
@@ -76,6 +77,17 @@ test(${code(`${machine.name}: a recorded history happens again`)}, async () => {
 
 ${body.map((line) => `  ${line}\n`).join('')}}, 60_000);
 `;
+}
+
+async function inPresentNames(db: pg.Pool, { spec, entries }: RecordedEntity): Promise<HistoryEntry[]> {
+  const { rows } = await db.query<{ version: string; names: NamesNow }>(
+    `select definition ->> 'version' as version, names_now as names from ${schemaName(spec.schema)}.versions_of($1)`,
+    [spec.name],
+  );
+  return entries.map((entry) => {
+    const names = rows.find(({ version }) => version === entry.definitionVersion)?.names ?? {};
+    return { ...entry, from: nameNow(entry.from, names), to: nameNow(entry.to, names) };
+  });
 }
 
 /** Adds the options of each call to `calls`. */

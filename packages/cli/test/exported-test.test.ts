@@ -1,8 +1,9 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { generateMigration } from 'statewall/codegen';
 import { expect } from 'vitest';
 import { invoice, invoiceTables } from '../../../test/fixtures/invoice.js';
-import { ticket } from '../../../test/fixtures/ticket.js';
+import { defineTicket, ticket, ticketTables } from '../../../test/fixtures/ticket.js';
 import { projectOver, root, run } from '../../../test/support/cli.js';
 import { freshDatabase, serverTest, serverUrl } from '../../../test/support/database.js';
 import { withTriggersOff } from '../../../test/support/tamper.js';
@@ -75,6 +76,28 @@ serverTest('an exported history runs, with another id too, and fails once the ma
     'replaced.test.js': 'passed',
     'changed.test.js': expect.stringContaining('expected { ok: true'),
   });
+});
+
+serverTest("one from before a rename uses today's names", async () => {
+  const database = await freshDatabase({ setup: ticketTables });
+  const before = defineTicket({
+    initial: 'new',
+    states: { new: {}, solved: {} },
+    events: { solve: { from: 'new', to: 'solved', set: () => ({ answer: 'done' }) } },
+    unique: {},
+  });
+  const first = generateMigration({ machines: [before] });
+  await database.query(first.sql);
+  await database.query("insert into tickets (id, status) values (1, 'new')");
+  await database.client.transitionOrThrow(before, 1, 'solve');
+  await database.query(
+    generateMigration({ machines: [defineTicket({ moved: { new: 'open' } })] }, first.snapshot).sql,
+  );
+
+  const { statewall, read } = withVitest(projectOver(database, 'ticket'));
+  await statewall('history', 'ticket', '1', '--export', 'renamed.test.js');
+  expect(read('renamed.test.js')).toContain('{"ok":true,"from":"open","to":"solved"}');
+  expect(read('renamed.test.js')).not.toContain('"new"');
 });
 
 serverTest('one with an approval, a redacted input, a guard and a write runs and compiles', async () => {

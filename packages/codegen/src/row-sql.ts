@@ -18,12 +18,16 @@ export function idSql(spec: MachineSpec, row: string): string {
   return spec.compositeKey ? `jsonb_build_array(${parts})::text` : parts;
 }
 
-/** The state's name. A value that is no state never reads as one. */
+/** The state's name. A value that is no state reads as itself, with a mark if that is a state's name. */
 export function stateSql(spec: MachineSpec, row: string): string {
   const stored = `${row}.${identifier(spec.column)}::text`;
   if (spec.states.every(({ name, value }) => name === value)) return stored;
-  const names = spec.states.map(({ name, value }) => `when ${literal(String(value))} then ${literal(name)}`);
-  return `case ${stored} ${names.join(' ')} else 'unknown value ' || ${stored} end`;
+  const values = new Map(spec.states.map(({ name, value }) => [String(value), name]));
+  const strays = spec.states.flatMap(({ name }) =>
+    values.has(name) ? [] : [[name, `unknown value ${name}`] as const],
+  );
+  const cases = [...values, ...strays].map(([value, name]) => `when ${literal(value)} then ${literal(name)}`);
+  return `case ${stored} ${cases.join(' ')} else ${stored} end`;
 }
 
 /** In a trigger, the version of the row as it was just written. */

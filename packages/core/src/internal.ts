@@ -5,7 +5,7 @@ export { milliseconds } from './duration.js';
 export { liveBranches, reachableFrom } from './graph.js';
 export { type InputField, type InputType, inputFields } from './input.js';
 export { jsonOrNothing, sortedJson } from './json.js';
-export { approvalIdForm, bareActor, isWrite, timerActor } from './results.js';
+export { approvalIdForm, bareActor, isWrite, type NamesNow, nameNow, timerActor } from './results.js';
 export { isObject, unstorable } from './shape.js';
 export { asStep, stepThatThrew } from './step-errors.js';
 export { warnings } from './warnings.js';

@@ -122,6 +122,13 @@ export function isWrite({ outcome, kind }: HistoryEntry): boolean {
   return outcome === 'applied' && kind !== 'quarantine' && kind !== 'release';
 }
 
+/** For one version of a definition, today's name of each state that has moved since. */
+export type NamesNow = Readonly<Record<string, string>>;
+
+export function nameNow(state: string | null, names: NamesNow): string | null {
+  return state !== null && Object.hasOwn(names, state) ? (names[state] as string) : state;
+}
+
 /** Only these fields, since history and keys would otherwise take in whatever else a user object holds. */
 export function bareActor({ type, id, onBehalfOf }: Actor): Actor {
   return { type, id, onBehalfOf };

@@ -1,5 +1,5 @@
 import type { Machine, RejectionCode } from 'statewall';
-import { checkCount, checkOptions } from '#core';
+import { checkCount, checkOptions, type NamesNow, nameNow } from '#core';
 import { jsonProblem } from '../calls/json.js';
 import { callShared, refuseScope } from '../calls/shared-function.js';
 import { storedId } from '../calls/stored-id.js';
@@ -35,9 +35,9 @@ export interface ReplayResult {
   readonly unchecked: Record<string, number>;
 }
 
-interface PastDefinition {
-  readonly events: PastEvents;
-  readonly namesNow: Record<string, string>;
+interface Past {
+  readonly states: string[];
+  readonly versions: Record<string, { events: PastEvents; namesNow: NamesNow }>;
 }
 
 const pageSize = 1000;
@@ -53,17 +53,13 @@ export async function replay(
   refuseScope(context, 'replay history');
   checkCount('limit', limit, 0, 1_000_000);
   if (jsonProblem(since, limits.detailBytes)) throw new TypeError('since must be a valid Date.');
-  const versions = await callShared<Record<string, PastDefinition>>(
-    context,
-    'read',
-    'past_definitions',
-    proposed,
-    {},
-  );
+  const past = await callShared<Past>(context, 'read', 'past_definitions', proposed, {});
   const judge = judgeFor(context.specOf(proposed));
-  const proposedName = (state: string | null, namesNow: PastDefinition['namesNow']) => {
-    const now = state !== null && Object.hasOwn(namesNow, state) ? (namesNow[state] as string) : state;
-    return proposed.moved.find(({ from }) => from === now)?.to ?? now;
+  const proposedName = (state: string | null, namesNow: NamesNow) => {
+    const now = nameNow(state, namesNow);
+    return past.states.some((name) => name === now)
+      ? (proposed.moved.find(({ from }) => from === now)?.to ?? now)
+      : (proposed.states.find(({ value }) => String(value) === now)?.name ?? now);
   };
 
   const refused: RefusedEntry[] = [];
@@ -71,7 +67,7 @@ export async function replay(
   let [entries, total] = [0, 0];
   for await (const entry of writesOf(context, proposed, since)) {
     entries++;
-    const { events = {}, namesNow = {} } = versions[entry.definitionVersion ?? ''] ?? {};
+    const { events = {}, namesNow = {} } = past.versions[entry.definitionVersion ?? ''] ?? {};
     const write = {
       ...entry,
       from: proposedName(entry.from, namesNow),
