@@ -74,7 +74,7 @@ export class System {
   async contents() {
     const all = (select) => `(select coalesce(json_agg(listed), '[]') from (${select}) listed)`;
     const id = "coalesce(nullif(entity_id, '')::integer, 0) as id";
-    // History marks a value that no state stores, and the model knows it by the value alone.
+    // History marks a stray that has a state's name, and the model knows it by the value alone.
     const state = (side) => `replace(${side}_state, 'unknown value ', '') as ${side}`;
     const [contents] = await this.database.query(`select
       ${all('select id, status::text, amount, note from things order by id')} as rows,
