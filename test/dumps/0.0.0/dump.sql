@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict oIede6MtDgaepf6vLLe5fIGwlCUtxaESUjdm3uYmENueMZPgMxxKwarq8AukcsF
+\restrict FCySD5t6eUBjEarLeJPdvC8NYQPaWkU3f5XQFID03pjRlhDAtQEZAEDiPW5O36c
 
 -- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
 -- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
@@ -7352,8 +7352,8 @@ COPY public.refunds (id, status, amount, note) FROM stdin;
 --
 
 COPY statewall.approvals (id, machine, entity_id, event, request, version, state, seen, actor, role, via, context, input, redacted, arguments, wrapped, sealed, status, requested_at, expires_at, decided_at, decided_by, reason) FROM stdin;
-c8e42c23-140b-4a96-82d4-3b044b0c90ec	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	vf76811efbff58d2	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-26 20:58:35.218709+00	2126-12-02 20:58:35.219828+00	2026-12-26 20:58:35.2392+00	{"id": "u_17", "type": "user"}	It came.
-0dec6dc4-aed0-4bba-aff0-8263298dca5d	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	vd41dee5ca63d457c	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-26 20:58:35.24596+00	2126-12-02 20:58:35.246443+00	\N	\N	\N
+49adea3a-c80a-4669-923b-36091e91c324	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	vf76811efbff58d2	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-26 21:38:38.994102+00	2126-12-02 21:38:38.995634+00	2026-12-26 21:38:39.023263+00	{"id": "u_17", "type": "user"}	It came.
+85852639-b026-4d89-b70b-1a843ae4fb14	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	vd41dee5ca63d457c	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-26 21:38:39.032574+00	2126-12-02 21:38:39.033357+00	\N	\N	\N
 \.
 
 
@@ -7362,7 +7362,7 @@ c8e42c23-140b-4a96-82d4-3b044b0c90ec	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDR
 --
 
 COPY statewall.baselines (machine, seq, started_at, next_page, entries, completed_at) FROM stdin;
-refund	1	2026-12-26 20:58:35.022888+00	8	1	2026-12-26 20:58:35.137053+00
+refund	1	2026-12-26 21:38:38.789555+00	8	1	2026-12-26 21:38:38.897955+00
 \.
 
 
@@ -7380,7 +7380,7 @@ statewall_dump_reader
 --
 
 COPY statewall.definitions (machine, seq, definition, applied_at, names_now, declared_since) FROM stdin;
-refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "quiet": {"settled": {}, "requested": {}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "certain": {"send": {"approved": {"to": "sent", "branch": 0}}, "settle": {"sent": {"to": "settled", "branch": 0}}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "rules": "refund_rules", "transition": "refund_transition"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455"}	2026-12-26 20:58:34.843951+00	{}	{}
+refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "quiet": {"settled": {}, "requested": {}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "certain": {"send": {"approved": {"to": "sent", "branch": 0}}, "settle": {"sent": {"to": "settled", "branch": 0}}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "rules": "refund_rules", "transition": "refund_transition"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455"}	2026-12-26 21:38:38.603278+00	{}	{}
 \.
 
 
@@ -7400,7 +7400,7 @@ refund	approve	cc7d9e13fd50	0001_statewall
 --
 
 COPY statewall.findings (machine, entity_id, rule, message, seen_at, alert_at) FROM stdin;
-refund	5	positive	The amount is not positive.	2026-12-26 20:58:35.333488+00	\N
+refund	5	positive	The amount is not positive.	2026-12-26 21:38:39.137764+00	\N
 \.
 
 
@@ -7409,18 +7409,18 @@ refund	5	positive	The amount is not positive.	2026-12-26 20:58:35.333488+00	\N
 --
 
 COPY statewall.history (machine, entity_id, seq, at, transaction, violation, kind, outcome, event, from_state, to_state, via, code, message, failed, actor, input, context, role, application, definition_version) FROM stdin;
-refund	1	1	2026-12-26 20:58:35.022888+00	738	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	2	6	2026-12-26 20:58:35.154556+00	740	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	3	7	2026-12-26 20:58:35.161097+00	742	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	4	8	2026-12-26 20:58:35.164864+00	744	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	5	9	2026-12-26 20:58:35.167311+00	746	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	1	10	2026-12-26 20:58:35.179383+00	747	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
-refund	1	11	2026-12-26 20:58:35.189197+00	749	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
-refund	4	14	2026-12-26 20:58:35.223784+00	752	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	4	15	2026-12-26 20:58:35.240164+00	754	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "c8e42c23-140b-4a96-82d4-3b044b0c90ec", "reason": "It came."}}	postgres		6908ae6c234c
-refund	2	17	2026-12-26 20:58:35.248476+00	756	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	5	18	2026-12-26 20:58:35.303964+00	762	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
-refund	1	19	2026-12-26 20:58:35.351724+00	770	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	1	1	2026-12-26 21:38:38.789555+00	738	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	2	6	2026-12-26 21:38:38.916322+00	740	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	3	7	2026-12-26 21:38:38.923577+00	742	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	4	8	2026-12-26 21:38:38.927965+00	744	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	5	9	2026-12-26 21:38:38.931064+00	746	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	1	10	2026-12-26 21:38:38.944486+00	747	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
+refund	1	11	2026-12-26 21:38:38.956455+00	749	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
+refund	4	14	2026-12-26 21:38:39.001408+00	752	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
+refund	4	15	2026-12-26 21:38:39.024639+00	754	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "49adea3a-c80a-4669-923b-36091e91c324", "reason": "It came."}}	postgres		6908ae6c234c
+refund	2	17	2026-12-26 21:38:39.037262+00	756	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
+refund	5	18	2026-12-26 21:38:39.103367+00	762	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
+refund	1	19	2026-12-26 21:38:39.157526+00	770	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
 \.
 
 
@@ -7429,7 +7429,7 @@ refund	1	19	2026-12-26 20:58:35.351724+00	770	f	transition	applied	send	approved
 --
 
 COPY statewall.idempotency_keys (machine, subject, key, entity_id, request, result, stored_at, seq) FROM stdin;
-refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v780cb9073aed4243"}	2026-12-26 20:58:35.185856+00	12
+refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v780cb9073aed4243"}	2026-12-26 21:38:38.951016+00	12
 \.
 
 
@@ -7438,7 +7438,7 @@ refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approv
 --
 
 COPY statewall.kept_places (machine, entity_id, state, seqs, at, transaction, statement) FROM stdin;
-refund	4	open	{1}	2026-12-26 20:58:35.356472+00	772	2026-12-26 20:58:35.356472+00
+refund	4	open	{1}	2026-12-26 21:38:39.162765+00	772	2026-12-26 21:38:39.162765+00
 \.
 
 
@@ -7447,7 +7447,7 @@ refund	4	open	{1}	2026-12-26 20:58:35.356472+00	772	2026-12-26 20:58:35.356472+0
 --
 
 COPY statewall.leases (machine, entity_id, owner, token, expires_at, handle) FROM stdin;
-refund	3	payout	1	2126-12-02 20:58:35.253139+00	fac0abd8-d6b2-452c-bb9b-95ef1b93ded2
+refund	3	payout	1	2126-12-02 21:38:39.044596+00	9759ed45-99cd-4194-97aa-4cc445b47b9a
 \.
 
 
@@ -7465,7 +7465,7 @@ refund	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\
 --
 
 COPY statewall.migrations (name, checksum, previous, applied_at) FROM stdin;
-0001_statewall	f16744072bc1d37a304b0ee7ca07d0869cb9bc1118f0c1f17a60cc0abb8a8e02	\N	2026-12-26 20:58:34.843951+00
+0001_statewall	a71f2e52114113257a07202ea04da5c16dc27b6ebd5e448057fd2cc7b41df4e0	\N	2026-12-26 21:38:38.603278+00
 \.
 
 
@@ -7506,8 +7506,8 @@ refund	truncate trigger	0_statewall_record_truncate_refund	\ncreate trigger "0_s
 --
 
 COPY statewall.outbox (id, machine, entity_id, seq, "position", topic, payload, delivered_at, failures, retry_at, last_error) FROM stdin;
-a8adfec6-e087-4e32-8faf-19abd2e68872	refund	1	11	1	refund.approved	{"at": "2026-12-26T20:58:35.189197+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-26 20:58:35.201567+00	0	\N	\N
-dd241a7c-2ea5-4041-947f-845eb72d1d23	refund	1	19	1	refund.sent	{"at": "2026-12-26T20:58:35.351724+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
+607bce0b-809b-4dde-89b2-c8dd72197466	refund	1	11	1	refund.approved	{"at": "2026-12-26T21:38:38.956455+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-26 21:38:38.97326+00	0	\N	\N
+dcce0d69-60e9-4a1c-aaf3-4049fd02e73b	refund	1	19	1	refund.sent	{"at": "2026-12-26T21:38:39.157526+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
 \.
 
 
@@ -7516,7 +7516,7 @@ dd241a7c-2ea5-4041-947f-845eb72d1d23	refund	1	19	1	refund.sent	{"at": "2026-12-2
 --
 
 COPY statewall.quarantine (machine, entity_id, reason, quarantined_at) FROM stdin;
-refund	5	The scan found: positive.	2026-12-26 20:58:35.292016+00
+refund	5	The scan found: positive.	2026-12-26 21:38:39.088476+00
 \.
 
 
@@ -7525,8 +7525,8 @@ refund	5	The scan found: positive.	2026-12-26 20:58:35.292016+00
 --
 
 COPY statewall.receipts (seq, at, machine, entity_id, run_id, role, receipt) FROM stdin;
-13	2026-12-26 20:58:35.221965+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vf76811efbff58d2", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "c8e42c23-140b-4a96-82d4-3b044b0c90ec"}
-16	2026-12-26 20:58:35.247237+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vd41dee5ca63d457c", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "0dec6dc4-aed0-4bba-aff0-8263298dca5d"}
+13	2026-12-26 21:38:38.998749+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vf76811efbff58d2", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "49adea3a-c80a-4669-923b-36091e91c324"}
+16	2026-12-26 21:38:39.034933+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "vd41dee5ca63d457c", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "85852639-b026-4d89-b70b-1a843ae4fb14"}
 \.
 
 
@@ -7544,7 +7544,7 @@ refund	\N	\N	\N
 --
 
 COPY statewall.scans (machine, started_at, finished_at, rows, hits) FROM stdin;
-refund	2026-12-26 20:58:35.326767+00	2026-12-26 20:58:35.344423+00	5	1
+refund	2026-12-26 21:38:39.13002+00	2026-12-26 21:38:39.148973+00	5	1
 \.
 
 
@@ -7838,7 +7838,7 @@ statewall.writes_to(oid)	CREATE OR REPLACE FUNCTION statewall.writes_to(relation
 --
 
 COPY statewall.signing_key (key) FROM stdin;
-615e70ac-aee0-432e-a9e0-f1a205bf29f8d7d1ca21-8a3b-40d7-b5c0-db1da77b4817
+3d2d79e4-2232-4c19-bf5a-f55b004e00d4b0b525b3-c6e3-47f4-a20a-19a0f0da54bb
 \.
 
 
@@ -7847,9 +7847,9 @@ COPY statewall.signing_key (key) FROM stdin;
 --
 
 COPY statewall.tallies (machine, counter, at, amount) FROM stdin;
-refund	illegal calls	2026-12-26 20:58:35.180113+00	1
-refund	calls	2026-12-26 20:58:35.190744+00	1
-refund	calls	2026-12-26 20:58:35.355147+00	1
+refund	illegal calls	2026-12-26 21:38:38.945263+00	1
+refund	calls	2026-12-26 21:38:38.958877+00	1
+refund	calls	2026-12-26 21:38:39.16101+00	1
 \.
 
 
@@ -7858,7 +7858,7 @@ refund	calls	2026-12-26 20:58:35.355147+00	1
 --
 
 COPY statewall.timers (machine, entity_id, after, state, event, due_at, failures, retry_at, last_error) FROM stdin;
-refund	1	1ms	sent	settle	2026-12-26 20:58:35.355814+00	0	\N	\N
+refund	1	1ms	sent	settle	2026-12-26 21:38:39.161671+00	0	\N	\N
 \.
 
 
@@ -7867,52 +7867,53 @@ refund	1	1ms	sent	settle	2026-12-26 20:58:35.355814+00	0	\N	\N
 --
 
 COPY statewall.upgrades (name, applied_at) FROM stdin;
-0001_registry	2026-12-26 20:58:34.843951+00
-0002_install	2026-12-26 20:58:34.843951+00
-0003_objects	2026-12-26 20:58:34.843951+00
-0004_migrations	2026-12-26 20:58:34.843951+00
-0005_history	2026-12-26 20:58:34.843951+00
-0006_idempotency	2026-12-26 20:58:34.843951+00
-0007_outbox	2026-12-26 20:58:34.843951+00
-0008_timers	2026-12-26 20:58:34.843951+00
-0009_leases	2026-12-26 20:58:34.843951+00
-0010_quarantine	2026-12-26 20:58:34.843951+00
-0011_attempts	2026-12-26 20:58:34.843951+00
-0012_rejections	2026-12-26 20:58:34.843951+00
-0013_errors	2026-12-26 20:58:34.843951+00
-0014_approvals	2026-12-26 20:58:34.843951+00
-0015_intents	2026-12-26 20:58:34.843951+00
-0016_verdicts	2026-12-26 20:58:34.843951+00
-0017_overtaking	2026-12-26 20:58:34.843951+00
-0018_recording	2026-12-26 20:58:34.843951+00
-0019_writes	2026-12-26 20:58:34.843951+00
-0020_partitions	2026-12-26 20:58:34.843951+00
-0021_creation	2026-12-26 20:58:34.843951+00
-0022_reading	2026-12-26 20:58:34.843951+00
-0023_values	2026-12-26 20:58:34.843951+00
-0024_change	2026-12-26 20:58:34.843951+00
-0025_moves	2026-12-26 20:58:34.843951+00
-0026_drift	2026-12-26 20:58:34.843951+00
-0027_baseline	2026-12-26 20:58:34.843951+00
-0028_existing_rows	2026-12-26 20:58:34.843951+00
-0029_observations	2026-12-26 20:58:34.843951+00
-0030_new_rules	2026-12-26 20:58:34.843951+00
-0031_relay	2026-12-26 20:58:34.843951+00
-0032_firing	2026-12-26 20:58:34.843951+00
-0033_pruning	2026-12-26 20:58:34.843951+00
-0034_decisions	2026-12-26 20:58:34.843951+00
-0035_receipts	2026-12-26 20:58:34.843951+00
-0036_tool_state	2026-12-26 20:58:34.843951+00
-0037_violations	2026-12-26 20:58:34.843951+00
-0038_scan	2026-12-26 20:58:34.843951+00
-0039_operations	2026-12-26 20:58:34.843951+00
-0040_findings	2026-12-26 20:58:34.843951+00
-0041_repair	2026-12-26 20:58:34.843951+00
-0042_signals	2026-12-26 20:58:34.843951+00
-0043_audit	2026-12-26 20:58:34.843951+00
-0044_views	2026-12-26 20:58:34.843951+00
-0045_entity_views	2026-12-26 20:58:34.843951+00
-0046_batches	2026-12-26 20:58:34.843951+00
+0001_registry	2026-12-26 21:38:38.603278+00
+0002_install	2026-12-26 21:38:38.603278+00
+0003_objects	2026-12-26 21:38:38.603278+00
+0004_migrations	2026-12-26 21:38:38.603278+00
+0005_history	2026-12-26 21:38:38.603278+00
+0006_idempotency	2026-12-26 21:38:38.603278+00
+0007_outbox	2026-12-26 21:38:38.603278+00
+0008_timers	2026-12-26 21:38:38.603278+00
+0009_leases	2026-12-26 21:38:38.603278+00
+0010_quarantine	2026-12-26 21:38:38.603278+00
+0011_attempts	2026-12-26 21:38:38.603278+00
+0012_rejections	2026-12-26 21:38:38.603278+00
+0013_errors	2026-12-26 21:38:38.603278+00
+0014_approvals	2026-12-26 21:38:38.603278+00
+0015_intents	2026-12-26 21:38:38.603278+00
+0016_verdicts	2026-12-26 21:38:38.603278+00
+0017_overtaking	2026-12-26 21:38:38.603278+00
+0018_recording	2026-12-26 21:38:38.603278+00
+0019_writes	2026-12-26 21:38:38.603278+00
+0020_partitions	2026-12-26 21:38:38.603278+00
+0021_creation	2026-12-26 21:38:38.603278+00
+0022_reading	2026-12-26 21:38:38.603278+00
+0023_values	2026-12-26 21:38:38.603278+00
+0024_change	2026-12-26 21:38:38.603278+00
+0025_moves	2026-12-26 21:38:38.603278+00
+0026_names	2026-12-26 21:38:38.603278+00
+0027_drift	2026-12-26 21:38:38.603278+00
+0028_baseline	2026-12-26 21:38:38.603278+00
+0029_existing_rows	2026-12-26 21:38:38.603278+00
+0030_observations	2026-12-26 21:38:38.603278+00
+0031_new_rules	2026-12-26 21:38:38.603278+00
+0032_relay	2026-12-26 21:38:38.603278+00
+0033_firing	2026-12-26 21:38:38.603278+00
+0034_pruning	2026-12-26 21:38:38.603278+00
+0035_decisions	2026-12-26 21:38:38.603278+00
+0036_receipts	2026-12-26 21:38:38.603278+00
+0037_tool_state	2026-12-26 21:38:38.603278+00
+0038_violations	2026-12-26 21:38:38.603278+00
+0039_scan	2026-12-26 21:38:38.603278+00
+0040_operations	2026-12-26 21:38:38.603278+00
+0041_findings	2026-12-26 21:38:38.603278+00
+0042_repair	2026-12-26 21:38:38.603278+00
+0043_signals	2026-12-26 21:38:38.603278+00
+0044_audit	2026-12-26 21:38:38.603278+00
+0045_views	2026-12-26 21:38:38.603278+00
+0046_entity_views	2026-12-26 21:38:38.603278+00
+0047_batches	2026-12-26 21:38:38.603278+00
 \.
 
 
@@ -10792,5 +10793,5 @@ GRANT SELECT ON TABLE statewall.upgrades TO statewall_dump_reader;
 -- PostgreSQL database dump complete
 --
 
-\unrestrict oIede6MtDgaepf6vLLe5fIGwlCUtxaESUjdm3uYmENueMZPgMxxKwarq8AukcsF
+\unrestrict FCySD5t6eUBjEarLeJPdvC8NYQPaWkU3f5XQFID03pjRlhDAtQEZAEDiPW5O36c
 
