@@ -1,16 +1,6 @@
-export { fromDrizzle } from './adapters/drizzle.js';
-export { fromPrisma } from './adapters/prisma.js';
-export type { Approval, ApprovalStatus, DecisionResult } from './approvals/approval.js';
-export type { AuditEntry, AuditPage, AuditQuery } from './audit/audit.js';
-export type { RefusedEntry, ReplayOptions, ReplayResult } from './audit/replay.js';
-export { type BaselineOptions, type BaselineProgress, baseline } from './baseline.js';
-export { type Client, createClient } from './client.js';
-export type { Transaction, TransactionAdapter } from './database/connection.js';
-export type { DatabaseHandle } from './database/database.js';
-export { OutcomeUnknownError } from './database/faults.js';
-export type { Lease, LeaseResult } from './leases.js';
-export { limits } from './limits.js';
-export { type MigrateOptions, migrate } from './migrate.js';
+export { parseRefusal, type RefusedWrite, RejectionError } from './call/refusal.js';
+export { type Client, createClient } from './client/client.js';
+export { limits } from './client/limits.js';
 export type {
   CallOptions,
   ClientOptions,
@@ -18,15 +8,25 @@ export type {
   Scope,
   TransitionOptions,
   WriteOptions,
-} from './options.js';
-export type { QuarantinedEntity, QuarantineOptions } from './quarantine.js';
-export type { Receipt } from './receipts.js';
-export { parseRefusal, type RefusedWrite, RejectionError } from './refusal.js';
-export type { RepairChange, RepairOptions, RepairResult } from './repair.js';
-export type { ScanOptions, ScanProgress, ScanResult } from './scan/scan.js';
-export type { Signals } from './signals/stats.js';
-export type { StatusFinding } from './status/finding.js';
-export { type Status, type StatusOptions, status } from './status/status.js';
+} from './client/options.js';
+export type { Transaction, TransactionAdapter } from './database/connection.js';
+export type { DatabaseHandle } from './database/database.js';
+export { fromDrizzle } from './database/drizzle.js';
+export { OutcomeUnknownError } from './database/faults.js';
+export { fromPrisma } from './database/prisma.js';
+export type { Approval, ApprovalStatus, DecisionResult } from './features/approvals/approval.js';
+export type { AuditEntry, AuditPage, AuditQuery } from './features/history/audit.js';
+export type { RefusedEntry, ReplayOptions, ReplayResult } from './features/history/replay.js';
+export type { Lease, LeaseResult } from './features/leases.js';
+export type { QuarantinedEntity, QuarantineOptions } from './features/quarantine.js';
+export type { RepairChange, RepairOptions, RepairResult } from './features/repair.js';
+export type { ScanOptions, ScanProgress, ScanResult } from './features/scan/scan.js';
+export type { Signals } from './features/signals/stats.js';
+export type { Receipt } from './features/tools/receipts.js';
+export { type BaselineOptions, type BaselineProgress, baseline } from './install/baseline.js';
+export { type MigrateOptions, migrate } from './install/migrate.js';
+export type { StatusFinding } from './install/status/finding.js';
+export { type Status, type StatusOptions, status } from './install/status/status.js';
 export { type PgBossOptions, toPgBoss } from './worker/pg-boss.js';
 export type { Stuck } from './worker/stuck.js';
 export { createWorker, type Worker, type WorkerOptions } from './worker/worker.js';

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { storable } from '../calls/json.js';
+import { storable } from '../call/json.js';
 
 /** Where a worker's part reports what went wrong without stopping it. */
 export type Report = (problem: Error) => void;

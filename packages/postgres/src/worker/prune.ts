@@ -1,6 +1,6 @@
 import type { Retention } from 'statewall';
 import { milliseconds } from '#core';
-import { type Context, executorOf } from '../context.js';
+import { type Context, executorOf } from '../client/context.js';
 
 /** How many of each kind were deleted. `leases` are those that had run out. */
 export type PruneCounts = Record<keyof Retention | 'leases', number>;

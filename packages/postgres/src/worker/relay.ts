@@ -1,5 +1,5 @@
 import type { Message, MessageHandler } from 'statewall';
-import type { Context } from '../context.js';
+import type { Context } from '../client/context.js';
 import type { Connection } from '../database/connection.js';
 import { handOver } from './hand-over.js';
 import { problem, type Report, reasonOf } from './problem.js';

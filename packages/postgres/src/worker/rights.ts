@@ -1,4 +1,4 @@
-import { type Context, executorOf } from '../context.js';
+import { type Context, executorOf } from '../client/context.js';
 
 /** Anything less than the owner's rights would see only some rows, and fail later or not at all. */
 export async function requireOwner(context: Context): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Message } from 'statewall';
 import { checkCount, checkOptions } from '#core';
-import { type Context, executorOf } from '../context.js';
+import { type Context, executorOf } from '../client/context.js';
 
 interface Failing {
   readonly failures: number;

@@ -1,9 +1,9 @@
 import type { Machine, RejectionCode } from 'statewall';
 import { timerActor } from '#core';
-import { storedId } from '../calls/stored-id.js';
-import { type Context, executorOf } from '../context.js';
+import { storedId } from '../call/stored-id.js';
+import { transition } from '../call/transition.js';
+import { type Context, executorOf } from '../client/context.js';
 import type { Connection } from '../database/connection.js';
-import { transition } from '../transition.js';
 import { problem, type Report, reasonOf } from './problem.js';
 
 export interface TimerCounts {

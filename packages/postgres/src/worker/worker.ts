@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { defineConfig, type Message, type WorkerConfig } from 'statewall';
 import { milliseconds } from '#core';
-import { createContext } from '../context.js';
+import { createContext } from '../client/context.js';
+import type { ClientOptions } from '../client/options.js';
 import { detached } from '../database/enclosure.js';
-import type { ClientOptions } from '../options.js';
-import { scanTasks } from '../scan/schedule.js';
-import { serveMetrics } from '../signals/prometheus.js';
+import { scanTasks } from '../features/scan/schedule.js';
+import { serveMetrics } from '../features/signals/prometheus.js';
 import { type Report, reasonOf } from './problem.js';
 import { type PruneCounts, prune } from './prune.js';
 import { type RelayCounts, relay } from './relay.js';

@@ -1,0 +1,48 @@
+import type { CreateResult, Machine } from 'statewall';
+import { functionOf } from '#codegen';
+import { checkOptions } from '#core';
+import { type Context, executorOf, narrow } from '../client/context.js';
+import type { WriteOptions } from '../client/options.js';
+import { writeOptions } from '../client/options.js';
+import { outcomeAttributes, traced } from '../features/signals/traced.js';
+import { checkedInput } from './input.js';
+import { ifInstalled } from './installed.js';
+import { toJson } from './json.js';
+import { requestOf } from './request.js';
+import { outcomeOf, resultColumns } from './results.js';
+import { rowValues } from './values.js';
+
+export async function create(
+  outer: Context,
+  machine: Machine,
+  values: object,
+  options?: WriteOptions,
+): Promise<CreateResult> {
+  checkOptions(options, writeOptions);
+  const context = narrow(outer, options);
+  const executor = executorOf(context);
+  const { input = {}, invalid } = checkedInput(rowValues(machine, values));
+  const request = { invalid, ...requestOf(context, machine, options), logCopy: executor.joined || undefined };
+  const insert = async () => {
+    const [selected] = await executor.write(
+      `select ${resultColumns} from ${functionOf(context.specOf(machine), 'create')}($1::text::jsonb, $2::text::jsonb) called`,
+      [toJson(input), toJson(request)],
+    );
+    return (await outcomeOf(context, machine, selected)) as CreateResult;
+  };
+  const result = await traced(
+    'create',
+    machine,
+    () => ifInstalled(context, executor, machine, insert, (mismatch) => mismatch),
+    outcomeAttributes,
+  );
+  if (!result.ok) {
+    context.rejections.report(result, {
+      machine: machine.name,
+      id: undefined,
+      event: undefined,
+      actor: context.actor,
+    });
+  }
+  return result;
+}

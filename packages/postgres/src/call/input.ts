@@ -1,0 +1,58 @@
+import type { MachineEvent } from 'statewall';
+import type { ZodObject } from 'zod';
+import type { $ZodCheck } from 'zod/v4/core';
+import { limits } from '../client/limits.js';
+import { describeIssues } from './issues.js';
+import { jsonProblem, toJson } from './json.js';
+
+type Fields = Record<string, unknown>;
+
+/** The database reports a bad input, so that it is logged, and comes in its place among the checks. */
+export type ParsedInput =
+  | {
+      readonly input: Fields;
+      /** A default such as the time differs at each try, so these fields are no part of what a key stands for. */
+      readonly defaulted?: string[];
+      readonly invalid?: undefined;
+    }
+  | { readonly input?: undefined; readonly invalid: string; readonly invalidFields?: string[] };
+
+export async function parseInput(event: MachineEvent, given: unknown): Promise<ParsedInput> {
+  const before = checkedInput(given ?? {});
+  if (before.invalid !== undefined || !event.input) return before;
+  const { schema, defaultedIn } = watchDefaults(event.input as ZodObject, before.input);
+  const parsed = await schema['~standard'].validate(before.input);
+  if (parsed.issues) {
+    const { listed, fields } = describeIssues(parsed.issues, event.redact);
+    return { invalid: `the input is not valid (${listed}).`, invalidFields: fields };
+  }
+  const after = checkedInput(parsed.value);
+  const defaulted = after.input ? defaultedIn(after.input) : [];
+  return defaulted.length > 0 ? { input: parsed.value, defaulted } : after;
+}
+
+/**
+ * Each field is parsed alone, so one that was not sent holds nothing that was. Then a check of the whole
+ * object, such as `overwrite`, may move an amount into it. A field that such a check changes is no default.
+ */
+function watchDefaults(schema: ZodObject, given: Fields) {
+  const { checks = [], shape } = schema._zod.def;
+  const unsent = Object.keys(shape).filter((name) => given[name] === undefined);
+  const filledIn = (parsed: Fields) => unsent.filter((name) => parsed[name] !== undefined);
+  if (checks.length === 0 || unsent.length === 0) return { schema, defaultedIn: filledIn };
+
+  const defaults = new Map<string, string>();
+  const note = ({ value }: { value: Fields }) => {
+    for (const name of filledIn(value)) defaults.set(name, toJson(value[name]));
+  };
+  return {
+    schema: schema.clone({ ...schema._zod.def, checks: [] }).check(note, ...(checks as $ZodCheck<Fields>[])),
+    defaultedIn: (parsed: Fields) =>
+      filledIn(parsed).filter((name) => toJson(parsed[name]) === defaults.get(name)),
+  };
+}
+
+export function checkedInput(input: unknown): ParsedInput {
+  const problem = jsonProblem(input, limits.inputBytes);
+  return problem ? { invalid: `the input ${problem}.` } : { input: input as Fields };
+}

@@ -1,0 +1,55 @@
+import type { Inspection, Machine } from 'statewall';
+import { functionOf } from '#codegen';
+import { checkOptions } from '#core';
+import { type Context, executorOf, narrow } from '../client/context.js';
+import type { CallOptions, TransitionOptions } from '../client/options.js';
+import { callOptions } from '../client/options.js';
+import { entityId } from './entity-id.js';
+import { ifInstalled, throwMismatch } from './installed.js';
+import { toJson } from './json.js';
+import { requestOf } from './request.js';
+import { resultColumnsFor, rowOf } from './results.js';
+
+export type InspectOptions = CallOptions & Pick<TransitionOptions, 'lease'>;
+
+export async function inspect(
+  outer: Context,
+  machine: Machine,
+  id: unknown,
+  options?: InspectOptions,
+): Promise<Inspection | undefined> {
+  checkOptions(options, [...callOptions, 'lease']);
+  const context = narrow(outer, options);
+  const executor = executorOf(context);
+  const read = () =>
+    executor.read(
+      `select ${resultColumnsFor(context, machine)} from ${functionOf(context.specOf(machine), 'inspect')}($1::text, $2::text::jsonb) called`,
+      [entityId(context, machine, id).text, toJson(requestOf(context, machine, options))],
+    );
+  const [{ 'statewall result': json, ...row } = {}] = await ifInstalled(
+    context,
+    executor,
+    machine,
+    read,
+    throwMismatch,
+  );
+  if (typeof json !== 'string') return undefined;
+
+  const { state, version, events, exposed } = JSON.parse(json);
+  const statusOf = (name: string) =>
+    Object.hasOwn(events, name)
+      ? events[name]
+      : {
+          open: false,
+          code: 'definition_mismatch',
+          message: `The database has no event "${name}".`,
+          failed: [],
+        };
+  return {
+    state,
+    version,
+    row: await rowOf(machine, row),
+    ...(exposed && { exposed }),
+    events: Object.fromEntries(machine.events.map(({ name }) => [name, statusOf(name)])),
+  };
+}

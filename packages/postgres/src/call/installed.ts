@@ -1,0 +1,54 @@
+import type { Machine, Rejection } from 'statewall';
+import { functionOf } from '#codegen';
+import type { Context } from '../client/context.js';
+import type { Executor } from '../database/executor.js';
+import { databaseError } from '../database/faults.js';
+
+const missingFunctionOrSchema = ['42883', '3F000'];
+
+/** Runs `work`, or `otherwise` if the machine's functions are not in the database. */
+export async function ifInstalled<Result>(
+  context: Context,
+  executor: Executor,
+  machine: Machine,
+  work: () => Promise<Result>,
+  otherwise: (mismatch: Rejection) => Result,
+): Promise<Result> {
+  const isInstalled = async () => {
+    const [row] = await executor.read('select to_regprocedure($1::text) is not null as installed', [
+      `${functionOf(context.specOf(machine), 'rules')}()`,
+    ]);
+    return row?.installed === true;
+  };
+  // An error would spoil the caller's transaction, so there the first call asks first.
+  if (executor.joined && !context.installed.has(machine.name) && !(await isInstalled())) {
+    return otherwise(mismatch(machine));
+  }
+  try {
+    const result = await work();
+    context.installed.add(machine.name);
+    return result;
+  } catch (error) {
+    if (!missingFunctionOrSchema.includes(databaseError(error)?.code ?? '')) throw error;
+    context.installed.delete(machine.name);
+    if (executor.joined || (await isInstalled())) throw error;
+    return otherwise(mismatch(machine));
+  }
+}
+
+/** For calls that have no rejection to return. */
+export function throwMismatch({ message }: Rejection): never {
+  throw new Error(message);
+}
+
+function mismatch(machine: Machine): Rejection {
+  return {
+    ok: false,
+    code: 'definition_mismatch',
+    message: `The machine "${machine.name}" is not in this database. Run "statewall generate", then "statewall migrate". If you have, check which database this client connects to.`,
+    state: null,
+    allowed: [],
+    failed: [],
+    retryable: true,
+  };
+}

@@ -1,0 +1,67 @@
+import { unstorable } from '#core';
+import { limits } from '../client/limits.js';
+
+export function isStorable(text: string): boolean {
+  return text.search(unstorable) === -1;
+}
+
+export function storable(text: string): string {
+  return text.replace(unstorable, '\uFFFD');
+}
+
+/** Why a value cannot travel as JSON, as the end of a sentence. It stops at the limit, whatever the size. */
+export function jsonProblem(root: unknown, maxBytes: number): string | undefined {
+  let bytes = 0;
+  const tooLarge = `is larger than ${maxBytes} bytes`;
+  const visit = (value: unknown, depth: number): string | undefined => {
+    if (typeof value === 'string') {
+      bytes += value.length > maxBytes ? value.length : Buffer.byteLength(value);
+      if (bytes <= maxBytes && !isStorable(value))
+        return 'holds a NUL or half of a surrogate pair, which Postgres cannot store';
+    } else if (value instanceof Uint8Array) {
+      bytes += 2 * value.length;
+    } else if (
+      value instanceof Date
+        ? Number.isNaN(value.getTime())
+        : typeof value === 'number' && !Number.isFinite(value)
+    ) {
+      return `holds ${value}`;
+    } else if (value instanceof Map || value instanceof Set || typeof value === 'function') {
+      return 'holds a Map, a Set or a function, which JSON would drop';
+    } else if (typeof value === 'object' && value !== null) {
+      if (depth > limits.inputDepth) return `is nested more than ${limits.inputDepth} levels deep`;
+      for (const item of Array.isArray(value) ? value : [...Object.keys(value), ...Object.values(value)]) {
+        const problem = visit(item, depth + 1);
+        if (problem) return problem;
+      }
+    }
+    return ++bytes > maxBytes ? tooLarge : undefined;
+  };
+  return visit(root, 1) ?? (Buffer.byteLength(toJson(root) ?? '') > maxBytes ? tooLarge : undefined);
+}
+
+/** As `JSON.parse`, but a number that would be rounded becomes the string of its digits. */
+export function parseExactly(json: string) {
+  let inString = false;
+  return JSON.parse(
+    json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+      if (token === '"') inString = !inString;
+      const isRounded = !inString && token !== '"' && digitsOf(token) !== digitsOf(String(Number(token)));
+      return isRounded ? `"${token}"` : token;
+    }),
+  );
+}
+
+function digitsOf(number: string): string | undefined {
+  const [mantissa = ''] = number.replace('.', '').split(/e/i);
+  return /[1-9](\d*[1-9])?/.exec(mantissa)?.[0];
+}
+
+/** JSON in which a bigint keeps its digits and bytes are bytea text. */
+export function toJson(root: unknown): string {
+  return JSON.stringify(root, function (this: Record<string, unknown>, name, value) {
+    const given = this[name];
+    if (given instanceof Uint8Array) return `\\x${Buffer.from(given).toString('hex')}`;
+    return typeof value === 'bigint' ? String(value) : value;
+  });
+}

@@ -1,0 +1,47 @@
+import type { Rejection } from 'statewall';
+import { databaseError } from '../database/faults.js';
+
+/** A direct write that a trigger refused. */
+export interface RefusedWrite extends Rejection {
+  readonly machine: string;
+  readonly id: string;
+  /** Null for an insert. */
+  readonly from: string | null;
+  /** Null for a deletion. */
+  readonly to: string | null;
+  /** The states that the row could have been given. `allowed` has the events. */
+  readonly allowedStates: string[];
+}
+
+/** Turns the error of a refused direct write (SQLSTATE SW001) into a rejection. Any other error gives undefined. */
+export function parseRefusal(error: unknown): RefusedWrite | undefined {
+  const sent = databaseError(error);
+  if (sent?.code !== 'SW001' || sent.detail === undefined) return undefined;
+  const { code, failed, retryable, machine, id, from, to, allowed, events } = JSON.parse(sent.detail);
+  const { message } = sent;
+  return {
+    ok: false,
+    code,
+    message,
+    state: from,
+    allowed: events,
+    failed,
+    retryable,
+    machine,
+    id,
+    from,
+    to,
+    allowedStates: allowed,
+  };
+}
+
+/** What `transitionOrThrow` throws. */
+export class RejectionError extends Error {
+  override readonly name = 'RejectionError';
+  readonly code: Rejection['code'];
+
+  constructor(readonly rejection: Rejection) {
+    super(rejection.message);
+    this.code = rejection.code;
+  }
+}

@@ -1,0 +1,27 @@
+import type { Machine } from 'statewall';
+import { type Context, executorOf } from '../client/context.js';
+import { ifInstalled, throwMismatch } from './installed.js';
+import { toJson } from './json.js';
+
+/** Calls a shared function of the shape `name(machine text, request jsonb) returns jsonb`. */
+export async function callShared<Result>(
+  context: Context,
+  access: 'read' | 'write',
+  name: string,
+  machine: Machine,
+  request: object,
+): Promise<Result> {
+  const executor = executorOf(context);
+  const call = () =>
+    executor[access](`select ${context.schema}.${name}($1::text, $2::text::jsonb)::text as result`, [
+      machine.name,
+      toJson({ settings: context.settings, ...request }),
+    ]);
+  const [row] = await ifInstalled(context, executor, machine, call, throwMismatch);
+  return JSON.parse(row?.result as string);
+}
+
+/** For work on a whole table, where a scope that was quietly ignored would leak other tenants' rows. */
+export function refuseScope({ scopes }: Context, task: string): void {
+  if (scopes.length > 0) throw new TypeError(`A client with a scope cannot ${task}. Use one without.`);
+}

@@ -1,0 +1,52 @@
+import type { Machine, MachineEvent } from 'statewall';
+import { functionOf } from '#codegen';
+import type { Context } from '../client/context.js';
+import type { TransitionOptions } from '../client/options.js';
+import type { Executor } from '../database/executor.js';
+import { inputTypes } from '../features/approvals/input-types.js';
+import { parseInput } from './input.js';
+import { type Request, requestOf } from './request.js';
+import { resultColumnsFor } from './results.js';
+
+/** An event with its options, ready to be sent for any id. */
+export interface TransitionCall {
+  readonly context: Context;
+  readonly machine: Machine;
+  readonly event: MachineEvent;
+  readonly request: Request;
+  /** Whether it has guards or a `write`, and so needs a transaction. */
+  readonly hasSteps: boolean;
+  readonly statement: string;
+}
+
+export async function prepareCall(
+  context: Context,
+  executor: Executor,
+  machine: Machine,
+  eventName: string,
+  options: TransitionOptions | undefined,
+  { parsedInput, ...extra }: Request = {},
+): Promise<TransitionCall> {
+  const spec = context.specOf(machine);
+  const index = machine.events.findIndex(({ name }) => name === eventName);
+  const [event, eventSpec] = [machine.events[index], spec.events[index]];
+  if (!event || !eventSpec) {
+    const names = machine.events.map(({ name }) => name).join(', ');
+    throw new TypeError(
+      `The machine "${machine.name}" has no event "${eventName}". Its events are: ${names}.`,
+    );
+  }
+  // An approved request brings its input as zod left it, and a transform must not run twice.
+  const parsed = parsedInput ? { input: parsedInput } : await parseInput(event, options?.input);
+  const ofEvent = {
+    inputTypes: event.approval && inputTypes(parsed.input),
+    eventVersion: eventSpec.version,
+    steps: eventSpec.steps,
+    logCopy: executor.joined || undefined,
+    // In a transaction of Statewall's own, the timeout also covers what guards and `write` wait for.
+    keepLockTimeout: !executor.joined || undefined,
+  };
+  const request = Object.assign(ofEvent, parsed, requestOf(context, machine, options), extra);
+  const statement = `select ${resultColumnsFor(context, machine)} from ${functionOf(spec, 'transition')}($1::text, $2::text, $3::text::jsonb) called`;
+  return { context, machine, event, request, hasSteps: eventSpec.steps.length > 0, statement };
+}

@@ -1,0 +1,71 @@
+import type { Machine, TransitionResult } from 'statewall';
+import { functionOf, inLockOrder } from '#codegen';
+import { type Context, executorOf, narrow } from '../client/context.js';
+import { limits } from '../client/limits.js';
+import type { TransitionOptions } from '../client/options.js';
+import { inSavepoint } from '../database/savepoint.js';
+import { traced } from '../features/signals/traced.js';
+import { entityId } from './entity-id.js';
+import { ifInstalled } from './installed.js';
+import { toJson } from './json.js';
+import { outcomeOf, resultColumns } from './results.js';
+import { runWithSteps } from './steps.js';
+import { prepareCall } from './transition-call.js';
+
+export async function transitionMany(
+  outer: Context,
+  machine: Machine,
+  ids: readonly unknown[],
+  event: string,
+  options?: TransitionOptions,
+): Promise<TransitionResult[]> {
+  if (!Array.isArray(ids)) throw new TypeError('ids must be a list.');
+  if (ids.length > limits.batchSize) {
+    throw new RangeError(
+      `A batch holds at most ${limits.batchSize} ids, and this one has ${ids.length}. Split it.`,
+    );
+  }
+  const context = narrow(outer, options);
+  const executor = executorOf(context);
+  const call = await prepareCall(context, executor, machine, event, options);
+  if (ids.length === 0) return [];
+  const spec = context.specOf(machine);
+  const texts = JSON.stringify(Array.from(ids, (id) => entityId(context, machine, id).text));
+  const inOneStatement = async () => {
+    const rows = await executor.write(
+      `select ${resultColumns} from ${functionOf(spec, 'transition_many')}($1::text::jsonb, $2::text, $3::text::jsonb) called
+       order by called.place`,
+      [texts, event, toJson(call.request)],
+    );
+    return Promise.all(rows.map((row) => outcomeOf(context, machine, row)));
+  };
+  const inTransaction = () =>
+    executor.transaction((connection) =>
+      inSavepoint(connection, async () => {
+        const results: TransitionResult[] = [];
+        const { rows } = await connection.query(inLockOrder(spec, '$1::text::jsonb'), [texts]);
+        for (const { id, place } of rows) {
+          results[Number(place) - 1] = await runWithSteps(connection, call, id as string | null);
+        }
+        return results;
+      }),
+    );
+
+  const work = call.hasSteps ? inTransaction : inOneStatement;
+  const results = await traced(
+    'transitionMany',
+    machine,
+    () => ifInstalled(context, executor, machine, work, (mismatch) => ids.map(() => mismatch)),
+    (results) => ({ event, entities: results.length, rejected: results.filter(({ ok }) => !ok).length }),
+  );
+  for (const [place, result] of results.entries()) {
+    if (!result.ok)
+      context.rejections.report(result, {
+        machine: machine.name,
+        id: ids[place],
+        event,
+        actor: context.actor,
+      });
+  }
+  return results;
+}

@@ -1,0 +1,106 @@
+import type { Machine } from 'statewall';
+import { describeMachine, type MachineSpec, schemaName } from '#codegen';
+import { defaultSchema, milliseconds } from '#core';
+import { RejectionLog } from '../call/rejection-log.js';
+import type { Transaction } from '../database/connection.js';
+import { type Database, databaseOf } from '../database/database.js';
+import { type Executor, executorFor } from '../database/executor.js';
+import type { CallOptions, ClientOptions, Scope } from './options.js';
+
+/** What a client's calls share, and what `with` has fixed for them. */
+export interface Context {
+  readonly database: Database;
+  readonly machines: readonly Machine[];
+  /** Statewall's schema, as it is written in SQL. */
+  readonly schema: string;
+  readonly lockTimeout: string | undefined;
+  readonly retries: number;
+  readonly rejections: RejectionLog;
+  /** Machines whose functions have been seen in the database. */
+  readonly installed: Set<string>;
+  readonly specOf: (machine: Machine) => MachineSpec;
+
+  readonly actor?: CallOptions['actor'];
+  readonly scopes: readonly Scope[];
+  readonly tx?: Transaction;
+  readonly settings?: CallOptions['settings'];
+  /** For tools: a success also has `exposed`, the JSON text of the columns that a model may see. */
+  readonly exposing?: true;
+}
+
+export function createContext(options: ClientOptions): Context {
+  const { db, machines, schema = defaultSchema, lockTimeout, retries = 10, onRejection } = options;
+  const database = databaseOf(db);
+  if (!Array.isArray(machines)) throw new TypeError('machines must be a list of what defineMachine returns.');
+  const specs = new WeakMap<Machine, MachineSpec>();
+  const specOf = (machine: Machine) => {
+    const spec = specs.get(machine) ?? describeMachine(machine, schema);
+    specs.set(machine, spec);
+    return spec;
+  };
+  // A mistake in a condition shows at start-up, not at the first call.
+  machines.forEach(specOf);
+  return {
+    database,
+    machines,
+    schema: schemaName(schema),
+    lockTimeout: lockTimeout && `${milliseconds(lockTimeout)}ms`,
+    retries,
+    rejections: new RejectionLog(database, schemaName(schema), onRejection),
+    installed: new Set(),
+    specOf,
+    // Listed, so that `narrow` copies one shape: it runs for every call.
+    actor: undefined,
+    scopes: [],
+    tx: undefined,
+    settings: undefined,
+  };
+}
+
+export function narrow(context: Context, { actor, scope, tx, settings }: CallOptions = {}): Context {
+  return {
+    ...context,
+    actor: actor ?? context.actor,
+    scopes: scope === undefined ? context.scopes : [...context.scopes, checkedScope(scope)],
+    tx: tx ?? context.tx,
+    settings: settings ? { ...context.settings, ...checkedSettings(settings) } : context.settings,
+  };
+}
+
+export function executorOf({ database, tx, retries }: Context): Executor {
+  return executorFor(database, tx, retries);
+}
+
+function checkedScope(scope: Scope): Scope {
+  if (scope === null || ![Object.prototype, null].includes(Object.getPrototypeOf(scope))) {
+    throw new TypeError('scope must be a plain object of columns and values, such as { customer_id: 7 }.');
+  }
+  for (const [column, value] of Object.entries(scope)) {
+    if (value !== null && !isScalar(value)) {
+      throw new TypeError(
+        `scope.${column} is ${describe(value)}. It must be text, a number, a boolean or null.`,
+      );
+    }
+  }
+  return { ...scope };
+}
+
+function checkedSettings(settings: NonNullable<CallOptions['settings']>): typeof settings {
+  for (const [name, value] of Object.entries(settings)) {
+    if (!isScalar(value)) {
+      throw new TypeError(
+        `The setting "${name}" is ${describe(value)}. It must be text, a number or a boolean.`,
+      );
+    }
+  }
+  return settings;
+}
+
+function isScalar(value: unknown): boolean {
+  if (typeof value === 'number') return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+  return ['string', 'bigint', 'boolean'].includes(typeof value);
+}
+
+function describe(value: unknown): string {
+  return typeof value === 'object' && value !== null ? 'an object' : String(value);
+}

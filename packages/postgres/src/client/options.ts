@@ -1,0 +1,76 @@
+import type { Actor, Duration, EventInput, EventOf, Machine, Rejection } from 'statewall';
+import type { Transaction } from '../database/connection.js';
+import type { DatabaseHandle } from '../database/database.js';
+
+export interface ClientOptions {
+  /** A Kysely, a pg Pool or a PGlite. The client never closes it. */
+  readonly db: DatabaseHandle;
+  readonly machines: readonly Machine[];
+  /** As in the config. Default: `'statewall'`. */
+  readonly schema?: string;
+  /** How long a call waits for a lock. Default: the session's `lock_timeout`, or `'5s'` if it has none. */
+  readonly lockTimeout?: Duration;
+  /**
+   * How often a transaction of Statewall's own runs again after a deadlock or a serialization failure,
+   * guards and `write` included. Default: 10.
+   */
+  readonly retries?: number;
+  /** Told of each rejection but a preview's. It is not awaited, and what it throws becomes a process warning. */
+  readonly onRejection?: (rejection: Rejection, call: RejectedCall) => unknown;
+}
+
+export interface RejectedCall {
+  readonly machine: string;
+  /** Both are undefined for `create`. */
+  readonly id: unknown;
+  readonly event: string | undefined;
+  readonly actor: Actor | undefined;
+}
+
+/** Columns and the values that they must have. An undefined value throws, since it would widen the scope. */
+export type Scope = Readonly<Record<string, string | number | bigint | boolean | null>>;
+
+/** What `client.with` can fix, and any call can give. */
+export interface CallOptions {
+  readonly actor?: Actor;
+  /** Rows outside it are not found. It adds to a scope that `with` fixed, and never replaces it. */
+  readonly scope?: Scope;
+  /** The caller's open transaction. A rejection leaves it usable. */
+  readonly tx?: Transaction;
+  /** Postgres settings, such as those that row-level security reads. They last until the transaction ends. */
+  readonly settings?: Readonly<Record<string, string | number | boolean>>;
+}
+
+export interface WriteOptions extends CallOptions {
+  /** A call with a key that has succeeded before returns that success, and changes nothing. */
+  readonly idempotencyKey?: string;
+  /** JSON to keep with the history entry, such as a request id. */
+  readonly context?: Readonly<Record<string, unknown>>;
+}
+
+export interface TransitionOptions<Input = unknown> extends WriteOptions {
+  readonly input?: Input;
+  /** The `version` of an earlier result. The call is rejected if the row has changed since, in any column. */
+  readonly expectedVersion?: string;
+  /** The fencing token of the caller's lease on this entity. */
+  readonly lease?: string;
+  /** The path that history records. Default: `'call'`. */
+  readonly via?: 'call' | 'tool' | 'timer';
+}
+
+// The names of the options above, for `checkOptions`.
+export const unscopedOptions = ['actor', 'tx', 'settings'] as const;
+export const callOptions = [...unscopedOptions, 'scope'] as const;
+export const writeOptions = [...callOptions, 'idempotencyKey', 'context'] as const;
+export const batchOptions = [...writeOptions, 'input', 'via'] as const;
+export const transitionOptions = [...batchOptions, 'expectedVersion', 'lease'] as const;
+
+/** The options, which are required if the event's input has a required field. */
+export type OptionsArgument<M extends Machine, Event extends EventOf<M>, Without extends string = never> =
+  EventInput<M, Event> extends infer Input
+    ? [Input] extends [undefined]
+      ? [options?: Omit<TransitionOptions<undefined>, Without>]
+      : Record<never, never> extends Input
+        ? [options?: Omit<TransitionOptions<Input>, Without>]
+        : [options: Omit<TransitionOptions<Input>, Without> & { readonly input: Input }]
+    : never;

@@ -1,0 +1,126 @@
+import type { Actor, Machine, Rejection } from 'statewall';
+import { checkOptions } from '#core';
+import { ifInstalled } from '../../call/installed.js';
+import { jsonProblem, toJson } from '../../call/json.js';
+import { requestAcross } from '../../call/listing.js';
+import { storedId } from '../../call/stored-id.js';
+import { transition } from '../../call/transition.js';
+import { type Context, executorOf, narrow } from '../../client/context.js';
+import type { CallOptions, TransitionOptions } from '../../client/options.js';
+import { callOptions } from '../../client/options.js';
+import type { Connection } from '../../database/connection.js';
+import { type Decided, type DecisionResult, isApprovalId } from './approval.js';
+import { type InputTypes, revived } from './input-types.js';
+
+export interface DecisionOptions extends CallOptions {
+  /** Kept with the decision, and shown to the requester, who may be a model. At most 2000 bytes. */
+  readonly reason?: string;
+}
+
+/** What history keeps of a decision, as `context.approval`. */
+export interface Decision {
+  readonly id: string;
+  readonly by: Actor;
+  readonly reason?: string;
+}
+
+/** What it takes to make a request's call again. */
+interface OpenRequest {
+  readonly rejection?: Rejection;
+  readonly machine: string;
+  readonly entityId: string;
+  readonly event: string;
+  readonly version: string;
+  readonly actor: Actor | null;
+  readonly via: TransitionOptions['via'];
+  readonly context: Record<string, unknown> | null;
+  readonly arguments: unknown;
+  readonly wrapped: boolean;
+  readonly input: unknown;
+  readonly types: InputTypes | null;
+  readonly defaulted: string[] | null;
+  readonly keys: string[];
+}
+
+export async function decide(
+  outer: Context,
+  verdict: 'approved' | 'denied',
+  approvalId: string,
+  options: DecisionOptions = {},
+): Promise<DecisionResult> {
+  checkOptions(options, [...callOptions, 'reason']);
+  const context = narrow(outer, options);
+  const reason = options.reason || undefined;
+  const problem = reason && (typeof reason === 'string' ? jsonProblem(reason, 2002) : 'must be a string');
+  if (problem) return refused('invalid_input', `the reason ${problem}.`);
+  const [anyMachine] = context.machines;
+  if (!isApprovalId(approvalId) || !anyMachine) return refused('not_found', 'it was not found.');
+
+  const id = approvalId.toLowerCase();
+  const caller = requestAcross(context, context.machines);
+  const decideIn = async (connection: Connection): Promise<DecisionResult> => {
+    const { rows } = await connection.query(
+      `select ${context.schema}.open_decision($1::text::uuid, $2::text::jsonb, $3::text::jsonb)::text as request`,
+      [id, toJson(context.machines.map(({ name }) => name)), caller],
+    );
+    const request: OpenRequest = JSON.parse(rows[0]?.request as string);
+    if (request.rejection) return request.rejection;
+
+    const decision = { id, by: JSON.parse(caller).actor, reason };
+    const status = verdict === 'approved' && request.wrapped ? 'granted' : verdict;
+    const result = status === 'approved' ? await apply(context, request, decision) : undefined;
+    if (result && !result.ok) return { ...result, approvalId: id };
+    if (result && (result.replayed || !result.changed))
+      return { ...refused('approval_closed', 'its call would no longer change anything.'), approvalId: id };
+    await recordDecision(context, connection, status, decision);
+    return { ok: true, approvalId: id, status, ...(result && { result }) };
+  };
+  const executor = executorOf(context);
+  return ifInstalled(
+    context,
+    executor,
+    anyMachine,
+    () => executor.transaction(decideIn),
+    (mismatch) => mismatch,
+  );
+}
+
+export function recordDecision(
+  { schema }: Context,
+  connection: Connection,
+  status: Decided['status'],
+  { id, by, reason }: Decision,
+): Promise<unknown> {
+  return connection.query(
+    `select ${schema}.record_decision($1::text::uuid, $2::text, $3::text::jsonb, $4::text)`,
+    [id, status, toJson(by), reason ?? null],
+  );
+}
+
+// The requester's own call, with the reviewer's connection, scope and settings.
+function apply(context: Context, request: OpenRequest, decision: Decision) {
+  const machine = context.machines.find(({ name }) => name === request.machine) as Machine;
+  return transition(
+    { ...context, actor: request.actor ?? undefined },
+    machine,
+    storedId(machine, request.entityId),
+    request.event,
+    {
+      idempotencyKey: request.keys[0],
+      expectedVersion: request.version,
+      via: request.via,
+      context: { ...request.context, approval: decision },
+    },
+    {
+      parsedInput: revived(request.input, request.types ?? []),
+      defaulted: request.defaulted ?? undefined,
+      approval: decision,
+      receipt: request.arguments ? { arguments: request.arguments } : undefined,
+    },
+  );
+}
+
+function refused(code: Rejection['code'], reason: string): Rejection {
+  const message = `Cannot decide the request: ${reason}`;
+  return { ok: false, code, message, state: null, allowed: [], failed: [], retryable: false };
+}

@@ -1,0 +1,111 @@
+import type { HistoryEntry, Machine, RejectionCode, Via } from 'statewall';
+import { checkCount, checkOptions } from '#core';
+import { ifInstalled, throwMismatch } from '../../call/installed.js';
+import { jsonProblem, toJson } from '../../call/json.js';
+import { exactId } from '../../call/override.js';
+import { refuseScope } from '../../call/shared-function.js';
+import { storedId } from '../../call/stored-id.js';
+import { type Context, executorOf, narrow } from '../../client/context.js';
+import { limits } from '../../client/limits.js';
+import type { CallOptions } from '../../client/options.js';
+import { entryColumn, entryOf } from './history.js';
+
+/** Every filter that is given must hold. */
+export interface AuditQuery extends Pick<CallOptions, 'tx' | 'settings'> {
+  /** Default: all of the client's. */
+  readonly machine?: Machine;
+  /** One entity of `machine`. */
+  readonly id?: unknown;
+  readonly actor?: { readonly type?: string; readonly id?: string };
+  readonly runId?: string;
+  /** Rejections with this code or, with `outcome: 'applied'`, the writes that `observe` mode let through. */
+  readonly code?: RejectionCode;
+  readonly outcome?: HistoryEntry['outcome'];
+  readonly via?: Via;
+  /** `since` is included, and `until` is not. */
+  readonly since?: Date;
+  readonly until?: Date;
+  /** Default: 100. */
+  readonly limit?: number;
+  /** The `next` of the page before. */
+  readonly after?: string;
+}
+
+export interface AuditEntry extends HistoryEntry {
+  readonly machine: string;
+  readonly id: unknown;
+}
+
+export interface AuditPage {
+  /** Newest first. */
+  readonly entries: AuditEntry[];
+  /** Undefined on the last page. */
+  readonly next: string | undefined;
+}
+
+export async function audit(outer: Context, query: AuditQuery = {}): Promise<AuditPage> {
+  checkOptions(query, [
+    'machine',
+    'id',
+    'actor',
+    'runId',
+    'code',
+    'outcome',
+    'via',
+    'since',
+    'until',
+    'limit',
+    'after',
+    'tx',
+    'settings',
+  ]);
+  const { machine, id, actor, runId, code, via, since, until, limit = 100, after, tx, settings } = query;
+  const context = narrow(outer, { tx, settings });
+  refuseScope(context, 'query the audit trail');
+  checkCount('limit', limit, 1, limits.batchSize);
+  if (machine !== undefined && typeof machine?.name !== 'string')
+    throw new TypeError('machine must be what defineMachine returned, and no name.');
+  if (id !== undefined && !machine) throw new TypeError('An id needs its machine.');
+  const machines = machine ? [machine] : context.machines;
+  const [first] = machines;
+  if (!first) return { entries: [], next: undefined };
+
+  const request = {
+    machines: machines.map(({ name }) => name),
+    id: id === undefined ? undefined : exactId(context, first, id),
+    actor: actor && { type: actor.type, id: actor.id },
+    outcome: query.outcome ?? (code && 'rejected'),
+    after: after === undefined ? undefined : placeOf(after),
+    limit: limit + 1,
+    settings: context.settings,
+    ...{ runId, code, via, since, until },
+  };
+  const problem = jsonProblem(request, limits.detailBytes);
+  if (problem) throw new TypeError(`The query ${problem}.`);
+
+  const executor = executorOf(context);
+  if (!executor.joined) await context.rejections.catchUp();
+  const read = () =>
+    executor.read(
+      `select entry.machine, entry.entity_id, ${entryColumn} from ${context.schema}.audit_page($1::text::jsonb) entry`,
+      [toJson(request)],
+    );
+  const rows = await ifInstalled(context, executor, first, read, throwMismatch);
+  const entries = rows.slice(0, limit).map((row) => {
+    const owner = machines.find(({ name }) => name === row.machine) as Machine;
+    return { machine: owner.name, id: storedId(owner, row.entity_id as string), ...entryOf(row) };
+  });
+  return { entries, next: rows.length > limit ? cursorOf(rows[limit - 1]?.entry as string) : undefined };
+}
+
+// From the stored text, since a Date would lose the microseconds.
+function cursorOf(entry: string): string {
+  const { at, seq } = JSON.parse(entry);
+  return Buffer.from(`${at} ${seq}`).toString('base64url');
+}
+
+function placeOf(cursor: string): object {
+  const [, at, seq] = /^(\d{4}-\S+) (\d+)$/.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
+  if (!at) throw new TypeError('after must be the "next" of an earlier page.');
+  return { at, seq };
+}

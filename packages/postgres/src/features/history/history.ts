@@ -1,0 +1,57 @@
+import type { HistoryEntry, Machine } from 'statewall';
+import { checkOptions } from '#core';
+import { entityId } from '../../call/entity-id.js';
+import { ifInstalled, throwMismatch } from '../../call/installed.js';
+import { toJson } from '../../call/json.js';
+import { requestOf } from '../../call/request.js';
+import { type Context, executorOf, narrow } from '../../client/context.js';
+import type { CallOptions } from '../../client/options.js';
+import { callOptions } from '../../client/options.js';
+import type { Row } from '../../database/connection.js';
+
+/** Selects a row of the history table, named `entry`, in a form that no driver changes. */
+export const entryColumn = `(to_jsonb(entry) || jsonb_build_object('seq', entry.seq::text))::text as entry`;
+
+export async function history(
+  outer: Context,
+  machine: Machine,
+  id: unknown,
+  options?: CallOptions,
+): Promise<HistoryEntry[]> {
+  checkOptions(options, callOptions);
+  const context = narrow(outer, options);
+  const executor = executorOf(context);
+  if (!executor.joined) await context.rejections.catchUp();
+  const read = () =>
+    executor.read(
+      `select ${entryColumn} from ${context.schema}.entity_history($1::text, $2::text, $3::text::jsonb) entry`,
+      [machine.name, entityId(context, machine, id).text, toJson(requestOf(context, machine))],
+    );
+  return (await ifInstalled(context, executor, machine, read, throwMismatch)).map(entryOf);
+}
+
+export function entryOf(selected: Row): HistoryEntry {
+  const stored = JSON.parse(selected.entry as string);
+  return {
+    seq: stored.seq,
+    at: new Date(stored.at),
+    kind: stored.kind,
+    outcome: stored.outcome,
+    event: stored.event,
+    from: stored.from_state,
+    to: stored.to_state,
+    via: stored.via,
+    bypass: stored.kind === 'transition' && stored.via === 'direct' && stored.outcome === 'applied',
+    violation: stored.violation,
+    code: stored.code,
+    message: stored.message,
+    failed: stored.failed ?? [],
+    actor: stored.actor,
+    input: stored.input,
+    context: stored.context,
+    role: stored.role,
+    application: stored.application,
+    transaction: stored.transaction,
+    definitionVersion: stored.definition_version,
+  };
+}

@@ -1,0 +1,117 @@
+import type { Machine, RejectionCode } from 'statewall';
+import { checkCount, checkOptions, type NamesNow, nameNow } from '#core';
+import { jsonProblem } from '../../call/json.js';
+import { callShared, refuseScope } from '../../call/shared-function.js';
+import { storedId } from '../../call/stored-id.js';
+import { type Context, narrow } from '../../client/context.js';
+import { limits } from '../../client/limits.js';
+import type { CallOptions } from '../../client/options.js';
+import type { AuditEntry } from './audit.js';
+import { entryOf } from './history.js';
+import { judgeFor, type PastEvents } from './judge-entry.js';
+
+export interface ReplayOptions extends Pick<CallOptions, 'tx' | 'settings'> {
+  /** Default: all history. */
+  readonly since?: Date;
+  /** The most entries to list. The counts stay exact. Default: 100. */
+  readonly limit?: number;
+}
+
+export interface RefusedEntry {
+  readonly code: RejectionCode;
+  readonly reason: string;
+  readonly entry: AuditEntry;
+}
+
+export interface ReplayResult {
+  readonly machine: string;
+  /** How many writes were replayed. */
+  readonly entries: number;
+  /** The first `limit` that the definition would have refused, how many in all, and how many for each reason. */
+  readonly refused: RefusedEntry[];
+  readonly total: number;
+  readonly counts: Record<string, number>;
+  /** New conditions, guards and approvals, which history cannot judge, with how many writes each would have met. */
+  readonly unchecked: Record<string, number>;
+}
+
+interface Past {
+  readonly states: string[];
+  readonly versions: Record<string, { events: PastEvents; namesNow: NamesNow }>;
+}
+
+const pageSize = 1000;
+
+export async function replay(
+  outer: Context,
+  proposed: Machine,
+  options: ReplayOptions = {},
+): Promise<ReplayResult> {
+  checkOptions(options, ['since', 'limit', 'tx', 'settings']);
+  const { since, limit = 100 } = options;
+  const context = narrow(outer, options);
+  refuseScope(context, 'replay history');
+  checkCount('limit', limit, 0, 1_000_000);
+  if (jsonProblem(since, limits.detailBytes)) throw new TypeError('since must be a valid Date.');
+  const past = await callShared<Past>(context, 'read', 'past_definitions', proposed, {});
+  const judge = judgeFor(context.specOf(proposed));
+  const proposedName = (state: string | null, namesNow: NamesNow) => {
+    const now = nameNow(state, namesNow);
+    return past.states.some((name) => name === now)
+      ? (proposed.moved.find(({ from }) => from === now)?.to ?? now)
+      : (proposed.states.find(({ value }) => String(value) === now)?.name ?? now);
+  };
+
+  const refused: RefusedEntry[] = [];
+  const [counts, unchecked] = [new Map<string, number>(), new Map<string, number>()];
+  let [entries, total] = [0, 0];
+  for await (const entry of writesOf(context, proposed, since)) {
+    entries++;
+    const { events = {}, namesNow = {} } = past.versions[entry.definitionVersion ?? ''] ?? {};
+    const write = {
+      ...entry,
+      from: proposedName(entry.from, namesNow),
+      to: proposedName(entry.to, namesNow),
+    };
+    const judgement = judge(write, events);
+    if ('unchecked' in judgement) {
+      for (const rule of judgement.unchecked) unchecked.set(rule, (unchecked.get(rule) ?? 0) + 1);
+    } else {
+      counts.set(judgement.reason, (counts.get(judgement.reason) ?? 0) + 1);
+      if (total++ < limit) refused.push({ ...judgement, entry });
+    }
+  }
+  return {
+    machine: proposed.name,
+    entries,
+    refused,
+    total,
+    counts: Object.fromEntries(counts),
+    unchecked: Object.fromEntries(unchecked),
+  };
+}
+
+async function* writesOf(
+  context: Context,
+  machine: Machine,
+  since: Date | undefined,
+): AsyncGenerator<AuditEntry> {
+  for (let after: object | undefined, isFull = true; isFull; ) {
+    const page = await callShared<{ entity_id: string; seq: string }[]>(
+      context,
+      'read',
+      'replay_page',
+      machine,
+      { after, since, size: pageSize },
+    );
+    for (const stored of page) {
+      after = { id: stored.entity_id, seq: stored.seq };
+      yield {
+        machine: machine.name,
+        id: storedId(machine, stored.entity_id),
+        ...entryOf({ entry: JSON.stringify(stored) }),
+      };
+    }
+    isFull = page.length === pageSize;
+  }
+}

@@ -1,0 +1,49 @@
+import type { Machine } from 'statewall';
+import { tableSql } from '#codegen';
+import { checkOptions } from '#core';
+import { ifInstalled, throwMismatch } from '../call/installed.js';
+import { jsonProblem, toJson } from '../call/json.js';
+import { requestOf } from '../call/request.js';
+import { rowOf } from '../call/results.js';
+import { refuseScope } from '../call/shared-function.js';
+import { rowValues } from '../call/values.js';
+import { type Context, executorOf, narrow } from '../client/context.js';
+import { limits } from '../client/limits.js';
+import type { WriteOptions } from '../client/options.js';
+import { unscopedOptions } from '../client/options.js';
+
+export type ImportOptions = Omit<WriteOptions, 'idempotencyKey' | 'scope'>;
+
+export async function importRows(
+  outer: Context,
+  machine: Machine,
+  rows: readonly object[],
+  options?: ImportOptions,
+): Promise<object[]> {
+  checkOptions(options, [...unscopedOptions, 'context']);
+  if (!Array.isArray(rows)) throw new TypeError('rows must be a list.');
+  if (rows.length > limits.batchSize) {
+    throw new RangeError(
+      `An import holds at most ${limits.batchSize} rows, and this one has ${rows.length}. Split it.`,
+    );
+  }
+  const context = narrow(outer, options);
+  refuseScope(context, 'import rows');
+  const request = requestOf(context, machine, options);
+  if (request.invalid) throw new TypeError(`Cannot import: ${request.invalid}`);
+  const values = rows.map((row) => rowValues(machine, row));
+  for (const [index, row] of values.entries()) {
+    const problem = jsonProblem(row, limits.inputBytes);
+    if (problem) throw new TypeError(`Cannot import: the row at index ${index} ${problem}.`);
+  }
+
+  const executor = executorOf(context);
+  const insert = () =>
+    executor.write(
+      `select * from ${context.schema}.privileged_import(
+         null::${tableSql(context.specOf(machine))}, $1::text, $2::text::jsonb, $3::text::jsonb)`,
+      [machine.name, toJson(values), toJson(request)],
+    );
+  const inserted = await ifInstalled(context, executor, machine, insert, throwMismatch);
+  return Promise.all(inserted.map((row) => rowOf(machine, row)));
+}

@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import type { Machine, ScanSchedule } from 'statewall';
+import { milliseconds } from '#core';
+import { callShared } from '../../call/shared-function.js';
+import type { Context } from '../../client/context.js';
+import type { DatabaseHandle } from '../../database/database.js';
+import type { Task } from '../../worker/repeat.js';
+import { type ScanOptions, scan } from './scan.js';
+
+const longestPause = milliseconds('1m');
+const heartbeat = milliseconds('15s');
+
+/** One task for all machines, so that a worker runs one scan at a time. */
+export function scanTasks(context: Context, schedule: ScanSchedule = {}): Task[] {
+  const { every = '1h', replica, quarantine, onViolation } = schedule;
+  if (every === 'never') return [];
+  const options = { quarantine, onViolation, replica: replica as DatabaseHandle | undefined };
+  const run = async (signal: AbortSignal) => {
+    const failures: string[] = [];
+    for (const machine of context.machines) {
+      if (signal.aborted) break;
+      await scanIfDue(context, machine, milliseconds(every), options, signal).catch((error) =>
+        failures.push(`${machine.name}: ${error.message}`),
+      );
+    }
+    if (failures.length > 0) throw new Error(failures.join(' '));
+  };
+  return [{ name: 'scan', pause: Math.min(milliseconds(every), longestPause), run }];
+}
+
+async function scanIfDue(
+  context: Context,
+  machine: Machine,
+  every: number,
+  options: ScanOptions,
+  stopping: AbortSignal,
+): Promise<void> {
+  const holder = randomUUID();
+  const hold = () => callShared<boolean>(context, 'write', 'hold_scan_turn', machine, { holder, every });
+  if (!(await hold())) return;
+
+  const interruption = new AbortController();
+  const { signal } = interruption;
+  const interrupt = () => interruption.abort();
+  stopping.addEventListener('abort', interrupt);
+  if (stopping.aborted) interrupt();
+  const renewal = setInterval(() => hold().then((held) => held || interrupt(), interrupt), heartbeat);
+  try {
+    const { partial } = await scan(context, machine, { ...options, signal });
+    if (partial)
+      throw new Error('row-level security hides rows from this role, so the signals miss this scan.');
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    clearInterval(renewal);
+    stopping.removeEventListener('abort', interrupt);
+    await callShared(context, 'write', 'end_scan_turn', machine, { holder, interrupted: signal.aborted });
+  }
+}

@@ -1,0 +1,13 @@
+import type { Machine, Violation } from 'statewall';
+import { storedId } from '../../call/stored-id.js';
+
+/** A violation as the database reports it. */
+export interface StoredViolation {
+  readonly id: string;
+  readonly rule: string;
+  readonly message: string;
+}
+
+export function violationOf(machine: Machine, { id, rule, message }: StoredViolation): Violation {
+  return { id: storedId(machine, id), rule, message: `${machine.name} ${id}: ${message}` };
+}

@@ -1,0 +1,177 @@
+import type { Inspection, Machine, Rejection, TransitionResult } from 'statewall';
+import { columnName } from '#codegen';
+import { entityId } from '../../call/entity-id.js';
+import { inspect } from '../../call/inspect.js';
+import { ifInstalled } from '../../call/installed.js';
+import { describeIssues } from '../../call/issues.js';
+import { jsonProblem, parseExactly, storable, toJson } from '../../call/json.js';
+import { requestOf } from '../../call/request.js';
+import { transition } from '../../call/transition.js';
+import { type Context, executorOf } from '../../client/context.js';
+import { limits } from '../../client/limits.js';
+import type { TransitionOptions } from '../../client/options.js';
+import type { Connection } from '../../database/connection.js';
+import { inSavepoint } from '../../database/savepoint.js';
+import { type Decision, recordDecision } from '../approvals/decide.js';
+import type { Receipt } from './receipts.js';
+import { rowApartFrom, type Standing, standing, turnsOnInput } from './tool-state.js';
+
+interface ToolCall {
+  readonly machine: Machine;
+  readonly id: unknown;
+  readonly context: { tool: string; runId?: string; callId?: string };
+  /** As the receipt keeps them. */
+  readonly arguments: object;
+}
+
+interface EventCall
+  extends ToolCall,
+    Pick<TransitionOptions, 'input' | 'idempotencyKey' | 'expectedVersion' | 'lease'> {
+  readonly event: string;
+  /** What is wrong with the arguments. The database reports it in its place among the checks. */
+  readonly invalid?: { readonly reason: string; readonly fields: readonly string[] };
+  /** Why the tool itself turns the call down. */
+  readonly refusal?: { readonly reason: string; readonly failed: readonly string[] };
+  /** For a wrapped tool, a digest of the call, which an approval is bound to. */
+  readonly wrapped?: string;
+  readonly ownWrite?: OwnWrite;
+}
+
+/** The columns that a wrapped tool's body may write, and a digest of the others from before it ran. */
+interface OwnWrite {
+  readonly columns: readonly string[];
+  readonly rest: string;
+}
+
+/** What `statewall/agents` needs beyond the public client. It may change in any release. */
+export interface ToolCalls {
+  /** Whether calls join a transaction that is already open. */
+  joined(): boolean;
+  /** As the client's, but `row` has only what a model may see, as Postgres prints it. So has that of `send`. */
+  inspect(machine: Machine, id: unknown): Promise<Inspection | undefined>;
+  /** A transition with a receipt. */
+  send(call: EventCall): Promise<TransitionResult>;
+  /** As `send`, but a change is undone. Anything else stands, and is logged. */
+  rehearse(call: EventCall): Promise<TransitionResult>;
+  /** A receipt for a call that made no transition. */
+  note(call: ToolCall, met: Partial<Receipt>): Promise<void>;
+  /** The `ownWrite` for a body that is about to run. */
+  expectWrite(call: ToolCall, columns: readonly string[] | undefined): Promise<OwnWrite | undefined>;
+  standing(machine: Machine, id: unknown, events: readonly string[]): Promise<Map<string, Standing>>;
+  turnsOnInput(machine: Machine, event: string, rejection: Rejection): boolean;
+  readonly describeIssues: typeof describeIssues;
+}
+
+export function toolCalls(context: Context): ToolCalls {
+  const withGrant = (call: EventCall, keep: boolean) =>
+    executorOf(context).transaction((connection) =>
+      inSavepoint(connection, async (undo) => {
+        const adopted = await adoptingOwnWrite(context, call);
+        const grant = await grantFor(context, connection, adopted);
+        const result = await send(context, adopted, grant);
+        if (!result.ok || !result.changed || result.replayed) return result;
+        if (!keep) await undo();
+        else if (grant) await recordDecision(context, connection, 'approved', grant);
+        return result;
+      }),
+    );
+  return {
+    joined: () => executorOf(context).joined,
+    send: (call) => (call.wrapped ? withGrant(call, true) : send(context, call)),
+    rehearse: (call) => withGrant(call, false),
+    note: (call, met) => note(context, call, met),
+    async inspect(machine, id) {
+      const found = await inspect({ ...context, exposing: true }, machine, id);
+      return found && withExposedRow(machine, found);
+    },
+    async expectWrite({ machine, id }, columns) {
+      const before = columns && (await rowApartFrom(context, machine, id, columns));
+      return before ? { columns, rest: before.digest } : undefined;
+    },
+    standing: standing.bind(undefined, context),
+    turnsOnInput: turnsOnInput.bind(undefined, context),
+    describeIssues,
+  };
+}
+
+/** `bodyMet` is the version from before a body's own write, which is the one that a reviewer saw. */
+type AdoptingCall = EventCall & { readonly bodyMet?: string };
+
+// The lock keeps the row as it was compared, until the transition has been made.
+async function adoptingOwnWrite(context: Context, call: EventCall): Promise<AdoptingCall> {
+  const { machine, id, ownWrite, expectedVersion } = call;
+  if (!ownWrite) return call;
+  const now = await rowApartFrom(context, machine, id, ownWrite.columns, { locked: true });
+  return now?.digest === ownWrite.rest
+    ? { ...call, expectedVersion: now.version, bodyMet: expectedVersion }
+    : call;
+}
+
+// Not from the driver's row, where a date is an instant in this process's zone and a long JSON number is rounded.
+function withExposedRow<Result extends { row: object }>(machine: Machine, result: Result): Result {
+  const { exposed, ...rest } = result as Result & { exposed: string };
+  const stored = parseExactly(exposed);
+  const names = [...machine.key, machine.column, ...machine.expose];
+  const row = Object.fromEntries(names.map((name) => [name, stored[columnName(machine, name)] ?? null]));
+  return { ...rest, row } as unknown as Result;
+}
+
+async function send(context: Context, call: AdoptingCall, approval?: Decision): Promise<TransitionResult> {
+  const { machine, id, event, input, idempotencyKey, expectedVersion, lease, invalid, refusal, wrapped } =
+    call;
+  const options = { input, idempotencyKey, expectedVersion, lease, via: 'tool' as const };
+  const result = await transition(
+    { ...context, exposing: true },
+    machine,
+    id,
+    event,
+    { ...options, context: { ...call.context, approval } },
+    {
+      receipt: receiptOf(call),
+      approval,
+      wrapped,
+      bodyMet: call.bodyMet,
+      refusal: refusal && { ...refusal, reason: storable(refusal.reason) },
+      ...(invalid && { invalid: storable(invalid.reason), invalidFields: invalid.fields.map(storable) }),
+    },
+  );
+  return result.ok ? withExposedRow(machine, result) : result;
+}
+
+async function grantFor(context: Context, connection: Connection, call: AdoptingCall) {
+  const { machine, id, event, wrapped, bodyMet } = call;
+  if (!machine.events.find(({ name }) => name === event)?.approval) return undefined;
+  const { rows } = await connection.query(
+    `select ${context.schema}.grant_for($1::text, $2::text, $3::text, $4::text::jsonb)::text as decision`,
+    [
+      machine.name,
+      entityId(context, machine, id).text,
+      wrapped,
+      toJson({ ...requestOf(context, machine), bodyMet }),
+    ],
+  );
+  return (JSON.parse((rows[0]?.decision as string) ?? 'null') as Decision | null) ?? undefined;
+}
+
+async function note(context: Context, call: ToolCall, given: Partial<Receipt>): Promise<void> {
+  const { machine } = call;
+  const { entityId: id = entityId(context, machine, call.id).text, ...met } = given;
+  const options = { ...requestOf(context, machine, { context: call.context }), receipt: receiptOf(call) };
+  const executor = executorOf(context);
+  const write = () =>
+    executor.write(
+      `select ${context.schema}.log_receipt(
+         $1::text, ${context.schema}.id_as_stored($1::text, $2::text), $3::text::jsonb, $4::text::jsonb)`,
+      [machine.name, id, toJson(options), toJson(met)],
+    );
+  await ifInstalled(context, executor, machine, write, () => []);
+}
+
+// A value that cannot be stored must not cost the call its receipt.
+function receiptOf(call: ToolCall): object {
+  const kept = Object.entries(call.arguments).map(([name, value]) => {
+    const problem = jsonProblem(value, limits.inputBytes);
+    return [storable(name), problem ? `(not kept: it ${problem})` : value];
+  });
+  return { arguments: Object.fromEntries(kept) };
+}

@@ -1,0 +1,49 @@
+import type { HistoryEntry, Machine } from 'statewall';
+import type { Context } from '../../client/context.js';
+import { defaultReach, entryFrom, pageSize, readView } from './read-view.js';
+
+/** A point in history. The time is text, since a Date would lose the microseconds. */
+interface Place {
+  readonly at: string;
+  readonly seq: string;
+}
+
+export interface ActivityFilter {
+  /** `bypasses` includes the other illegal writes that `observe` mode let through. */
+  readonly kind: 'rejections' | 'bypasses' | 'all';
+  readonly machines: readonly Machine[];
+  readonly code?: string;
+  readonly via?: string;
+  /** A type, an id or `type:id`. For an entry with no actor: its role or its application. */
+  readonly actor?: string;
+  readonly after?: Place;
+  readonly limit?: number;
+  readonly reach?: number;
+}
+
+export interface ActivityPage {
+  readonly entries: (HistoryEntry & { readonly machine: string; readonly id: string })[];
+  /** Null at the end of history. A page before that may be short, or empty. */
+  readonly next: Place | null;
+  readonly full: boolean;
+}
+
+interface StoredPage extends Pick<ActivityPage, 'next'> {
+  readonly entries: { readonly machine: string; readonly entity_id: string }[];
+}
+
+export async function activity(context: Context, filter: ActivityFilter): Promise<ActivityPage> {
+  const { machines, limit = pageSize, reach = defaultReach } = filter;
+  if (!machines[0]) return { entries: [], next: null, full: false };
+  const request = { ...filter, machines: machines.map(({ name }) => name), limit, reach };
+  const { entries, next } = await readView<StoredPage>(context, 'activity', machines[0], request);
+  return {
+    entries: entries.map((stored) => ({
+      machine: stored.machine,
+      id: stored.entity_id,
+      ...entryFrom(stored),
+    })),
+    next,
+    full: entries.length === limit,
+  };
+}

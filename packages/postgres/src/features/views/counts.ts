@@ -1,0 +1,35 @@
+import type { Machine } from 'statewall';
+import type { Context } from '../../client/context.js';
+import { defaultReach, readView } from './read-view.js';
+
+export interface Counts {
+  /** Also values that are no state, and NULL. */
+  readonly states: { readonly state: string | null; readonly count: number }[];
+  /** The part of the table that was read. Below 1, the counts are estimates. */
+  readonly share: number;
+  /** Row-level security hid rows from this role. */
+  readonly partial: boolean;
+}
+
+export interface Traffic {
+  readonly edges: {
+    readonly from: string | null;
+    readonly to: string | null;
+    readonly event: string | null;
+    readonly count: number;
+    readonly bypasses: number;
+  }[];
+  /** Null if the counts cover all of the last 24 hours. */
+  readonly since: string | null;
+}
+
+/** 64 MiB, at the usual size of a page. */
+const defaultPages = 8192;
+
+export function counts(context: Context, machine: Machine, { pages = defaultPages } = {}): Promise<Counts> {
+  return readView(context, 'counts', machine, { pages });
+}
+
+export function traffic(context: Context, machine: Machine, { reach = defaultReach } = {}): Promise<Traffic> {
+  return readView(context, 'traffic', machine, { reach });
+}

@@ -1,0 +1,46 @@
+import type { HistoryEntry, Inspection, Machine } from 'statewall';
+import { inspect } from '../../call/inspect.js';
+import { storedId } from '../../call/stored-id.js';
+import type { Context } from '../../client/context.js';
+import { defaultReach, entryFrom, readView } from './read-view.js';
+
+export interface Entity {
+  readonly id: string;
+  /** The key, the state and the exposed columns. Null, as is `now`, if there is no such row. */
+  readonly columns: Record<string, unknown> | null;
+  readonly now: Pick<Inspection, 'state' | 'events'> | null;
+  readonly lastWrite: HistoryEntry | null;
+  /** The reason, while it is quarantined. */
+  readonly quarantine: string | null;
+  readonly findings: { readonly rule: string; readonly message: string }[];
+  /** The edges that it took, in the order of their first use. Its creation has no `from`. */
+  readonly path: {
+    readonly from: string | null;
+    readonly to: string | null;
+    readonly event: string | null;
+    readonly count: number;
+  }[];
+}
+
+export async function entity(context: Context, machine: Machine, id: string): Promise<Entity> {
+  const [stored, inspected] = await Promise.all([
+    readView<Omit<Entity, 'now'>>(context, 'entity', machine, { id, reach: defaultReach }),
+    inspect(context, machine, storedId(machine, id)),
+  ]);
+  return {
+    ...stored,
+    lastWrite: stored.lastWrite && entryFrom(stored.lastWrite),
+    now: inspected ? { state: inspected.state, events: inspected.events } : null,
+  };
+}
+
+/** What approving a request would come to. Both are null once it no longer waits. */
+export interface Outlook {
+  readonly to: string | null;
+  /** Why it would be rejected. */
+  readonly reason: string | null;
+}
+
+export function outlook(context: Context, machine: Machine, approvalId: string): Promise<Outlook> {
+  return readView(context, 'outlook', machine, { id: approvalId });
+}

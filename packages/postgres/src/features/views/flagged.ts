@@ -1,0 +1,51 @@
+import type { HistoryEntry, Machine } from 'statewall';
+import type { Context } from '../../client/context.js';
+import { entryFrom, pageSize, readView } from './read-view.js';
+
+export interface FlaggedPlace {
+  readonly machine: string;
+  readonly id: string;
+  /** Null for a quarantine. */
+  readonly rule: string | null;
+}
+
+/** A finding of the latest scan, or an entity in quarantine. */
+export interface Flagged extends FlaggedPlace {
+  readonly message: string;
+  readonly at: string;
+  /** The rule of the finding that `write` belongs to. Null for a quarantine with no finding. */
+  readonly cause: string | null;
+  /** The write at fault or, if that was never recorded, the last one before it. */
+  readonly write: HistoryEntry | null;
+}
+
+export interface FlaggedPage {
+  /** By machine, then by id as text. */
+  readonly items: Flagged[];
+  readonly next: FlaggedPlace | undefined;
+}
+
+export async function flagged(
+  context: Context,
+  list: 'findings' | 'quarantine',
+  machines: readonly Machine[],
+  after?: FlaggedPlace,
+): Promise<FlaggedPage> {
+  const items: Flagged[] = [];
+  const resumed = machines.findIndex(({ name }) => name === after?.machine);
+  for (const machine of machines.slice(Math.max(resumed, 0))) {
+    if (items.length > pageSize) break;
+    const page = await readView<Omit<Flagged, 'machine'>[]>(context, list, machine, {
+      after: machine.name === after?.machine ? after : undefined,
+      limit: pageSize + 1 - items.length,
+    });
+    items.push(
+      ...page.map((item) => ({ ...item, machine: machine.name, write: item.write && entryFrom(item.write) })),
+    );
+  }
+  const last = items.length > pageSize ? items[pageSize - 1] : undefined;
+  return {
+    items: items.slice(0, pageSize),
+    next: last && { machine: last.machine, id: last.id, rule: last.rule },
+  };
+}

@@ -1,0 +1,78 @@
+import { schemaName } from '#codegen';
+import { checkOptions, defaultSchema } from '#core';
+import { type Database, type DatabaseHandle, databaseOf } from '../database/database.js';
+import { hasTable, withMigrationLock } from './migration-lock.js';
+
+export interface BaselineProgress {
+  readonly machine: string;
+  /** Entries written so far, by this run and earlier ones. */
+  readonly entries: number;
+  readonly complete: boolean;
+}
+
+export interface BaselineOptions {
+  readonly db: DatabaseHandle;
+  /** As in the config. Default: `'statewall'`. */
+  readonly schema?: string;
+  /** Called after each batch of a baseline has committed. */
+  readonly onBaseline?: (progress: BaselineProgress) => void;
+}
+
+const lockNotAvailable = '55P03';
+
+/**
+ * Gives each row that is older than its machine a first history entry, and validates new constraints.
+ * Returns the machines that needed a baseline. `migrate` does this itself; call it after another tool
+ * has applied the migrations. It may be stopped at any point and run again.
+ */
+export async function baseline(options: BaselineOptions): Promise<BaselineProgress[]> {
+  checkOptions(options, ['db', 'schema', 'onBaseline']);
+  const { db, schema = defaultSchema, onBaseline } = options;
+  const database = databaseOf(db);
+  if (!(await database.connection((connection) => hasTable(connection, schema, 'baselines')))) {
+    throw new Error(`Statewall is not installed in the schema "${schema}". Apply its migrations first.`);
+  }
+  const sw = schemaName(schema);
+  const completed = new Map<string, BaselineProgress>();
+  for (;;) {
+    const progress = await nextBatch(database, sw);
+    if (!progress) break;
+    completed.set(progress.machine, progress);
+    onBaseline?.(progress);
+  }
+  await validateRules(database, sw);
+  return [...completed.values()];
+}
+
+function validateRules(database: Database, sw: string): Promise<void> {
+  return withMigrationLock(database, async ({ query }) => {
+    await query('set local statement_timeout = 0');
+    await query(`select ${sw}.validate_rule(machine, name)::text from ${sw}.rules_to_validate()`);
+  });
+}
+
+async function nextBatch(database: Database, sw: string): Promise<BaselineProgress | undefined> {
+  for (;;) {
+    try {
+      return await withMigrationLock(database, async ({ query }) => {
+        // A batch that meets a writer gives way, well before Postgres would end one of them as a deadlock.
+        await query("set local lock_timeout = '100ms'");
+        await query('set local statement_timeout = 0');
+        const { rows } = await query(
+          `select batch.machine, batch.entries::text, batch.completed_at is not null as complete
+           from (
+             select name from ${sw}.machines where removed_at is null and not ${sw}.baseline_complete(name)
+             order by name limit 1
+           ) pending, ${sw}.continue_baseline(pending.name) batch`,
+        );
+        return rows.map(({ machine, entries, complete }) => ({
+          machine: String(machine),
+          entries: Number(entries),
+          complete: complete === true,
+        }))[0];
+      });
+    } catch (error) {
+      if (Object(error).code !== lockNotAvailable) throw error;
+    }
+  }
+}
