@@ -11,7 +11,7 @@ import {
 } from '../../../test/support/database.js';
 import { rowsRead } from '../../../test/support/rows-read.js';
 import { setClockAhead } from '../../../test/support/time.js';
-import { detached } from '../src/database/enclosure.js';
+import { detached } from '../src/database/ambient-transaction.js';
 
 let guard = (_step): unknown => true;
 const states = { open: { after: { '1d': 'note', '14d': 'expire' } } };

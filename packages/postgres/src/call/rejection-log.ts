@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Rejection } from 'statewall';
 import type { ClientOptions, RejectedCall } from '../client/options.js';
+import { detached } from '../database/ambient-transaction.js';
 import type { Database } from '../database/database.js';
-import { detached } from '../database/enclosure.js';
 
 const longestPause = 1000;
 const batchSize = 500;

@@ -1,8 +1,8 @@
 import type { GuardContext, UntypedDB } from 'statewall';
 import { functionOf } from '#codegen';
 import { asStep } from '#core';
+import { ambientTransaction, withAmbientTransaction } from '../database/ambient-transaction.js';
 import type { Connection, Row } from '../database/connection.js';
-import { currentEnclosure, enclose } from '../database/enclosure.js';
 import { kyselyOver } from '../database/kysely-over.js';
 import { inSavepoint } from '../database/savepoint.js';
 import { storable, toJson } from './json.js';
@@ -12,8 +12,8 @@ import type { TransitionCall } from './transition-call.js';
 
 type StepContext = GuardContext<UntypedDB, string, Row>;
 
-/** Why a guard or `write` refused. The database logs it, and makes the rejection of it. */
-class Refusal extends Error {
+/** Why a guard or `write` said no. The database logs it, and makes the rejection of it. */
+class StepRejection extends Error {
   constructor(
     readonly rule: string,
     reason: string,
@@ -40,11 +40,11 @@ export async function runWithSteps(
 
   const locked = await send({ pause: true });
   if (!locked.ok || !locked.paused) return locked;
-  // An enclosure of their own, which ends before their savepoint is rolled back.
-  const names = currentEnclosure()?.names ?? new WeakSet();
+  // The steps get an ambient transaction of their own, which ends before their savepoint is rolled back.
+  const names = ambientTransaction()?.names ?? new WeakSet();
   const runSteps = (undo: () => Promise<unknown>) =>
-    enclose(connection, names, async (enclosed) => {
-      const db = kyselyOver(enclosed, machine.plugins);
+    withAmbientTransaction(connection, names, async (stepConnection) => {
+      const db = kyselyOver(stepConnection, machine.plugins);
       names.add(db);
       const step = { db, row: locked.row as Row, input: request.input as Row, actor: context.actor };
       await runGuards(call, step);
@@ -57,9 +57,11 @@ export async function runWithSteps(
   try {
     return await inSavepoint(connection, runSteps);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    const refusal = { failed: [error.rule], reason: storable(error.message) };
-    return send({ refusal, expectedVersion: undefined });
+    if (!(error instanceof StepRejection)) throw error;
+    return send({
+      refusal: { failed: [error.rule], reason: storable(error.message) },
+      expectedVersion: undefined,
+    });
   }
 }
 
@@ -67,23 +69,26 @@ async function runGuards({ event }: TransitionCall, step: StepContext): Promise<
   for (const { name, run } of event.guards) {
     const answer = await asStep(`guard "${name}" of "${event.name}"`, () => run(step));
     if (answer === true) continue;
-    throw new Refusal(name, (typeof answer === 'string' && answer) || `the guard "${name}" refused it.`);
+    throw new StepRejection(
+      name,
+      (typeof answer === 'string' && answer) || `the guard "${name}" refused it.`,
+    );
   }
 }
 
 async function runWrite({ event }: TransitionCall, step: StepContext, row: Row): Promise<void> {
-  let refusal: Refusal | undefined;
+  let rejection: StepRejection | undefined;
   const reject = (message: string): never => {
-    refusal = new Refusal('write', String(message));
-    throw refusal;
+    rejection = new StepRejection('write', String(message));
+    throw rejection;
   };
   try {
     await asStep(`write of "${event.name}"`, () => event.write?.({ ...step, row, before: step.row, reject }));
   } catch (error) {
-    throw refusal ?? error;
+    throw rejection ?? error;
   }
   // A `write` that catches its own rejection has still rejected.
-  if (refusal) throw refusal;
+  if (rejection) throw rejection;
 }
 
 // `write` may have changed the row, and with it the version.

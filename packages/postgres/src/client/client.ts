@@ -14,7 +14,6 @@ import type {
 import { checkOptions } from '#core';
 import { create } from '../call/create.js';
 import { type InspectOptions, inspect } from '../call/inspect.js';
-import { RejectionError } from '../call/refusal.js';
 import { transition } from '../call/transition.js';
 import { transitionMany } from '../call/transition-many.js';
 import type { Approval, DecisionResult } from '../features/approvals/approval.js';
@@ -36,14 +35,17 @@ import { type ToolCalls, toolCalls } from '../features/tools/tool-calls.js';
 import { type Views, viewsOver } from '../features/views/views.js';
 import { type Context, createContext, narrow } from './context.js';
 import { type Operations, operationsOver } from './operations.js';
-import type {
-  CallOptions,
-  ClientOptions,
-  OptionsArgument,
-  TransitionOptions,
-  WriteOptions,
+import {
+  batchOptions,
+  type CallOptions,
+  type ClientOptions,
+  callOptions,
+  type OptionsArgument,
+  type TransitionOptions,
+  transitionOptions,
+  type WriteOptions,
 } from './options.js';
-import { batchOptions, callOptions, transitionOptions } from './options.js';
+import { RejectionError } from './rejection-error.js';
 
 export interface Client extends Operations {
   readonly machines: readonly Machine[];

@@ -21,7 +21,7 @@ export interface Connection {
   query(text: string, values?: unknown[]): Promise<{ rows: Row[]; rowCount: number | undefined }>;
   /** Those of the user's own Kysely, if it came from one. */
   readonly plugins?: readonly KyselyPlugin[];
-  /** How many enclosures deep it is. */
+  /** How many ambient transactions are nested around it. */
   readonly depth?: number;
 }
 

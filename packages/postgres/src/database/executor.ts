@@ -1,6 +1,6 @@
+import { ambientTransaction, type OpenTransaction, withAmbientTransaction } from './ambient-transaction.js';
 import { type Connection, connectionOf, type Row, type Transaction } from './connection.js';
 import type { Database } from './database.js';
-import { currentEnclosure, enclose, type OpenTransaction } from './enclosure.js';
 import { leavesOutcomeUnknown, OutcomeUnknownError, retryingConflicts } from './faults.js';
 
 /** Where a call's statements run: in a transaction that is already open, or on their own. */
@@ -16,7 +16,7 @@ export interface Executor {
 const callersTransactions = new WeakMap<Transaction, OpenTransaction>();
 
 export function executorFor(database: Database, tx: Transaction | undefined, retries: number): Executor {
-  const outer = currentEnclosure();
+  const outer = ambientTransaction();
   if (outer?.names.has(tx ?? database.handle)) return joining(outer, outer.names);
   if (!tx && outer) return { ...onItsOwn(database, retries), write: refuseEscape, transaction: refuseEscape };
   if (!tx) return onItsOwn(database, retries);
@@ -45,7 +45,7 @@ function joining(open: OpenTransaction, names: WeakSet<object>): Executor {
     joined: true,
     read: query,
     write: query,
-    transaction: (work) => inTurn(() => enclose(open.connection, names, work)),
+    transaction: (work) => inTurn(() => withAmbientTransaction(open.connection, names, work)),
   };
 }
 
@@ -77,7 +77,7 @@ function onItsOwn(database: Database, retries: number): Executor {
     transaction: (work) =>
       committing((aboutToCommit) =>
         database.transaction(async (connection) => {
-          const result = await enclose(connection, new WeakSet([database.handle]), work);
+          const result = await withAmbientTransaction(connection, new WeakSet([database.handle]), work);
           aboutToCommit();
           return result;
         }),

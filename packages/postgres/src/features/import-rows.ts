@@ -9,8 +9,7 @@ import { refuseScope } from '../call/shared-function.js';
 import { rowValues } from '../call/values.js';
 import { type Context, executorOf, narrow } from '../client/context.js';
 import { limits } from '../client/limits.js';
-import type { WriteOptions } from '../client/options.js';
-import { unscopedOptions } from '../client/options.js';
+import { unscopedOptions, type WriteOptions } from '../client/options.js';
 
 export type ImportOptions = Omit<WriteOptions, 'idempotencyKey' | 'scope'>;
 

@@ -5,8 +5,7 @@ import { ifInstalled } from '../call/installed.js';
 import { isStorable, toJson } from '../call/json.js';
 import { requestOf } from '../call/request.js';
 import { type Context, executorOf, narrow } from '../client/context.js';
-import type { CallOptions } from '../client/options.js';
-import { callOptions } from '../client/options.js';
+import { type CallOptions, callOptions } from '../client/options.js';
 
 export interface Lease {
   readonly ok: true;

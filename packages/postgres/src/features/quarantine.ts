@@ -8,8 +8,7 @@ import { callShared, refuseScope } from '../call/shared-function.js';
 import { storedId } from '../call/stored-id.js';
 import { type Context, narrow } from '../client/context.js';
 import { limits } from '../client/limits.js';
-import type { CallOptions } from '../client/options.js';
-import { unscopedOptions } from '../client/options.js';
+import { type CallOptions, unscopedOptions } from '../client/options.js';
 
 /** An actor is required, here or from `client.with`. */
 export interface QuarantineOptions extends Omit<CallOptions, 'scope'> {

@@ -43,7 +43,7 @@ async function* sweep(context: Context, settings: Relay, signal?: AbortSignal): 
   let place: Place | undefined;
   for (let streak = 0; !signal?.aborted; ) {
     const outcomes = await context.database.transaction(async (connection) => {
-      const messages = await claim(connection, context, settings, place);
+      const messages = await takeMessages(connection, context, settings, place);
       const tried = await deliver(connection, settings, messages, signal);
       if (tried.length > 0)
         await connection.query(`select ${context.schema}.settle_messages($1::text::jsonb)`, [
@@ -60,7 +60,7 @@ async function* sweep(context: Context, settings: Relay, signal?: AbortSignal): 
   }
 }
 
-async function claim(connection: Connection, { schema }: Context, settings: Relay, after?: Place) {
+async function takeMessages(connection: Connection, { schema }: Context, settings: Relay, after?: Place) {
   await connection.query('set transaction isolation level read committed');
   // A frozen process loses its messages to another, and a query cannot outlast the handler that sent it.
   const { rows } = await connection.query(

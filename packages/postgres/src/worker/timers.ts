@@ -48,7 +48,7 @@ export async function fireTimers(
   while (!signal?.aborted) {
     const outcome = await fireNext(context, pass, report);
     if (outcome === 'done') break;
-    if (outcome !== 'overtaken') counts[outcome]++;
+    if (outcome !== 'skipped') counts[outcome]++;
   }
   return counts;
 }
@@ -79,11 +79,12 @@ async function fireNext(context: Context, pass: Pass, report: Report) {
   try {
     return await executor.transaction(async (connection) => {
       timer = undefined;
-      const claimed = await claim(connection, context, pass);
-      if (!claimed) return 'done';
-      pass.since = claimed.turn;
-      timer = claimed.timer ?? undefined;
-      if (!timer) return 'overtaken';
+      const taken = await takeTimer(connection, context, pass);
+      if (!taken) return 'done';
+      pass.since = taken.turn;
+      timer = taken.timer ?? undefined;
+      // Another worker came first, or the row has left the timer's state.
+      if (!timer) return 'skipped';
       const result = await fire(context, timer);
       if (result.ok) return 'fired';
       if (!obstacles.includes(result.code)) return 'rejected';
@@ -98,7 +99,7 @@ async function fireNext(context: Context, pass: Pass, report: Report) {
   }
 }
 
-async function claim(connection: Connection, { schema }: Context, { fireable, since, until }: Pass) {
+async function takeTimer(connection: Connection, { schema }: Context, { fireable, since, until }: Pass) {
   const { rows } = await connection.query(
     `select ${schema}.claim_timer($1::text::jsonb, $2::text::timestamptz, $3::text::timestamptz)::text as claimed`,
     [fireable, since, until],

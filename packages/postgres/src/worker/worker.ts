@@ -3,14 +3,14 @@ import { defineConfig, type Message, type WorkerConfig } from 'statewall';
 import { milliseconds } from '#core';
 import { createContext } from '../client/context.js';
 import type { ClientOptions } from '../client/options.js';
-import { detached } from '../database/enclosure.js';
-import { scanTasks } from '../features/scan/schedule.js';
+import { detached } from '../database/ambient-transaction.js';
 import { serveMetrics } from '../features/signals/prometheus.js';
 import { type Report, reasonOf } from './problem.js';
 import { type PruneCounts, prune } from './prune.js';
 import { type RelayCounts, relay } from './relay.js';
 import { repeat, type Task } from './repeat.js';
 import { requireOwner } from './rights.js';
+import { scanTasks } from './scans.js';
 import { discard, retry, type Stuck, stuck } from './stuck.js';
 import { fireTimers, type TimerCounts } from './timers.js';
 

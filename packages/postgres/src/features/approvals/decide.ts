@@ -6,8 +6,7 @@ import { requestAcross } from '../../call/listing.js';
 import { storedId } from '../../call/stored-id.js';
 import { transition } from '../../call/transition.js';
 import { type Context, executorOf, narrow } from '../../client/context.js';
-import type { CallOptions, TransitionOptions } from '../../client/options.js';
-import { callOptions } from '../../client/options.js';
+import { type CallOptions, callOptions, type TransitionOptions } from '../../client/options.js';
 import type { Connection } from '../../database/connection.js';
 import { type Decided, type DecisionResult, isApprovalId } from './approval.js';
 import { type InputTypes, revived } from './input-types.js';
@@ -52,9 +51,9 @@ export async function decide(
   const context = narrow(outer, options);
   const reason = options.reason || undefined;
   const problem = reason && (typeof reason === 'string' ? jsonProblem(reason, 2002) : 'must be a string');
-  if (problem) return refused('invalid_input', `the reason ${problem}.`);
+  if (problem) return rejection('invalid_input', `the reason ${problem}.`);
   const [anyMachine] = context.machines;
-  if (!isApprovalId(approvalId) || !anyMachine) return refused('not_found', 'it was not found.');
+  if (!isApprovalId(approvalId) || !anyMachine) return rejection('not_found', 'it was not found.');
 
   const id = approvalId.toLowerCase();
   const caller = requestAcross(context, context.machines);
@@ -71,7 +70,7 @@ export async function decide(
     const result = status === 'approved' ? await apply(context, request, decision) : undefined;
     if (result && !result.ok) return { ...result, approvalId: id };
     if (result && (result.replayed || !result.changed))
-      return { ...refused('approval_closed', 'its call would no longer change anything.'), approvalId: id };
+      return { ...rejection('approval_closed', 'its call would no longer change anything.'), approvalId: id };
     await recordDecision(context, connection, status, decision);
     return { ok: true, approvalId: id, status, ...(result && { result }) };
   };
@@ -120,7 +119,7 @@ function apply(context: Context, request: OpenRequest, decision: Decision) {
   );
 }
 
-function refused(code: Rejection['code'], reason: string): Rejection {
+function rejection(code: Rejection['code'], reason: string): Rejection {
   const message = `Cannot decide the request: ${reason}`;
   return { ok: false, code, message, state: null, allowed: [], failed: [], retryable: false };
 }

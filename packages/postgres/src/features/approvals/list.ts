@@ -2,8 +2,7 @@ import { checkOptions } from '#core';
 import { parseExactly } from '../../call/json.js';
 import { type ListFilter, list, listOptions } from '../../call/listing.js';
 import { type Context, narrow } from '../../client/context.js';
-import type { CallOptions } from '../../client/options.js';
-import { callOptions } from '../../client/options.js';
+import { type CallOptions, callOptions } from '../../client/options.js';
 import type { Row } from '../../database/connection.js';
 import { type Approval, type ApprovalStatus, isApprovalId } from './approval.js';
 

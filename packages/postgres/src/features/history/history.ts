@@ -5,8 +5,7 @@ import { ifInstalled, throwMismatch } from '../../call/installed.js';
 import { toJson } from '../../call/json.js';
 import { requestOf } from '../../call/request.js';
 import { type Context, executorOf, narrow } from '../../client/context.js';
-import type { CallOptions } from '../../client/options.js';
-import { callOptions } from '../../client/options.js';
+import { type CallOptions, callOptions } from '../../client/options.js';
 import type { Row } from '../../database/connection.js';
 
 /** Selects a row of the history table, named `entry`, in a form that no driver changes. */

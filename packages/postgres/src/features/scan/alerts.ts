@@ -4,7 +4,7 @@ import type { Context } from '../../client/context.js';
 import { entryOf } from '../history/history.js';
 import { type StoredViolation, violationOf } from './violation.js';
 
-type Claimed = StoredViolation & { readonly lastWrite: string | null };
+type WaitingAlert = StoredViolation & { readonly lastWrite: string | null };
 
 /** Reports each recorded finding that still waits for its alert. One that fails holds up no other. */
 export async function giveAlerts(
@@ -15,13 +15,13 @@ export async function giveAlerts(
 ): Promise<void> {
   let failure: { cause: unknown } | undefined;
   for (let after: object | undefined; !signal?.aborted; ) {
-    const claimed = await callShared<Claimed | null>(context, 'write', 'claim_alert', machine, { after });
-    if (!claimed) break;
-    after = { id: claimed.id, rule: claimed.rule };
-    const lastWrite = claimed.lastWrite === null ? null : entryOf({ entry: claimed.lastWrite });
+    const alert = await callShared<WaitingAlert | null>(context, 'write', 'claim_alert', machine, { after });
+    if (!alert) break;
+    after = { id: alert.id, rule: alert.rule };
+    const lastWrite = alert.lastWrite === null ? null : entryOf({ entry: alert.lastWrite });
     let given = true;
     try {
-      await onViolation({ machine: machine.name, ...violationOf(machine, claimed), lastWrite });
+      await onViolation({ machine: machine.name, ...violationOf(machine, alert), lastWrite });
     } catch (cause) {
       failure ??= { cause };
       given = false;

@@ -7,26 +7,26 @@ export interface OpenTransaction {
   lastTurn: Promise<unknown>;
 }
 
-/** The transaction that guards and `write` are running in. */
-interface Enclosure extends OpenTransaction {
+/** The transaction that guards and `write` are running in. Calls find it by their async context. */
+interface AmbientTransaction extends OpenTransaction {
   /** What may stand for it: the client's db, the caller's tx, and the db that guards are handed. */
   readonly names: WeakSet<object>;
   status: 'open' | 'succeeded' | 'failed';
 }
 
-const enclosures = new AsyncLocalStorage<Enclosure>();
+const storage = new AsyncLocalStorage<AmbientTransaction>();
 
 /** After a failure it is still returned, so that a call which comes late fails too, and does not commit alone. */
-export function currentEnclosure(): Enclosure | undefined {
-  const enclosure = enclosures.getStore();
-  return enclosure?.status === 'succeeded' ? undefined : enclosure;
+export function ambientTransaction(): AmbientTransaction | undefined {
+  const ambient = storage.getStore();
+  return ambient?.status === 'succeeded' ? undefined : ambient;
 }
 
 /**
  * Runs `work` so that the calls made inside it join in. Its connection ends with it: a statement that comes
  * later would outlive a rollback, or run in the transaction of the pool's next borrower.
  */
-export async function enclose<Result>(
+export async function withAmbientTransaction<Result>(
   outer: Connection,
   names: WeakSet<object>,
   work: (connection: Connection) => Promise<Result>,
@@ -35,22 +35,22 @@ export async function enclose<Result>(
     plugins: outer.plugins,
     depth: (outer.depth ?? 0) + 1,
     async query(text, values) {
-      if (enclosure.status === 'open') return outer.query(text, values);
+      if (ambient.status === 'open') return outer.query(text, values);
       throw new Error('The transition has ended, and its db with it. Await every query of a guard or write.');
     },
   };
-  const enclosure: Enclosure = { connection, names, lastTurn: Promise.resolve(), status: 'open' };
+  const ambient: AmbientTransaction = { connection, names, lastTurn: Promise.resolve(), status: 'open' };
   try {
-    const result = await enclosures.run(enclosure, () => work(connection));
-    enclosure.status = 'succeeded';
+    const result = await storage.run(ambient, () => work(connection));
+    ambient.status = 'succeeded';
     return result;
   } catch (error) {
-    enclosure.status = 'failed';
+    ambient.status = 'failed';
     throw error;
   }
 }
 
-/** Runs `work` apart from any enclosing transaction. */
+/** Runs `work` apart from any ambient transaction. */
 export function detached<Result>(work: () => Result): Result {
-  return enclosures.exit(work);
+  return storage.exit(work);
 }

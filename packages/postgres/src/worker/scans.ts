@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Machine, ScanSchedule } from 'statewall';
 import { milliseconds } from '#core';
-import { callShared } from '../../call/shared-function.js';
-import type { Context } from '../../client/context.js';
-import type { DatabaseHandle } from '../../database/database.js';
-import type { Task } from '../../worker/repeat.js';
-import { type ScanOptions, scan } from './scan.js';
+import { callShared } from '../call/shared-function.js';
+import type { Context } from '../client/context.js';
+import type { DatabaseHandle } from '../database/database.js';
+import { type ScanOptions, scan } from '../features/scan/scan.js';
+import type { Task } from './repeat.js';
 
 const longestPause = milliseconds('1m');
 const heartbeat = milliseconds('15s');

@@ -1,5 +1,5 @@
 import type { Rejection } from 'statewall';
-import { databaseError } from '../database/faults.js';
+import { databaseError } from './faults.js';
 
 /** A direct write that a trigger refused. */
 export interface RefusedWrite extends Rejection {
@@ -33,15 +33,4 @@ export function parseRefusal(error: unknown): RefusedWrite | undefined {
     to,
     allowedStates: allowed,
   };
-}
-
-/** What `transitionOrThrow` throws. */
-export class RejectionError extends Error {
-  override readonly name = 'RejectionError';
-  readonly code: Rejection['code'];
-
-  constructor(readonly rejection: Rejection) {
-    super(rejection.message);
-    this.code = rejection.code;
-  }
 }
