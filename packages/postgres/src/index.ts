@@ -1,4 +1,5 @@
-export { type Client, createClient } from './client/client.js';
+export type { Client } from './client/client.js';
+export { createClient } from './client/create-client.js';
 export { limits } from './client/limits.js';
 export type {
   CallOptions,
@@ -8,13 +9,13 @@ export type {
   TransitionOptions,
   WriteOptions,
 } from './client/options.js';
+export { parseRefusal, type RefusedWrite } from './client/refusal.js';
 export { RejectionError } from './client/rejection-error.js';
 export type { Transaction, TransactionAdapter } from './database/connection.js';
 export type { DatabaseHandle } from './database/database.js';
 export { fromDrizzle } from './database/drizzle.js';
 export { OutcomeUnknownError } from './database/faults.js';
 export { fromPrisma } from './database/prisma.js';
-export { parseRefusal, type RefusedWrite } from './database/refusal.js';
 export type { Approval, ApprovalStatus, DecisionResult } from './features/approvals/approval.js';
 export type { AuditEntry, AuditPage, AuditQuery } from './features/history/audit.js';
 export type { RefusedEntry, ReplayOptions, ReplayResult } from './features/history/replay.js';

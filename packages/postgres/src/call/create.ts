@@ -1,4 +1,4 @@
-import type { CreateResult, Machine } from 'statewall';
+import type { CreateResult, Machine, ValuesOf } from 'statewall';
 import { functionOf } from '#codegen';
 import { checkOptions } from '#core';
 import { type Context, executorOf, narrow } from '../client/context.js';
@@ -7,27 +7,31 @@ import { outcomeAttributes, traced } from '../features/signals/traced.js';
 import { checkedInput } from './input.js';
 import { ifInstalled } from './installed.js';
 import { toJson } from './json.js';
-import { requestOf } from './request.js';
+import { type Request, requestOf } from './request.js';
 import { outcomeOf, resultColumns } from './results.js';
 import { rowValues } from './values.js';
 
-export async function create(
+export async function create<M extends Machine>(
   outer: Context,
-  machine: Machine,
-  values: object,
+  machine: M,
+  values: ValuesOf<M>,
   options?: WriteOptions,
-): Promise<CreateResult> {
+): Promise<CreateResult<M>> {
   checkOptions(options, writeOptions);
   const context = narrow(outer, options);
   const executor = executorOf(context);
   const { input = {}, invalid } = checkedInput(rowValues(machine, values));
-  const request = { invalid, ...requestOf(context, machine, options), logCopy: executor.joined || undefined };
+  const request: Request = {
+    invalid,
+    ...requestOf(context, machine, options),
+    logCopy: executor.joined || undefined,
+  };
   const insert = async () => {
     const [selected] = await executor.write(
       `select ${resultColumns} from ${functionOf(context.specOf(machine), 'create')}($1::text::jsonb, $2::text::jsonb) called`,
       [toJson(input), toJson(request)],
     );
-    return (await outcomeOf(context, machine, selected)) as CreateResult;
+    return outcomeOf<M, null>(context, machine, selected);
   };
   const result = await traced(
     'create',

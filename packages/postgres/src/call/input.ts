@@ -4,22 +4,16 @@ import type { $ZodCheck } from 'zod/v4/core';
 import { limits } from '../client/limits.js';
 import { describeIssues } from './issues.js';
 import { jsonProblem, toJson } from './json.js';
+import type { Request } from './request.js';
 
 type Fields = Record<string, unknown>;
 
-/** The database reports a bad input, so that it is logged, and comes in its place among the checks. */
-export type ParsedInput =
-  | {
-      readonly input: Fields;
-      /** A default such as the time differs at each try, so these fields are no part of what a key stands for. */
-      readonly defaulted?: string[];
-      readonly invalid?: undefined;
-    }
-  | { readonly input?: undefined; readonly invalid: string; readonly invalidFields?: string[] };
+/** It has either `input` or `invalid`. */
+type ParsedInput = Pick<Request, 'input' | 'defaulted' | 'invalid' | 'invalidFields'>;
 
 export async function parseInput(event: MachineEvent, given: unknown): Promise<ParsedInput> {
   const before = checkedInput(given ?? {});
-  if (before.invalid !== undefined || !event.input) return before;
+  if (before.input === undefined || !event.input) return before;
   const { schema, defaultedIn } = watchDefaults(event.input as ZodObject, before.input);
   const parsed = await schema['~standard'].validate(before.input);
   if (parsed.issues) {

@@ -1,22 +1,28 @@
-import type { Inspection, Machine } from 'statewall';
+import type { EventStatus, IdOf, Inspection, Machine } from 'statewall';
 import { functionOf } from '#codegen';
 import { checkOptions } from '#core';
 import { type Context, executorOf, narrow } from '../client/context.js';
 import { type CallOptions, callOptions, type TransitionOptions } from '../client/options.js';
 import { entityId } from './entity-id.js';
 import { ifInstalled, throwMismatch } from './installed.js';
-import { toJson } from './json.js';
+import { fromJson, toJson } from './json.js';
 import { requestOf } from './request.js';
 import { resultColumnsFor, rowOf } from './results.js';
 
 export type InspectOptions = CallOptions & Pick<TransitionOptions, 'lease'>;
 
-export async function inspect(
+interface StoredInspection<M extends Machine> extends Pick<Inspection<M>, 'state' | 'version'> {
+  /** Those that the database has, which during a deploy may not be the machine's. */
+  readonly events: Record<string, EventStatus<M>>;
+  readonly exposed?: string;
+}
+
+export async function inspect<M extends Machine>(
   outer: Context,
-  machine: Machine,
-  id: unknown,
+  machine: M,
+  id: IdOf<M>,
   options?: InspectOptions,
-): Promise<Inspection | undefined> {
+): Promise<(Inspection<M> & { readonly exposed?: string }) | undefined> {
   checkOptions(options, [...callOptions, 'lease']);
   const context = narrow(outer, options);
   const executor = executorOf(context);
@@ -34,21 +40,21 @@ export async function inspect(
   );
   if (typeof json !== 'string') return undefined;
 
-  const { state, version, events, exposed } = JSON.parse(json);
-  const statusOf = (name: string) =>
-    Object.hasOwn(events, name)
-      ? events[name]
-      : {
-          open: false,
-          code: 'definition_mismatch',
-          message: `The database has no event "${name}".`,
-          failed: [],
-        };
+  const { state, version, events, exposed } = fromJson<StoredInspection<M>>(json);
+  const statusOf = (name: string): EventStatus<M> =>
+    (Object.hasOwn(events, name) && events[name]) || {
+      open: false,
+      code: 'definition_mismatch',
+      message: `The database has no event "${name}".`,
+      failed: [],
+    };
   return {
     state,
     version,
     row: await rowOf(machine, row),
     ...(exposed && { exposed }),
-    events: Object.fromEntries(machine.events.map(({ name }) => [name, statusOf(name)])),
+    events: Object.fromEntries(
+      machine.events.map(({ name }) => [name, statusOf(name)]),
+    ) as Inspection<M>['events'],
   };
 }

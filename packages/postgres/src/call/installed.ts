@@ -7,12 +7,12 @@ import { databaseError } from '../database/faults.js';
 const missingFunctionOrSchema = ['42883', '3F000'];
 
 /** Runs `work`, or `otherwise` if the machine's functions are not in the database. */
-export async function ifInstalled<Result>(
+export async function ifInstalled<M extends Machine, Result>(
   context: Context,
   executor: Executor,
-  machine: Machine,
+  machine: M,
   work: () => Promise<Result>,
-  otherwise: (mismatch: Rejection) => Result,
+  otherwise: (mismatch: Rejection<M>) => Result,
 ): Promise<Result> {
   const isInstalled = async () => {
     const [row] = await executor.read('select to_regprocedure($1::text) is not null as installed', [
@@ -37,11 +37,11 @@ export async function ifInstalled<Result>(
 }
 
 /** For calls that have no rejection to return. */
-export function throwMismatch({ message }: Rejection): never {
+export function throwMismatch({ message }: Pick<Rejection, 'message'>): never {
   throw new Error(message);
 }
 
-function mismatch(machine: Machine): Rejection {
+function mismatch<M extends Machine>(machine: M): Rejection<M> {
   return {
     ok: false,
     code: 'definition_mismatch',

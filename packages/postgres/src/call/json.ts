@@ -40,11 +40,20 @@ export function jsonProblem(root: unknown, maxBytes: number): string | undefined
   return visit(root, 1) ?? (Buffer.byteLength(toJson(root) ?? '') > maxBytes ? tooLarge : undefined);
 }
 
-/** As `JSON.parse`, but a number that would be rounded becomes the string of its digits. */
-export function parseExactly(json: string) {
+/** A type as JSON holds it, with text for each of its times. */
+export type Stored<Shape> = { [Name in keyof Shape]: TextForDate<Shape[Name]> };
+type TextForDate<Value> = Value extends Date ? string : Value;
+
+/** Reads a column of JSON text. Nothing checks `Shape`: it is what the SQL promises. */
+export function fromJson<Shape>(column: unknown): Shape {
+  return JSON.parse(String(column));
+}
+
+/** As `fromJson`, but a number that would be rounded becomes the string of its digits. */
+export function parseExactly<Shape>(column: unknown): Shape {
   let inString = false;
-  return JSON.parse(
-    json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+  return fromJson(
+    String(column).replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
       if (token === '"') inString = !inString;
       const isRounded = !inString && token !== '"' && digitsOf(token) !== digitsOf(String(Number(token)));
       return isRounded ? `"${token}"` : token;

@@ -32,7 +32,7 @@ export async function list(
   name: 'approvals' | 'receipts',
   columns: string,
   { machine, id, limit = 100 }: ListFilter,
-  more: Record<string, string | undefined>,
+  more: { id?: string; status?: string; runId?: string; after?: string },
 ): Promise<Row[]> {
   checkCount('limit', limit, 1, 1000);
   if (id !== undefined && !machine) throw new TypeError('An id needs its machine: pass { machine, id }.');

@@ -1,19 +1,27 @@
-import type { Machine } from 'statewall';
+import type { IdOf, Machine } from 'statewall';
 import type { Context } from '../client/context.js';
 import { limits } from '../client/limits.js';
 import { entityId } from './entity-id.js';
 import { jsonProblem } from './json.js';
-import { requestOf } from './request.js';
+import { type Request, requestOf } from './request.js';
 import { refuseScope } from './shared-function.js';
 
+export type Ids<M extends Machine> = IdOf<M> | readonly IdOf<M>[];
+
 /** The request of a quarantine, a release or a repair: which entities, by whom, and why. */
+export interface Override {
+  readonly ids: string[];
+  readonly actor: NonNullable<Request['actor']>;
+  readonly reason: string;
+}
+
 export function overrideOf(
   context: Context,
   task: string,
   machine: Machine,
   given: unknown,
   reason: unknown,
-): object {
+): Override {
   refuseScope(context, task);
   const ids: unknown[] = Array.isArray(given) ? given : [given];
   if (ids.length > limits.batchSize) {

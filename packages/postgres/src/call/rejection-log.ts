@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Rejection } from 'statewall';
 import type { ClientOptions, RejectedCall } from '../client/options.js';
 import { detached } from '../database/ambient-transaction.js';
 import type { Database } from '../database/database.js';
+import type { AnyRejection } from './results.js';
 
 const longestPause = 1000;
 const batchSize = 500;
@@ -24,7 +24,7 @@ export class RejectionLog {
     private readonly onRejection: ClientOptions['onRejection'],
   ) {}
 
-  report(rejection: Rejection, call: RejectedCall): void {
+  report(rejection: AnyRejection, call: RejectedCall): void {
     const { onRejection } = this;
     if (!onRejection) return;
     detached(async () => onRejection(rejection, call)).catch((error) =>

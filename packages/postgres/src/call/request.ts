@@ -1,13 +1,80 @@
-import type { Machine } from 'statewall';
+import type { Actor, Machine } from 'statewall';
 import { columnName } from '#codegen';
 import { bareActor } from '#core';
 import type { Context } from '../client/context.js';
 import { limits } from '../client/limits.js';
-import type { TransitionOptions } from '../client/options.js';
+import type { Scope, TransitionOptions } from '../client/options.js';
+import type { Decision } from '../features/approvals/approval.js';
+import type { InputTypes } from '../features/approvals/input-types.js';
 import { jsonProblem, storable } from './json.js';
 
-/** The `options` argument of the SQL functions. */
-export type Request = Readonly<Record<string, unknown>>;
+/** The `options` argument of the SQL functions. `require_known_options` has the same names, and raises for others. */
+export type Request = Readonly<FromCaller & FromInput & FromClient & FromToolOrApproval & FromLease>;
+
+/** The public options, and what the client and `with` have fixed. */
+interface FromCaller {
+  via?: TransitionOptions['via'];
+  /** Each must hold. Columns have their names in the database. */
+  scope?: Scope[];
+  settings?: TransitionOptions['settings'];
+  /** As Postgres writes it, such as `'5000ms'`. */
+  lockTimeout?: string;
+  /** Only its type, if the rest cannot be stored. */
+  actor?: Actor | Pick<Actor, 'type'>;
+  idempotencyKey?: string;
+  expectedVersion?: string;
+  lease?: string;
+  context?: TransitionOptions['context'];
+}
+
+/** What came of checking the arguments. The database reports a bad one, so that it is logged, and in its turn. */
+interface FromInput {
+  /** After zod's defaults and transforms. */
+  input?: Record<string, unknown>;
+  /** A default such as the time differs at each try, so these fields are no part of what a key stands for. */
+  defaulted?: string[];
+  /** Kept with a request for approval, to turn its JSON back into the input. */
+  inputTypes?: InputTypes;
+  /** Rejects as `invalid_input` for this reason, with `invalidFields` as `failed`. */
+  invalid?: string;
+  invalidFields?: string[];
+  /** Why no row can have the id, for the message of `not_found`. */
+  invalidId?: string;
+}
+
+/** How the client runs the call. */
+interface FromClient {
+  /** The event as this process defines it, and the names of its steps. The database compares them with its own. */
+  eventVersion?: string;
+  steps?: readonly string[];
+  /** Gives the verdict, and writes nothing. */
+  preview?: true;
+  /** Stops after the lock and the checks, so that the guards can run. */
+  pause?: true;
+  /** The no of a guard, a `write` or a tool, which the database logs and returns as a rejection. */
+  refusal?: { readonly reason: string; readonly failed: readonly string[] };
+  /** Returns a signed copy of a rejection, to log again if the caller's transaction rolls back. */
+  logCopy?: true;
+  /** Leaves the lock timeout in force until the transaction ends. */
+  keepLockTimeout?: true;
+}
+
+interface FromToolOrApproval {
+  /** Writes a tool call's receipt. */
+  receipt?: { readonly arguments: object };
+  /** The reviewer's decision that lets the call through. */
+  approval?: Decision;
+  /** For a wrapped tool, a digest of the call, which an approval is bound to. */
+  wrapped?: string;
+  /** The version from before the write of a wrapped tool's body, which is the one that a reviewer saw. */
+  bodyMet?: string;
+}
+
+/** For `change_lease`: who takes the lease, and for how long. */
+interface FromLease {
+  owner?: string;
+  milliseconds?: number;
+}
 
 export function requestOf(context: Context, machine: Machine, options: TransitionOptions = {}): Request {
   const { idempotencyKey, expectedVersion, lease, via } = options;
@@ -16,31 +83,29 @@ export function requestOf(context: Context, machine: Machine, options: Transitio
     if (value !== undefined && typeof value !== 'string')
       throw new TypeError(`${name} must be a string, not ${value}.`);
   }
-  const request: Record<string, unknown> = {
+  const request: FromCaller & FromInput = {
     via,
     scope: context.scopes.length > 0 ? context.scopes.map((scope) => scopeOf(machine, scope)) : undefined,
     settings: context.settings,
     lockTimeout: context.lockTimeout,
   };
-  const details = {
-    actor: context.actor && bareActor(context.actor),
-    idempotencyKey,
-    expectedVersion,
-    lease,
-    context: options.context,
-  };
-  for (const [name, value] of Object.entries(details)) {
+  const add = <Name extends keyof FromCaller>(name: Name, value: (typeof request)[Name]) => {
     const problem = value === undefined ? undefined : jsonProblem(value, limits.detailBytes);
     if (problem) request.invalid = `the ${name} ${problem}.`;
     else request[name] = value;
-  }
+  };
+  add('actor', context.actor && bareActor(context.actor));
+  add('idempotencyKey', idempotencyKey);
+  add('expectedVersion', expectedVersion);
+  add('lease', lease);
+  add('context', options.context);
   // The type alone decides `forbidden`, which is checked first.
   if (context.actor && !request.actor)
     request.actor = { type: storable(String(context.actor.type).slice(0, 100)) };
   return request;
 }
 
-function scopeOf(machine: Machine, scope: object): object {
+function scopeOf(machine: Machine, scope: Scope): Scope {
   return Object.fromEntries(
     Object.entries(scope).map(([name, value]) => [
       columnName(machine, name),

@@ -1,8 +1,9 @@
 import { createQueryId } from 'kysely';
-import type { Machine, Rejection, Success } from 'statewall';
+import type { Machine, Rejection, RowOf, StateOf, Success } from 'statewall';
 import { functionOf } from '#codegen';
 import type { Context } from '../client/context.js';
 import type { Row } from '../database/connection.js';
+import { fromJson } from './json.js';
 
 /**
  * What to select from a call of one of a machine's functions. The row comes as real columns, so the
@@ -17,28 +18,44 @@ export function resultColumnsFor(context: Context, machine: Machine): string {
     else called.result || jsonb_build_object('exposed', ${exposed}) end)::text as "statewall result", (called."row").*`;
 }
 
-export type Outcome = (Success & { readonly paused?: true; readonly exposed?: string }) | Rejection;
+/** A success as a machine's function writes it. Its row comes beside it, and `From` is null for a creation. */
+interface StoredSuccess<M extends Machine, From> extends Omit<Success<M>, 'from' | 'row'> {
+  readonly from: From;
+  /** The answer to `pause`: the row is locked and checked, and nothing is written yet. */
+  readonly paused?: true;
+  /** With `Context.exposing`. */
+  readonly exposed?: string;
+}
 
-export async function outcomeOf(
+export type Outcome<M extends Machine, From = StateOf<M>> =
+  (StoredSuccess<M, From> & { readonly row: RowOf<M> & Row }) | Rejection<M>;
+
+/** Any machine's. `Rejection` itself would not take a `Rejection<M>`, as the compiler finds it invariant in `M`. */
+export type AnyRejection = Readonly<Rejection>;
+
+export async function outcomeOf<M extends Machine, From = StateOf<M>>(
   context: Context,
-  machine: Machine,
+  machine: M,
   selected: Row | undefined,
-): Promise<Outcome> {
+): Promise<Outcome<M, From>> {
   const { 'statewall result': json, ...row } = selected ?? {};
-  const { logCopy, ok, ...result } = JSON.parse(json as string);
+  const { logCopy, ...result } = fromJson<(StoredSuccess<M, From> | Rejection<M>) & { logCopy?: unknown }>(
+    json,
+  );
   if (logCopy) context.rejections.keep(logCopy);
-  if (ok) {
-    const { changed, from, to, ...rest } = result;
+  // jsonb sorts its keys by length, so they are put back in the order that reads well.
+  if (result.ok) {
+    const { ok, changed, from, to, ...rest } = result;
     return { ok, changed, from, to, row: await rowOf(machine, row), ...rest };
   }
-  const { code, message, state, allowed, failed, ...rest } = result;
+  const { ok, code, message, state, allowed, failed, ...rest } = result;
   return { ok, code, message, state, allowed, failed, ...rest };
 }
 
 /** Only the row passes through the plugins: CamelCasePlugin would also rename the keys of a result. */
-export async function rowOf(machine: Machine, row: Row): Promise<Row> {
+export async function rowOf<M extends Machine>(machine: M, row: Row): Promise<RowOf<M> & Row> {
   let result = { rows: [row] };
   for (const plugin of machine.plugins)
     result = await plugin.transformResult({ result, queryId: createQueryId() });
-  return result.rows[0] as Row;
+  return result.rows[0] as RowOf<M> & Row;
 }

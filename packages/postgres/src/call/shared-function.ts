@@ -1,24 +1,23 @@
 import type { Machine } from 'statewall';
 import { type Context, executorOf } from '../client/context.js';
 import { ifInstalled, throwMismatch } from './installed.js';
-import { toJson } from './json.js';
+import { fromJson, toJson } from './json.js';
 
-/** Calls a shared function of the shape `name(machine text, request jsonb) returns jsonb`. */
-export async function callShared<Result>(
-  context: Context,
-  access: 'read' | 'write',
-  name: string,
-  machine: Machine,
-  request: object,
-): Promise<Result> {
-  const executor = executorOf(context);
-  const call = () =>
-    executor[access](`select ${context.schema}.${name}($1::text, $2::text::jsonb)::text as result`, [
-      machine.name,
-      toJson({ settings: context.settings, ...request }),
-    ]);
-  const [row] = await ifInstalled(context, executor, machine, call, throwMismatch);
-  return JSON.parse(row?.result as string);
+/**
+ * Declares a SQL function of the shape `name(machine text, request jsonb) returns jsonb`, with the JSON that it
+ * takes and gives. The client's `settings` are added to each request.
+ */
+export function sharedFunction<Request extends object, Result>(access: 'read' | 'write', name: string) {
+  return async (context: Context, machine: Machine, request: Request): Promise<Result> => {
+    const executor = executorOf(context);
+    const call = () =>
+      executor[access](`select ${context.schema}.${name}($1::text, $2::text::jsonb)::text as result`, [
+        machine.name,
+        toJson({ settings: context.settings, ...request }),
+      ]);
+    const [row] = await ifInstalled(context, executor, machine, call, throwMismatch);
+    return fromJson(row?.result);
+  };
 }
 
 /** For work on a whole table, where a scope that was quietly ignored would leak other tenants' rows. */

@@ -1,4 +1,4 @@
-import type { GuardContext, UntypedDB } from 'statewall';
+import type { GuardContext, Machine, UntypedDB } from 'statewall';
 import { functionOf } from '#codegen';
 import { asStep } from '#core';
 import { ambientTransaction, withAmbientTransaction } from '../database/ambient-transaction.js';
@@ -23,11 +23,11 @@ class StepRejection extends Error {
 }
 
 /** A transition with guards or a `write`: lock and check, run the guards, apply, write. */
-export async function runWithSteps(
+export async function runWithSteps<M extends Machine>(
   connection: Connection,
-  call: TransitionCall,
+  call: TransitionCall<M>,
   id: string | null,
-): Promise<Outcome> {
+): Promise<Outcome<M>> {
   const { context, machine, event, request } = call;
   const send = async (extra: Request) => {
     const { rows } = await connection.query(call.statement, [
@@ -46,12 +46,12 @@ export async function runWithSteps(
     withAmbientTransaction(connection, names, async (stepConnection) => {
       const db = kyselyOver(stepConnection, machine.plugins);
       names.add(db);
-      const step = { db, row: locked.row as Row, input: request.input as Row, actor: context.actor };
+      const step = { db, row: locked.row, input: request.input ?? {}, actor: context.actor };
       await runGuards(call, step);
       const applied = await send({});
       if (request.preview) await undo();
       if (!applied.ok || !event.write || request.preview) return applied;
-      await runWrite(call, step, applied.row as Row);
+      await runWrite(call, step, applied.row);
       return { ...applied, ...(await readAgain(connection, call, id)) };
     });
   try {
@@ -92,7 +92,11 @@ async function runWrite({ event }: TransitionCall, step: StepContext, row: Row):
 }
 
 // `write` may have changed the row, and with it the version.
-async function readAgain(connection: Connection, call: TransitionCall, id: string | null) {
+async function readAgain<M extends Machine>(
+  connection: Connection,
+  call: TransitionCall<M>,
+  id: string | null,
+) {
   const { context, machine, request } = call;
   const { rows } = await connection.query(
     `select ${resultColumnsFor(context, machine)} from (

@@ -9,9 +9,9 @@ import { type Request, requestOf } from './request.js';
 import { resultColumnsFor } from './results.js';
 
 /** An event with its options, ready to be sent for any id. */
-export interface TransitionCall {
+export interface TransitionCall<M extends Machine = Machine> {
   readonly context: Context;
-  readonly machine: Machine;
+  readonly machine: M;
   readonly event: MachineEvent;
   readonly request: Request;
   /** Whether it has guards or a `write`, and so needs a transaction. */
@@ -19,14 +19,20 @@ export interface TransitionCall {
   readonly statement: string;
 }
 
-export async function prepareCall(
+/** What Statewall's own callers add to the public options. It overrides them, even with undefined. */
+export interface Extra extends Request {
+  /** An approved request brings its input as zod left it, and a transform must not run twice. */
+  readonly parsedInput?: Request['input'];
+}
+
+export async function prepareCall<M extends Machine>(
   context: Context,
   executor: Executor,
-  machine: Machine,
+  machine: M,
   eventName: string,
   options: TransitionOptions | undefined,
-  { parsedInput, ...extra }: Request = {},
-): Promise<TransitionCall> {
+  { parsedInput, ...extra }: Extra = {},
+): Promise<TransitionCall<M>> {
   const spec = context.specOf(machine);
   const index = machine.events.findIndex(({ name }) => name === eventName);
   const [event, eventSpec] = [machine.events[index], spec.events[index]];
@@ -36,9 +42,8 @@ export async function prepareCall(
       `The machine "${machine.name}" has no event "${eventName}". Its events are: ${names}.`,
     );
   }
-  // An approved request brings its input as zod left it, and a transform must not run twice.
   const parsed = parsedInput ? { input: parsedInput } : await parseInput(event, options?.input);
-  const ofEvent = {
+  const ofEvent: Request = {
     inputTypes: event.approval && inputTypes(parsed.input),
     eventVersion: eventSpec.version,
     steps: eventSpec.steps,

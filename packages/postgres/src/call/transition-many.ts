@@ -1,8 +1,8 @@
-import type { Machine, TransitionResult } from 'statewall';
+import type { EventOf, IdOf, Machine, TransitionResult } from 'statewall';
 import { functionOf, inLockOrder } from '#codegen';
 import { type Context, executorOf, narrow } from '../client/context.js';
 import { limits } from '../client/limits.js';
-import type { TransitionOptions } from '../client/options.js';
+import type { BatchOptions } from '../client/options.js';
 import { inSavepoint } from '../database/savepoint.js';
 import { traced } from '../features/signals/traced.js';
 import { entityId } from './entity-id.js';
@@ -12,13 +12,13 @@ import { outcomeOf, resultColumns } from './results.js';
 import { runWithSteps } from './steps.js';
 import { prepareCall } from './transition-call.js';
 
-export async function transitionMany(
+export async function transitionMany<M extends Machine>(
   outer: Context,
-  machine: Machine,
-  ids: readonly unknown[],
-  event: string,
-  options?: TransitionOptions,
-): Promise<TransitionResult[]> {
+  machine: M,
+  ids: readonly IdOf<M>[],
+  event: EventOf<M>,
+  options?: BatchOptions,
+): Promise<TransitionResult<M>[]> {
   if (!Array.isArray(ids)) throw new TypeError('ids must be a list.');
   if (ids.length > limits.batchSize) {
     throw new RangeError(
@@ -42,7 +42,7 @@ export async function transitionMany(
   const inTransaction = () =>
     executor.transaction((connection) =>
       inSavepoint(connection, async () => {
-        const results: TransitionResult[] = [];
+        const results: TransitionResult<M>[] = [];
         const { rows } = await connection.query(inLockOrder(spec, '$1::text::jsonb'), [texts]);
         for (const { id, place } of rows) {
           results[Number(place) - 1] = await runWithSteps(connection, call, id as string | null);

@@ -1,24 +1,22 @@
-import type { Machine, TransitionResult } from 'statewall';
+import type { EventOf, IdOf, Machine } from 'statewall';
 import { type Context, executorOf, narrow } from '../client/context.js';
 import type { TransitionOptions } from '../client/options.js';
 import { outcomeAttributes, traced } from '../features/signals/traced.js';
 import { entityId } from './entity-id.js';
 import { ifInstalled } from './installed.js';
 import { toJson } from './json.js';
-import type { Request } from './request.js';
-import { outcomeOf } from './results.js';
+import { type Outcome, outcomeOf } from './results.js';
 import { runWithSteps } from './steps.js';
-import { prepareCall } from './transition-call.js';
+import { type Extra, prepareCall } from './transition-call.js';
 
-/** `extra` is for options of the SQL function that the public client does not offer. */
-export async function transition(
+export async function transition<M extends Machine>(
   outer: Context,
-  machine: Machine,
-  id: unknown,
-  event: string,
+  machine: M,
+  id: IdOf<M>,
+  event: EventOf<M>,
   options?: TransitionOptions,
-  extra: Request = {},
-): Promise<TransitionResult> {
+  extra: Extra = {},
+): Promise<Outcome<M>> {
   const context = narrow(outer, options);
   const executor = executorOf(context);
   const { text, problem } = entityId(context, machine, id);

@@ -11,41 +11,22 @@ import type {
   TransitionResult,
   ValuesOf,
 } from 'statewall';
-import { checkOptions } from '#core';
-import { create } from '../call/create.js';
-import { type InspectOptions, inspect } from '../call/inspect.js';
-import { transition } from '../call/transition.js';
-import { transitionMany } from '../call/transition-many.js';
+import type { InspectOptions } from '../call/inspect.js';
 import type { Approval, DecisionResult } from '../features/approvals/approval.js';
-import { type DecisionOptions, decide } from '../features/approvals/decide.js';
-import { type ApprovalFilter, findApproval, listApprovals } from '../features/approvals/list.js';
-import { history } from '../features/history/history.js';
-import { type ImportOptions, importRows } from '../features/import-rows.js';
-import {
-  type AcquireLeaseOptions,
-  acquireLease,
-  type LeaseResult,
-  type ReleaseLeaseOptions,
-  type RenewLeaseOptions,
-  releaseLease,
-  renewLease,
+import type { DecisionOptions } from '../features/approvals/decide.js';
+import type { ApprovalFilter } from '../features/approvals/list.js';
+import type { ImportOptions } from '../features/import-rows.js';
+import type {
+  AcquireLeaseOptions,
+  LeaseResult,
+  ReleaseLeaseOptions,
+  RenewLeaseOptions,
 } from '../features/leases.js';
-import { type Receipt, type ReceiptFilter, receipts } from '../features/tools/receipts.js';
-import { type ToolCalls, toolCalls } from '../features/tools/tool-calls.js';
-import { type Views, viewsOver } from '../features/views/views.js';
-import { type Context, createContext, narrow } from './context.js';
-import { type Operations, operationsOver } from './operations.js';
-import {
-  batchOptions,
-  type CallOptions,
-  type ClientOptions,
-  callOptions,
-  type OptionsArgument,
-  type TransitionOptions,
-  transitionOptions,
-  type WriteOptions,
-} from './options.js';
-import { RejectionError } from './rejection-error.js';
+import type { Receipt, ReceiptFilter } from '../features/tools/receipts.js';
+import type { ToolCalls } from '../features/tools/tool-calls.js';
+import type { Views } from '../features/views/views.js';
+import type { Operations } from './operations.js';
+import type { CallOptions, OptionsArgument, WriteOptions } from './options.js';
 
 export interface Client extends Operations {
   readonly machines: readonly Machine[];
@@ -152,55 +133,4 @@ export interface Client extends Operations {
 
   /** Waits until rejections from rolled-back transactions are logged. Call it before closing the pool. */
   flush(): Promise<void>;
-}
-
-export function createClient(options: ClientOptions): Client {
-  checkOptions(options, ['db', 'machines', 'schema', 'lockTimeout', 'retries', 'onRejection']);
-  return clientOver(createContext(options));
-}
-
-type TransitionArguments = [machine: Machine, id: unknown, event: string, options?: TransitionOptions];
-type BatchOptions = Omit<TransitionOptions, 'expectedVersion' | 'lease'>;
-
-// The types of a machine exist only for the caller, so the calls below are written without them.
-function clientOver(context: Context): Client {
-  const send = async ([machine, id, event, options]: TransitionArguments, extra?: { preview: true }) => {
-    checkOptions(options, transitionOptions);
-    return transition(context, machine, id, event, options, extra);
-  };
-  const client: { [Name in keyof Client]: unknown } = {
-    machines: context.machines,
-    with(options: CallOptions) {
-      checkOptions(options, callOptions);
-      return clientOver(narrow(context, options));
-    },
-    transition: (...given: TransitionArguments) => send(given),
-    async transitionOrThrow(...given: TransitionArguments) {
-      const result = await send(given);
-      if (!result.ok) throw new RejectionError(result);
-      return result;
-    },
-    async transitionMany(machine: Machine, ids: unknown[], event: string, options?: BatchOptions) {
-      checkOptions(options, batchOptions);
-      return transitionMany(context, machine, ids, event, options);
-    },
-    preview: (...given: TransitionArguments) => send(given, { preview: true }),
-    create: create.bind(undefined, context),
-    importRows: importRows.bind(undefined, context),
-    inspect: inspect.bind(undefined, context),
-    history: history.bind(undefined, context),
-    acquireLease: acquireLease.bind(undefined, context),
-    renewLease: renewLease.bind(undefined, context),
-    releaseLease: releaseLease.bind(undefined, context),
-    ...operationsOver(context),
-    approvals: listApprovals.bind(undefined, context),
-    approval: findApproval.bind(undefined, context),
-    approve: decide.bind(undefined, context, 'approved'),
-    deny: decide.bind(undefined, context, 'denied'),
-    receipts: receipts.bind(undefined, context),
-    '~tools': toolCalls(context),
-    '~views': viewsOver(context),
-    flush: () => context.rejections.flush(),
-  };
-  return client as Client;
 }

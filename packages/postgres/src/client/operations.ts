@@ -1,24 +1,14 @@
 import type { RawBuilder, SqlBool } from 'kysely';
 import type { IdOf, Machine } from 'statewall';
-import { type AuditPage, type AuditQuery, audit } from '../features/history/audit.js';
-import { logRefusals, type WatchedPool } from '../features/history/log-refusals.js';
-import { type ReplayOptions, type ReplayResult, replay } from '../features/history/replay.js';
-import { stateAt } from '../features/history/state-at.js';
-import {
-  changeQuarantine,
-  notQuarantined,
-  type QuarantinedEntity,
-  type QuarantineFilter,
-  type QuarantineOptions,
-  quarantined,
-} from '../features/quarantine.js';
-import { type RepairOptions, type RepairResult, repair } from '../features/repair.js';
-import { type ScanOptions, type ScanResult, scan } from '../features/scan/scan.js';
-import { type Signals, stats } from '../features/signals/stats.js';
-import type { Context } from './context.js';
+import type { Ids } from '../call/override.js';
+import type { AuditPage, AuditQuery } from '../features/history/audit.js';
+import type { WatchedPool } from '../features/history/log-refusals.js';
+import type { ReplayOptions, ReplayResult } from '../features/history/replay.js';
+import type { QuarantinedEntity, QuarantineFilter, QuarantineOptions } from '../features/quarantine.js';
+import type { RepairOptions, RepairResult } from '../features/repair.js';
+import type { ScanOptions, ScanResult } from '../features/scan/scan.js';
+import type { Signals } from '../features/signals/stats.js';
 import type { CallOptions } from './options.js';
-
-type Ids<M extends Machine> = IdOf<M> | readonly IdOf<M>[];
 
 /** The part of the client that finds, explains and repairs what went wrong. */
 export interface Operations {
@@ -59,20 +49,4 @@ export interface Operations {
 
   /** The signals of each of the client's machines, by its name. */
   stats(): Promise<Record<string, Signals>>;
-}
-
-export function operationsOver(context: Context): { [Name in keyof Operations]: unknown } {
-  return {
-    scan: scan.bind(undefined, context),
-    quarantine: changeQuarantine.bind(undefined, context, 'quarantine'),
-    release: changeQuarantine.bind(undefined, context, 'release'),
-    quarantined: quarantined.bind(undefined, context),
-    notQuarantined: notQuarantined.bind(undefined, context),
-    repair: repair.bind(undefined, context),
-    audit: audit.bind(undefined, context),
-    stateAt: stateAt.bind(undefined, context),
-    replay: replay.bind(undefined, context),
-    logRefusals: logRefusals.bind(undefined, context),
-    stats: stats.bind(undefined, context),
-  };
 }

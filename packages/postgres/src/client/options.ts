@@ -58,12 +58,23 @@ export interface TransitionOptions<Input = unknown> extends WriteOptions {
   readonly via?: 'call' | 'tool' | 'timer';
 }
 
-// The names of the options above, for `checkOptions`.
+export type BatchOptions = Omit<TransitionOptions, 'expectedVersion' | 'lease'>;
+
+// `checkOptions` does not compile with a list that lacks a name, and `satisfies` not with one that has too many.
+type Names<Options> = readonly (keyof Options)[];
 export const unscopedOptions = ['actor', 'tx', 'settings'] as const;
-export const callOptions = [...unscopedOptions, 'scope'] as const;
-export const writeOptions = [...callOptions, 'idempotencyKey', 'context'] as const;
-export const batchOptions = [...writeOptions, 'input', 'via'] as const;
-export const transitionOptions = [...batchOptions, 'expectedVersion', 'lease'] as const;
+export const callOptions = [...unscopedOptions, 'scope'] as const satisfies Names<CallOptions>;
+export const writeOptions = [
+  ...callOptions,
+  'idempotencyKey',
+  'context',
+] as const satisfies Names<WriteOptions>;
+export const batchOptions = [...writeOptions, 'input', 'via'] as const satisfies Names<BatchOptions>;
+export const transitionOptions = [
+  ...batchOptions,
+  'expectedVersion',
+  'lease',
+] as const satisfies Names<TransitionOptions>;
 
 /** The options, which are required if the event's input has a required field. */
 export type OptionsArgument<M extends Machine, Event extends EventOf<M>, Without extends string = never> =

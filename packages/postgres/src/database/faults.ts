@@ -25,11 +25,15 @@ export function databaseError(error: unknown): DatabaseError | undefined {
   const chain = new Set([error]);
   for (const link of chain) {
     if (typeof link !== 'object' || link === null) continue;
-    if ('severity' in link && 'code' in link) return link as unknown as DatabaseError;
+    if (isFromPostgres(link)) return link;
     const { cause, meta } = link as { cause?: unknown; meta?: { driverAdapterError?: unknown } };
     chain.add(cause).add(meta?.driverAdapterError);
   }
   return undefined;
+}
+
+function isFromPostgres(error: object): error is DatabaseError {
+  return 'severity' in error && 'code' in error;
 }
 
 /** Any other error from Postgres proves that the transaction was rolled back. */

@@ -1,4 +1,4 @@
-import type { Machine } from 'statewall';
+import type { Machine, RowOf, ValuesOf } from 'statewall';
 import { tableSql } from '#codegen';
 import { checkOptions } from '#core';
 import { ifInstalled, throwMismatch } from '../call/installed.js';
@@ -13,12 +13,12 @@ import { unscopedOptions, type WriteOptions } from '../client/options.js';
 
 export type ImportOptions = Omit<WriteOptions, 'idempotencyKey' | 'scope'>;
 
-export async function importRows(
+export async function importRows<M extends Machine>(
   outer: Context,
-  machine: Machine,
-  rows: readonly object[],
+  machine: M,
+  rows: readonly ValuesOf<M>[],
   options?: ImportOptions,
-): Promise<object[]> {
+): Promise<RowOf<M>[]> {
   checkOptions(options, [...unscopedOptions, 'context']);
   if (!Array.isArray(rows)) throw new TypeError('rows must be a list.');
   if (rows.length > limits.batchSize) {

@@ -1,9 +1,9 @@
-import type { Duration, Machine, Rejection } from 'statewall';
+import type { Duration, IdOf, Machine, Rejection } from 'statewall';
 import { checkOptions, milliseconds } from '#core';
 import { entityId } from '../call/entity-id.js';
 import { ifInstalled } from '../call/installed.js';
-import { isStorable, toJson } from '../call/json.js';
-import { requestOf } from '../call/request.js';
+import { fromJson, isStorable, toJson } from '../call/json.js';
+import { type Request, requestOf } from '../call/request.js';
 import { type Context, executorOf, narrow } from '../client/context.js';
 import { type CallOptions, callOptions } from '../client/options.js';
 
@@ -35,12 +35,12 @@ export interface RenewLeaseOptions extends ReleaseLeaseOptions {
 // A lease may be passed back whole.
 const heldOptions = [...callOptions, 'token', 'ok', 'owner', 'expiresAt'] as const;
 
-export async function acquireLease(
+export async function acquireLease<M extends Machine>(
   context: Context,
-  machine: Machine,
-  id: unknown,
+  machine: M,
+  id: IdOf<M>,
   options: AcquireLeaseOptions,
-) {
+): Promise<LeaseResult<M>> {
   checkOptions(options, [...callOptions, 'owner', 'duration']);
   const { owner, duration } = options;
   return changeLease(narrow(context, options), machine, id, 'acquire', {
@@ -49,12 +49,12 @@ export async function acquireLease(
   });
 }
 
-export async function renewLease(
+export async function renewLease<M extends Machine>(
   context: Context,
-  machine: Machine,
-  id: unknown,
+  machine: M,
+  id: IdOf<M>,
   options: RenewLeaseOptions,
-) {
+): Promise<LeaseResult<M>> {
   checkOptions(options, [...heldOptions, 'duration']);
   return changeLease(narrow(context, options), machine, id, 'renew', {
     token: options.token,
@@ -62,33 +62,34 @@ export async function renewLease(
   });
 }
 
-export async function releaseLease(
+export async function releaseLease<M extends Machine>(
   context: Context,
-  machine: Machine,
-  id: unknown,
+  machine: M,
+  id: IdOf<M>,
   options: ReleaseLeaseOptions,
-) {
+): Promise<{ readonly ok: true } | Rejection<M>> {
   checkOptions(options, heldOptions);
   return changeLease(narrow(context, options), machine, id, 'release', { token: options.token });
 }
 
-async function changeLease(
+async function changeLease<M extends Machine>(
   context: Context,
-  machine: Machine,
-  id: unknown,
+  machine: M,
+  id: IdOf<M>,
   action: 'acquire' | 'renew' | 'release',
-  { token, ...terms }: { token?: string; owner?: string; milliseconds?: number },
-): Promise<LeaseResult> {
+  { token, ...terms }: { token?: string } & Pick<Request, 'owner' | 'milliseconds'>,
+): Promise<LeaseResult<M>> {
   const executor = executorOf(context);
   const { text, problem } = entityId(context, machine, id);
-  const request = { ...requestOf(context, machine, { lease: token }), ...terms, invalidId: problem };
-  const change = async (): Promise<LeaseResult> => {
+  const request: Request = { ...requestOf(context, machine, { lease: token }), ...terms, invalidId: problem };
+  const change = async (): Promise<LeaseResult<M>> => {
     const [selected] = await executor.write(
       `select ${context.schema}.change_lease($1::text, $2::text, $3::text, $4::text::jsonb)::text as result`,
       [machine.name, text, action, toJson(request)],
     );
-    const { expiresAt, ...result } = JSON.parse(selected?.result as string);
-    return expiresAt ? { ...result, expiresAt: new Date(expiresAt) } : result;
+    const result = fromJson<LeaseResult<M>>(selected?.result);
+    // The time arrives as text, and a release has none.
+    return 'expiresAt' in result ? { ...result, expiresAt: new Date(result.expiresAt) } : result;
   };
   return ifInstalled(context, executor, machine, change, (mismatch) => mismatch);
 }

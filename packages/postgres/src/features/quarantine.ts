@@ -2,9 +2,9 @@ import { type RawBuilder, type SqlBool, sql } from 'kysely';
 import type { IdOf, Machine } from 'statewall';
 import { aliasSql, columnName, identifier, idSql } from '#codegen';
 import { checkCount, checkOptions } from '#core';
-import { exactId, overrideOf } from '../call/override.js';
+import { exactId, type Ids, type Override, overrideOf } from '../call/override.js';
 import { requestOf } from '../call/request.js';
-import { callShared, refuseScope } from '../call/shared-function.js';
+import { refuseScope, sharedFunction } from '../call/shared-function.js';
 import { storedId } from '../call/stored-id.js';
 import { type Context, narrow } from '../client/context.js';
 import { limits } from '../client/limits.js';
@@ -28,19 +28,28 @@ export interface QuarantineFilter<M extends Machine = Machine> extends Omit<Call
   readonly after?: IdOf<M>;
 }
 
+type QuarantineRequest =
+  (Override & { kind: 'quarantine' | 'release' }) | (Omit<Override, 'reason'> & { ifViolating: true });
+
+const setQuarantine = sharedFunction<QuarantineRequest, string[]>('write', 'privileged_quarantine');
+const listQuarantined = sharedFunction<
+  { limit: number; after?: string },
+  { entity_id: string; reason: string; quarantined_at: string }[]
+>('read', 'list_quarantined');
+
 const scanActor = { type: 'system', id: 'scan' };
 
-export async function changeQuarantine(
+export async function changeQuarantine<M extends Machine>(
   outer: Context,
   kind: 'quarantine' | 'release',
-  machine: Machine,
-  ids: unknown,
+  machine: M,
+  ids: Ids<M>,
   options?: QuarantineOptions,
-): Promise<unknown[]> {
+): Promise<IdOf<M>[]> {
   checkOptions(options, [...unscopedOptions, 'reason']);
   const context = narrow(outer, options);
-  const request = { kind, ...overrideOf(context, kind, machine, ids, options?.reason) };
-  const changed = await callShared<string[]>(context, 'write', 'privileged_quarantine', machine, request);
+  const override = overrideOf(context, kind, machine, ids, options?.reason);
+  const changed = await setQuarantine(context, machine, { kind, ...override });
   return changed.map((id) => storedId(machine, id));
 }
 
@@ -50,31 +59,28 @@ export async function quarantineViolators(
   machine: Machine,
   found: readonly { id: string }[],
 ): Promise<number> {
-  const request = {
+  const changed = await setQuarantine(context, machine, {
     ifViolating: true,
     ids: found.map(({ id }) => id),
     actor: requestOf(context, machine).actor ?? scanActor,
-  };
-  return (await callShared<string[]>(context, 'write', 'privileged_quarantine', machine, request)).length;
+  });
+  return changed.length;
 }
 
-export async function quarantined(
+export async function quarantined<M extends Machine>(
   outer: Context,
-  machine: Machine,
-  filter: QuarantineFilter = {},
-): Promise<QuarantinedEntity[]> {
+  machine: M,
+  filter: QuarantineFilter<M> = {},
+): Promise<QuarantinedEntity<M>[]> {
   checkOptions(filter, [...unscopedOptions, 'limit', 'after']);
   const context = narrow(outer, filter);
   const { limit = 1000, after } = filter;
   refuseScope(context, 'list the quarantine');
   checkCount('limit', limit, 1, limits.batchSize);
-  const page = await callShared<Record<'entity_id' | 'reason' | 'quarantined_at', string>[]>(
-    context,
-    'read',
-    'list_quarantined',
-    machine,
-    { limit, after: after === undefined ? undefined : exactId(context, machine, after) },
-  );
+  const page = await listQuarantined(context, machine, {
+    limit,
+    after: after === undefined ? undefined : exactId(context, machine, after),
+  });
   return page.map((row) => ({
     id: storedId(machine, row.entity_id),
     reason: row.reason,

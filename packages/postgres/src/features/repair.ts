@@ -1,8 +1,8 @@
 import type { IdOf, Machine, StateOf, ValuesOf } from 'statewall';
 import { checkOptions } from '#core';
 import { jsonProblem } from '../call/json.js';
-import { overrideOf } from '../call/override.js';
-import { callShared } from '../call/shared-function.js';
+import { type Ids, type Override, overrideOf } from '../call/override.js';
+import { sharedFunction } from '../call/shared-function.js';
 import { storedId } from '../call/stored-id.js';
 import { rowValues } from '../call/values.js';
 import { type Context, narrow } from '../client/context.js';
@@ -48,40 +48,40 @@ export interface RepairResult<M extends Machine = Machine> {
   readonly confirmation?: string;
 }
 
-interface StoredResult extends Omit<RepairResult, 'confirmation'> {
+interface RepairRequest
+  extends Override,
+    Pick<RepairOptions, 'to' | 'restore' | 'set' | 'release' | 'confirm'> {}
+
+interface StoredResult extends Pick<RepairResult, 'status'> {
+  readonly changes: (RepairChange & { readonly id: string })[];
   readonly confirmation: string | null;
 }
 
-export async function repair(
+const runRepair = sharedFunction<RepairRequest, StoredResult>('write', 'privileged_repair');
+
+export async function repair<M extends Machine>(
   outer: Context,
-  machine: Machine,
-  ids: unknown,
-  options: Partial<RepairOptions> = {},
-): Promise<RepairResult> {
+  machine: M,
+  ids: Ids<M>,
+  options: Partial<RepairOptions<M>> = {},
+): Promise<RepairResult<M>> {
   checkOptions(options, [...unscopedOptions, 'reason', 'to', 'restore', 'set', 'release', 'confirm']);
   const context = narrow(outer, options);
   const { to, restore, release, confirm, reason } = options;
   const set = rowValues(machine, options.set ?? {});
   const problem = jsonProblem(set, limits.inputBytes);
   if (problem) throw new TypeError(`Cannot repair: set ${problem}.`);
-  const request = {
+  const { status, changes, confirmation } = await runRepair(context, machine, {
     ...overrideOf(context, 'repair', machine, ids, reason),
     to,
     restore,
     set,
     release,
     confirm,
-  };
-  const { status, changes, confirmation } = await callShared<StoredResult>(
-    context,
-    'write',
-    'privileged_repair',
-    machine,
-    request,
-  );
+  });
   return {
     status,
-    changes: changes.map((change) => ({ ...change, id: storedId(machine, change.id as string) })),
+    changes: changes.map((change) => ({ ...change, id: storedId(machine, change.id) })),
     confirmation: confirmation ?? undefined,
   };
 }

@@ -1,4 +1,5 @@
 import type { Message, MessageHandler } from 'statewall';
+import { fromJson } from '../call/json.js';
 import type { Context } from '../client/context.js';
 import type { Connection } from '../database/connection.js';
 import { handOver } from './hand-over.js';
@@ -77,7 +78,7 @@ async function takeMessages(connection: Connection, { schema }: Context, setting
   );
   // A constraint that waited for the commit would fail the whole batch, and name no message.
   if (rows.length > 0) await connection.query('set constraints all immediate');
-  return rows.map(({ message }): Message => JSON.parse(message as string));
+  return rows.map(({ message }) => fromJson<Message>(message));
 }
 
 async function deliver(connection: Connection, settings: Relay, messages: Message[], signal?: AbortSignal) {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Machine, ScanSchedule } from 'statewall';
 import { milliseconds } from '#core';
-import { callShared } from '../call/shared-function.js';
+import { sharedFunction } from '../call/shared-function.js';
 import type { Context } from '../client/context.js';
 import type { DatabaseHandle } from '../database/database.js';
 import { type ScanOptions, scan } from '../features/scan/scan.js';
@@ -9,6 +9,9 @@ import type { Task } from './repeat.js';
 
 const longestPause = milliseconds('1m');
 const heartbeat = milliseconds('15s');
+
+const holdTurn = sharedFunction<{ holder: string; every: number }, boolean>('write', 'hold_scan_turn');
+const endTurn = sharedFunction<{ holder: string; interrupted: boolean }, unknown>('write', 'end_scan_turn');
 
 /** One task for all machines, so that a worker runs one scan at a time. */
 export function scanTasks(context: Context, schedule: ScanSchedule = {}): Task[] {
@@ -36,7 +39,7 @@ async function scanIfDue(
   stopping: AbortSignal,
 ): Promise<void> {
   const holder = randomUUID();
-  const hold = () => callShared<boolean>(context, 'write', 'hold_scan_turn', machine, { holder, every });
+  const hold = () => holdTurn(context, machine, { holder, every });
   if (!(await hold())) return;
 
   const interruption = new AbortController();
@@ -54,6 +57,6 @@ async function scanIfDue(
   } finally {
     clearInterval(renewal);
     stopping.removeEventListener('abort', interrupt);
-    await callShared(context, 'write', 'end_scan_turn', machine, { holder, interrupted: signal.aborted });
+    await endTurn(context, machine, { holder, interrupted: signal.aborted });
   }
 }

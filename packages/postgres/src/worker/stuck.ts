@@ -1,5 +1,6 @@
 import type { Message } from 'statewall';
 import { checkCount, checkOptions } from '#core';
+import { fromJson, type Stored } from '../call/json.js';
 import { type Context, executorOf } from '../client/context.js';
 
 interface Failing {
@@ -35,33 +36,34 @@ export async function stuck(context: Context, options: { limit?: number } = {}):
   const { limit = 100 } = options;
   checkCount('limit', limit);
   const { schema } = context;
-  const list = async (details: string, source: string, order: string) => {
+  const list = async <Item>(details: string, source: string, order: string) => {
     const rows = await executorOf(context).read(
       `select total, json_build_object(${details},
          'failures', (item).failures, 'lastError', (item).last_error, 'retryAt', (item).retry_at)::text as item
        from (select item, count(*) over () as total from ${source} order by ${order} limit $1::bigint) listed`,
       [limit],
     );
-    const items = rows.map(({ item }) => {
-      const { retryAt, dueAt, ...rest } = JSON.parse(item as string);
-      return { ...rest, ...(dueAt && { dueAt: new Date(dueAt) }), retryAt: new Date(retryAt) };
-    });
+    const items = rows.map(({ item }) => fromJson<Stored<Item>>(item));
     return { items, total: Number(rows[0]?.total ?? 0) };
   };
-  const messages = await list(
+  const messages = await list<StuckMessage>(
     `'message', ${schema}.envelope(item), 'waiting', (select count(*) - 1 from ${schema}.outbox o
        where o.delivered_at is null and o.machine = (item).machine and o.entity_id = (item).entity_id)`,
     `${schema}.outbox item where ${isStuck}`,
     'seq',
   );
-  const timers = await list(
+  const timers = await list<StuckTimer>(
     `'machine', (item).machine, 'entityId', (item).entity_id, 'event', (item).event, 'dueAt', (item).due_at`,
     `${schema}.timers item where due_at is not null and failures > 0`,
     'due_at',
   );
   return {
-    messages: messages.items,
-    timers: timers.items,
+    messages: messages.items.map((item) => ({ ...item, retryAt: new Date(item.retryAt) })),
+    timers: timers.items.map(({ dueAt, retryAt, ...rest }) => ({
+      ...rest,
+      dueAt: new Date(dueAt),
+      retryAt: new Date(retryAt),
+    })),
     total: { messages: messages.total, timers: timers.total },
   };
 }
@@ -91,7 +93,7 @@ export async function discard(context: Context, id: string): Promise<Message | u
     `delete from ${schema}.outbox item where ${hasId(schema)} returning ${schema}.envelope(item)::text as message`,
     [id],
   );
-  return row && JSON.parse(row.message as string);
+  return row && fromJson<Message>(row.message);
 }
 
 function hasId(schema: string): string {

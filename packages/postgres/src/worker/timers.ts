@@ -1,5 +1,6 @@
 import type { Machine, RejectionCode } from 'statewall';
 import { timerActor } from '#core';
+import { fromJson } from '../call/json.js';
 import { storedId } from '../call/stored-id.js';
 import { transition } from '../call/transition.js';
 import { type Context, executorOf } from '../client/context.js';
@@ -104,7 +105,7 @@ async function takeTimer(connection: Connection, { schema }: Context, { fireable
     `select ${schema}.claim_timer($1::text::jsonb, $2::text::timestamptz, $3::text::timestamptz)::text as claimed`,
     [fireable, since, until],
   );
-  return JSON.parse(rows[0]?.claimed as string) as { turn: string; timer: Timer | null } | null;
+  return fromJson<{ turn: string; timer: Timer | null } | null>(rows[0]?.claimed);
 }
 
 function fire(context: Context, { machine: name, entity_id, event, after }: Timer) {

@@ -37,6 +37,13 @@ export interface Approval {
   readonly reason: string | null;
 }
 
+/** What history keeps of a decision, as `context.approval`. */
+export interface Decision {
+  readonly id: string;
+  readonly by: Actor;
+  readonly reason?: string;
+}
+
 export interface Decided {
   readonly ok: true;
   readonly approvalId: string;

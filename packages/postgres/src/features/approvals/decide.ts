@@ -1,25 +1,18 @@
 import type { Actor, Machine, Rejection } from 'statewall';
 import { checkOptions } from '#core';
 import { ifInstalled } from '../../call/installed.js';
-import { jsonProblem, toJson } from '../../call/json.js';
+import { fromJson, jsonProblem, toJson } from '../../call/json.js';
 import { requestAcross } from '../../call/listing.js';
 import { storedId } from '../../call/stored-id.js';
 import { transition } from '../../call/transition.js';
 import { type Context, executorOf, narrow } from '../../client/context.js';
 import { type CallOptions, callOptions, type TransitionOptions } from '../../client/options.js';
 import type { Connection } from '../../database/connection.js';
-import { type Decided, type DecisionResult, isApprovalId } from './approval.js';
+import { type Decided, type Decision, type DecisionResult, isApprovalId } from './approval.js';
 import { type InputTypes, revived } from './input-types.js';
 
 export interface DecisionOptions extends CallOptions {
   /** Kept with the decision, and shown to the requester, who may be a model. At most 2000 bytes. */
-  readonly reason?: string;
-}
-
-/** What history keeps of a decision, as `context.approval`. */
-export interface Decision {
-  readonly id: string;
-  readonly by: Actor;
   readonly reason?: string;
 }
 
@@ -33,9 +26,9 @@ interface OpenRequest {
   readonly actor: Actor | null;
   readonly via: TransitionOptions['via'];
   readonly context: Record<string, unknown> | null;
-  readonly arguments: unknown;
+  readonly arguments: object | null;
   readonly wrapped: boolean;
-  readonly input: unknown;
+  readonly input: Record<string, unknown>;
   readonly types: InputTypes | null;
   readonly defaulted: string[] | null;
   readonly keys: string[];
@@ -62,10 +55,11 @@ export async function decide(
       `select ${context.schema}.open_decision($1::text::uuid, $2::text::jsonb, $3::text::jsonb)::text as request`,
       [id, toJson(context.machines.map(({ name }) => name)), caller],
     );
-    const request: OpenRequest = JSON.parse(rows[0]?.request as string);
+    const request = fromJson<OpenRequest>(rows[0]?.request);
     if (request.rejection) return request.rejection;
 
-    const decision = { id, by: JSON.parse(caller).actor, reason };
+    // `open_decision` has rejected a call with no actor.
+    const decision = { id, by: fromJson<{ actor: Actor }>(caller).actor, reason };
     const status = verdict === 'approved' && request.wrapped ? 'granted' : verdict;
     const result = status === 'approved' ? await apply(context, request, decision) : undefined;
     if (result && !result.ok) return { ...result, approvalId: id };

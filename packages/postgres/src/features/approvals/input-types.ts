@@ -18,7 +18,7 @@ export function inputTypes(value: unknown, path: string[] = []): InputTypes {
   return Object.entries(value).flatMap(([name, item]) => inputTypes(item, [...path, name]));
 }
 
-export function revived(input: unknown, types: InputTypes): unknown {
+export function revived<Input>(input: Input, types: InputTypes): Input {
   const typeAt = new Map(types.map(([path, type]) => [JSON.stringify(path), type]));
   const visit = (value: unknown, path: string[]): unknown => {
     if (typeof value === 'string') {
@@ -31,5 +31,5 @@ export function revived(input: unknown, types: InputTypes): unknown {
       Object.entries(value).map(([name, item]) => [name, visit(item, [...path, name])]),
     );
   };
-  return visit(input, []);
+  return visit(input, []) as Input;
 }

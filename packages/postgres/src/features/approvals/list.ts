@@ -1,5 +1,5 @@
 import { checkOptions } from '#core';
-import { parseExactly } from '../../call/json.js';
+import { parseExactly, type Stored } from '../../call/json.js';
 import { type ListFilter, list, listOptions } from '../../call/listing.js';
 import { type Context, narrow } from '../../client/context.js';
 import { type CallOptions, callOptions } from '../../client/options.js';
@@ -37,11 +37,11 @@ export async function findApproval(
 }
 
 function approvalOf({ listed }: Row): Approval {
-  const shown = parseExactly(listed as string);
+  const shown = parseExactly<Stored<Approval>>(listed);
   return {
     ...shown,
     requestedAt: new Date(shown.requestedAt),
     expiresAt: new Date(shown.expiresAt),
-    decidedAt: shown.decidedAt && new Date(shown.decidedAt),
+    decidedAt: shown.decidedAt ? new Date(shown.decidedAt) : null,
   };
 }

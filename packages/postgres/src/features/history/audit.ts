@@ -1,7 +1,7 @@
 import type { HistoryEntry, Machine, RejectionCode, Via } from 'statewall';
 import { checkCount, checkOptions } from '#core';
 import { ifInstalled, throwMismatch } from '../../call/installed.js';
-import { jsonProblem, toJson } from '../../call/json.js';
+import { fromJson, jsonProblem, toJson } from '../../call/json.js';
 import { exactId } from '../../call/override.js';
 import { refuseScope } from '../../call/shared-function.js';
 import { storedId } from '../../call/stored-id.js';
@@ -43,6 +43,18 @@ export interface AuditPage {
   readonly next: string | undefined;
 }
 
+interface Place {
+  readonly at: string;
+  readonly seq: string;
+}
+
+/** The argument of `audit_page`. */
+interface AuditRequest extends Omit<AuditQuery, 'machine' | 'id' | 'after' | 'tx'> {
+  readonly machines: string[];
+  readonly id?: string;
+  readonly after?: Place;
+}
+
 export async function audit(outer: Context, query: AuditQuery = {}): Promise<AuditPage> {
   checkOptions(query, [
     'machine',
@@ -70,7 +82,7 @@ export async function audit(outer: Context, query: AuditQuery = {}): Promise<Aud
   const [first] = machines;
   if (!first) return { entries: [], next: undefined };
 
-  const request = {
+  const request: AuditRequest = {
     machines: machines.map(({ name }) => name),
     id: id === undefined ? undefined : exactId(context, first, id),
     actor: actor && { type: actor.type, id: actor.id },
@@ -78,7 +90,11 @@ export async function audit(outer: Context, query: AuditQuery = {}): Promise<Aud
     after: after === undefined ? undefined : placeOf(after),
     limit: limit + 1,
     settings: context.settings,
-    ...{ runId, code, via, since, until },
+    runId,
+    code,
+    via,
+    since,
+    until,
   };
   const problem = jsonProblem(request, limits.detailBytes);
   if (problem) throw new TypeError(`The query ${problem}.`);
@@ -95,17 +111,17 @@ export async function audit(outer: Context, query: AuditQuery = {}): Promise<Aud
     const owner = machines.find(({ name }) => name === row.machine) as Machine;
     return { machine: owner.name, id: storedId(owner, row.entity_id as string), ...entryOf(row) };
   });
-  return { entries, next: rows.length > limit ? cursorOf(rows[limit - 1]?.entry as string) : undefined };
+  return { entries, next: rows.length > limit ? cursorOf(rows[limit - 1]?.entry) : undefined };
 }
 
 // From the stored text, since a Date would lose the microseconds.
-function cursorOf(entry: string): string {
-  const { at, seq } = JSON.parse(entry);
+function cursorOf(entry: unknown): string {
+  const { at, seq } = fromJson<Place>(entry);
   return Buffer.from(`${at} ${seq}`).toString('base64url');
 }
 
-function placeOf(cursor: string): object {
+function placeOf(cursor: string): Place {
   const [, at, seq] = /^(\d{4}-\S+) (\d+)$/.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
-  if (!at) throw new TypeError('after must be the "next" of an earlier page.');
+  if (!at || !seq) throw new TypeError('after must be the "next" of an earlier page.');
   return { at, seq };
 }

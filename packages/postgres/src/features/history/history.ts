@@ -2,7 +2,7 @@ import type { HistoryEntry, Machine } from 'statewall';
 import { checkOptions } from '#core';
 import { entityId } from '../../call/entity-id.js';
 import { ifInstalled, throwMismatch } from '../../call/installed.js';
-import { toJson } from '../../call/json.js';
+import { fromJson, type Stored, toJson } from '../../call/json.js';
 import { requestOf } from '../../call/request.js';
 import { type Context, executorOf, narrow } from '../../client/context.js';
 import { type CallOptions, callOptions } from '../../client/options.js';
@@ -10,6 +10,14 @@ import type { Row } from '../../database/connection.js';
 
 /** Selects a row of the history table, named `entry`, in a form that no driver changes. */
 export const entryColumn = `(to_jsonb(entry) || jsonb_build_object('seq', entry.seq::text))::text as entry`;
+
+interface StoredEntry
+  extends Omit<Stored<HistoryEntry>, 'from' | 'to' | 'bypass' | 'failed' | 'definitionVersion'> {
+  readonly from_state: string | null;
+  readonly to_state: string | null;
+  readonly failed: string[] | null;
+  readonly definition_version: string | null;
+}
 
 export async function history(
   outer: Context,
@@ -30,7 +38,7 @@ export async function history(
 }
 
 export function entryOf(selected: Row): HistoryEntry {
-  const stored = JSON.parse(selected.entry as string);
+  const stored = fromJson<StoredEntry>(selected.entry);
   return {
     seq: stored.seq,
     at: new Date(stored.at),

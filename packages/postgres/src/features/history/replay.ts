@@ -1,7 +1,7 @@
 import type { Machine, RejectionCode } from 'statewall';
 import { checkCount, checkOptions, type NamesNow, nameNow } from '#core';
 import { jsonProblem } from '../../call/json.js';
-import { callShared, refuseScope } from '../../call/shared-function.js';
+import { refuseScope, sharedFunction } from '../../call/shared-function.js';
 import { storedId } from '../../call/stored-id.js';
 import { type Context, narrow } from '../../client/context.js';
 import { limits } from '../../client/limits.js';
@@ -40,6 +40,12 @@ interface Past {
   readonly versions: Record<string, { events: PastEvents; namesNow: NamesNow }>;
 }
 
+const pastDefinitions = sharedFunction<Record<string, never>, Past>('read', 'past_definitions');
+const replayPage = sharedFunction<
+  { after?: object; since?: Date; size: number },
+  { entity_id: string; seq: string }[]
+>('read', 'replay_page');
+
 const pageSize = 1000;
 
 export async function replay(
@@ -53,7 +59,7 @@ export async function replay(
   refuseScope(context, 'replay history');
   checkCount('limit', limit, 0, 1_000_000);
   if (jsonProblem(since, limits.detailBytes)) throw new TypeError('since must be a valid Date.');
-  const past = await callShared<Past>(context, 'read', 'past_definitions', proposed, {});
+  const past = await pastDefinitions(context, proposed, {});
   const judge = judgeFor(context.specOf(proposed));
   const proposedName = (state: string | null, namesNow: NamesNow) => {
     const now = nameNow(state, namesNow);
@@ -97,13 +103,7 @@ async function* writesOf(
   since: Date | undefined,
 ): AsyncGenerator<AuditEntry> {
   for (let after: object | undefined, isFull = true; isFull; ) {
-    const page = await callShared<{ entity_id: string; seq: string }[]>(
-      context,
-      'read',
-      'replay_page',
-      machine,
-      { after, since, size: pageSize },
-    );
+    const page = await replayPage(context, machine, { after, since, size: pageSize });
     for (const stored of page) {
       after = { id: stored.entity_id, seq: stored.seq };
       yield {

@@ -1,21 +1,25 @@
 import type { Machine, ViolationAlert } from 'statewall';
-import { callShared } from '../../call/shared-function.js';
+import { sharedFunction } from '../../call/shared-function.js';
 import type { Context } from '../../client/context.js';
 import { entryOf } from '../history/history.js';
 import { type StoredViolation, violationOf } from './violation.js';
 
 type WaitingAlert = StoredViolation & { readonly lastWrite: string | null };
+type Finding = Pick<StoredViolation, 'id' | 'rule'>;
+
+const takeAlert = sharedFunction<{ after?: Finding }, WaitingAlert | null>('write', 'claim_alert');
+const settleAlert = sharedFunction<Finding & { given: boolean }, unknown>('write', 'settle_alert');
 
 /** Reports each recorded finding that still waits for its alert. One that fails holds up no other. */
-export async function giveAlerts(
+export async function giveAlerts<M extends Machine>(
   context: Context,
-  machine: Machine,
-  onViolation: (alert: ViolationAlert) => unknown,
+  machine: M,
+  onViolation: (alert: ViolationAlert<M>) => unknown,
   signal: AbortSignal | undefined,
 ): Promise<void> {
   let failure: { cause: unknown } | undefined;
-  for (let after: object | undefined; !signal?.aborted; ) {
-    const alert = await callShared<WaitingAlert | null>(context, 'write', 'claim_alert', machine, { after });
+  for (let after: Finding | undefined; !signal?.aborted; ) {
+    const alert = await takeAlert(context, machine, { after });
     if (!alert) break;
     after = { id: alert.id, rule: alert.rule };
     const lastWrite = alert.lastWrite === null ? null : entryOf({ entry: alert.lastWrite });
@@ -26,7 +30,7 @@ export async function giveAlerts(
       failure ??= { cause };
       given = false;
     }
-    await callShared(context, 'write', 'settle_alert', machine, { ...after, given });
+    await settleAlert(context, machine, { ...after, given });
   }
   if (failure)
     throw new Error(`onViolation threw, so the next scan calls it again: ${failure.cause}`, failure);

@@ -1,6 +1,6 @@
 import type { Machine, Violation, ViolationAlert } from 'statewall';
 import { checkCount, checkOptions } from '#core';
-import { callShared, refuseScope } from '../../call/shared-function.js';
+import { refuseScope, sharedFunction } from '../../call/shared-function.js';
 import { type Context, narrow } from '../../client/context.js';
 import { type CallOptions, unscopedOptions } from '../../client/options.js';
 import { type DatabaseHandle, databaseOf } from '../../database/database.js';
@@ -61,12 +61,27 @@ interface Batch {
   readonly next: { readonly pass: ScanProgress['pass'] } | null;
 }
 
-export function scan(context: Context, machine: Machine, options: ScanOptions = {}): Promise<ScanResult> {
+type ScanRecord =
+  { violations: StoredViolation[] } | { finish: { startedAt: string; rows: number; total: number } };
+
+const beginScan = sharedFunction<Record<string, never>, Start>('read', 'begin_scan');
+const scanBatch = sharedFunction<{ place: Batch['next']; size: number }, Batch>('read', 'scan_batch');
+const recordScan = sharedFunction<ScanRecord, unknown>('write', 'privileged_record_scan');
+
+export function scan<M extends Machine>(
+  context: Context,
+  machine: M,
+  options: ScanOptions<M> = {},
+): Promise<ScanResult<M>> {
   const work = () => scanInBatches(context, machine, options);
   return traced('scan', machine, work, ({ rows, total }) => ({ rows, violations: total }));
 }
 
-async function scanInBatches(outer: Context, machine: Machine, options: ScanOptions): Promise<ScanResult> {
+async function scanInBatches<M extends Machine>(
+  outer: Context,
+  machine: M,
+  options: ScanOptions<M>,
+): Promise<ScanResult<M>> {
   checkOptions(options, [
     ...unscopedOptions,
     'limit',
@@ -84,23 +99,23 @@ async function scanInBatches(outer: Context, machine: Machine, options: ScanOpti
   refuseScope(context, 'scan');
   const reader = replica ? { ...context, database: databaseOf(replica), tx: undefined } : context;
 
-  const { startedAt, recorded } = await callShared<Start>(context, 'read', 'begin_scan', machine, {});
+  const { startedAt, recorded } = await beginScan(context, machine, {});
   if (onViolation && !recorded) {
     throw new Error(
       'onViolation needs a scan that is recorded: a writable database, a role that sees every row, and EXECUTE on privileged_record_scan.',
     );
   }
-  const record = async (request: object) => {
-    if (recorded) await callShared(context, 'write', 'privileged_record_scan', machine, request);
+  const record = async (request: ScanRecord) => {
+    if (recorded) await recordScan(context, machine, request);
   };
 
-  const violations: Violation[] = [];
+  const violations: Violation<M>[] = [];
   const counts = new Map<string, number>();
   let [rows, total, quarantined, partial] = [0, 0, 0, false];
   let place: Batch['next'] = null;
   do {
     signal?.throwIfAborted();
-    const batch: Batch = await callShared(reader, 'read', 'scan_batch', machine, { place, size: batchSize });
+    const batch: Batch = await scanBatch(reader, machine, { place, size: batchSize });
     for (const found of batch.violations) {
       counts.set(found.rule, (counts.get(found.rule) ?? 0) + 1);
       if (violations.length < limit) violations.push(violationOf(machine, found));

@@ -8,6 +8,9 @@ export interface StoredViolation {
   readonly message: string;
 }
 
-export function violationOf(machine: Machine, { id, rule, message }: StoredViolation): Violation {
+export function violationOf<M extends Machine>(
+  machine: M,
+  { id, rule, message }: StoredViolation,
+): Violation<M> {
   return { id: storedId(machine, id), rule, message: `${machine.name} ${id}: ${message}` };
 }

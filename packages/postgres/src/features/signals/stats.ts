@@ -1,4 +1,5 @@
 import { ifInstalled, throwMismatch } from '../../call/installed.js';
+import { fromJson } from '../../call/json.js';
 import { refuseScope } from '../../call/shared-function.js';
 import { type Context, executorOf } from '../../client/context.js';
 
@@ -32,6 +33,6 @@ export async function stats(context: Context): Promise<Record<string, Signals>> 
   return Object.fromEntries(
     rows
       .filter(({ machine }) => context.machines.some(({ name }) => name === machine))
-      .map(({ machine, signals }) => [machine, JSON.parse(signals as string)]),
+      .map(({ machine, signals }) => [machine, fromJson<Signals>(signals)]),
   );
 }

@@ -5,7 +5,7 @@ import { type ListFilter, list, listOptions } from '../../call/listing.js';
 import { type Context, narrow } from '../../client/context.js';
 import type { CallOptions } from '../../client/options.js';
 import type { Row } from '../../database/connection.js';
-import type { Decision } from '../approvals/decide.js';
+import type { Decision } from '../approvals/approval.js';
 
 /** What one tool call asked for, what it met, and what came of it. */
 export interface Receipt {
@@ -51,6 +51,15 @@ export interface ReceiptFilter extends ListFilter, CallOptions {
   readonly after?: string;
 }
 
+/** A row of the table. Its `receipt` leaves out what is null or empty. */
+interface StoredReceipt extends Pick<Receipt, 'seq' | 'machine' | 'role'> {
+  readonly at: string;
+  readonly entity_id: string;
+  readonly run_id: string | null;
+  readonly receipt: Partial<Receipt> &
+    Pick<Receipt, 'tool' | 'arguments' | 'actor' | 'outcome'> & { readonly approval?: Decision };
+}
+
 const columns = `(to_jsonb(listed) || jsonb_build_object('seq', listed.seq::text))::text as listed`;
 
 export async function receipts(outer: Context, filter: ReceiptFilter = {}): Promise<Receipt[]> {
@@ -63,8 +72,8 @@ export async function receipts(outer: Context, filter: ReceiptFilter = {}): Prom
 }
 
 export function receiptOf({ listed }: Row): Receipt {
-  const { seq, at, machine, entity_id, run_id, role, receipt } = parseExactly(listed as string);
-  const approval: Decision | undefined = receipt.approval;
+  const { seq, at, machine, entity_id, run_id, role, receipt } = parseExactly<StoredReceipt>(listed);
+  const { approval } = receipt;
   return {
     seq,
     at: new Date(at),

@@ -4,15 +4,16 @@ import { entityId } from '../../call/entity-id.js';
 import { inspect } from '../../call/inspect.js';
 import { ifInstalled } from '../../call/installed.js';
 import { describeIssues } from '../../call/issues.js';
-import { jsonProblem, parseExactly, storable, toJson } from '../../call/json.js';
-import { requestOf } from '../../call/request.js';
+import { fromJson, jsonProblem, parseExactly, storable, toJson } from '../../call/json.js';
+import { type Request, requestOf } from '../../call/request.js';
 import { transition } from '../../call/transition.js';
 import { type Context, executorOf } from '../../client/context.js';
 import { limits } from '../../client/limits.js';
 import type { TransitionOptions } from '../../client/options.js';
-import type { Connection } from '../../database/connection.js';
+import type { Connection, Row } from '../../database/connection.js';
 import { inSavepoint } from '../../database/savepoint.js';
-import { type Decision, recordDecision } from '../approvals/decide.js';
+import type { Decision } from '../approvals/approval.js';
+import { recordDecision } from '../approvals/decide.js';
 import type { Receipt } from './receipts.js';
 import { rowApartFrom, type Standing, standing, turnsOnInput } from './tool-state.js';
 
@@ -94,8 +95,7 @@ export function toolCalls(context: Context): ToolCalls {
   };
 }
 
-/** `bodyMet` is the version from before a body's own write, which is the one that a reviewer saw. */
-type AdoptingCall = EventCall & { readonly bodyMet?: string };
+type AdoptingCall = EventCall & Pick<Request, 'bodyMet'>;
 
 // The lock keeps the row as it was compared, until the transition has been made.
 async function adoptingOwnWrite(context: Context, call: EventCall): Promise<AdoptingCall> {
@@ -108,18 +108,17 @@ async function adoptingOwnWrite(context: Context, call: EventCall): Promise<Adop
 }
 
 // Not from the driver's row, where a date is an instant in this process's zone and a long JSON number is rounded.
-function withExposedRow<Result extends { row: object }>(machine: Machine, result: Result): Result {
-  const { exposed, ...rest } = result as Result & { exposed: string };
-  const stored = parseExactly(exposed);
+function withExposedRow<Result extends { exposed?: string }>(machine: Machine, { exposed, ...rest }: Result) {
+  const stored = parseExactly<Row>(exposed);
   const names = [...machine.key, machine.column, ...machine.expose];
   const row = Object.fromEntries(names.map((name) => [name, stored[columnName(machine, name)] ?? null]));
-  return { ...rest, row } as unknown as Result;
+  return { ...rest, row };
 }
 
 async function send(context: Context, call: AdoptingCall, approval?: Decision): Promise<TransitionResult> {
   const { machine, id, event, input, idempotencyKey, expectedVersion, lease, invalid, refusal, wrapped } =
     call;
-  const options = { input, idempotencyKey, expectedVersion, lease, via: 'tool' as const };
+  const options: TransitionOptions = { input, idempotencyKey, expectedVersion, lease, via: 'tool' };
   const result = await transition(
     { ...context, exposing: true },
     machine,
@@ -132,7 +131,11 @@ async function send(context: Context, call: AdoptingCall, approval?: Decision): 
       wrapped,
       bodyMet: call.bodyMet,
       refusal: refusal && { ...refusal, reason: storable(refusal.reason) },
-      ...(invalid && { invalid: storable(invalid.reason), invalidFields: invalid.fields.map(storable) }),
+      ...(invalid &&
+        ({
+          invalid: storable(invalid.reason),
+          invalidFields: invalid.fields.map(storable),
+        } satisfies Request)),
     },
   );
   return result.ok ? withExposedRow(machine, result) : result;
@@ -147,16 +150,19 @@ async function grantFor(context: Context, connection: Connection, call: Adopting
       machine.name,
       entityId(context, machine, id).text,
       wrapped,
-      toJson({ ...requestOf(context, machine), bodyMet }),
+      toJson({ ...requestOf(context, machine), bodyMet } satisfies Request),
     ],
   );
-  return (JSON.parse((rows[0]?.decision as string) ?? 'null') as Decision | null) ?? undefined;
+  return fromJson<Decision | null>(rows[0]?.decision ?? null) ?? undefined;
 }
 
 async function note(context: Context, call: ToolCall, given: Partial<Receipt>): Promise<void> {
   const { machine } = call;
   const { entityId: id = entityId(context, machine, call.id).text, ...met } = given;
-  const options = { ...requestOf(context, machine, { context: call.context }), receipt: receiptOf(call) };
+  const options: Request = {
+    ...requestOf(context, machine, { context: call.context }),
+    receipt: receiptOf(call),
+  };
   const executor = executorOf(context);
   const write = () =>
     executor.write(
@@ -168,7 +174,7 @@ async function note(context: Context, call: ToolCall, given: Partial<Receipt>): 
 }
 
 // A value that cannot be stored must not cost the call its receipt.
-function receiptOf(call: ToolCall): object {
+function receiptOf(call: ToolCall): Request['receipt'] {
   const kept = Object.entries(call.arguments).map(([name, value]) => {
     const problem = jsonProblem(value, limits.inputBytes);
     return [storable(name), problem ? `(not kept: it ${problem})` : value];

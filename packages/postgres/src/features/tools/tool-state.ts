@@ -1,7 +1,7 @@
 import type { Machine, Rejection } from 'statewall';
 import { columnName } from '#codegen';
 import { entityId } from '../../call/entity-id.js';
-import { parseExactly, toJson } from '../../call/json.js';
+import { fromJson, parseExactly, toJson } from '../../call/json.js';
 import { requestOf } from '../../call/request.js';
 import { type Context, executorOf } from '../../client/context.js';
 
@@ -27,7 +27,7 @@ export async function standing(
     `select ${context.schema}.tool_standing($1::text, $2::text, $3::text::jsonb, $4::text::jsonb)::text as found`,
     [machine.name, entityId(context, machine, id).text, toJson(events), toJson(requestOf(context, machine))],
   );
-  return new Map(Object.entries(parseExactly((row?.found as string) ?? '{}')));
+  return new Map(Object.entries(parseExactly<Record<string, Standing>>(row?.found ?? '{}')));
 }
 
 /** A row's version, and a digest of all its columns but `written`. */
@@ -48,7 +48,7 @@ export async function rowApartFrom(
       toJson(requestOf(context, machine)),
     ],
   );
-  return JSON.parse((row?.found as string) ?? 'null');
+  return fromJson(row?.found ?? null);
 }
 
 /** Whether the rule that rejected a call might pass with another input. */

@@ -1,6 +1,6 @@
 import type { HistoryEntry, Machine } from 'statewall';
 import type { Context } from '../../client/context.js';
-import { defaultReach, entryFrom, pageSize, readView } from './read-view.js';
+import { defaultReach, entryFrom, pageSize, view } from './read-view.js';
 
 /** A point in history. The time is text, since a Date would lose the microseconds. */
 interface Place {
@@ -32,11 +32,19 @@ interface StoredPage extends Pick<ActivityPage, 'next'> {
   readonly entries: { readonly machine: string; readonly entity_id: string }[];
 }
 
+type ActivityRequest = Omit<ActivityFilter, 'machines'> & {
+  machines: string[];
+  limit: number;
+  reach: number;
+};
+
+const readActivity = view<ActivityRequest, StoredPage>('activity');
+
 export async function activity(context: Context, filter: ActivityFilter): Promise<ActivityPage> {
   const { machines, limit = pageSize, reach = defaultReach } = filter;
   if (!machines[0]) return { entries: [], next: null, full: false };
-  const request = { ...filter, machines: machines.map(({ name }) => name), limit, reach };
-  const { entries, next } = await readView<StoredPage>(context, 'activity', machines[0], request);
+  const request: ActivityRequest = { ...filter, machines: machines.map(({ name }) => name), limit, reach };
+  const { entries, next } = await readActivity(context, machines[0], request);
   return {
     entries: entries.map((stored) => ({
       machine: stored.machine,

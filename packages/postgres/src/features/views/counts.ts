@@ -1,6 +1,6 @@
 import type { Machine } from 'statewall';
 import type { Context } from '../../client/context.js';
-import { defaultReach, readView } from './read-view.js';
+import { defaultReach, view } from './read-view.js';
 
 export interface Counts {
   /** Also values that are no state, and NULL. */
@@ -26,10 +26,13 @@ export interface Traffic {
 /** 64 MiB, at the usual size of a page. */
 const defaultPages = 8192;
 
+const readCounts = view<{ pages: number }, Counts>('counts');
+const readTraffic = view<{ reach: number }, Traffic>('traffic');
+
 export function counts(context: Context, machine: Machine, { pages = defaultPages } = {}): Promise<Counts> {
-  return readView(context, 'counts', machine, { pages });
+  return readCounts(context, machine, { pages });
 }
 
 export function traffic(context: Context, machine: Machine, { reach = defaultReach } = {}): Promise<Traffic> {
-  return readView(context, 'traffic', machine, { reach });
+  return readTraffic(context, machine, { reach });
 }

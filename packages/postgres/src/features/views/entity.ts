@@ -2,7 +2,7 @@ import type { HistoryEntry, Inspection, Machine } from 'statewall';
 import { inspect } from '../../call/inspect.js';
 import { storedId } from '../../call/stored-id.js';
 import type { Context } from '../../client/context.js';
-import { defaultReach, entryFrom, readView } from './read-view.js';
+import { defaultReach, entryFrom, view } from './read-view.js';
 
 export interface Entity {
   readonly id: string;
@@ -22,9 +22,11 @@ export interface Entity {
   }[];
 }
 
+const readEntity = view<{ id: string; reach: number }, Omit<Entity, 'now'>>('entity');
+
 export async function entity(context: Context, machine: Machine, id: string): Promise<Entity> {
   const [stored, inspected] = await Promise.all([
-    readView<Omit<Entity, 'now'>>(context, 'entity', machine, { id, reach: defaultReach }),
+    readEntity(context, machine, { id, reach: defaultReach }),
     inspect(context, machine, storedId(machine, id)),
   ]);
   return {
@@ -41,6 +43,8 @@ export interface Outlook {
   readonly reason: string | null;
 }
 
+const readOutlook = view<{ id: string }, Outlook>('outlook');
+
 export function outlook(context: Context, machine: Machine, approvalId: string): Promise<Outlook> {
-  return readView(context, 'outlook', machine, { id: approvalId });
+  return readOutlook(context, machine, { id: approvalId });
 }

@@ -1,6 +1,6 @@
 import type { HistoryEntry, Machine } from 'statewall';
 import type { Context } from '../../client/context.js';
-import { entryFrom, pageSize, readView } from './read-view.js';
+import { entryFrom, pageSize, view } from './read-view.js';
 
 export interface FlaggedPlace {
   readonly machine: string;
@@ -25,6 +25,9 @@ export interface FlaggedPage {
   readonly next: FlaggedPlace | undefined;
 }
 
+const flaggedView = view<{ after?: FlaggedPlace; limit: number }, Omit<Flagged, 'machine'>[]>;
+const read = { findings: flaggedView('findings'), quarantine: flaggedView('quarantine') };
+
 export async function flagged(
   context: Context,
   list: 'findings' | 'quarantine',
@@ -35,7 +38,7 @@ export async function flagged(
   const resumed = machines.findIndex(({ name }) => name === after?.machine);
   for (const machine of machines.slice(Math.max(resumed, 0))) {
     if (items.length > pageSize) break;
-    const page = await readView<Omit<Flagged, 'machine'>[]>(context, list, machine, {
+    const page = await read[list](context, machine, {
       after: machine.name === after?.machine ? after : undefined,
       limit: pageSize + 1 - items.length,
     });

@@ -1,5 +1,5 @@
 import type { HistoryEntry, Machine } from 'statewall';
-import { callShared, refuseScope } from '../../call/shared-function.js';
+import { refuseScope, sharedFunction } from '../../call/shared-function.js';
 import type { Context } from '../../client/context.js';
 import { entryOf } from '../history/history.js';
 
@@ -8,14 +8,13 @@ export const pageSize = 50;
 /** The most entries of history that one read looks at. */
 export const defaultReach = 50_000;
 
-export function readView<Result>(
-  context: Context,
-  name: string,
-  machine: Machine,
-  request: object,
-): Promise<Result> {
-  refuseScope(context, 'serve the console');
-  return callShared(context, 'read', `view_${name}`, machine, request);
+/** Declares the shared function `view_<name>`. */
+export function view<Request extends object, Result>(name: string) {
+  const read = sharedFunction<Request, Result>('read', `view_${name}`);
+  return (context: Context, machine: Machine, request: Request): Promise<Result> => {
+    refuseScope(context, 'serve the console');
+    return read(context, machine, request);
+  };
 }
 
 export function entryFrom(stored: object): HistoryEntry {

@@ -1,7 +1,7 @@
 import type { HistoryEntry, Machine } from 'statewall';
 import type { Context } from '../../client/context.js';
 import { type Receipt, receiptOf } from '../tools/receipts.js';
-import { entryFrom, pageSize, readView } from './read-view.js';
+import { entryFrom, pageSize, view } from './read-view.js';
 
 /** An entry, the receipt of a tool call that left no entry, or both of one call. */
 export interface Moment {
@@ -20,13 +20,15 @@ export interface Timeline {
 
 type Stored = { readonly [Part in keyof Moment]?: { readonly seq: string } | null };
 
+const readTimeline = view<{ id: string; from?: string; limit: number }, Stored[]>('timeline');
+
 export async function timeline(
   context: Context,
   machine: Machine,
   id: string,
   from?: string,
 ): Promise<Timeline> {
-  const stored = await readView<Stored[]>(context, 'timeline', machine, { id, from, limit: pageSize + 2 });
+  const stored = await readTimeline(context, machine, { id, from, limit: pageSize + 2 });
   const parts = stored.map(partOf);
   const moments: Moment[] = [];
   let place = 0;

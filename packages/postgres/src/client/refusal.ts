@@ -1,5 +1,6 @@
 import type { Rejection } from 'statewall';
-import { databaseError } from './faults.js';
+import { fromJson } from '../call/json.js';
+import { databaseError } from '../database/faults.js';
 
 /** A direct write that a trigger refused. */
 export interface RefusedWrite extends Rejection {
@@ -13,11 +14,18 @@ export interface RefusedWrite extends Rejection {
   readonly allowedStates: string[];
 }
 
+/** The error's DETAIL, where `allowed` has the states. */
+interface Detail
+  extends Pick<RefusedWrite, 'code' | 'failed' | 'retryable' | 'machine' | 'id' | 'from' | 'to'> {
+  readonly allowed: string[];
+  readonly events: string[];
+}
+
 /** Turns the error of a refused direct write (SQLSTATE SW001) into a rejection. Any other error gives undefined. */
 export function parseRefusal(error: unknown): RefusedWrite | undefined {
   const sent = databaseError(error);
   if (sent?.code !== 'SW001' || sent.detail === undefined) return undefined;
-  const { code, failed, retryable, machine, id, from, to, allowed, events } = JSON.parse(sent.detail);
+  const { code, failed, retryable, machine, id, from, to, allowed, events } = fromJson<Detail>(sent.detail);
   const { message } = sent;
   return {
     ok: false,

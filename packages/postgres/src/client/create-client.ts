@@ -1,0 +1,100 @@
+import type { EventOf, IdOf, Machine } from 'statewall';
+import { checkOptions } from '#core';
+import { create } from '../call/create.js';
+import { inspect } from '../call/inspect.js';
+import type { AnyRejection } from '../call/results.js';
+import { transition } from '../call/transition.js';
+import type { Extra } from '../call/transition-call.js';
+import { transitionMany } from '../call/transition-many.js';
+import { decide } from '../features/approvals/decide.js';
+import { findApproval, listApprovals } from '../features/approvals/list.js';
+import { audit } from '../features/history/audit.js';
+import { history } from '../features/history/history.js';
+import { logRefusals } from '../features/history/log-refusals.js';
+import { replay } from '../features/history/replay.js';
+import { stateAt } from '../features/history/state-at.js';
+import { importRows } from '../features/import-rows.js';
+import { acquireLease, releaseLease, renewLease } from '../features/leases.js';
+import { changeQuarantine, notQuarantined, quarantined } from '../features/quarantine.js';
+import { repair } from '../features/repair.js';
+import { scan } from '../features/scan/scan.js';
+import { stats } from '../features/signals/stats.js';
+import { receipts } from '../features/tools/receipts.js';
+import { toolCalls } from '../features/tools/tool-calls.js';
+import { viewsOver } from '../features/views/views.js';
+import type { Client } from './client.js';
+import { type Context, createContext, narrow } from './context.js';
+import {
+  type BatchOptions,
+  batchOptions,
+  type ClientOptions,
+  callOptions,
+  type TransitionOptions,
+  transitionOptions,
+} from './options.js';
+import { RejectionError } from './rejection-error.js';
+
+export function createClient(options: ClientOptions): Client {
+  checkOptions(options, ['db', 'machines', 'schema', 'lockTimeout', 'retries', 'onRejection']);
+  return clientOver(createContext(options));
+}
+
+// Arrows, since `bind` would drop a function's type parameters.
+function clientOver(context: Context): Client {
+  const send = async <M extends Machine>(
+    machine: M,
+    id: IdOf<M>,
+    event: EventOf<M>,
+    options?: TransitionOptions,
+    extra?: Extra,
+  ) => {
+    checkOptions(options, transitionOptions);
+    return transition(context, machine, id, event, options, extra);
+  };
+  return {
+    machines: context.machines,
+    with(options) {
+      checkOptions(options, callOptions);
+      return clientOver(narrow(context, options));
+    },
+    transition: (machine, id, event, options?: TransitionOptions) => send(machine, id, event, options),
+    async transitionOrThrow(machine, id, event, options?: TransitionOptions) {
+      const result = await send(machine, id, event, options);
+      if (result.ok) return result;
+      const rejection: AnyRejection = result;
+      throw new RejectionError(rejection);
+    },
+    async transitionMany(machine, ids, event, options?: BatchOptions) {
+      checkOptions(options, batchOptions);
+      return transitionMany(context, machine, ids, event, options);
+    },
+    preview: (machine, id, event, options?: TransitionOptions) =>
+      send(machine, id, event, options, { preview: true }),
+    create: (...given) => create(context, ...given),
+    importRows: (...given) => importRows(context, ...given),
+    inspect: (...given) => inspect(context, ...given),
+    history: (...given) => history(context, ...given),
+    acquireLease: (...given) => acquireLease(context, ...given),
+    renewLease: (...given) => renewLease(context, ...given),
+    releaseLease: (...given) => releaseLease(context, ...given),
+    scan: (...given) => scan(context, ...given),
+    quarantine: (...given) => changeQuarantine(context, 'quarantine', ...given),
+    release: (...given) => changeQuarantine(context, 'release', ...given),
+    quarantined: (...given) => quarantined(context, ...given),
+    notQuarantined: (...given) => notQuarantined(context, ...given),
+    repair: (...given) => repair(context, ...given),
+    audit: (...given) => audit(context, ...given),
+    stateAt: (...given) => stateAt(context, ...given),
+    replay: (...given) => replay(context, ...given),
+    logRefusals: (...given) => logRefusals(context, ...given),
+    stats: () => stats(context),
+    approvals: (...given) => listApprovals(context, ...given),
+    approval: (...given) => findApproval(context, ...given),
+    approve: (...given) => decide(context, 'approved', ...given),
+    deny: (...given) => decide(context, 'denied', ...given),
+    receipts: (...given) => receipts(context, ...given),
+    '~tools': toolCalls(context),
+    '~views': viewsOver(context),
+    flush: () => context.rejections.flush(),
+  };
+}
