@@ -7,6 +7,7 @@ import { checksumOf } from './migration-block.js';
 import { sqlOfKyselyModule } from './output/kysely.js';
 import { filesFor, possiblePaths } from './output/layout.js';
 import { nextName } from './output/next-name.js';
+import { managesPartialIndexes } from './output/prisma.js';
 import { readText } from './output/read-text.js';
 import { parseSnapshot, type Snapshot, snapshotFile } from './snapshot.js';
 
@@ -65,6 +66,8 @@ export function checkFolder(folder: string): FileProblem[] {
 /** The migration that the folder lacks, named to run after all that is in it. Nothing if it is up to date. */
 export function nextMigration(config: Config, folder: string): GeneratedMigration | undefined {
   const name = nextName(entriesOf(folder), config.migrator ?? 'sql', new Date());
+  if (config.migrator === 'prisma' && managesPartialIndexes(folder))
+    config = { ...config, hideIndexes: config.hideIndexes ?? true };
   return generateMigration(config, readSnapshot(folder), name);
 }
 

@@ -34,7 +34,11 @@ export function generateMigration(
       `schema is "${schema}", but earlier migrations put Statewall in "${last.schema}". Change it back.`,
     ]);
   }
-  const specs = config.machines.map((machine) => describeMachine(machine, schema));
+  const hideIndexes = config.hideIndexes ?? last.machines.some(({ spec }) => spec.hideIndexes);
+  const specs = config.machines.map((machine) => ({
+    ...describeMachine(machine, schema),
+    ...(hideIndexes && { hideIndexes }),
+  }));
   const grantTo = [...new Set([config.grantTo ?? []].flat())].sort();
   const allUpgrades = upgrades(schema);
   const upgrading = upgradeSteps(

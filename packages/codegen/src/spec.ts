@@ -22,6 +22,8 @@ export interface MachineSpec {
   readonly invariants: readonly (ConditionSpec & { readonly in: readonly string[] })[];
   readonly deletable?: readonly string[];
   readonly moved: readonly { readonly from: string; readonly to: string }[];
+  /** The config's option. It changes no rule, so it is no part of the definition's version. */
+  readonly hideIndexes?: true;
 }
 
 export interface StateSpec {

@@ -1,7 +1,7 @@
 import { checkOptions } from './arguments.js';
 import { DefinitionError } from './definition-error.js';
 import type { Machine } from './machine.js';
-import { accepts, isObject, listOf, oneOf, oneOrMany, options, text } from './shape.js';
+import { accepts, flag, isObject, listOf, oneOf, oneOrMany, options, text } from './shape.js';
 import { clashes } from './validate.js';
 import { quoted } from './wording.js';
 import { type WorkerConfig, workerShape } from './worker-config.js';
@@ -16,6 +16,11 @@ export interface Config {
   readonly grantTo?: string | readonly string[];
   /** The tool that migrations are written for. Default: `'sql'`, plain files. */
   readonly migrator?: Migrator;
+  /**
+   * Gives the index of each `unique` rule a constant last column, so that Prisma does not drop it. An `ON CONFLICT`
+   * must then name that column: `(ref, (true))`. Default: on once the Prisma schema has the preview `partialIndexes`.
+   */
+  readonly hideIndexes?: boolean;
   /**
    * The folder for generated migrations, relative to the config file. Default: `'migrations'`, or the
    * migrator's own: `'prisma/migrations'`, `'drizzle'`, `'supabase/migrations'`.
@@ -51,7 +56,14 @@ const role = accepts(
 
 const configShape = options(
   { machines: listOf(machine) },
-  { grantTo: oneOrMany(role), migrator: oneOf(...migrators), out: text, schema, worker: workerShape },
+  {
+    grantTo: oneOrMany(role),
+    migrator: oneOf(...migrators),
+    hideIndexes: flag,
+    out: text,
+    schema,
+    worker: workerShape,
+  },
 );
 
 /** Checks the default export of `statewall.config.ts`. */
@@ -64,7 +76,7 @@ export function defineConfig<const Given extends Config>(config: Given): Given {
 
 /** For a config that may not have come through `defineConfig`. */
 export function checkConfigOptions(config: Config): void {
-  checkOptions(config, ['machines', 'grantTo', 'migrator', 'out', 'schema', 'worker']);
+  checkOptions(config, ['machines', 'grantTo', 'migrator', 'hideIndexes', 'out', 'schema', 'worker']);
 }
 
 function* machineClashes(machines: readonly Machine[]): Generator<string> {

@@ -46,6 +46,7 @@ export async function testDatabase<DB = UntypedDB>(
     'machines',
     'grantTo',
     'migrator',
+    'hideIndexes',
     'schema',
     'out',
     'worker',
@@ -83,9 +84,11 @@ function migrationsFor<DB>({
   migrations,
   machines = [],
   grantTo,
+  hideIndexes,
   schema,
 }: TestDatabaseOptions<DB>): Migration[] {
   if (migrations) return readMigrations(migrations instanceof URL ? fileURLToPath(migrations) : migrations);
-  const migration = machines.length > 0 ? generateMigration({ machines, grantTo, schema }) : undefined;
+  const migration =
+    machines.length > 0 ? generateMigration({ machines, grantTo, hideIndexes, schema }) : undefined;
   return migration ? [migration] : [];
 }

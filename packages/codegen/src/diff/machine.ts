@@ -31,6 +31,7 @@ export function machineChanges(earlier: MachineSpec, after: MachineSpec): Differ
       name: 'elsewhere',
       schema: 'elsewhere',
       moved: 'elsewhere',
+      hideIndexes: 'elsewhere',
       table: (was, is) =>
         loosening(`The table is ${is.schema}.${is.name} in place of ${was.schema}.${was.name}`),
       key: (was, is) => loosening(`The key is ${quoted(is)} in place of ${quoted(was)}`),

@@ -23,13 +23,15 @@ export function rowRules(spec: MachineSpec): RowRule[] {
 
 export function rowRuleObjects(spec: MachineSpec): DatabaseObject[] {
   if (spec.mode === 'observe') return [];
+  // Prisma overlooks an index that has an expression. A constant leaves the same rows unique.
+  const extra = spec.hideIndexes ? ', (true)' : '';
   return rowRules(spec).map(({ kind, name, columns, sql }) => ({
     kind,
     name,
     statement:
       kind === 'constraint'
         ? `alter table ${tableSql(spec)} add constraint ${identifier(name)}\ncheck (${sql})`
-        : `create unique index ${identifier(name)}\non ${tableSql(spec)} (${columns.map(identifier).join(', ')}) where ${sql}`,
+        : `create unique index ${identifier(name)}\non ${tableSql(spec)} (${columns.map(identifier).join(', ')}${extra}) where ${sql}`,
   }));
 }
 

@@ -10,7 +10,7 @@ import { rowRules } from './row-rules.js';
 
 /** The version that history records with each entry. `moved` is spent by one migration, so it is no part. */
 export function definitionVersion(spec: MachineSpec): string {
-  return digest(JSON.stringify({ ...spec, moved: undefined }));
+  return digest(JSON.stringify({ ...spec, moved: undefined, hideIndexes: undefined }));
 }
 
 export function rulesFunction(spec: MachineSpec): DatabaseObject {
