@@ -35,15 +35,11 @@ function layOut(folder: string) {
 function copyExample(copy: string, patch?: string) {
   cpSync(example, copy, { recursive: true, filter: (path) => path !== reports });
   if (!patch) return;
-  const options = {
+  execFileSync('git', ['apply', '--ignore-whitespace', patch], {
     cwd: copy,
     stdio: 'pipe',
     env: { ...process.env, GIT_CEILING_DIRECTORIES: join(copy, '..') },
-  } as const;
-  execFileSync('git', ['apply', '--ignore-whitespace', patch], options);
-  if (readFileSync(patch, 'utf8').includes('+++ b/order.ts')) {
-    execFileSync(process.execPath, [join(root, 'dist/cli/src/bin.js'), 'generate'], options);
-  }
+  });
 }
 
 function runTests(folder: string): TestFile[] {

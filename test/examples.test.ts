@@ -1,17 +1,19 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { createJiti } from 'jiti';
-import { generateMigration, readMigrations } from 'statewall/codegen';
+import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { root, run } from './support/cli.js';
+import { root, run, userProject } from './support/cli.js';
 
 const configOf = (example: string) => join(root, 'examples', example, 'statewall.config.ts');
 const examples = readdirSync(join(root, 'examples')).filter((example) => existsSync(configOf(example)));
 
-test.each(examples)('the migration of examples/%s is current (if not: npm run examples)', async (example) => {
-  const config = await createJiti(root).import(configOf(example), { default: true });
-  const [committed] = readMigrations(join(root, 'examples', example, 'migrations'));
-  expect(committed.sql === generateMigration(config as never)?.sql).toBe(true);
+test.each(examples)('statewall generate takes the config of examples/%s', async (example) => {
+  const { folder, statewall } = userProject();
+  cpSync(join(root, 'examples', example), folder, {
+    recursive: true,
+    filter: (path) => basename(path) !== 'migrations',
+  });
+  expect(await statewall('generate')).toMatchObject({ code: 0, stdout: expect.stringContaining('Wrote') });
+  expect((await statewall('generate', '--check')).code).toBe(0);
 });
 
 test('the demo shows the three refusals and the history, with no server', async () => {

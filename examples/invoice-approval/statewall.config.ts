@@ -1,4 +1,6 @@
 import { defineConfig } from 'statewall';
 import { invoice } from './invoice.js';
 
+// `statewall generate` reads this and writes migrations/, which a real project commits and applies with
+// `statewall migrate`. The example needs neither: `testDatabase` installs the machine as it is defined.
 export default defineConfig({ machines: [invoice] });

@@ -23,7 +23,6 @@ export async function startShop() {
   const database = await freshDatabase<DB>({
     machines: [order],
     setup: readFileSync(new URL('../tables.sql', import.meta.url), 'utf8'),
-    migrations: new URL('../migrations', import.meta.url),
   });
   const { db, client, url } = database;
   await db.insertInto('products').values(products).execute();
