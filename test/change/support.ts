@@ -3,7 +3,7 @@ import { defineMachine } from 'statewall';
 import { generateMigration } from 'statewall/codegen';
 import { createClient, migrate, status } from 'statewall/postgres';
 import { onTestFinished } from 'vitest';
-import { connectionFor, freshDatabase, serverUrl } from '../support/database.js';
+import { connectionFor, freshDatabase, serverUrl, template } from '../support/database.js';
 
 export const ordersTable = (type = 'text') =>
   `create table orders (id serial primary key, status ${type} not null, total integer default 10, ref text);`;
@@ -22,7 +22,7 @@ export function order({ first = 'open', second = 'paid', states = {}, events = {
 
 /** A database whose definitions a test changes, one migration at a time. */
 export async function evolving(setup = ordersTable(), options = {}) {
-  const database = await freshDatabase({ setup });
+  const database = await freshDatabase({ setup, template: options.schema ? undefined : template });
   const { db, query } = database;
   const applied = [];
   let config = { machines: [], ...options };

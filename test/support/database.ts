@@ -5,6 +5,9 @@ import { installPostgres } from './private-server.js';
 
 export const serverUrl: string | undefined = inject('serverUrl' as never) || undefined;
 
+/** The database on that server that has Statewall's runtime, in the default schema, and no machine. */
+export const template: string | undefined = inject('template' as never) || undefined;
+
 /** A test that needs several connections, roles or Postgres's programs. On PGlite it is listed as skipped. */
 export const serverTest = test.extend({
   server: [
@@ -17,9 +20,15 @@ export const serverTest = test.extend({
   ],
 });
 
+/** With `machines`, it is a clone of the template. Without, it is empty unless it is given `template`. */
+function openDatabase<DB>(options: TestDatabaseOptions<DB>) {
+  const fits = options.machines?.length && !options.schema && !options.migrations && !('url' in options);
+  return testDatabase({ url: serverUrl, template: fits ? template : undefined, ...options });
+}
+
 /** A database for the running test. */
 export async function freshDatabase<DB>(options: TestDatabaseOptions<DB>) {
-  const database = await testDatabase({ url: serverUrl, ...options });
+  const database = await openDatabase(options);
   onTestFinished(database.close);
   return database;
 }
@@ -28,7 +37,7 @@ export async function freshDatabase<DB>(options: TestDatabaseOptions<DB>) {
 export function sharedDatabase<DB>(options: TestDatabaseOptions<DB>) {
   const database = {} as TestDatabase<DB>;
   beforeAll(async () => {
-    Object.assign(database, await testDatabase({ url: serverUrl, ...options }));
+    Object.assign(database, await openDatabase(options));
   });
   afterAll(() => database.close?.());
   return database;

@@ -1,6 +1,7 @@
 import { installPostgres, startPrivateServer } from './private-server.js';
+import { createTemplate } from './template.js';
 
-export default function setup(project) {
+export default async function setup(project) {
   const server = process.env.DATABASE_URL ? undefined : startPrivateServer();
   const url = process.env.DATABASE_URL || server?.url;
   if (!url) {
@@ -10,6 +11,8 @@ export default function setup(project) {
       `${problem}\nThe suite runs on PGlite, and skips the tests that need a server, such as those of concurrency.`,
     );
   }
+  const template = url ? await createTemplate(url) : undefined;
   project.provide('serverUrl', url ?? '');
-  return server?.stop;
+  project.provide('template', template?.name ?? '');
+  return server?.stop ?? template?.drop;
 }

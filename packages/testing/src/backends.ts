@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Dialect, PostgresDialect, type PostgresPool } from 'kysely';
 import pg from 'pg';
 
-/** An empty database of the test's own. */
+/** A database of the test's own. */
 export interface Backend {
   readonly url: string | undefined;
   readonly dialect: Dialect;
@@ -11,9 +11,10 @@ export interface Backend {
   close(): Promise<void>;
 }
 
-export async function onServer(serverUrl: string, connections: number): Promise<Backend> {
+export async function onServer(serverUrl: string, connections: number, template?: string): Promise<Backend> {
   const name = `statewall_test_${randomUUID().replaceAll('-', '')}`;
-  await administer(serverUrl, `create database ${name}`);
+  const source = template ? ` template ${pg.escapeIdentifier(template)}` : '';
+  await administer(serverUrl, `create database ${name}${source}`);
   const url = Object.assign(new URL(serverUrl), { pathname: `/${name}` }).href;
   const backend = connectTo(url, connections);
   return {

@@ -10,6 +10,11 @@ import { type TestClock, testClock } from './clock.js';
 export interface TestDatabaseOptions<DB> extends Partial<Omit<Config, 'out' | 'worker'>> {
   /** A server on which to create a database, which `close` drops. Default: PGlite, in this process. */
   readonly url?: string;
+  /**
+   * The name of a database on that server to copy. Nobody may be connected to it. `setup` still runs, and a
+   * migration whose name the template has recorded is skipped. Default: start empty.
+   */
+  readonly template?: string;
   /** Creates your own tables: SQL, or a function such as your migrator. */
   readonly setup?: string | ((db: Kysely<DB>) => Promise<unknown>);
   /** The folder of committed migrations to apply. Default: install the machines as they are defined now. */
@@ -40,6 +45,7 @@ export async function testDatabase<DB = UntypedDB>(
   // A whole config may be spread in.
   checkOptions(options, [
     'url',
+    'template',
     'setup',
     'migrations',
     'connections',
@@ -51,9 +57,10 @@ export async function testDatabase<DB = UntypedDB>(
     'out',
     'worker',
   ]);
-  const { url, setup, machines = [], schema = defaultSchema, connections = 10 } = options;
+  const { url, template, setup, machines = [], schema = defaultSchema, connections = 10 } = options;
+  if (template && !url) throw new TypeError('template needs a url: it names a database on that server.');
   const migrations = migrationsFor(options);
-  const backend = await (url ? onServer(url, connections) : inProcess());
+  const backend = await (url ? onServer(url, connections, template) : inProcess());
   try {
     const database = over<DB>(backend, machines, schema);
     await (typeof setup === 'string' ? backend.script(setup) : setup?.(database.db));
