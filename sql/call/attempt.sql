@@ -1,0 +1,86 @@
+-- A call's options and its row, gathered as an attempt.
+
+-- A misspelt `scope` or `preview` would otherwise switch itself off.
+create function statewall.require_known_options(options jsonb) returns void
+language plpgsql as $$
+declare
+  documented constant text[] := '{input,actor,scope,idempotencyKey,expectedVersion,settings,context,lease,lockTimeout,preview}';
+  internal constant text[] := '{approval,bodyMet,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,via,wrapped}';
+  unknown constant jsonb := options - documented - internal;
+begin
+  if unknown <> '{}' then
+    raise invalid_parameter_value using
+      message = format('%s is not an option.', statewall.any_of(array(select jsonb_object_keys(unknown)))),
+      hint = format('Use one of %s.', statewall.any_of(documented));
+  end if;
+end $$;
+
+-- Checks a call's options, and applies its settings and lock timeout. It returns the lock timeout to put back, if any.
+create function statewall.apply_options(options jsonb) returns text
+language plpgsql as $$
+declare
+  earlier text;
+  done text;
+begin
+  -- Most calls have only these.
+  if options - '{input,actor,scope,idempotencyKey,eventVersion,steps,keepLockTimeout,logCopy}'::text[] <> '{}' then
+    done := statewall.require_known_options(options);
+    if options -> 'settings' <> 'null' then
+      perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+    end if;
+    if options ->> 'lockTimeout' is not null then
+      earlier := current_setting('lock_timeout');
+      done := set_config('lock_timeout', options ->> 'lockTimeout', true);
+      return earlier;
+    end if;
+  end if;
+  if current_setting('lock_timeout') = '0' then
+    done := set_config('lock_timeout', '5s', true);
+    return '0';
+  end if;
+  return null;
+end $$;
+
+create function statewall.restore_lock_timeout(attempt statewall.attempt) returns text
+language sql as $$
+  select case when attempt.earlier_lock_timeout is not null and attempt.options -> 'keepLockTimeout' is null
+    then set_config('lock_timeout', attempt.earlier_lock_timeout, true) end
+$$;
+
+create function statewall.open_attempt(machine text, id text, event text, options jsonb) returns statewall.attempt
+language sql as $$
+  select row(
+    machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),
+    coalesce(nullif(options -> 'input', 'null'), '{}'), coalesce(options, '{}'), options ->> 'idempotencyKey',
+    null, null, statewall.apply_options(nullif(options, 'null'))
+  )::statewall.attempt
+$$;
+
+-- It changes with every write to the row: `place` tells apart two writes of one transaction.
+create function statewall.row_version(writer xid, place tid, relation oid) returns text
+language sql stable as $$
+  select 'v' || to_hex(hashtidextended(place, writer::text::bigint + (relation::bigint << 32)))
+$$;
+
+-- `scope` is an object of columns and values, or a list of such objects, which must all hold.
+create function statewall.in_scope("row" anyelement, scope jsonb) returns boolean
+language plpgsql stable as $$
+declare
+  columns constant jsonb := to_jsonb("row");
+  part jsonb;
+  wanted jsonb;
+  name text;
+begin
+  for part in select jsonb_path_query(scope, 'lax $[*]') loop
+    wanted := to_jsonb(jsonb_populate_record("row", part));
+    for name in select jsonb_object_keys(part) loop
+      if columns -> name is null then
+        raise undefined_column using
+          message = format('The scope names %s, which is no column of %s.', to_jsonb(name), pg_typeof("row"));
+      elsif columns -> name <> wanted -> name then
+        return false;
+      end if;
+    end loop;
+  end loop;
+  return true;
+end $$;

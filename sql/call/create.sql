@@ -1,0 +1,116 @@
+-- Inserting rows: `create` for callers, and the privileged route for fixtures and imports.
+
+-- Inserts one row, given as JSON with its state by name. Absent columns take their defaults.
+create function statewall.insert_row(definition jsonb, "values" jsonb, inout "row" anyelement, overriding boolean)
+language plpgsql as $$
+declare
+  state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');
+  given constant jsonb := "values" || jsonb_build_object(
+    definition ->> 'column', coalesce(definition #> array['states', state, 'value'], to_jsonb(state)));
+  parts record;
+  inserted bigint;
+begin
+  select
+    string_agg(quote_ident(name), ', ') as names,
+    -- A JSON column takes JSON text, as it does from a driver.
+    string_agg(format('%I %s', name, case when is_json then 'text' else type end), ', ') as types,
+    string_agg(format('given.%I::%s', name, type), ', ') as reads,
+    array_agg(name) filter (where type is null) as unknown
+  into parts
+  from jsonb_object_keys(given) name
+  left join lateral (
+    select format_type(atttypid, atttypmod) as type, atttypid in ('json'::regtype, 'jsonb'::regtype) as is_json
+    from pg_attribute where attrelid = (definition ->> 'table')::regclass and attname = name and attnum > 0
+  ) col on true;
+  if parts.unknown is not null then
+    raise data_exception using message = format('the table has no column %s', statewall.any_of(parts.unknown));
+  end if;
+  execute format('insert into %s (%s) %s select %s from jsonb_to_record($1) as given (%s) returning *',
+    definition ->> 'table', parts.names, case when overriding then 'overriding system value' end,
+    parts.reads, parts.types)
+  into "row" using given;
+  get diagnostics inserted = row_count;
+  if inserted = 0 then
+    raise integrity_constraint_violation using message = 'another trigger on the table skipped the insert.';
+  end if;
+end $$;
+
+create function statewall.create_entity(
+  definition jsonb, "values" jsonb, options jsonb, out result jsonb, inout "row" anyelement
+) language plpgsql as $$
+declare
+  attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', '', null, options);
+  key constant text := attempt.key;
+  scope constant jsonb := nullif(options -> 'scope', 'null');
+  state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');
+  earlier_intent text;
+  created record;
+  detail text;
+  schema text;
+  rule text;
+begin
+  attempt.input := coalesce("values", '{}');
+  result := statewall.check_request(attempt);
+  begin
+    if result is null then
+      attempt.input := coalesce((
+        select jsonb_object_agg(col.key, col.value) from jsonb_path_query(scope, 'lax $[*]') part, jsonb_each(part) col
+      ), '{}') || attempt.input;
+    end if;
+    if result is null and key is not null then
+      perform statewall.lock_key(attempt.machine, key);
+      result := statewall.recall(attempt.machine, '', key, statewall.request_digest(attempt));
+    end if;
+    result := coalesce(result, statewall.check_initial(definition, state));
+
+    if result is null then
+      earlier_intent := statewall.announce(definition, statewall.intent_of(definition, attempt));
+      "row" := statewall.insert_row(definition, attempt.input, "row", overriding => false);
+      perform statewall.withdraw(earlier_intent);
+      execute format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
+        definition #>> '{functions,find}', definition #>> '{sql,id}')
+      into created using "row";
+      if key is not null and not record_image_eq(created."row", "row") then
+        perform statewall.amend_result(attempt.machine, '', key, created.version, to_jsonb(created."row"));
+      end if;
+      "row" := coalesce(created."row", "row");
+      result := statewall.success(true, null, state, created.version);
+    elsif result -> 'row' is not null then
+      "row" := statewall.stored_row("row", result -> 'row');
+    end if;
+    if result -> 'code' is null and not statewall.in_scope("row", scope) then
+      raise sqlstate 'SW999';
+    end if;
+  exception
+    when sqlstate 'SW999' then
+      result := statewall.verdict('forbidden', false, 'the new row would be outside the scope.', '{scope}');
+    when data_exception or integrity_constraint_violation or lock_not_available or sqlstate 'SW001' then
+      get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;
+      result := statewall.explain_error(definition, attempt, sqlstate, sqlerrm, detail, schema, rule);
+  end;
+  result := statewall.close_attempt(definition, attempt, result, "row");
+  if result -> 'code' is not null then
+    "row" := null;
+  end if;
+end $$;
+
+-- Inserts rows in any state. Row rules hold, history says `import`, and nothing is emitted.
+-- `shape` is a NULL of the table's row type.
+create function statewall.privileged_import(shape anyelement, machine text, rows jsonb, options jsonb default '{}')
+returns setof anyelement language plpgsql as $$
+declare
+  definition constant jsonb := statewall.definition_of(machine);
+  earlier_intent text;
+  given jsonb;
+begin
+  if definition is null then
+    raise undefined_object using message = format('The machine %s is not installed.', to_jsonb(machine)),
+      hint = 'Run "statewall generate" and apply the migration.';
+  end if;
+  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+  earlier_intent := statewall.announce(definition, statewall.new_intent('import', options -> 'actor', options -> 'context'));
+  for given in select jsonb_array_elements(rows) loop
+    return next statewall.insert_row(definition, given, shape, overriding => true);
+  end loop;
+  perform statewall.withdraw(earlier_intent);
+end $$;

@@ -1,0 +1,34 @@
+-- Reading one entity, with the caller's rights and inside the caller's scope.
+
+-- An id as history spells it.
+create function statewall.id_as_stored(machine text, id text) returns text
+language plpgsql stable as $$
+begin
+  execute format('select statewall.%I($1)', statewall.definition_of(machine) #>> '{functions,id}') into id using id;
+  return id;
+end $$;
+
+create function statewall.inspect_entity(
+  definition jsonb, id text, options jsonb, out result jsonb, inout "row" anyelement
+) language plpgsql as $$
+declare
+  attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', id, null, options);
+  stored record;
+begin
+  begin
+    execute format('select * from statewall.%I($1, $2)', definition #>> '{functions,find}')
+    into stored using id, options -> 'scope';
+    attempt.id := stored.id;
+    attempt.state := stored.state;
+    attempt.version := stored.version;
+    "row" := stored."row";
+  exception when data_exception then
+    null; -- An id of the wrong type finds nothing.
+  end;
+  if attempt.version is not null then
+    select jsonb_build_object('id', attempt.id, 'state', attempt.state, 'version', attempt.version,
+      'events', coalesce(jsonb_object_agg(event, status), '{}'))
+    into result from statewall.event_statuses(definition, attempt, "row");
+  end if;
+  perform statewall.close_attempt(definition, attempt, '{}', "row");
+end $$;

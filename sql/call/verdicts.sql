@@ -1,0 +1,49 @@
+-- What a check or a call comes to, and the wording that messages share.
+
+create function statewall.verdict(code text, retryable boolean, reason text, failed text[] default '{}')
+returns jsonb language sql stable as $$
+  select jsonb_build_object('code', code, 'retryable', retryable, 'reason', reason, 'failed', failed)
+$$;
+
+-- Here and in `stored_result`, `jsonb_build_object` would look up each argument's type for every row.
+create function statewall.success(changed boolean, from_state text, to_state text, version text) returns jsonb
+language sql stable as $$
+  select jsonb_object('{from,to,version}', array[from_state, to_state, version]) || case when changed
+    then jsonb '{"ok": true, "changed": true, "replayed": false}' else '{"ok": true, "changed": false, "replayed": false}' end
+$$;
+
+create function statewall.has(list jsonb, item text) returns boolean
+language sql immutable as $$
+  select coalesce(jsonb_exists(list, item), false)
+$$;
+
+create function statewall.text_array(list jsonb) returns text[]
+language sql immutable strict as $$
+  select case when jsonb_typeof(list) = 'array' then array(select jsonb_array_elements_text(list)) end
+$$;
+
+-- "a", "b" or "c"
+create function statewall.any_of(names text[]) returns text
+language sql stable as $$
+  select string_agg(
+    case when place = 1 then '' when place = cardinality(names) then ' or ' else ', ' end || to_jsonb(name),
+    '' order by place)
+  from unnest(names) with ordinality as listed (name, place)
+$$;
+
+-- The names of a definition's states or events, in the order of declaration.
+create function statewall.in_order(named jsonb) returns text[]
+language sql immutable as $$
+  select array(select key from jsonb_each(named) order by (value ->> 'position')::integer)
+$$;
+
+create function statewall.show_state(state text) returns text
+language sql stable as $$
+  select coalesce(to_jsonb(state)::text, 'NULL')
+$$;
+
+create function statewall.headline(attempt statewall.attempt, reason text) returns text
+language sql stable as $$
+  select concat_ws(' ', 'Cannot', left(coalesce(attempt.event, 'create'), 200), attempt.machine,
+    nullif(left(attempt.id, 200), '')) || ': ' || reason || case when reason !~ '[.!?。]$' then '.' else '' end
+$$;

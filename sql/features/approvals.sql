@@ -1,0 +1,145 @@
+-- Calls that wait for a person. A request changes only while its entity's row is locked, or by expiring.
+
+create policy visible_rows on statewall.approvals for select using (statewall.can_read(machine, entity_id));
+
+-- The status as it is now, for a row that has this version.
+create function statewall.approval_status(request statewall.approvals, version text) returns text
+language sql as $$
+  select case
+    when request.status not in ('waiting', 'granted') then request.status
+    when request.expires_at <= statewall.clock() then 'expired'
+    when request.version is distinct from $2 then 'stale'
+    else request.status end
+$$;
+
+create function statewall.approval_deadline(machine text, event text) returns timestamptz
+language sql as $$
+  select statewall.clock() + interval '1 millisecond'
+    * (statewall.definition_of(machine) #>> array['events', event, 'approval', 'expiresInMilliseconds'])::float8
+$$;
+
+-- An actor, and everyone on whose behalf it acts. One who is named by a bare id has no type.
+create function statewall.principals(actor jsonb) returns table (type text, id text)
+language sql immutable as $$
+  with recursive chain (link) as (
+    select actor
+    union all
+    select link -> 'onBehalfOf' from chain where link -> 'onBehalfOf' <> 'null'
+  )
+  select link ->> 'type', coalesce(link ->> 'id', link #>> '{}') from chain
+$$;
+
+create function statewall.check_reviewer(request statewall.approvals, reviewer jsonb) returns jsonb
+language sql stable as $$
+  select coalesce(
+    statewall.check_actor(
+      coalesce(statewall.definition_of(request.machine) #> array['events', request.event, 'approval', 'by'], '[]'),
+      reviewer),
+    case when reviewer ->> 'id' is null then
+      statewall.verdict('forbidden', false, 'a reviewer needs a type and an id.', '{actors}') end,
+    (select statewall.verdict('forbidden', false,
+        'whoever asked cannot decide, in person or through another actor.', '{requester}')
+      from statewall.principals(request.actor) asking, statewall.principals(reviewer) deciding
+      where asking.id = deciding.id and (asking.type = deciding.type) is not false limit 1))
+$$;
+
+-- Closes some of the requests that have run out, which erases what they had sealed.
+create function statewall.expire_approvals() returns void
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+  update statewall.approvals set status = 'expired', sealed = null
+  where id = any (array(
+    select id from statewall.approvals where status in ('waiting', 'granted') and expires_at <= (select statewall.clock())
+    limit 100 for update skip locked))
+$$;
+
+-- Any application role can call this, for any row. So the rules come from the registry, and the request
+-- is born expired: it waits only once its id, which takes the right to see the row, goes to join_request.
+create function statewall.draft_request(attempt statewall.attempt, seen jsonb) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  definition constant jsonb := statewall.definition_of(attempt.machine);
+  intent constant statewall.intent := statewall.intent_of(definition, attempt);
+begin
+  if definition #> array['events', attempt.event, 'approval'] is null then
+    raise invalid_parameter_value using message = 'This event has no approval rule.';
+  end if;
+  insert into statewall.approvals (
+    machine, entity_id, event, request, version, state, seen, actor, role, via, context,
+    input, redacted, arguments, wrapped, sealed)
+  values (
+    attempt.machine, attempt.id, attempt.event, statewall.request_digest(attempt), attempt.version, attempt.state,
+    (select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(seen)
+      where statewall.has(definition -> 'exposed', key)),
+    attempt.actor, statewall.caller(), intent.via, intent.context, coalesce(intent.input, '{}'),
+    array(select name from jsonb_object_keys(attempt.input) name where intent.input -> name is null),
+    attempt.options #> '{receipt,arguments}', attempt.options ->> 'wrapped',
+    jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes',
+      'defaulted', attempt.options -> 'defaulted', 'keys', '[]'::jsonb));
+end $$;
+
+-- Adds a call to a request. It writes even with no key to add: above READ COMMITTED, that turns a
+-- decision which the caller's snapshot missed into a serialization failure.
+create function statewall.join_request(id uuid, key text) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+declare
+  joined statewall.approvals;
+begin
+  update statewall.approvals a set
+    expires_at = case when isfinite(a.expires_at) then a.expires_at else statewall.approval_deadline(a.machine, a.event) end,
+    sealed = case when key is null or statewall.has(a.sealed -> 'keys', key) or jsonb_array_length(a.sealed -> 'keys') >= 100
+      then a.sealed else jsonb_set(a.sealed, '{keys}', a.sealed -> 'keys' || to_jsonb(key)) end
+  where a.id = $1 returning * into joined;
+  perform statewall.close_outdated(joined.machine, joined.entity_id, joined.version);
+  perform statewall.expire_approvals();
+end $$;
+
+-- The request, if any, that speaks for this call on the row as it is.
+create function statewall.standing_request(attempt statewall.attempt, drafted boolean) returns statewall.approvals
+language sql set enable_seqscan = off set jit = off as $$
+  select a.* from statewall.approvals a
+  where (a.machine, a.entity_id, a.version) = (attempt.machine, attempt.id, attempt.version)
+    and a.request = statewall.request_digest(attempt) and a.wrapped is not distinct from attempt.options ->> 'wrapped'
+    and case when drafted then a.status = 'waiting' and not isfinite(a.expires_at)
+      else statewall.approval_status(a, attempt.version) in ('waiting', 'granted', 'denied') end
+  order by a.requested_at desc limit 1
+$$;
+
+-- The verdict for a call that needs approval, or NULL if it brings one. `seen` is the exposed part of the row.
+create function statewall.check_approval(attempt statewall.attempt, seen jsonb) returns jsonb
+language plpgsql as $$
+declare
+  required constant jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');
+  standing statewall.approvals;
+begin
+  -- A wrapped tool's grant is for the row as its body met it, before the body's own write.
+  attempt.version := coalesce(attempt.options ->> 'bodyMet', attempt.version);
+  standing := statewall.standing_request(attempt, drafted => false);
+  if standing.status = 'denied' then
+    return statewall.denial(standing);
+  elsif standing.id::text = attempt.options #>> '{approval,id}' and (standing.status = 'granted'
+    or standing.wrapped is null and statewall.check_reviewer(standing, attempt.options #> '{approval,by}') is null)
+  then
+    return null;
+  elsif attempt.options -> 'preview' = 'true' then
+    return required;
+  elsif standing.id is null then
+    perform statewall.draft_request(attempt, seen);
+    standing := statewall.standing_request(attempt, drafted => true);
+  end if;
+  perform statewall.join_request(standing.id, attempt.key);
+  return required || jsonb_build_object('approvalId', standing.id);
+end $$;
+
+create function statewall.denial(request statewall.approvals) returns jsonb
+language sql stable as $$
+  select statewall.verdict('approval_denied', false, 'approval was denied' || coalesce(': ' || request.reason, '.'),
+    '{approval}') || jsonb_build_object('approvalId', request.id)
+$$;
+
+-- Closes an entity's open requests that were made for another version of its row.
+create function statewall.close_outdated(machine text, entity_id text, version text) returns void
+language sql set enable_seqscan = off set jit = off as $$
+  update statewall.approvals a set status = statewall.approval_status(a, $3), sealed = null
+  where a.machine = $1 and a.entity_id = $2 and a.status in ('waiting', 'granted')
+    and statewall.approval_status(a, $3) <> a.status
+$$;

@@ -1,0 +1,89 @@
+-- How timers fire. These run with the caller's rights, which must be the owner's.
+
+-- Of the events in a worker's code, { machine: { event: options } }, those that the database would let it run.
+create function statewall.fireable_events(code jsonb) returns jsonb
+language sql as $$
+  select coalesce(jsonb_object_agg(m.name, array(
+    select event.key from jsonb_each(code -> m.name) event
+    where statewall.check_definition(m.definition, jsonb_populate_record(null::statewall.attempt,
+      jsonb_build_object('machine', m.name, 'event', event.key, 'options', event.value))) is null)), '{}')
+  from statewall.machines m where m.removed_at is null and code -> m.name is not null
+$$;
+
+-- Locks an entity's row unless someone else has. `state` is set only if it did.
+create function statewall.try_lock_entity(definition jsonb, id text, out outcome text, out state text)
+language plpgsql as $$
+declare
+  same_key constant text := (
+    select string_agg(format('entity.%1$I = (seen."row").%1$I', name), ' and ')
+    from jsonb_array_elements_text(definition -> 'key') name);
+  locked record;
+begin
+  execute format(
+    'select seen.id, taken.* from statewall.%I($1) seen left join lateral ('
+    'select true as is_taken, %s as state from %s as entity where %s for no key update skip locked) taken on true',
+    definition #>> '{functions,find}', definition #>> '{sql,state}', definition ->> 'table', same_key)
+  into locked using id;
+  state := locked.state;
+  outcome := case
+    when locked.is_taken then 'locked'
+    when locked.id is not null then 'busy'
+    when row_security_active(definition ->> 'table') then 'hidden'
+    else 'gone' end;
+end $$;
+
+-- Marks an entity's earliest due timer as fired. The fence keeps the planner off the index of due times.
+create function statewall.take_timer(machine text, entity_id text, events jsonb, until timestamptz)
+returns statewall.timers language plpgsql set enable_seqscan = off set jit = off as $$
+declare
+  timer statewall.timers;
+begin
+  select * into timer
+  from (select * from statewall.timers t where t.machine = $1 and t.entity_id = $2 offset 0 for update) own
+  where own.due_at is not null and coalesce(own.retry_at, own.due_at) <= until and statewall.has(events, own.event)
+  order by own.due_at limit 1;
+  update statewall.timers t set due_at = null where t.machine = $1 and t.entity_id = $2 and t.after = timer.after;
+  return timer;
+end $$;
+
+-- The next timer to fire between two times, or NULL. It locks the row before the timer, as a transition
+-- does, and passes over rows that are locked. The caller fires the event in the same transaction.
+create function statewall.claim_timer(fireable jsonb, since timestamptz, until timestamptz) returns jsonb
+language plpgsql set lock_timeout = '5s' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+declare
+  -- A cursor is planned for its first rows.
+  candidates cursor for
+    select t.machine, t.entity_id, coalesce(t.retry_at, t.due_at) as turn from statewall.timers t
+    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until
+      and statewall.has(fireable -> t.machine, t.event)
+    order by coalesce(t.retry_at, t.due_at);
+  entity record;
+  timer statewall.timers;
+begin
+  for candidate in candidates loop
+    begin
+      entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);
+    exception when syntax_error_or_access_rule_violation or data_exception then
+      -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.
+      select 'hidden' as outcome, null as state into entity;
+    end;
+    continue when entity.outcome = 'busy';
+    timer := statewall.take_timer(candidate.machine, candidate.entity_id, fireable -> candidate.machine, until);
+    -- No timer if another worker came first, or if the row left its state while the triggers were off.
+    return jsonb_build_object('turn', candidate.turn, 'timer', case
+      when timer.event is not null and (entity.outcome = 'hidden' or entity.state = timer.state) then timer end);
+  end loop;
+  return null;
+end $$;
+
+-- Puts a claimed timer back for a later try. After a rollback it must still be the one that was claimed.
+create function statewall.postpone_timer(claimed jsonb, error text, rolled_back boolean) returns void
+language plpgsql set enable_seqscan = off set jit = off as $$
+declare
+  timer constant statewall.timers := jsonb_populate_record(null::statewall.timers, claimed);
+begin
+  update statewall.timers t
+  set due_at = timer.due_at, failures = timer.failures + 1, retry_at = statewall.next_try(timer.failures + 1), last_error = error
+  where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after)
+    and (not rolled_back or t.due_at is not distinct from timer.due_at);
+end $$;

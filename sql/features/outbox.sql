@@ -1,0 +1,29 @@
+-- Messages that leave the database after the change that caused them has committed.
+
+-- A row's key, state and exposed columns. Bigint and numeric are strings, which no JSON reader rounds.
+create function statewall.exposed(definition jsonb, "row" anyelement) returns jsonb
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+declare
+  columns constant jsonb := statewall.row_json("row");
+begin
+  return (
+    select jsonb_object_agg(a.attname, case
+      when coalesce(nullif(t.typbasetype, 0), t.oid) in ('bigint'::regtype, 'numeric'::regtype)
+        then to_jsonb(columns ->> a.attname)
+      when t.typelem in ('bigint'::regtype, 'numeric'::regtype)
+        then regexp_replace(columns ->> a.attname, '[-0-9.]*[0-9]', E'"\\&"', 'g')::jsonb
+      else columns -> a.attname end)
+    from pg_attribute a join pg_type t on t.oid = a.atttypid
+    where a.attrelid = (select typrelid from pg_type where oid = pg_typeof("row"))
+      and statewall.has(definition -> 'exposed', a.attname));
+end $$;
+
+create function statewall.emit(entry statewall.history, topics jsonb, data jsonb) returns void
+language plpgsql as $$
+begin
+  insert into statewall.outbox (machine, entity_id, seq, position, topic, payload)
+  select entry.machine, entry.entity_id, entry.seq, place, name, jsonb_build_object(
+    'event', entry.event, 'from', entry.from_state, 'to', entry.to_state, 'via', entry.via,
+    'actor', entry.actor, 'at', entry.at, 'data', data)
+  from jsonb_array_elements_text(topics) with ordinality as listed (name, place);
+end $$;

@@ -1,0 +1,175 @@
+-- Repair: the one audited override of the graph.
+
+-- The part of a repair that no trigger does. An entry is written here unless the state changes.
+create function statewall.record_repair(machine text, entity statewall.entity, target text, intent statewall.intent)
+returns void language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  definition constant jsonb := statewall.definition_of(machine);
+  entry statewall.history;
+begin
+  perform statewall.require_privilege('repair');
+  intent.via := 'repair';
+  delete from statewall.findings f where f.machine = $1 and f.entity_id = entity.id;
+  if entity.version is null then
+    entry := statewall.new_entry(definition, 'deletion', entity.id, (entity.recorded).to_state, null, intent);
+    perform statewall.forget(machine, entity.id);
+  else
+    entry := statewall.new_entry(definition, 'transition', entity.id, entity.state, target, intent);
+  end if;
+  if entity.version is null or entity.state = target then
+    perform statewall.append_entry(entry);
+  end if;
+  -- The timers that run are those of the state that history knew.
+  if (entity.recorded).to_state is distinct from entry.to_state then
+    perform statewall.reset_timers(definition, entry);
+  end if;
+end $$;
+
+-- Writes columns, given as JSON, and returns the row.
+create function statewall.update_row(definition jsonb, id text, "values" jsonb) returns jsonb
+language plpgsql as $$
+declare
+  assignments text;
+  written jsonb;
+begin
+  select string_agg(case
+    -- A JSON column takes JSON text, as it does from a driver.
+    when a.atttypid in ('json'::regtype, 'jsonb'::regtype) then format('%I = ($1 ->> %L)::%s', name, name, a.atttypid::regtype)
+    else format('%1$I = (select %1$I from jsonb_to_record($1) as given (%1$I %2$s))', name, format_type(a.atttypid, a.atttypmod))
+  end, ', ') into assignments
+  from jsonb_object_keys("values") name
+  join pg_attribute a on a.attrelid = (definition ->> 'table')::regclass and a.attname = name;
+  execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',
+    assignments, statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))
+  into strict written using "values", id;
+  return written;
+end $$;
+
+create function statewall.check_repair(definition jsonb, request jsonb) returns void
+language plpgsql as $$
+declare
+  unknown constant text[] := array(
+    select name from jsonb_object_keys(request -> 'set') name where not statewall.has_column((definition ->> 'table')::regclass, name));
+  problem constant text := case
+    when request ->> 'to' is not null and request -> 'restore' = 'true' then 'Give either "to" or "restore".'
+    when request ->> 'to' <> all (statewall.in_order(definition -> 'states')) then format('%s is no state. Use %s.',
+      request -> 'to', statewall.any_of(statewall.in_order(definition -> 'states')))
+    when unknown <> '{}' then format('The table has no column %s.', statewall.any_of(unknown))
+    when jsonb_exists_any(request -> 'set', statewall.text_array(definition -> 'key') || (definition ->> 'column'))
+      then '"set" cannot write the key or the state column. Name the state with "to".'
+  end;
+begin
+  perform statewall.require_author(request);
+  if problem is not null then
+    raise invalid_parameter_value using message = problem;
+  end if;
+end $$;
+
+-- Repairs one locked entity, and says what it did, or in `problems` why it could not.
+create function statewall.repair_entity(definition jsonb, entity statewall.entity, fixes text[], request jsonb)
+returns jsonb language plpgsql as $$
+declare
+  target constant text := case when entity.version is not null then coalesce(request ->> 'to',
+    case when request -> 'restore' = 'true' then (entity.recorded).to_state else entity.state end) end;
+  columns jsonb := coalesce(request -> 'set', '{}');
+  action constant text := case
+    when entity.version is null then 'record_deletion'
+    when target is distinct from entity.state or columns <> '{}' then 'update'
+    when fixes <> '{}' then 'settle'
+    else 'none' end;
+  problem text := case
+    when not statewall.is_known(entity)
+      or entity.version is null and not statewall.sees_every_row((definition ->> 'table')::regclass) then 'it was not found.'
+    when entity.version is null then case when request ->> 'to' is not null or request -> 'restore' = 'true' or columns <> '{}'
+      then 'its row is gone. Repair it with no change, which records its deletion. Then you can import it again.' end
+    when 'duplicate_key' = any (fixes) then 'several rows have this key. Remove all but one first.'
+    when definition #> array['states', target] is null
+      then format('%s is no state. Name one with "to".', statewall.show_state(target)) end;
+  intent constant statewall.intent := statewall.new_intent('repair', request -> 'actor', input => columns,
+    context => jsonb_build_object('reason', request -> 'reason', 'fixes', fixes, 'previous',
+      (select jsonb_object_agg(name, entity."row" ->> name) from jsonb_object_keys(columns) name)));
+  written jsonb := entity."row";
+  earlier_intent text;
+  detail text;
+  schema text;
+  rule text;
+begin
+  if problem is null and action <> 'none' then
+    begin
+      perform statewall.record_repair(definition ->> 'name', entity, target, intent);
+      if action = 'update' then
+        if definition ->> 'touch' is not null then
+          columns := jsonb_build_object(definition ->> 'touch', now()) || columns;
+        end if;
+        if target is distinct from entity.state then
+          columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);
+        end if;
+        earlier_intent := statewall.announce(definition, intent);
+        written := statewall.update_row(definition, entity.id, columns);
+        perform statewall.withdraw(earlier_intent);
+      end if;
+    exception
+      when no_data_found then
+        problem := 'another trigger or a policy on the table skipped the update.';
+      when data_exception or integrity_constraint_violation or sqlstate 'SW001' then
+        get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;
+        problem := statewall.explain_error(definition,
+          jsonb_populate_record(null::statewall.attempt, jsonb_build_object('machine', definition -> 'name')),
+          sqlstate, sqlerrm, detail, schema, rule) ->> 'reason';
+    end;
+  end if;
+  return jsonb_build_object(
+    'id', entity.id, 'action', action, 'from', entity.state, 'to', target, 'recorded', (entity.recorded).to_state,
+    'fixes', fixes, 'problems', array_remove(array[problem], null), 'columns', (
+      select coalesce(jsonb_object_agg(name, jsonb_build_object('from', entity."row" ->> name, 'to', written ->> name)), '{}')
+      from jsonb_object_keys(request -> 'set') name));
+end $$;
+
+-- Makes the whole repair, scans what it touched, and rolls it back unless that scan is clean and `confirm`
+-- is the confirmation of this very plan. So the plan is no estimate, and a row that has changed since is safe.
+create function statewall.privileged_repair(machine text, request jsonb) returns jsonb
+language plpgsql set lock_timeout = '5s' as $$
+declare
+  installed constant statewall.machines := statewall.hold_machine(machine, request);
+  entities statewall.entity[];
+  ids text[];
+  confirmation text;
+  changes jsonb;
+  status text;
+begin
+  perform statewall.check_repair(installed.definition, request);
+  begin
+    entities := array(select e from statewall.lock_entities(installed, request -> 'ids') e);
+    ids := array(select id from unnest(entities));
+    confirmation := left(encode(sha256(convert_to(jsonb_build_array(machine, request - 'confirm' - 'ids' - 'settings',
+      array(select jsonb_build_array(id, version, (recorded).seq) from unnest(entities)))::text, 'utf8')), 'hex'), 12);
+    changes := (
+      select jsonb_agg(statewall.repair_entity(installed.definition, e, coalesce(found.rules, '{}'), request) order by e.id collate "C")
+      from unnest(entities) e left join (
+        select id, array_agg(rule order by rule) as rules from statewall.violations_of(installed, ids) group by id
+      ) found using (id));
+    changes := (
+      select coalesce(jsonb_agg(case when change -> 'problems' = '[]' and remaining.messages is not null
+        then change || jsonb_build_object('problems', remaining.messages) else change end order by place), '[]')
+      from jsonb_array_elements(changes) with ordinality as listed (change, place) left join (
+        select id, array_agg(format('afterwards it would break %s: %s', rule, message)) as messages
+        from statewall.violations_of(installed, ids) group by id
+      ) remaining on remaining.id = change ->> 'id');
+    status := case
+      when jsonb_path_exists(changes, '$[*].problems[0]') then 'refused'
+      when request ->> 'confirm' is null then 'planned'
+      when request ->> 'confirm' <> confirmation then 'stale'
+      else 'applied' end;
+    if request -> 'release' = 'true' then
+      perform statewall.record_quarantine(machine, 'release', e, request)
+      from statewall.lock_entities(installed, request -> 'ids') e;
+    end if;
+    if status <> 'applied' then
+      raise sqlstate 'SW000';
+    end if;
+  exception when sqlstate 'SW000' then
+    null;
+  end;
+  return jsonb_build_object('status', status, 'changes', changes,
+    'confirmation', case when status in ('planned', 'stale') then confirmation end);
+end $$;

@@ -1,0 +1,54 @@
+-- Reading history across entities, with the caller's rights.
+
+-- One page, newest first. The plan is made for each call, so that absent filters fold away.
+create function statewall.audit_page(query jsonb) returns setof statewall.history
+language plpgsql set plan_cache_mode = force_custom_plan as $$
+declare
+  machines constant text[] := statewall.text_array(query -> 'machines');
+  before constant timestamptz := query #>> '{after,at}';
+  id text := query ->> 'id';
+begin
+  perform set_config(key, value, true) from jsonb_each_text(query -> 'settings');
+  if id is not null and statewall.installed_definition(machines[1]) is not null then
+    id := statewall.id_as_stored(machines[1], id);
+  end if;
+  return query
+    select * from statewall.history h
+    where h.machine = any (machines)
+      and case when id is null then h.kind <> 'baseline' else h.entity_id = id end
+      and (query ->> 'runId' is null or h.context ->> 'runId' = query ->> 'runId')
+      and (query -> 'actor' is null or h.actor @> (query -> 'actor'))
+      and (query ->> 'outcome' is null or h.outcome = query ->> 'outcome')
+      and (query ->> 'code' is null or h.code = query ->> 'code')
+      and (query ->> 'via' is null or h.via = query ->> 'via')
+      and (query ->> 'since' is null or h.at >= (query ->> 'since')::timestamptz)
+      and (query ->> 'until' is null or h.at < (query ->> 'until')::timestamptz)
+      and (before is null or h.at <= before and (h.at < before or h.seq < (query #>> '{after,seq}')::bigint))
+    order by h.at desc, h.seq desc limit (query ->> 'limit')::integer;
+end $$;
+
+-- One page of the writes that a definition has a say in, by entity. Repairs, imports and migrations override it.
+create function statewall.replay_page(machine text, request jsonb) returns jsonb
+language plpgsql set enable_seqscan = off set jit = off as $$
+begin
+  perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');
+  return (
+    select coalesce(jsonb_agg(statewall.show_entry(entry) order by (entry).entity_id, (entry).seq), '[]') from (
+      select h as entry from statewall.history h
+      where h.machine = $1 and h.outcome = 'applied' and h.kind in ('creation', 'transition', 'deletion')
+        and h.via not in ('repair', 'import', 'migration') and (h.at < (request ->> 'since')::timestamptz) is not true
+        and (h.entity_id, h.seq) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,seq}', '0')::bigint)
+      order by h.entity_id, h.seq limit (request ->> 'size')::integer) page);
+end $$;
+
+-- The installed states. And by version, the events of each past definition and today's names of its states.
+create function statewall.past_definitions(machine text, request jsonb) returns jsonb
+language plpgsql as $$
+declare
+  installed constant statewall.machines := statewall.hold_machine(machine, request);
+begin
+  return jsonb_build_object('states', statewall.in_order(installed.definition -> 'states'), 'versions', (
+    select jsonb_object_agg(d.definition ->> 'version',
+      jsonb_build_object('events', d.definition -> 'events', 'namesNow', d.names_now))
+    from statewall.versions_of($1) d));
+end $$;

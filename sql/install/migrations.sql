@@ -1,0 +1,61 @@
+-- The machines' migrations form one chain, and each records itself, whichever tool runs it.
+
+create function statewall.latest_migration() returns text
+language sql stable as $$
+  select m.name from statewall.migrations m
+  where not exists (select from statewall.migrations later where later.previous = m.name)
+$$;
+
+-- Records a migration, or returns false if it is applied already. `runtime` is the one that it was generated for,
+-- and `follows` a digest of the definitions before it.
+create function statewall.begin_migration(
+  name text, checksum text, previous text, previous_checksum text, runtime text default null, follows text default null
+) returns boolean language plpgsql as $$
+declare
+  latest statewall.migrations;
+begin
+  perform statewall.restore_registry();
+  if runtime <> statewall.runtime() and not exists (select from statewall.upgrades u where u.name = 'runtime ' || runtime) then
+    perform statewall.cannot_migrate(format('Migration %s needs the runtime migration before it, which is not applied.', name),
+      'Apply the migrations in order.');
+  end if;
+  -- A tool that resets a database drops the user's tables, leaves this schema standing, and starts over.
+  if previous is null and not exists (
+    select from statewall.machines m where statewall.is_guarded(m.name, statewall.table_of(m.name))
+  ) then
+    perform statewall.end_lives(m.definition, of_all => true), statewall.remove_machine(m.name)
+    from statewall.machines m where m.removed_at is null;
+    delete from statewall.migrations where true;
+  end if;
+  -- A copy of the schema has the definitions, and no record of the migrations that led to them.
+  insert into statewall.migrations select $3, $4
+  from statewall.machines m where m.removed_at is null and $3 is not null and statewall.latest_migration() is null
+  having follows = left(encode(sha256(convert_to(
+    string_agg(m.definition ->> 'version', '' order by (m.definition ->> 'version') collate "C"), 'utf8')), 'hex'), 12);
+
+  if exists (select from statewall.migrations m where (m.name, m.checksum) = ($1, $2)) then
+    return false;
+  end if;
+  select * into latest from statewall.migrations m where m.name = statewall.latest_migration();
+  if previous is not null and not exists (select from statewall.migrations m where m.name = $3) then
+    perform statewall.cannot_migrate(format('Migration %s needs %s, which is not applied.', name, previous),
+      'Apply the migrations in order.');
+  elsif (latest.name, latest.checksum) is distinct from (previous, previous_checksum) then
+    perform statewall.cannot_migrate(
+      format('Migration %s was not generated after the %s that this database has.', name, latest.name),
+      'Restore the applied migrations and their snapshot from version control, and run "statewall generate" again. '
+      'A second config needs a schema of its own.');
+  end if;
+  insert into statewall.migrations values ($1, $2, $3);
+  return true;
+end $$;
+
+create function statewall.undo_migration(name text) returns void
+language plpgsql as $$
+begin
+  if name is distinct from statewall.latest_migration() then
+    perform statewall.cannot_migrate(format('Migration %s is not the latest that is applied.', name),
+      'Undo the migrations in reverse order.');
+  end if;
+  delete from statewall.migrations m where m.name = $1;
+end $$;

@@ -1,0 +1,170 @@
+-- Whether a definition fits its table.
+
+create function statewall.verify_columns(definition jsonb, relation regclass) returns void
+language plpgsql as $$
+declare
+  machine constant text := to_jsonb(definition ->> 'name');
+  missing constant text[] := array(
+    select name from jsonb_array_elements_text(definition -> 'columns') name where not statewall.has_column(relation, name));
+  col record;
+begin
+  if missing <> '{}' then
+    perform statewall.cannot_migrate(
+      format('Table %s has no column %s, which the machine %s uses.', relation, statewall.any_of(missing), machine),
+      'Add the column first, or correct the definition and generate the migration again.');
+  end if;
+
+  for col in
+    select a.attname, format_type(a.atttypid, a.atttypmod) as type, base.oid as base, base.typcategory, a.attgenerated
+    from pg_attribute a
+    join pg_type t on t.oid = a.atttypid
+    join pg_type base on base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
+    where a.attrelid = relation and a.attnum > 0
+  loop
+    -- History is keyed by the key's text, which for these types depends on session settings.
+    if statewall.has(definition -> 'key', col.attname)
+      and (col.typcategory in ('D', 'T') or col.base = any ('{float4,float8,money,bytea}'::regtype[]))
+    then
+      perform statewall.cannot_migrate(
+        format('The key column %s of the machine %s has the type %s.', to_jsonb(col.attname), machine, col.type),
+        'Use integer, uuid or text columns as the key. It need not be the primary key.');
+    end if;
+    if col.attgenerated = 'v' and statewall.has((definition -> 'key') || (definition -> 'column'), col.attname) then
+      perform statewall.cannot_migrate(
+        format('The column %s of the machine %s is virtual, so triggers cannot see it.', to_jsonb(col.attname), machine),
+        'Use plain or STORED columns as the key, and a plain one for the state.');
+    end if;
+    if col.attname = definition ->> 'column' then
+      perform statewall.verify_values(definition, col.type, col.base);
+    end if;
+  end loop;
+end $$;
+
+create function statewall.verify_values(definition jsonb, type text, base regtype) returns void
+language plpgsql as $$
+declare
+  stored text;
+  fits boolean;
+begin
+  for stored in select state.value ->> 'value' from jsonb_each(definition -> 'states') state loop
+    begin
+      -- A label added in this transaction cannot be cast yet.
+      fits := exists (select from pg_enum where enumtypid = base and enumlabel = stored);
+      if not fits then
+        execute format('select $1::%s::text = $1', type) into fits using stored;
+      end if;
+    exception when data_exception or check_violation then
+      fits := false;
+    end;
+    if not fits then
+      perform statewall.cannot_migrate(
+        format('Column %s of %s has the type %s, which cannot store %s.',
+          to_jsonb(definition ->> 'column'), definition ->> 'table', type, to_jsonb(stored)),
+        'Change the column''s type first, or give the state a value that it can store.');
+    end if;
+  end loop;
+end $$;
+
+-- PL/pgSQL plans a statement when it first runs, so a mistake would otherwise wait for production.
+create function statewall.verify_statement(rule text, statement text) returns void
+language plpgsql as $$
+begin
+  execute 'explain ' || statement;
+exception when syntax_error_or_access_rule_violation or data_exception or feature_not_supported then
+  perform statewall.cannot_migrate(
+    format('%s does not fit the database: %s.', rule, sqlerrm),
+    'Change the tables first, or correct the definition and generate the migration again.');
+end $$;
+
+create function statewall.verify_expressions(definition jsonb) returns void
+language plpgsql as $$
+declare
+  machine constant text := definition -> 'name';
+  inputs constant text := '(select null::jsonb as sw_input, null::jsonb as sw_actor) as sw_call';
+  part jsonb;
+begin
+  for part in
+    select jsonb_path_query(definition, path) from unnest(array[
+      '$.events.*.branches[*].when[*]', '$.events.*.approval.when', '$.invariants[*]']::jsonpath[]) path
+  loop
+    perform statewall.verify_statement(format('The condition %s of the machine %s', part -> 'name', machine),
+      format('select (%s) is true from (select * from %s) as %s, %s',
+        part ->> 'sql', definition ->> 'table', definition ->> 'alias', inputs));
+  end loop;
+  for part in select jsonb_path_query(definition, '$.events.*.branches[*].set[*]') loop
+    perform statewall.verify_statement(format('The value that the machine %s sets in %s', machine, part -> 'column'),
+      format('update %s as %s set %I = %s from %s',
+        definition ->> 'table', definition ->> 'alias', part ->> 'column', part ->> 'sql', inputs));
+  end loop;
+end $$;
+
+create function statewall.verify_machine(definition jsonb) returns void
+language plpgsql as $$
+declare
+  machine constant text := to_jsonb(definition ->> 'name');
+  relation constant regclass := to_regclass(definition ->> 'table');
+  rule jsonb;
+begin
+  if relation is null then
+    perform statewall.cannot_migrate(
+      format('Table %s of the machine %s does not exist.', definition ->> 'table', machine),
+      'Create the table first, or correct "table" in the definition and generate the migration again.');
+  end if;
+  if not statewall.is_partitioned(relation) and exists (
+    select from pg_class c
+    where c.oid = relation and (c.relkind <> 'r' or exists (select from pg_inherits where inhparent = relation))
+  ) then
+    perform statewall.cannot_migrate(
+      format('%s is a view, a foreign table or a parent of inheriting tables, so triggers cannot guard it.', relation),
+      'Name the plain or partitioned table that holds the rows.');
+  end if;
+  perform statewall.verify_columns(definition, relation);
+  perform statewall.verify_expressions(definition);
+
+  for rule in select value from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'index' loop
+    if exists (
+      select from pg_partition_tree(relation) tree
+      join pg_partitioned_table p on p.partrelid = tree.relid
+      cross join unnest(p.partattrs) attribute
+      left join pg_attribute a on a.attrelid = tree.relid and a.attnum = attribute
+      where not statewall.has(rule -> 'columns', a.attname)
+    ) then
+      perform statewall.cannot_migrate(
+        format('The unique rule %s is an index, so on the partitioned table %s it needs the partition key.',
+          rule -> 'rule', relation),
+        'Add the partition key to its columns, or make it an invariant.');
+    end if;
+  end loop;
+
+  if not exists (
+    select from pg_index i
+    where i.indrelid = relation and i.indisunique and i.indisvalid and i.indpred is null and i.indexprs is null
+      and definition -> 'key' @> (
+        select jsonb_agg(attname) from pg_attribute
+        where attrelid = relation and attnum = any (i.indkey[0:i.indnkeyatts - 1]))
+  ) then
+    raise warning 'The key of the machine % has no unique index of its own. Keep it unique, and indexed.', machine;
+  end if;
+end $$;
+
+-- What the next migration would find wrong with a machine's table, such as a column that a condition reads
+-- and that is gone. It plans the machine's statements, which takes the rights of the table's owner.
+create function statewall.unfit_tables() returns table (machine text, relation text, problem text, fix text)
+language plpgsql set client_min_messages = error as $$
+declare
+  installed statewall.machines;
+begin
+  for installed in
+    select m.* from statewall.machines m join pg_class c on c.oid = statewall.table_of(m.name)
+    where m.removed_at is null and pg_has_role(c.relowner, 'usage') order by m.name
+  loop
+    begin
+      perform statewall.verify_machine(installed.definition);
+    exception when sqlstate 'SW002' then
+      get stacked diagnostics problem = message_text, fix = pg_exception_hint;
+      machine := installed.name;
+      relation := installed.definition ->> 'table';
+      return next;
+    end;
+  end loop;
+end $$;

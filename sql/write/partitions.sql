@@ -1,0 +1,50 @@
+-- The writes that row triggers see in pieces, or not at all: moves between partitions, and TRUNCATE.
+
+-- A move does not tell which columns its statement named, so it is a self-transition only from a role
+-- that may write the state.
+create function statewall.record_move(
+  definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text
+) returns void language plpgsql as $$
+begin
+  perform statewall.record_update(definition, id, from_state, to_state, before, after, version,
+    has_column_privilege(statewall.caller(), definition ->> 'table', definition ->> 'column', 'update'));
+  insert into statewall.moves values (definition ->> 'name', id);
+end $$;
+
+create function statewall.ends_move(machine text, entity_id text) returns boolean
+language plpgsql set enable_seqscan = off set jit = off as $$
+begin
+  delete from statewall.moves m where m.machine = $1 and m.entity_id = $2 and m.transaction = pg_current_xact_id();
+  return found;
+end $$;
+
+-- With row_security off, a policy that would hide rows from the owner is an error and no gap in history.
+create function statewall.record_truncate() returns trigger
+language plpgsql security definer set search_path = pg_catalog, pg_temp set row_security = off as $$
+declare
+  definition constant jsonb := statewall.definition_of(tg_argv[0]);
+  root constant regclass := to_regclass(definition ->> 'table');
+  leaf regclass;
+begin
+  if tg_relid <> root and not exists (select from pg_partition_ancestors(tg_relid) where relid = root) then
+    return null; -- A partition that has since been detached.
+  end if;
+  if definition -> 'deletable' is not null and definition ->> 'mode' <> 'observe'
+    and current_setting('transaction_isolation') in ('repeatable read', 'serializable')
+  then
+    raise feature_not_supported using
+      message = format('Cannot truncate %s: it would remove rows that this transaction cannot see.', tg_relid::regclass),
+      hint = 'Use READ COMMITTED, or DELETE.';
+  end if;
+  -- A partition with this trigger speaks for itself. The root speaks for those added since.
+  for leaf in
+    select tg_relid where not statewall.is_partitioned(tg_relid)
+    union
+    select relid from pg_partition_tree(tg_relid)
+    where isleaf and not exists (select from pg_trigger where tgrelid = relid and tgname = tg_name)
+  loop
+    execute format('select count(statewall.record_delete($1, %s, %s)) from only %s as entity',
+      definition #>> '{sql,id}', definition #>> '{sql,state}', leaf) using definition;
+  end loop;
+  return null;
+end $$;

@@ -1,0 +1,44 @@
+-- A row as JSON, and back.
+
+-- In a trigger a virtual generated column is NULL, so it is worked out here.
+create function statewall.row_json("row" anyelement) returns jsonb
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+declare
+  computed text;
+  virtual jsonb := '{}';
+begin
+  if current_setting('server_version_num')::integer >= 180000 then
+    select string_agg(format('(%s)::%s as %I', pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod), attname), ', ')
+    into computed from pg_attribute join pg_attrdef on (adrelid, adnum) = (attrelid, attnum)
+    where attrelid = (select typrelid from pg_type where oid = pg_typeof("row")) and attgenerated = 'v';
+  end if;
+  if computed is not null then
+    execute format('select to_jsonb(sw_row) from (select %s from (select ($1).*) entity) sw_row', computed) into virtual using "row";
+  end if;
+  return to_jsonb("row") || virtual;
+end $$;
+
+-- A row that was stored as JSON, in the shape that its table has now. A column that is new since, or that can
+-- no longer hold its stored value, is as in `present`.
+create function statewall.stored_row(inout present anyelement, stored jsonb)
+language plpgsql stable as $$
+declare
+  part pg_catalog.record;
+begin
+  if present is null then -- With no row to start from, a domain would refuse the NULL of a new column.
+    execute 'select ($1).*' into present using present;
+  end if;
+  begin
+    present := jsonb_populate_record(present, stored);
+  exception when data_exception or integrity_constraint_violation then
+    for part in select * from jsonb_each(stored) loop
+      begin
+        present := jsonb_populate_record(present, jsonb_build_object(part.key, part.value));
+      exception when data_exception or integrity_constraint_violation then
+        null;
+      end;
+    end loop;
+  end;
+  present := jsonb_populate_record(present,
+    (select jsonb_object_agg(key, value) from jsonb_each(statewall.row_json(present)) where to_jsonb(present) -> key <> value));
+end $$;

@@ -1,0 +1,138 @@
+-- What the recording trigger does for each kind of write. These run with the owner's rights.
+-- On the path of every transition a result is assigned to `done`, since PERFORM would start an executor.
+
+-- `twin` says that another row has the same key, which a partitioned table's indexes may allow.
+create function statewall.record_insert(
+  definition jsonb, id text, state text, "row" anyelement, version text, twin boolean
+) returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+  intent constant statewall.intent := statewall.current_intent(definition);
+  entry constant statewall.history := statewall.new_entry(
+    definition, 'creation', id, null, state, statewall.new_intent(intent.via, intent.actor, intent.context));
+  imported constant boolean := statewall.is_privileged(intent) is true;
+  verdict constant jsonb := case
+    when id is null then statewall.verdict('constraint_violated', false, 'its key is NULL.', '{key}')
+    when twin then statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}')
+    when imported then statewall.check_known(definition, state)
+    else statewall.check_initial(definition, state) end;
+begin
+  perform statewall.record(definition, entry, verdict,
+    case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");
+  if intent.key is not null and intent.machine = entry.machine then
+    if not statewall.remember(entry.machine, '', id, intent.key, intent.request,
+      statewall.stored_result(null, state, version, "row"))
+    then
+      perform statewall.refuse(definition, entry,
+        statewall.verdict('idempotency_conflict', false, 'this idempotency key was used for another row.'));
+    end if;
+  end if;
+end $$;
+
+-- `state_written` says that the statement names the state column, which takes the right to update it.
+-- Without that, a role could pass off any edit as a self-transition.
+create function statewall.record_update(
+  definition jsonb, id text, from_state text, to_state text,
+  before anycompatible, after anyelement, version text, state_written boolean
+) returns void language plpgsql as $$
+declare
+  intent statewall.intent;
+  entry statewall.history;
+  route pg_catalog.jsonb;
+  verdict pg_catalog.jsonb;
+  done pg_catalog.text;
+begin
+  if current_setting('statewall_call.intent', true) <> '' then
+    intent := statewall.current_intent(definition);
+    if (intent.machine = definition ->> 'name' and coalesce(intent.id, id) = id
+      and (state_written or from_state is distinct from to_state)) is not true
+    then
+      intent := null;
+    end if;
+  end if;
+  if definition #> array['states', from_state, 'frozen'] <> '[]' then
+    verdict := statewall.check_frozen(definition, from_state, to_state, before, after);
+  end if;
+  if from_state is not distinct from to_state then
+    -- A self-transition that changes frozen columns fires a trigger for each of them too, and is one violation.
+    if verdict is not null and definition ->> 'mode' = 'observe' then
+      if intent.via is null and current_setting('statewall_call.frozen_changed', true) = (definition ->> 'name') || version then
+        return;
+      end if;
+      perform set_config('statewall_call.frozen_changed', (definition ->> 'name') || version, true);
+    end if;
+    if intent.via is null then
+      if verdict is not null then
+        perform statewall.record(
+          definition, statewall.new_entry(definition, 'edit', id, from_state, to_state, null), verdict, null, after);
+      end if;
+      return;
+    end if;
+  end if;
+
+  entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, intent);
+  if intent.via is null then
+    route := statewall.judge_direct_write(definition, from_state, to_state);
+    entry.event := route ->> 'event';
+    perform from statewall.quarantine q where q.machine = entry.machine and q.entity_id = id;
+    if found or route -> 'code' is not null then
+      verdict := coalesce(statewall.check_quarantine(entry.machine, id), route);
+    end if;
+  elsif not statewall.is_privileged(intent) then
+    done := statewall.use_up(intent);
+    route := definition -> 'events' -> intent.event -> 'branches' -> intent.branch;
+    if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then
+      route := null;
+      verdict := statewall.verdict('illegal_transition', false,
+        format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));
+    end if;
+  else
+    perform statewall.record(definition, entry, coalesce(statewall.check_known(definition, to_state), verdict), null, after);
+    return;
+  end if;
+  done := statewall.record(definition, entry, verdict, route -> 'emit', after);
+  if intent.key is not null then
+    insert into statewall.idempotency_keys
+    values (entry.machine, id, intent.key, id, intent.request, statewall.stored_result(from_state, to_state, version, after));
+  end if;
+end $$;
+
+create function statewall.record_delete(definition jsonb, id text, state text) returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+  deletable constant jsonb := definition -> 'deletable';
+begin
+  perform statewall.record(
+    definition, statewall.new_entry(definition, 'deletion', id, state, null, null),
+    coalesce(
+      statewall.check_quarantine(definition ->> 'name', id),
+      case when deletable is not null and not statewall.has(deletable, state) then statewall.verdict(
+        'constraint_violated', false,
+        coalesce('it can be deleted only as ' || statewall.any_of(statewall.text_array(deletable)), 'it can never be deleted')
+          || '.', '{deletable}') end),
+    null, id);
+end $$;
+
+create function statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text)
+returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+  verdict constant jsonb := statewall.verdict('constraint_violated', false, 'its key cannot change.', '{key}');
+begin
+  if definition ->> 'mode' <> 'observe' then
+    perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null), verdict);
+  end if;
+  perform statewall.record(
+    definition, statewall.new_entry(definition, 'deletion', id, state, null, null), verdict, null, id);
+  perform statewall.record(
+    definition, statewall.new_entry(definition, 'creation', new_id, null, new_state, null), verdict, null, id);
+end $$;
+
+-- A new life of the same id starts clean.
+create function statewall.forget(machine text, entity_id text) returns void
+language plpgsql set enable_seqscan = off set jit = off as $$
+begin
+  delete from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2 and k.entity_id = $2;
+  delete from statewall.approvals a where a.machine = $1 and a.entity_id = $2;
+  delete from statewall.leases l where l.machine = $1 and l.entity_id = $2;
+  delete from statewall.moves m where m.machine = $1 and m.entity_id = $2;
+  delete from statewall.quarantine q where q.machine = $1 and q.entity_id = $2;
+end $$;
