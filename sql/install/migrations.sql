@@ -59,3 +59,11 @@ begin
   end if;
   delete from statewall.migrations m where m.name = $1;
 end $$;
+
+-- The last step of a runtime's migration. `before` has the fingerprints of the shared functions that it found.
+create function statewall.finish_upgrade(before jsonb) returns void
+language sql as $$
+  select statewall.restore_registry();
+  select statewall.remember_shared(before) where before is not null;
+  select statewall.grant_access(array(select name from statewall.client_roles where to_regrole(quote_ident(name)) is not null));
+$$;

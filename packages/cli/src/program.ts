@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { approvalsCommand } from './commands/approvals.js';
 import { auditCommand } from './commands/audit.js';
 import { baselineCommand } from './commands/baseline.js';
+import { buildIndexesCommand } from './commands/build-indexes.js';
 import { consoleCommand } from './commands/console.js';
 import { diagramCommand } from './commands/diagram.js';
 import { diffCommand } from './commands/diff.js';
@@ -30,6 +31,7 @@ const commands = [
   diagramCommand,
   migrateCommand,
   statusCommand,
+  buildIndexesCommand,
   baselineCommand,
   reportCommand,
   scanCommand,

@@ -7,12 +7,18 @@ import {
   type MachineEvent,
   type UntypedDB,
 } from 'statewall';
-import { inputFields } from '#core';
+import { deadFrom, inputFields } from '#core';
 import { sqlContext } from './call-value.js';
 import { compileExpression } from './expression.js';
 import { columnName, tableName } from './names.js';
 import { digest, identifier } from './quote.js';
-import type { BranchSpec, ConditionSpec, EventSpec, MachineSpec } from './spec.js';
+import {
+  type BranchSpec,
+  type ConditionSpec,
+  type EventSpec,
+  type MachineSpec,
+  versionedJson,
+} from './spec.js';
 
 interface Context {
   readonly machine: Machine;
@@ -74,7 +80,7 @@ function describeEvent(context: Context, event: MachineEvent): EventSpec {
   };
   return {
     name: event.name,
-    version: digest(JSON.stringify(rules, (name, value) => (name === 'message' ? undefined : value))),
+    version: digest(versionedJson(rules, 'message')),
     ...rules,
     redact: event.redact,
     steps: [...event.guards.map((guard) => `guard ${guard.name}`), ...(event.write ? ['write'] : [])],
@@ -83,8 +89,10 @@ function describeEvent(context: Context, event: MachineEvent): EventSpec {
 }
 
 function describeBranch(context: Context, branch: Branch): BranchSpec {
+  const dead = deadFrom(context.event?.branches ?? [], branch);
   return {
     from: branch.from,
+    ...(dead.length > 0 && { deadFrom: dead }),
     to: branch.to,
     when: branch.when.map((condition) => describeCondition(context, condition)),
     set: explained(context, 'set', () => {

@@ -1,3 +1,3 @@
-export { nextMigration, readMigrations, writeMigration } from './folder.js';
+export { nextMigration, nextMigrations, readMigrations, writeMigration } from './folder.js';
 export { type GeneratedMigration, generateMigration, type Migration } from './migration.js';
 export type { Snapshot } from './snapshot.js';

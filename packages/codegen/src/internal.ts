@@ -1,13 +1,24 @@
 // For the other packages, as `#codegen`. Users cannot import it.
+
+export { checkFolder } from './check-folder.js';
 export { describeMachine } from './describe.js';
 export { type Change, describeChanges } from './diff/index.js';
-export { checkFolder, readSnapshot } from './folder.js';
-export { migrationLock } from './migration-block.js';
+export { isSquashed, readSnapshot } from './folder.js';
+export {
+  checksumOf,
+  conflictLine,
+  factsOf,
+  migrationLock,
+  type RuntimeChange,
+  type StagedIndex,
+  versionsDigest,
+} from './migration-block.js';
 export { columnName, functionOf } from './names.js';
 export { inLockOrder } from './objects/batch.js';
 export { routes } from './objects/direct-routes.js';
 export { definitionVersion } from './objects/rules.js';
 export { identifier, literal, schemaName } from './quote.js';
 export { aliasSql, idSql, stateSql, tableSql } from './row-sql.js';
+export { firstRuntimeId } from './runtime/runtime.js';
 export { parseSnapshot, snapshotFile } from './snapshot.js';
 export type { EventSpec, MachineSpec } from './spec.js';

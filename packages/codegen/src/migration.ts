@@ -1,11 +1,16 @@
 import { type Config, DefinitionError } from 'statewall';
 import { checkConfigOptions, defaultSchema } from '#core';
 import { describeMachine } from './describe.js';
-import { installedMachine, machineSteps, renamesBetween } from './machine-steps.js';
-import { checksumOf, migrationBlock } from './migration-block.js';
+import { withFallbacks } from './fallbacks.js';
+import { installedMachine, type MachineChange, machineChanges, renamesBetween } from './machine-changes.js';
+import { machineSteps } from './machine-steps.js';
+import { checksumOf, migrationBlock, type RuntimeChange, versionsDigest } from './migration-block.js';
+import { definitionVersion } from './objects/rules.js';
 import { literal, literals, schemaName } from './quote.js';
-import { emptySnapshot, type Snapshot } from './snapshot.js';
-import { upgradeSteps, upgrades } from './upgrades.js';
+import { currentRuntime, installedRuntime } from './runtime/runtime.js';
+import { runtimeStep, runtimeSummary } from './runtime/steps.js';
+import { currentSnapshot, emptySnapshot, type Snapshot } from './snapshot.js';
+import { stagedIndexes, summarize } from './summary.js';
 
 export interface Migration {
   readonly name: string;
@@ -20,71 +25,132 @@ export interface GeneratedMigration extends Migration {
   readonly snapshot: Snapshot;
 }
 
-/** The migration that takes a database from `before` to the config, or nothing if they agree. */
+/** The one migration that takes a database from `before` to the config, runtime and all, or nothing if they agree. */
 export function generateMigration(
   config: Config,
   before?: Snapshot,
   name = `${String((before?.migrations.length ?? 0) + 1).padStart(4, '0')}_statewall`,
 ): GeneratedMigration | undefined {
-  checkConfigOptions(config);
-  const schema = config.schema ?? defaultSchema;
-  const last = before ?? emptySnapshot(schema);
-  if (last.schema !== schema) {
-    throw new DefinitionError('The config', [
-      `schema is "${schema}", but earlier migrations put Statewall in "${last.schema}". Change it back.`,
-    ]);
-  }
+  const last = startingPoint(config, before);
   const hideIndexes = config.hideIndexes ?? last.machines.some(({ spec }) => spec.hideIndexes);
   const specs = config.machines.map((machine) => ({
-    ...describeMachine(machine, schema),
+    ...withFallbacks(machine, describeMachine(machine, last.schema), last),
     ...(hideIndexes && { hideIndexes }),
   }));
-  const grantTo = [...new Set([config.grantTo ?? []].flat())].sort();
-  const allUpgrades = upgrades(schema);
-  const upgrading = upgradeSteps(
-    schema,
-    allUpgrades.filter((upgrade) => !last.upgrades.includes(upgrade.name)),
-  );
-  const changes = machineSteps(specs, last.machines);
-  const sameRoles = JSON.stringify(grantTo) === JSON.stringify(last.grantTo);
-  if (upgrading.length + changes.length === 0 && sameRoles) return undefined;
-
-  const sql = upSql(last, name, upgrading, [...changes, grantStep(schema, grantTo)]);
-  const snapshot: Snapshot = {
-    format: 1,
-    schema,
-    upgrades: allUpgrades.map((upgrade) => upgrade.name),
-    grantTo,
-    migrations: [...last.migrations, { name, checksum: checksumOf(sql) }],
+  const next: Snapshot = {
+    ...withCurrentRuntime(last),
+    grantTo: [...new Set([config.grantTo ?? []].flat())].sort(),
     machines: specs.map(installedMachine),
   };
+  const changes = machineChanges(specs, last.machines);
+  const sameRoles = JSON.stringify(next.grantTo) === JSON.stringify(last.grantTo);
+  if (!needsRuntime(last) && changes.length === 0 && sameRoles) return undefined;
+
+  const sql = upSql(name, last, next, changes, summarize(config, last, next, changes));
+  const snapshot = { ...next, migrations: [...last.migrations, { name, checksum: checksumOf(sql) }] };
   return { name, sql, down: downSql(name, snapshot, last), snapshot };
 }
 
-function upSql(
-  { schema, migrations }: Snapshot,
+/** The migration of the runtime alone, or nothing if `before` has this one. It holds nothing of the project. */
+export function runtimeMigration(
+  config: Config,
+  before: Snapshot | undefined,
   name: string,
-  upgrading: string[],
-  changes: string[],
-): string {
-  const sw = schemaName(schema);
-  const previous = migrations.at(-1);
-  const follows = previous ? literals([previous.name, previous.checksum]) : 'null, null';
-  const begin = `if ${sw}.begin_migration(${literal(name)}, sw_checksum, ${follows}) then`;
-  if (previous) {
-    const requireSchema = `if to_regnamespace(${literal(sw)}) is null then
-  raise sqlstate 'SW002' using hint = 'Apply the migrations in order.',
-    message = ${literal(`Migration ${name} needs ${previous.name}, which is not applied.`)};
-end if;`;
-    return migrationBlock([requireSchema, begin, ...upgrading, ...changes, 'end if;']);
+): GeneratedMigration | undefined {
+  const last = startingPoint(config, before);
+  if (!needsRuntime(last)) return undefined;
+  const sql = runtimeSql(last);
+  const entry = { name, checksum: checksumOf(sql), runtime: runtimeChange(last) };
+  return {
+    name,
+    sql,
+    down: "-- Statewall's runtime stays: it holds history, and earlier definitions run on it.\nselect;\n",
+    snapshot: { ...withCurrentRuntime(last), migrations: [...last.migrations, entry] },
+  };
+}
+
+export function runtimeSql(last: Snapshot): string {
+  return migrationBlock([runtimeStep(last)], {
+    summary: runtimeSummary(last),
+    facts: { runtime: runtimeChange(last) },
+  });
+}
+
+function runtimeChange({ runtime }: Snapshot): RuntimeChange {
+  return { from: runtime?.id, to: currentRuntime().id };
+}
+
+function startingPoint(config: Config, before: Snapshot | undefined): Snapshot {
+  checkConfigOptions(config);
+  const schema = config.schema ?? defaultSchema;
+  if (before && before.schema !== schema) {
+    throw new DefinitionError('The config', [
+      `schema is "${schema}", but earlier migrations put Statewall in "${before.schema}". Change it back.`,
+    ]);
   }
-  const createSchema = `if to_regnamespace(${literal(sw)}) is null then
-  create schema ${sw};
-end if;
-if to_regclass(${literal(`${sw}.upgrades`)}) is null then
-  create table ${sw}.upgrades (name text primary key, applied_at timestamptz not null default now());
+  return before ? currentSnapshot(before) : emptySnapshot(schema);
+}
+
+function needsRuntime({ runtime, upgrades }: Snapshot): boolean {
+  const unknown = upgrades.find((name) => !currentRuntime().upgrades.some((known) => known.name === name));
+  if (unknown) {
+    throw new Error(
+      `The migrations come from a later release of Statewall, which has ${unknown}. Upgrade Statewall.`,
+    );
+  }
+  return runtime?.id !== currentRuntime().id;
+}
+
+function withCurrentRuntime(snapshot: Snapshot): Snapshot {
+  const runtime = currentRuntime();
+  return {
+    ...snapshot,
+    upgrades: runtime.upgrades.map(({ name }) => name),
+    runtime: installedRuntime(runtime),
+  };
+}
+
+function upSql(
+  name: string,
+  last: Snapshot,
+  next: Snapshot,
+  changes: MachineChange[],
+  summary: string[],
+): string {
+  const sw = schemaName(last.schema);
+  const { id } = currentRuntime();
+  const upgrades = needsRuntime(last);
+  const versionsOf = ({ machines }: Snapshot) =>
+    versionsDigest(machines.map(({ spec }) => definitionVersion(spec)));
+  const versions = { before: versionsOf(last), after: versionsOf(next) };
+  const indexes = changes.flatMap(stagedIndexes);
+  const previous = last.migrations.findLast(({ runtime }) => !runtime);
+  const follows = previous ? literals([previous.name, previous.checksum]) : 'null, null';
+  // What the steps call must exist before they can check anything.
+  const lacking = last.migrations.at(-1)?.name;
+  const requireEarlier = `if to_regproc(${literal(`${sw}.${upgrades ? 'begin_migration' : 'runtime'}`)}) is null then
+  raise sqlstate 'SW002' using hint = 'Apply the migrations in order.',
+    message = ${literal(`Migration ${name} needs ${lacking}, which is not applied.`)};
 end if;`;
-  return migrationBlock([createSchema, ...upgrading, begin, ...changes, 'end if;']);
+  return migrationBlock(
+    [
+      ...(lacking ? [requireEarlier] : []),
+      ...(upgrades ? [runtimeStep(last)] : []),
+      `if ${sw}.begin_migration(${literal(name)}, sw_checksum, ${follows},
+  runtime => '${id}', follows => '${versions.before}') then`,
+      ...machineSteps(changes),
+      grantStep(next),
+      'end if;',
+    ],
+    {
+      summary: upgrades ? [...runtimeSummary(last), '', ...summary] : summary,
+      facts: {
+        runtime: upgrades ? runtimeChange(last) : undefined,
+        versions,
+        indexes: indexes.length > 0 ? indexes : undefined,
+      },
+    },
+  );
 }
 
 function downSql(name: string, now: Snapshot, earlier: Snapshot): string {
@@ -95,11 +161,11 @@ function downSql(name: string, now: Snapshot, earlier: Snapshot): string {
   });
   return migrationBlock([
     `perform ${schemaName(now.schema)}.undo_migration(${literal(name)});`,
-    ...machineSteps(specs, now.machines),
-    grantStep(now.schema, earlier.grantTo),
+    ...machineSteps(machineChanges(specs, now.machines)),
+    grantStep(earlier),
   ]);
 }
 
-function grantStep(schema: string, roles: readonly string[]): string {
-  return `perform ${schemaName(schema)}.grant_access(array[${literals(roles)}]::text[]);`;
+function grantStep({ schema, grantTo }: Snapshot): string {
+  return `perform ${schemaName(schema)}.grant_access(array[${literals(grantTo)}]::text[]);`;
 }

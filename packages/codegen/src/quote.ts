@@ -25,7 +25,7 @@ export function dollarQuoted(tag: string, body: string): string {
 }
 
 export function comment(text: string): string {
-  return `-- ${text.replace(/\p{Control}/gu, ' ')}`;
+  return `-- ${text.replace(/[\p{Control}\u2028\u2029]/gu, ' ')}`.trimEnd();
 }
 
 /** Statewall's own schema, as it is written before a dot. */

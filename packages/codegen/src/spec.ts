@@ -45,7 +45,7 @@ export interface EventSpec {
   /** A digest of what the event does in SQL. Messages, tools and steps do not change it. */
   readonly version: string;
   readonly branches: readonly BranchSpec[];
-  readonly input?: readonly InputField[];
+  readonly input?: readonly FieldSpec[];
   readonly redact: readonly string[];
   readonly ignoreIn: readonly string[];
   readonly actors?: readonly string[];
@@ -60,8 +60,18 @@ export interface EventSpec {
   readonly tool?: string;
 }
 
+export interface FieldSpec extends InputField {
+  /** What the database fills in for a caller that is older than the field. */
+  readonly fallback?: Fallback;
+}
+
+export type Fallback =
+  { readonly kind: 'value'; readonly value: unknown } | { readonly kind: 'now' | 'uuid' };
+
 export interface BranchSpec {
   readonly from: readonly string[];
+  /** Those of `from` in which an earlier branch always comes first. */
+  readonly deadFrom?: readonly string[];
   readonly to: string;
   readonly when: readonly ConditionSpec[];
   readonly set: readonly { readonly column: string; readonly sql: string }[];
@@ -74,4 +84,15 @@ export interface ConditionSpec {
   readonly sql: string;
   /** The parts of a call that it reads. With any, a direct write cannot meet it. */
   readonly reads: readonly ('input' | 'actor')[];
+}
+
+/** The states from which a branch can be taken. */
+export function liveFrom({ from, deadFrom }: BranchSpec): string[] {
+  return from.filter((state) => !deadFrom?.includes(state));
+}
+
+/** The spec as its versions are digests of: without what is derived, or spent by one migration. */
+export function versionedJson(spec: object, ...alsoWithout: string[]): string {
+  const without = ['deadFrom', 'fallback', 'moved', 'hideIndexes', ...alsoWithout];
+  return JSON.stringify(spec, (name, value) => (without.includes(name) ? undefined : value));
 }

@@ -1,4 +1,4 @@
-import type { Branch, EventOf, Machine, StateOf } from './machine.js';
+import type { EventOf, Machine, StateOf } from './machine.js';
 
 export interface Edge<M extends Machine = Machine> {
   readonly event: EventOf<M>;
@@ -31,14 +31,27 @@ export function targetsOf<M extends Machine>(machine: M, state: StateOf<M>, even
   return [...new Set(liveBranches(branches, state).map((branch) => branch.to))];
 }
 
+interface Conditional {
+  readonly from: readonly string[];
+  readonly when: readonly { readonly check: unknown }[];
+}
+
 /** The branches that can be taken from a state: those that no earlier branch always takes first. */
-export function liveBranches(branches: readonly Branch[], state: string): Branch[] {
+export function liveBranches<Branch extends Conditional>(
+  branches: readonly Branch[],
+  state: string,
+): Branch[] {
   const leaving = branches.filter((branch) => branch.from.includes(state));
   const covers = (earlier: Branch, later: Branch) =>
     earlier.when.every(({ check }) => later.when.some((other) => other.check === check));
   return leaving.filter(
     (branch, index) => !leaving.slice(0, index).some((earlier) => covers(earlier, branch)),
   );
+}
+
+/** The states that a branch names, and from which it is never taken. */
+export function deadFrom<Branch extends Conditional>(branches: readonly Branch[], branch: Branch): string[] {
+  return branch.from.filter((state) => !liveBranches(branches, state).includes(branch));
 }
 
 /** The states that some path of events leads to, the starting ones included. */

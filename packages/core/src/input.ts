@@ -1,5 +1,5 @@
 import type { $ZodObject, $ZodType, $ZodTypes } from 'zod/v4/core';
-import type { MachineEvent } from './machine.js';
+import type { Machine, MachineEvent } from './machine.js';
 
 type Scalar = 'text' | 'integer' | 'number' | 'boolean' | 'timestamp' | 'date';
 
@@ -18,6 +18,16 @@ export interface InputField {
 export function inputFields(event: MachineEvent): InputField[] {
   const shape = (event.input as $ZodObject | undefined)?._zod.def.shape ?? {};
   return Object.entries(shape).map(([name, schema]) => ({ name, ...describe(schema) }));
+}
+
+/** What zod makes of an input field that was not sent, as JSON. Nothing if it refuses that, or takes its time. */
+export function defaultOf(machine: Machine, event: string, field: string): unknown {
+  const input = machine.events.find(({ name }) => name === event)?.input as $ZodObject | undefined;
+  const parsed = input?._zod.def.shape[field]?.['~standard'].validate(undefined);
+  if (!parsed || !('value' in parsed) || parsed.issues || parsed.value === undefined) return undefined;
+  return JSON.parse(
+    JSON.stringify(parsed.value, (_, part) => (typeof part === 'bigint' ? String(part) : part)),
+  );
 }
 
 function describe(schema: $ZodType): Omit<InputField, 'name'> {

@@ -2,8 +2,8 @@
 export { checkCount, checkOptions } from './arguments.js';
 export { checkConfigOptions, defaultSchema } from './config.js';
 export { milliseconds } from './duration.js';
-export { liveBranches, reachableFrom } from './graph.js';
-export { type InputField, type InputType, inputFields } from './input.js';
+export { deadFrom, liveBranches, reachableFrom } from './graph.js';
+export { defaultOf, type InputField, type InputType, inputFields } from './input.js';
 export { jsonOrNothing, sortedJson } from './json.js';
 export { approvalIdForm, bareActor, isWrite, type NamesNow, nameNow, timerActor } from './results.js';
 export { isObject, unstorable } from './shape.js';

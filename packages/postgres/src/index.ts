@@ -27,6 +27,7 @@ export type { Signals } from './features/signals/stats.js';
 export type { Receipt } from './features/tools/receipts.js';
 export { type BaselineOptions, type BaselineProgress, baseline } from './install/baseline.js';
 export { type MigrateOptions, migrate } from './install/migrate.js';
+export { type BuildIndexesOptions, buildIndexes } from './install/staged-indexes.js';
 export type { StatusFinding } from './install/status/finding.js';
 export { type Status, type StatusOptions, status } from './install/status/status.js';
 export { type PgBossOptions, toPgBoss } from './worker/pg-boss.js';

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { nextMigration, writeMigration } from 'statewall/codegen';
+import { nextMigrations, writeMigration } from 'statewall/codegen';
 import { checkFolder } from '#codegen';
 import { warnings } from '#core';
 import { exitCodes, print, printError, printJson } from '../output.js';
@@ -14,7 +14,7 @@ interface Flags extends ProjectFlags {
 export function generateCommand(program: Command): void {
   program
     .command('generate')
-    .description('write the next migration, if the definitions have changed; needs no database')
+    .description('write the next migrations, if Statewall or the definitions have changed; needs no database')
     .addOption(configOption())
     .option('--check', 'write nothing, and exit with 1 if a migration is missing or was edited')
     .option('--json', 'print the result as JSON')
@@ -27,14 +27,18 @@ async function generate(flags: Flags): Promise<void> {
   const problems = checkFolder(out).map(({ message, fix }) => `${message} ${fix}`);
   if (problems.length > 0 && !flags.check) throw new Error(problems.join('\n'));
 
-  const migration = nextMigration(config, out);
-  if (migration && flags.check) {
+  const migrations = nextMigrations(config, out);
+  if (migrations.length > 0 && flags.check) {
     problems.push('A migration is missing. Run "statewall generate" and commit what it writes.');
   }
-  const written =
-    migration && !flags.check ? relative('.', writeMigration(out, migration, config.migrator)) : null;
+  const files = flags.check
+    ? []
+    : migrations.map((migration) => relative('.', writeMigration(out, migration, config.migrator)));
 
-  if (flags.json) printJson({ written, problems });
-  else print(written ? `Wrote ${written}.` : problems.join('\n') || 'The migrations are up to date.');
+  if (flags.json) printJson({ written: files.at(-1) ?? null, files, problems });
+  else
+    print(
+      [...files.map((file) => `Wrote ${file}.`), ...problems].join('\n') || 'The migrations are up to date.',
+    );
   if (problems.length > 0) process.exitCode = exitCodes.findings;
 }

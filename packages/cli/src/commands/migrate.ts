@@ -18,16 +18,22 @@ export function migrateCommand(program: Command): void {
 async function applyPending(flags: ProjectFlags & DatabaseFlags): Promise<void> {
   const { config, out } = await loadProject(flags);
   const migrations = readMigrations(out);
-  const applied = await withPool(flags, (db) =>
+  let isUpToDate = true;
+  const report = (line: string) => {
+    isUpToDate = false;
+    print(line);
+  };
+  await withPool(flags, (db) =>
     migrate({
       db,
       migrations,
       schema: config.schema,
       onBaseline: showBaseline,
-      onApplied: (name) => print(`Applied ${name}.`),
+      onApplied: (name) => report(`Applied ${name}.`),
+      onRestored: (machine) => report(`Restored the machine ${machine}.`),
     }).catch(explainPrivilege),
   );
-  if (applied.length === 0) print('The database is up to date.');
+  if (isUpToDate) print('The database is up to date.');
 }
 
 function explainPrivilege(error: Error & { code?: string; hint?: string }): never {

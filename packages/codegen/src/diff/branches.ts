@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quoted } from '#core';
-import type { BranchSpec, ConditionSpec } from '../spec.js';
+import { type BranchSpec, type ConditionSpec, liveFrom } from '../spec.js';
 import {
   compareFields,
   conditionChanges,
@@ -36,8 +36,7 @@ export function describeEdges(branches: readonly BranchSpec[]): string {
 }
 
 function waysFrom(state: string, branches: readonly BranchSpec[]): Way[] {
-  const leaving = branches.filter(({ from }) => from.includes(state));
-  const live = leaving.filter((_, index) => leaving.slice(0, index).every(({ when }) => when.length > 0));
+  const live = branches.filter((branch) => liveFrom(branch).includes(state));
   return live.map((branch, index) => ({
     key: `${live.slice(0, index).filter(({ to }) => to === branch.to).length} ${branch.to}`,
     branch,
@@ -71,6 +70,7 @@ function changesFrom(state: string, was: Way[], is: Way[], isPlain: boolean): Di
 function ruleChanges(was: BranchSpec, { branch, fallsThrough }: Way): Difference[] {
   return compareFields(was, branch, {
     from: 'elsewhere',
+    deadFrom: 'elsewhere',
     to: 'elsewhere',
     when: keyed<ConditionSpec>(nameOf, {
       added: ({ name, sql }) => {

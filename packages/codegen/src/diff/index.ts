@@ -1,7 +1,7 @@
 import type { Config } from 'statewall';
 import { defaultSchema } from '#core';
 import { describeMachine } from '../describe.js';
-import type { Snapshot } from '../snapshot.js';
+import { currentSnapshot, type Snapshot } from '../snapshot.js';
 import type { MachineSpec } from '../spec.js';
 import { type Difference, harmless, keyed, loosening, members, nameOf } from './compare.js';
 import { newTool } from './events.js';
@@ -32,7 +32,7 @@ export function describeChanges(config: Config, before?: Snapshot): Change[] {
     (names) => harmless(`grantTo no longer includes ${names}`),
   );
   return [
-    ...machines(before?.machines.map(({ spec }) => spec) ?? [], specs),
+    ...machines(before ? currentSnapshot(before).machines.map(({ spec }) => spec) : [], specs),
     ...roles(before?.grantTo ?? [], [config.grantTo ?? []].flat()),
   ].map((change) => ({ machine: null, ...change, text: `${change.text}.` }));
 }

@@ -1,6 +1,6 @@
 import type { Mode } from 'statewall';
 import { quoted } from '#core';
-import { renamesBetween } from '../machine-steps.js';
+import { renamesBetween } from '../machine-changes.js';
 import type { MachineSpec } from '../spec.js';
 import {
   about,

@@ -1,5 +1,5 @@
 import { quoted } from '#core';
-import { movesBetween } from '../machine-steps.js';
+import { movesBetween } from '../machine-changes.js';
 import { literal } from '../quote.js';
 import type { MachineSpec, StateSpec } from '../spec.js';
 import {

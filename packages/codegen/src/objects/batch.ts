@@ -83,7 +83,7 @@ function lockRows(spec: MachineSpec): Code {
         `where ${hasIdInScope(spec, 'given.id')} for no key update nowait) locked);`,
       ],
     ],
-    `sw_rows := ${sw}.unhindered(${functionOf(spec, 'rules')}(), sw_attempt, sw_rows);`,
+    `sw_rows := ${sw}.unblocked_rows(${functionOf(spec, 'rules')}() -> 'events' -> event, sw_attempt, sw_rows);`,
   ];
 }
 

@@ -1,5 +1,5 @@
 import { digest } from '../quote.js';
-import type { BranchSpec, EventSpec, MachineSpec } from '../spec.js';
+import { type BranchSpec, type EventSpec, liveFrom, type MachineSpec } from '../spec.js';
 
 /** One way from a state to a state, and whether a direct write may take it. */
 export interface Route {
@@ -15,15 +15,14 @@ export interface Route {
 export function routes(spec: MachineSpec): Route[] {
   return spec.events.flatMap((event) =>
     event.branches.flatMap((branch, index) =>
-      branch.from.flatMap((from): Route[] => {
+      liveFrom(branch).map((from): Route => {
         const earlier = event.branches.slice(0, index).filter((other) => other.from.includes(from));
-        if (earlier.some((other) => other.when.length === 0)) return [];
         const hasConditions = [...earlier, branch].some(
           (other) => !needsCaller(other) && other.when.length > 0,
         );
         const isOpen = spec.mode !== 'strict' && isOpenToWriters(event) && !needsCaller(branch);
         const direct = isOpen ? (hasConditions ? 'judged' : 'always') : 'never';
-        return [{ from, to: branch.to, event: event.name, branch: index, emit: branch.emit, direct }];
+        return { from, to: branch.to, event: event.name, branch: index, emit: branch.emit, direct };
       }),
     ),
   );

@@ -28,6 +28,7 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
         "sw_failures jsonb := '{}';",
         'sw_failed text[];',
         'sw_unmet text[];',
+        'sw_virtual jsonb;',
         'sw_done text;',
       ],
       'begin',
@@ -40,6 +41,7 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
         "elsif tg_op = 'DELETE' then -- It may be a move to another partition.",
         readMovedState(spec),
         'end if;',
+        ...fillVirtualColumns,
         ...spec.events.flatMap((event) =>
           judgeEvent(
             spec,
@@ -57,6 +59,22 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
     ],
   });
 }
+
+const fillVirtualColumns: Code = [
+  "if current_setting('server_version_num')::integer >= 180000 then -- In a trigger a virtual column is NULL.",
+  [
+    "select string_agg(format('(%s)::%s as %I', pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod), attname), ', ')",
+    'into sw_done from pg_catalog.pg_attribute join pg_catalog.pg_attrdef on (adrelid, adnum) = (attrelid, attnum)',
+    "where attrelid = tg_relid and attgenerated = 'v';",
+    'if sw_done is not null then',
+    [
+      "execute format('select to_jsonb(sw_row) from (select %s from (select ($1).*) entity) sw_row', sw_done) into sw_virtual using old;",
+      'old := jsonb_populate_record(old, sw_virtual);',
+    ],
+    'end if;',
+  ],
+  'end if;',
+];
 
 // Planned each time: a cached sequential scan would make a large write quadratic, and switching such scans
 // off would reach the user's conditions too.

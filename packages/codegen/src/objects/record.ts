@@ -4,7 +4,6 @@ import { literal, schemaName } from '../quote.js';
 import { idSql, movedRowSql, newVersionSql, sameKeySql, stateSql, tableSql } from '../row-sql.js';
 import type { MachineSpec } from '../spec.js';
 import { type DatabaseObject, functionObject } from './object.js';
-import { recordQuietly } from './quiet.js';
 
 // A sequential scan, planned while a table was small, would stay cached and make a large write quadratic.
 // Where one is still needed, its inflated cost would set off JIT compilation for every row.
@@ -22,8 +21,6 @@ security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off 
         `sw_new_id constant text := ${idSql(spec, 'new')};`,
         `sw_from constant text := ${stateSql(spec, 'old')};`,
         `sw_to constant text := ${stateSql(spec, 'new')};`,
-        'sw_edge jsonb;',
-        `sw_intent ${schemaName(spec.schema)}.intent;`,
         'sw_twin boolean;',
         'sw_moved record;',
         'sw_done text;',
@@ -47,14 +44,21 @@ security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off 
 const ifPartitioned = 'if pg_partition_root(tg_relid) is not null then';
 
 function onUpdate(spec: MachineSpec): Code {
+  const hasFrozen = spec.states.some(({ frozen }) => frozen.length > 0);
   return [
+    ...(hasFrozen
+      ? [
+          "if tg_argv[0] = 'frozen' and sw_from is distinct from sw_to then -- The state's trigger has judged it.",
+          ['return null;'],
+          'end if;',
+        ]
+      : []),
     'if sw_old_id is not distinct from sw_new_id then',
     [
-      ...recordQuietly(spec),
       `sw_done := ${schemaName(spec.schema)}.record_update(${functionOf(spec, 'rules')}(), sw_new_id, sw_from, sw_to, old, new,`,
-      [`${newVersionSql(spec)}, state_written => tg_nargs > 0);`],
+      [`${newVersionSql(spec)}, state_written => tg_argv[0] is not distinct from 'self-transition');`],
     ],
-    'elsif tg_nargs = 0 then -- Both triggers may fire for a new key.',
+    'elsif tg_nargs = 0 then -- Several triggers may fire for a new key.',
     [`${perform(spec, 'record_key_change')} sw_old_id, sw_from, sw_new_id, sw_to);`],
     'end if;',
   ];

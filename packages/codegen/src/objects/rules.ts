@@ -2,15 +2,15 @@ import { readableJson } from '../code.js';
 import { functionName } from '../names.js';
 import { digest, dollarQuoted } from '../quote.js';
 import { aliasSql, idSql, stateSql, tableSql } from '../row-sql.js';
-import type { EventSpec, MachineSpec } from '../spec.js';
+import { type MachineSpec, versionedJson } from '../spec.js';
 import { judgedSetting, type Route, routes } from './direct-routes.js';
 import { type DatabaseObject, functionObject } from './object.js';
-import { quietEdges } from './quiet.js';
 import { rowRules } from './row-rules.js';
+import { frozenTriggers } from './triggers.js';
 
-/** The version that history records with each entry. `moved` is spent by one migration, so it is no part. */
+/** The version that history records with each entry. */
 export function definitionVersion(spec: MachineSpec): string {
-  return digest(JSON.stringify({ ...spec, moved: undefined, hideIndexes: undefined }));
+  return digest(versionedJson(spec));
 }
 
 export function rulesFunction(spec: MachineSpec): DatabaseObject {
@@ -40,8 +40,7 @@ function definitionJson(spec: MachineSpec): object {
     states: byName(spec.states),
     events: byName(spec.events),
     edges: edgesJson(spec),
-    quiet: quietEdges(spec),
-    certain: certainJson(spec),
+    frozenTriggers: Object.fromEntries(frozenTriggers(spec)),
     timed: spec.states.filter((state) => state.timers.length > 0).map((state) => state.name),
     constraints: byName(rowRules(spec)),
     invariants,
@@ -69,21 +68,6 @@ function edgesJson(spec: MachineSpec): object {
     edges[from][to] = [...(edges[from][to] ?? []), route];
   }
   return edges;
-}
-
-/** For each event and state, the branch that is taken with nothing to evaluate. */
-function certainJson(spec: MachineSpec): object {
-  const byState = ({ branches }: EventSpec) =>
-    spec.states.flatMap(({ name }) => {
-      const branch = branches.findIndex(({ from }) => from.includes(name));
-      const first = branches[branch];
-      return first?.when.length === 0 ? [[name, { branch, to: first.to }]] : [];
-    });
-  return Object.fromEntries(
-    spec.events
-      .filter(({ approval }) => !approval)
-      .map((event) => [event.name, Object.fromEntries(byState(event))]),
-  );
 }
 
 function usedColumns(spec: MachineSpec): string[] {

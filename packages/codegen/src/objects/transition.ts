@@ -11,6 +11,10 @@ import { definitionVersion } from './rules.js';
 export function transitionFunction(spec: MachineSpec): DatabaseObject {
   const sw = schemaName(spec.schema);
   const rules = `${functionOf(spec, 'rules')}()`;
+  const hasFallbacks = spec.events.some(({ input }) => input?.some(({ fallback }) => fallback));
+  const options = hasFallbacks
+    ? `${sw}.with_fallbacks(${rules} -> 'events' -> event -> 'input', options)`
+    : 'options';
   return functionObject(spec, 'transition', {
     purpose: `Every state change of ${spec.name} goes through here, with the caller's rights.`,
     signature: `(
@@ -21,7 +25,7 @@ export function transitionFunction(spec: MachineSpec): DatabaseObject {
       '<<sw_call>>',
       'declare',
       [
-        `sw_attempt ${sw}.attempt := ${sw}.open_attempt(${literal(spec.name)}, id, event, options);`,
+        `sw_attempt ${sw}.attempt := ${sw}.open_attempt(${literal(spec.name)}, id, event, ${options});`,
         `sw_event constant jsonb := ${rules} -> 'events' -> event;`,
         "sw_scope constant jsonb := nullif(options -> 'scope', 'null');",
         'sw_actor jsonb;',
@@ -99,26 +103,19 @@ function decide(spec: MachineSpec): Code {
     `result := ${sw}.check_attempt(sw_event, sw_attempt);`,
     'if result is not null then',
     [
-      `"row" := case when result -> 'row' is null then sw_old else jsonb_populate_record(sw_old, result -> 'row') end;`,
+      `"row" := case when result -> 'row' is null then sw_old else ${sw}.stored_row(sw_old, result -> 'row') end;`,
       'exit attempt;',
     ],
     'end if;',
     '',
-    `sw_branch := ${rules} -> 'certain' -> event -> sw_attempt.state;`,
-    "if sw_branch is null or jsonb_exists_any(options, '{pause,refusal}') then",
+    `sw_branch := ${functionOf(spec, 'check')}(sw_old, sw_attempt.state, event, sw_attempt.actor, sw_attempt.input);`,
+    '"row" := sw_old;',
+    "result := coalesce(case when sw_branch -> 'code' is not null then sw_branch end,",
     [
-      `sw_branch := ${functionOf(spec, 'check')}(sw_old, sw_attempt.state, event, sw_attempt.actor, sw_attempt.input);`,
-      '"row" := sw_old;',
-      'result := coalesce(',
-      [
-        "case when sw_branch -> 'code' is not null then sw_branch end,",
-        `${sw}.check_guards(sw_attempt, sw_branch),`,
-        "case when sw_branch -> 'needsApproval' = 'true' then",
-        [`${sw}.check_approval(sw_attempt, ${sw}.exposed(${rules}, sw_old)) end);`],
-      ],
-      exitOnVerdict,
+      `${sw}.check_guards(sw_attempt, sw_branch),`,
+      `case when sw_branch -> 'needsApproval' = 'true' then ${sw}.check_approval(sw_attempt, ${sw}.exposed(${rules}, sw_old)) end);`,
     ],
-    'end if;',
+    exitOnVerdict,
   ];
 }
 

@@ -1,6 +1,6 @@
 import { render } from '../code.js';
 import { functionOf } from '../names.js';
-import { fitName, identifier, literal, schemaName } from '../quote.js';
+import { digest, fitName, identifier, literal, schemaName } from '../quote.js';
 import { tableSql } from '../row-sql.js';
 import type { MachineSpec } from '../spec.js';
 import type { DatabaseObject } from './object.js';
@@ -19,13 +19,11 @@ interface Trigger {
 export function triggers(spec: MachineSpec, { judged }: { judged: boolean }): DatabaseObject[] {
   const record = `${functionOf(spec, 'record')}()`;
   const judge = `${functionOf(spec, 'judge')}()`;
-  const frozen = [...new Set(spec.states.flatMap((state) => state.frozen))];
-  const watched = [changed([...spec.key, spec.column]), ...(frozen.length > 0 ? [changedBytes(frozen)] : [])];
   const all: Record<string, Trigger | false> = {
     judge_update: judged && { on: 'after update', when: changed([spec.column]), run: judge },
     judge_move: judged && { kind: 'partitioned trigger', on: 'after delete', run: judge },
     record_insert: { on: 'after insert', run: record },
-    record_update: { on: 'after update', when: watched.join(' or '), run: record },
+    record_update: { on: 'after update', when: changed([...spec.key, spec.column]), run: record },
     // A call that leaves the state as it was: a self-transition, or one that another trigger undid.
     record_repeat: {
       on: `after update of ${identifier(spec.column)}`,
@@ -46,17 +44,36 @@ export function triggers(spec: MachineSpec, { judged }: { judged: boolean }): Da
       run: `${schemaName(spec.schema)}.record_truncate(${literal(spec.name)})`,
     },
   };
-  return Object.entries(all).flatMap(([role, trigger]) =>
-    trigger ? [triggerObject(spec, role, trigger)] : [],
-  );
+  return [
+    ...Object.entries(all).flatMap(([role, trigger]) =>
+      trigger ? [triggerObject(spec, fitName(`0_statewall_${role}_${spec.name}`), trigger)] : [],
+    ),
+    ...frozenTriggers(spec).map(([column, name]) =>
+      triggerObject(spec, name, {
+        on: 'after update',
+        when: changedBytes(column),
+        run: `${functionOf(spec, 'record')}('frozen')`,
+      }),
+    ),
+  ];
+}
+
+/** Each frozen column with the name of its own trigger. Dropping the column takes no other guard along. */
+export function frozenTriggers(spec: MachineSpec): [column: string, trigger: string][] {
+  return [...new Set(spec.states.flatMap((state) => state.frozen))].map((column) => [
+    column,
+    fitName(
+      `0_statewall_record_value_${spec.name}_${column}`,
+      `_${digest(JSON.stringify([spec.name, column]), 6)}`,
+    ),
+  ]);
 }
 
 function triggerObject(
   spec: MachineSpec,
-  role: string,
+  name: string,
   { kind = 'trigger', on, when, run }: Trigger,
 ): DatabaseObject {
-  const name = fitName(`0_statewall_${role}_${spec.name}`);
   const level = kind === 'truncate trigger' ? 'statement' : 'row';
   return {
     kind,
@@ -78,7 +95,6 @@ function changed(columns: readonly string[]): string {
 }
 
 // Slower, but right for any type.
-function changedBytes(columns: readonly string[]): string {
-  const row = (name: string) => `row(${columns.map((column) => `${name}.${identifier(column)}`).join(', ')})`;
-  return `not record_image_eq(${row('old')}, ${row('new')})`;
+function changedBytes(column: string): string {
+  return `not record_image_eq(row(old.${identifier(column)}), row(new.${identifier(column)}))`;
 }

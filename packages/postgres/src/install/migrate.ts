@@ -1,42 +1,108 @@
 import type { Migration } from 'statewall/codegen';
-import { schemaName } from '#codegen';
-import { checkOptions, defaultSchema } from '#core';
+import { conflictLine, factsOf, firstRuntimeId, schemaName } from '#codegen';
+import { checkOptions, defaultSchema, quoted } from '#core';
 import type { Connection } from '../database/connection.js';
-import { databaseOf } from '../database/database.js';
+import { type Database, databaseOf } from '../database/database.js';
+import { isApplied, readApplied } from './applied.js';
 import { type BaselineOptions, baseline } from './baseline.js';
-import { hasTable, withMigrationLock } from './migration-lock.js';
+import { withMigrationLock } from './migration-lock.js';
+import { adoptCopy } from './schema-copy.js';
+import { dropStaged, stageIndex } from './staged-indexes.js';
 
 export interface MigrateOptions extends BaselineOptions {
   readonly migrations: readonly Migration[];
   /** Called after each migration has committed. */
   readonly onApplied?: (name: string) => void;
+  /** Called for each machine that was put back: its table was made again, or the database is a copy without data. */
+  readonly onRestored?: (machine: string) => void;
 }
 
 /** Applies the pending migrations, each in its own transaction, then runs `baseline`. Returns their names. */
 export async function migrate(options: MigrateOptions): Promise<string[]> {
-  checkOptions(options, ['db', 'migrations', 'schema', 'onApplied', 'onBaseline']);
-  const { db, migrations, schema = defaultSchema, onApplied, onBaseline } = options;
+  checkOptions(options, ['db', 'migrations', 'schema', 'onApplied', 'onRestored', 'onBaseline']);
+  const { db, migrations, schema = defaultSchema, onApplied, onRestored, onBaseline } = options;
   const database = databaseOf(db);
-  const applied: string[] = [];
-  for (const { name, sql } of migrations) {
-    const wasPending = await withMigrationLock(database, async (connection) => {
-      if (await isApplied(connection, schema, name)) return false;
+  const listed = migrations.map((migration) => {
+    const { runtime, versions } = factsOf(migration.sql);
+    return { ...migration, runtime: versions ? undefined : runtime };
+  });
+  const isCopy = await withMigrationLock(database, (connection) => adoptCopy(connection, schema, migrations));
+  const before = await database.connection((connection) => readApplied(connection, schema));
+  const names: string[] = [];
+  for (const migration of listed.filter((each) => !isApplied(each, listed, before))) {
+    const isPending = async (connection: Connection) =>
+      !isApplied(migration, listed, await readApplied(connection, schema));
+    if (!(await apply(database, migration, isPending))) continue;
+    names.push(migration.name);
+    onApplied?.(migration.name);
+  }
+  if (migrations.length === 0 && !isCopy) return names;
+
+  for (const machine of await withMigrationLock(database, (connection) =>
+    restore(connection, schema, isCopy),
+  )) {
+    onRestored?.(machine);
+  }
+  // Also when nothing was pending: an earlier run may have been stopped halfway.
+  await baseline({ db, schema, onBaseline });
+  return names;
+}
+
+/** False if another migrator came first. */
+async function apply(
+  database: Database,
+  { name, sql }: Migration,
+  isPending: (connection: Connection) => Promise<boolean>,
+): Promise<boolean> {
+  const conflict = conflictLine(sql);
+  if (conflict) {
+    throw new Error(
+      `Migration ${name} has a conflict marker in line ${conflict}. Keep one side's migrations and snapshot, and run "statewall generate" again.`,
+    );
+  }
+  const indexes = factsOf(sql).indexes ?? [];
+  for (const index of indexes) await stageIndex(database, index).catch(leaveToMigration);
+  let isWorthKeeping = false;
+  try {
+    return await withMigrationLock(database, async (connection) => {
+      if (!(await isPending(connection))) return false;
+      await connection.query('set local standard_conforming_strings = on'); // The files of release 0.0.0 need it.
       await connection.query(sql);
       return true;
     });
-    if (!wasPending) continue;
-    applied.push(name);
-    onApplied?.(name);
+  } catch (error) {
+    isWorthKeeping = Object(error).code === '55P03'; // The table was busy, and the next try needs the index.
+    throw error;
+  } finally {
+    if (!isWorthKeeping) for (const index of indexes) await dropStaged(database, index.name);
   }
-  // Also when nothing was pending: an earlier run may have been stopped halfway.
-  if (migrations.length > 0) await baseline({ db, schema, onBaseline });
-  return applied;
 }
 
-async function isApplied(connection: Connection, schema: string, name: string): Promise<boolean> {
-  if (!(await hasTable(connection, schema, 'migrations'))) return false;
-  const { rows } = await connection.query(`select from ${schemaName(schema)}.migrations where name = $1`, [
-    name,
-  ]);
-  return rows.length > 0;
+// The migration names the rows that break the rule, or the column that is missing.
+function leaveToMigration(error: Error & { code?: string }): void {
+  if (!/^(22|23|42|55P04)/.test(error.code ?? '')) throw error;
+}
+
+/** Puts back the machines that no migration will: those whose tables have lost every guard, or all in a copy. */
+async function restore(connection: Connection, schema: string, isCopy: boolean): Promise<string[]> {
+  const sw = schemaName(schema);
+  const { runtime } = await readApplied(connection, schema);
+  if (!runtime) return [];
+  if (isCopy && runtime !== firstRuntimeId) await connection.query(`select ${sw}.restore_registry()::text`);
+  const { rows } = await connection.query(
+    `select m.name from ${sw}.machines m, to_regclass(m.definition ->> 'table') relation
+     where m.removed_at is null and relation is not null and ($1 or not exists (
+       select from ${sw}.objects o join pg_trigger t on t.tgname = o.name and t.tgrelid = relation where o.machine = m.name))
+     order by m.name`,
+    [isCopy],
+  );
+  const machines = rows.map(({ name }) => String(name));
+  if (machines.length === 0) return [];
+  if (runtime === firstRuntimeId) {
+    throw new Error(
+      `The table of ${quoted(machines)} has lost its guards, as when it is dropped and made again. Run "statewall generate" to upgrade Statewall, and migrate again.`,
+    );
+  }
+  await connection.query(`select ${sw}.reinstall()::text`);
+  return machines;
 }

@@ -1,10 +1,8 @@
 import type { Config } from 'statewall';
 import { generateMigration } from 'statewall/codegen';
-import { checkFolder, readSnapshot } from '#codegen';
+import { checkFolder, isSquashed, readSnapshot } from '#codegen';
+import { type Applied, isApplied } from '../applied.js';
 import type { StatusFinding } from './finding.js';
-
-/** Each applied migration's checksum, by name. */
-export type Applied = ReadonlyMap<string, string>;
 
 /** Compares the config with the folder, and the folder with the migrations that the database has recorded. */
 export function migrationFindings(config: Config, folder: string, applied: Applied): StatusFinding[] {
@@ -25,10 +23,12 @@ export function migrationFindings(config: Config, folder: string, applied: Appli
       fix,
     });
 
-  for (const { name, checksum } of listed) {
-    if (!applied.has(name)) {
+  for (const migration of listed) {
+    const { name, checksum, runtime } = migration;
+    if (!isApplied(migration, listed, applied)) {
+      if (applied.runtime && isSquashed(folder, name)) continue;
       add('pending', name, 'is pending', 'Run "statewall migrate", or your own migration tool.');
-    } else if (applied.get(name) !== checksum) {
+    } else if (!runtime && applied.migrations.get(name) !== checksum) {
       add(
         'edited',
         name,
@@ -37,7 +37,7 @@ export function migrationFindings(config: Config, folder: string, applied: Appli
       );
     }
   }
-  for (const name of applied.keys()) {
+  for (const name of applied.migrations.keys()) {
     if (listed.some((migration) => migration.name === name)) continue;
     add(
       'unknown',

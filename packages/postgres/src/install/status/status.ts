@@ -2,13 +2,14 @@ import { fileURLToPath } from 'node:url';
 import type { Config } from 'statewall';
 import { definitionVersion, describeMachine, schemaName } from '#codegen';
 import { checkConfigOptions, checkOptions, defaultSchema } from '#core';
+import type { Connection } from '../../database/connection.js';
 import { type DatabaseHandle, databaseOf } from '../../database/database.js';
-import { hasTable } from '../migration-lock.js';
+import { readApplied } from '../applied.js';
 import { catalogFindings } from './catalog.js';
 import { defaultFindings } from './defaults.js';
 import type { StatusFinding } from './finding.js';
 import { migrationFindings } from './migrations.js';
-import { unfinishedFindings } from './unfinished.js';
+import { stagedFindings, unfinishedFindings } from './unfinished.js';
 
 export interface StatusOptions {
   readonly db: DatabaseHandle;
@@ -30,32 +31,27 @@ export async function status(options: StatusOptions): Promise<Status> {
   const schema = config.schema ?? defaultSchema;
   const sw = schemaName(schema);
   return databaseOf(db).connection(async (connection) => {
-    const isInstalled = await hasTable(connection, schema, 'migrations');
-    const pairs = async (query: string) => {
-      const rows = isInstalled ? (await connection.query(query)).rows : [];
-      return new Map(rows.map(({ name, value }) => [name as string, value as string]));
-    };
+    const applied = await readApplied(connection, schema);
     const findings = folder
-      ? migrationFindings(
-          config,
-          folder instanceof URL ? fileURLToPath(folder) : folder,
-          await pairs(`select name, checksum as value from ${sw}.migrations order by name`),
-        )
-      : definitionFindings(
-          config,
-          await pairs(
-            `select name, definition ->> 'version' as value from ${sw}.machines where removed_at is null`,
-          ),
-        );
-    if (isInstalled) {
+      ? migrationFindings(config, folder instanceof URL ? fileURLToPath(folder) : folder, applied)
+      : definitionFindings(config, applied.runtime ? await versionsIn(connection, sw) : new Map());
+    if (applied.runtime) {
       findings.push(
         ...(await catalogFindings(connection, schema)),
         ...(await defaultFindings(connection, sw)),
         ...(await unfinishedFindings(connection, sw)),
+        ...(await stagedFindings(connection)),
       );
     }
     return { ok: findings.length === 0, findings };
   });
+}
+
+async function versionsIn({ query }: Connection, sw: string): Promise<Map<string, string>> {
+  const { rows } = await query(
+    `select name, definition ->> 'version' as version from ${sw}.machines where removed_at is null`,
+  );
+  return new Map(rows.map(({ name, version }) => [String(name), String(version)]));
 }
 
 function definitionFindings(config: Config, versions: ReadonlyMap<string, string>): StatusFinding[] {

@@ -22,3 +22,19 @@ export async function unfinishedFindings({ query }: Connection, sw: string): Pro
     fix: 'Run "statewall baseline".',
   }));
 }
+
+/** The unique indexes that were built for a migration which has not taken them in. */
+export async function stagedFindings({ query }: Connection): Promise<StatusFinding[]> {
+  const { rows } = await query(
+    `select oid::regclass::text as name from pg_class
+     where relkind = 'i' and not relispartition and starts_with(relname, 'statewall_staged_') order by 1`,
+  );
+  return rows.map(({ name }) => ({
+    kind: 'index',
+    problem: 'pending',
+    name: String(name),
+    machine: null,
+    message: `The index ${name} was built for a migration that is not applied, and refuses duplicates already.`,
+    fix: `Apply the migration, or run: drop index concurrently ${name}`,
+  }));
+}

@@ -1,0 +1,51 @@
+import { digest, literal } from '../quote.js';
+import { parseSharedObjects, readSharedObjects, type SharedObject } from './shared-objects.js';
+import { readUpgrades, type Upgrade } from './upgrades.js';
+
+/** Statewall's own tables and shared functions. */
+export interface Runtime {
+  /** A digest of all of it, which `statewall.runtime()` returns. The first release's is its version. */
+  readonly id: string;
+  readonly upgrades: readonly Upgrade[];
+  readonly objects: readonly SharedObject[];
+}
+
+/** What a snapshot keeps of a runtime: its id, and the digest of each object by name. */
+export interface InstalledRuntime {
+  readonly id: string;
+  readonly objects: Readonly<Record<string, string>>;
+}
+
+export const firstRuntimeId = '0.0.0';
+
+let current: Runtime | undefined;
+
+export function currentRuntime(): Runtime {
+  current ??= readRuntime();
+  return current;
+}
+
+function readRuntime(): Runtime {
+  const upgrades = readUpgrades();
+  const objects = readSharedObjects();
+  const id = digest(JSON.stringify([upgrades, objects.map((object) => object.digest).sort()]));
+  const idFunction =
+    parseSharedObjects(`-- Which runtime this is. A function, so that a copy of the schema has it too.
+create function statewall.runtime() returns text
+language sql stable as $$ select ${literal(id)} $$;`);
+  return { id, upgrades, objects: [...idFunction, ...objects] };
+}
+
+/** Release 0.0.0 had its functions in its upgrades. */
+export function firstRuntime(): Runtime {
+  const upgrades = currentRuntime().upgrades.slice(0, 47);
+  return {
+    id: firstRuntimeId,
+    upgrades,
+    objects: parseSharedObjects(upgrades.map(({ sql }) => sql).join('\n')),
+  };
+}
+
+export function installedRuntime({ id, objects }: Runtime): InstalledRuntime {
+  return { id, objects: Object.fromEntries(objects.map(({ name, digest }) => [name, digest])) };
+}
