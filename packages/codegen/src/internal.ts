@@ -16,9 +16,9 @@ export {
 export { columnName, functionOf } from './names.js';
 export { inLockOrder } from './objects/batch.js';
 export { routes } from './objects/direct-routes.js';
-export { definitionVersion } from './objects/rules.js';
+export { definitionJson, definitionVersion } from './objects/rules.js';
 export { identifier, literal, schemaName } from './quote.js';
 export { aliasSql, idSql, stateSql, tableSql } from './row-sql.js';
-export { firstRuntimeId } from './runtime/runtime.js';
+export { firstRuntimeId, sharedExpression } from './runtime/runtime.js';
 export { parseSnapshot, snapshotFile } from './snapshot.js';
 export type { EventSpec, MachineSpec } from './spec.js';

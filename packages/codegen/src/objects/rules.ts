@@ -21,7 +21,7 @@ export function rulesFunction(spec: MachineSpec): DatabaseObject {
   });
 }
 
-function definitionJson(spec: MachineSpec): object {
+export function definitionJson(spec: MachineSpec): object {
   const { name, key, column, mode, initial, emitOnCreate, deletable, invariants } = spec;
   return {
     name,

@@ -49,3 +49,9 @@ export function firstRuntime(): Runtime {
 export function installedRuntime({ id, objects }: Runtime): InstalledRuntime {
   return { id, objects: Object.fromEntries(objects.map(({ name, digest }) => [name, digest])) };
 }
+
+/** The body of a shared function that is one SELECT. `schema` is as it is written before a dot. */
+export function sharedExpression(name: string, schema: string): string {
+  const { statement = '' } = currentRuntime().objects.find((object) => object.name === `function statewall.${name}`) ?? {};
+  return (statement.split('$$')[1] ?? '').replaceAll('statewall.', () => `${schema}.`);
+}

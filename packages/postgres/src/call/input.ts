@@ -1,4 +1,4 @@
-import type { MachineEvent } from 'statewall';
+import type { Machine, MachineEvent } from 'statewall';
 import type { ZodObject } from 'zod';
 import type { $ZodCheck } from 'zod/v4/core';
 import { limits } from '../client/limits.js';
@@ -44,6 +44,17 @@ function watchDefaults(schema: ZodObject, given: Fields) {
     defaultedIn: (parsed: Fields) =>
       filledIn(parsed).filter((name) => toJson(parsed[name]) === defaults.get(name)),
   };
+}
+
+/** The defaults of the fields that an event has gained since this input was parsed. */
+export async function addedDefaults(machine: Machine, event: string, parsed: Fields): Promise<Fields> {
+  const schema = machine.events.find(({ name }) => name === event)?.input as ZodObject | undefined;
+  const added: Fields = {};
+  for (const [name, field] of Object.entries(schema?._zod.def.shape ?? {})) {
+    const filled = Object.hasOwn(parsed, name) ? undefined : await field['~standard'].validate(undefined);
+    if (filled && !filled.issues && filled.value !== undefined) added[name] = filled.value;
+  }
+  return added;
 }
 
 export function checkedInput(input: unknown): ParsedInput {

@@ -1,5 +1,6 @@
 import type { Actor, Machine, Rejection } from 'statewall';
 import { checkOptions } from '#core';
+import { addedDefaults } from '../../call/input.js';
 import { ifInstalled } from '../../call/installed.js';
 import { fromJson, jsonProblem, toJson } from '../../call/json.js';
 import { requestAcross } from '../../call/listing.js';
@@ -91,8 +92,10 @@ export function recordDecision(
 }
 
 // The requester's own call, with the reviewer's connection, scope and settings.
-function apply(context: Context, request: OpenRequest, decision: Decision) {
+async function apply(context: Context, request: OpenRequest, decision: Decision) {
   const machine = context.machines.find(({ name }) => name === request.machine) as Machine;
+  const added = await addedDefaults(machine, request.event, request.input);
+  const defaulted = [...(request.defaulted ?? []), ...Object.keys(added)];
   return transition(
     { ...context, actor: request.actor ?? undefined },
     machine,
@@ -105,8 +108,8 @@ function apply(context: Context, request: OpenRequest, decision: Decision) {
       context: { ...request.context, approval: decision },
     },
     {
-      parsedInput: revived(request.input, request.types ?? []),
-      defaulted: request.defaulted ?? undefined,
+      parsedInput: { ...revived(request.input, request.types ?? []), ...added },
+      defaulted: defaulted.length > 0 ? defaulted : undefined,
       approval: decision,
       receipt: request.arguments ? { arguments: request.arguments } : undefined,
     },

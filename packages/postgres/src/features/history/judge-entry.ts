@@ -10,50 +10,47 @@ export type Judgement =
 /** The events of the definition that was in force for an entry. */
 export type PastEvents = Readonly<Record<string, Omit<EventSpec, 'name'>>>;
 
-type Write = Pick<HistoryEntry, 'kind' | 'event' | 'from' | 'to' | 'via' | 'actor' | 'input'>;
+export type Write = Pick<HistoryEntry, 'kind' | 'event' | 'from' | 'to' | 'via' | 'actor' | 'input'>;
 
 const passes: Judgement = { unchecked: [] };
 const show = (name: string | null) => JSON.stringify(name);
 
-/** Judges as if the machine were enforced. The states of a write must have their present names. */
-export function judgeFor(spec: MachineSpec): (write: Write, past: PastEvents) => Judgement {
+/**
+ * Judges as if the machine were enforced. The states of a write must have their present names, and `code` is what
+ * `judge_past_write` says of it. This adds what only the caller's details can show.
+ */
+export function judgeFor(spec: MachineSpec): (write: Write, code: RejectionCode | null, past: PastEvents) => Judgement {
   const allRoutes = routes(spec);
   const eventNamed = (name: string | null) => spec.events.find((event) => event.name === name);
 
-  return (write, past) => {
-    const { kind, from, to } = write;
-    if (kind === 'creation') {
-      if (spec.initial.some((state) => state === to)) return passes;
-      return { code: 'illegal_transition', reason: `${show(to)} is no initial state.` };
-    }
-    if (kind === 'deletion') {
-      if (spec.deletable?.some((state) => state === from) ?? true) return passes;
-      return { code: 'constraint_violated', reason: `${show(from)} is not deletable.` };
-    }
-    const isDirect = write.via === 'direct';
-    if (isDirect && from === to) return passes; // Two states that have since become one.
-    const event = isDirect ? undefined : eventNamed(write.event);
-    if (!isDirect && !event)
-      return { code: 'definition_mismatch', reason: `there is no event ${show(write.event)}.` };
+  return (write, code, past) => {
+    const called = calledEvent(write);
+    const event = eventNamed(called);
+    if (called !== null && !event) return { code: 'definition_mismatch', reason: `there is no event ${show(called)}.` };
     const refusal = event && judgeCaller(event, write, past[event.name]);
     if (refusal) return refusal;
+    if (code) return { code, reason: reasonFor(write, code) };
+    if (write.kind !== 'transition' || (!event && write.from === write.to)) return passes;
 
-    const fitting = allRoutes.filter(
-      (route) => route.from === from && route.to === to && (isDirect || route.event === write.event),
-    );
-    if (fitting.length === 0) {
-      const reason = `${event ? `${event.name} does not lead` : 'no event leads'} from ${show(from)} to ${show(to)}.`;
-      return { code: 'illegal_transition', reason };
-    }
-    const open = fitting.filter((route) => !isDirect || route.direct !== 'never');
-    if (open.length === 0) {
-      return { code: 'forbidden', reason: `a direct write cannot go from ${show(from)} to ${show(to)}.` };
-    }
-    const doubts = open.map((route) =>
-      newRules(eventNamed(route.event) as EventSpec, route.branch, write, past[route.event]),
-    );
+    const doubts = allRoutes
+      .filter(({ from, to }) => from === write.from && to === write.to)
+      .filter((route) => (event ? route.event === called : route.direct !== 'never'))
+      .map((route) => newRules(eventNamed(route.event) as EventSpec, route.branch, write, past[route.event]));
     return doubts.some((names) => names.length === 0) ? passes : { unchecked: [...new Set(doubts.flat())] };
   };
+}
+
+/** Null for a direct write, whose entry only names the event that fitted it. */
+export function calledEvent({ kind, via, event }: Write): string | null {
+  return kind === 'transition' && via !== 'direct' ? event : null;
+}
+
+function reasonFor(write: Write, code: RejectionCode): string {
+  const [from, to, event] = [show(write.from), show(write.to), calledEvent(write)];
+  if (write.kind === 'creation') return `${to} is no initial state.`;
+  if (write.kind === 'deletion') return `${from} is not deletable.`;
+  if (code === 'forbidden') return `a direct write cannot go from ${from} to ${to}.`;
+  return `${event ? `${event} does not lead` : 'no event leads'} from ${from} to ${to}.`;
 }
 
 function judgeCaller(

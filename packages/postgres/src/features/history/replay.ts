@@ -9,6 +9,7 @@ import type { CallOptions } from '../../client/options.js';
 import type { AuditEntry } from './audit.js';
 import { entryOf } from './history.js';
 import { judgeFor, type PastEvents } from './judge-entry.js';
+import { pastWriteCodes } from './past-write-codes.js';
 
 export interface ReplayOptions extends Pick<CallOptions, 'tx' | 'settings'> {
   /** Default: all history. */
@@ -61,6 +62,7 @@ export async function replay(
   if (jsonProblem(since, limits.detailBytes)) throw new TypeError('since must be a valid Date.');
   const past = await pastDefinitions(context, proposed, {});
   const judge = judgeFor(context.specOf(proposed));
+  const codeOf = pastWriteCodes(context, context.specOf(proposed));
   const proposedName = (state: string | null, namesNow: NamesNow) => {
     const now = nameNow(state, namesNow);
     return past.states.some((name) => name === now)
@@ -79,7 +81,7 @@ export async function replay(
       from: proposedName(entry.from, namesNow),
       to: proposedName(entry.to, namesNow),
     };
-    const judgement = judge(write, events);
+    const judgement = judge(write, await codeOf(write), events);
     if ('unchecked' in judgement) {
       for (const rule of judgement.unchecked) unchecked.set(rule, (unchecked.get(rule) ?? 0) + 1);
     } else {
