@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createTools } from 'statewall/agents';
-import { type GeneratedMigration, generateMigration, writeMigration } from 'statewall/codegen';
+import { nextMigrations, writeMigration } from 'statewall/codegen';
 import { createWorker } from 'statewall/postgres';
 import { type TestDatabase, testDatabase } from 'statewall/testing';
 import { approveFirst, century, clerk, readAll, refund, refundTable, role } from '../test/dumps/refund.js';
@@ -48,10 +48,8 @@ if (!server) throw new Error(`This needs Postgres: ${installPostgres}`);
 
 const folder = join(root, 'test/dumps', version);
 rmSync(folder, { recursive: true, force: true });
-writeMigration(
-  join(folder, 'migrations'),
-  generateMigration({ machines, grantTo: role }) as GeneratedMigration,
-);
+for (const migration of nextMigrations({ machines, grantTo: role }, join(folder, 'migrations')))
+  writeMigration(join(folder, 'migrations'), migration);
 const database = await testDatabase({
   url: server.url,
   machines,

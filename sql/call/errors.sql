@@ -8,7 +8,7 @@ declare
   broken jsonb;
   fields text[];
 begin
-  if statewall.has_redacted(definition, attempt) then
+  if jsonb_exists_any(jsonb_strip_nulls(attempt.input), statewall.text_array(definition #> array['events', attempt.event, 'redact'])) then
     message := statewall.without_values(code, message, rule);
   end if;
   if code = '55P03' then
@@ -39,13 +39,6 @@ begin
   return statewall.verdict('constraint_violated', code = '23505', coalesce(broken ->> 'reason', message),
     array_remove(array[coalesce(broken ->> 'rule', nullif(rule, ''))], null));
 end $$;
-
-create function statewall.has_redacted(definition jsonb, attempt statewall.attempt) returns boolean
-language sql stable as $$
-  select exists (
-    select from jsonb_array_elements_text(definition #> array['events', attempt.event, 'redact']) field
-    where attempt.input -> field <> 'null')
-$$;
 
 -- A message may quote a value in part, or in another case, so searching for the value would not do. Only
 -- wording that is known to hold none is kept.

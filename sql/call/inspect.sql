@@ -8,6 +8,23 @@ begin
   return id;
 end $$;
 
+-- A row as JSON, and the part of it that is exposed. All is NULL if it is not found, or its machine is removed.
+create function statewall.find_entity(
+  machine text, given text, scope jsonb default null, locked boolean default false,
+  out id text, out state text, out version text, out "row" jsonb, out shown jsonb
+) language plpgsql as $$
+declare
+  definition constant jsonb := statewall.installed_definition(machine);
+begin
+  if definition is not null then
+    execute format('select id, state, version, to_jsonb("row"), statewall.exposed($4, "row") from statewall.%I($1, $2, $3) '
+      'where version is not null', definition #>> '{functions,find}')
+    into id, state, version, "row", shown using given, scope, locked, definition;
+  end if;
+exception when data_exception then
+  null; -- An id of the wrong type finds nothing.
+end $$;
+
 create function statewall.inspect_entity(
   definition jsonb, id text, options jsonb, out result jsonb, inout "row" anyelement
 ) language plpgsql as $$

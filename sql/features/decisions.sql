@@ -11,20 +11,6 @@ language sql as $$
     'decidedAt', request.decided_at, 'decidedBy', request.decided_by, 'reason', request.reason)
 $$;
 
--- A request's row, or NULLs.
-create function statewall.find_requested(
-  request statewall.approvals, scope jsonb, locked boolean, out state text, out version text, out shown jsonb
-) language plpgsql as $$
-declare
-  definition constant jsonb := statewall.installed_definition(request.machine);
-begin
-  if definition is not null then
-    execute format('select state, version, statewall.exposed($4, "row") from statewall.%I($1, $2, $3)',
-      definition #>> '{functions,find}')
-    into state, version, shown using request.entity_id, scope, locked, definition;
-  end if;
-end $$;
-
 -- Oldest first. `filter` has machines and limit, and may have id, entityId, status and after.
 create function statewall.list_approvals(filter jsonb, options jsonb default '{}') returns setof jsonb
 language plpgsql set plan_cache_mode = force_custom_plan as $$
@@ -51,7 +37,7 @@ begin
     order by a.requested_at, a.id
   loop
     exit when room = 0;
-    stored := statewall.find_requested(request, options -> 'scope', locked => false);
+    stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope');
     continue when stored.version is null or statewall.approval_status(request, stored.version) <> wanted;
     return next statewall.show_approval(request, stored.version, stored.shown);
     room := room - 1;
@@ -71,7 +57,7 @@ declare
 begin
   select * into request from statewall.approvals a where a.id = $1 and statewall.has(machines, a.machine);
   begin
-    stored := statewall.find_requested(request, options -> 'scope', locked => true);
+    stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope', locked => true);
     select * into request from statewall.approvals a where a.id = $1 and stored.version is not null;
     status := statewall.approval_status(request, stored.version);
     verdict := case when request.id is null then statewall.verdict('not_found', false, 'it was not found.') else coalesce(
@@ -133,9 +119,11 @@ begin
     raise insufficient_privilege using message = 'This decision does not fit the request.';
   end if;
 
-  if decision = 'approved' then
-    perform statewall.share_result(request);
-  end if;
+  -- The call was applied under one of the keys that asked for it. Each of the others replays it too.
+  perform statewall.remember(request.machine, request.entity_id, request.entity_id, asked, stored.request, stored.result)
+  from unnest(statewall.text_array(request.sealed -> 'keys')) asked, statewall.idempotency_keys stored
+  where decision = 'approved' and stored.key = any (statewall.text_array(request.sealed -> 'keys'))
+    and (stored.machine, stored.subject, stored.request) = (request.machine, request.entity_id, request.request);
   update statewall.approvals a
   set status = decision, decided_at = coalesce(a.decided_at, clock_timestamp()), decided_by = reviewer, reason = $4,
     sealed = case when decision = 'granted' then a.sealed end,
@@ -155,15 +143,6 @@ begin
   return statewall.show_approval(request, request.version, null);
 end $$;
 
--- The call was applied under one of the keys that asked for it. Each of the others replays it too.
-create function statewall.share_result(request statewall.approvals) returns void
-language sql set enable_seqscan = off set jit = off as $$
-  select statewall.remember(request.machine, request.entity_id, request.entity_id, asked, stored.request, stored.result)
-  from unnest(statewall.text_array(request.sealed -> 'keys')) asked, statewall.idempotency_keys stored
-  where (stored.machine, stored.subject, stored.request) = (request.machine, request.entity_id, request.request)
-    and stored.key = any (statewall.text_array(request.sealed -> 'keys'))
-$$;
-
 -- The decision that lets this call of a wrapped tool go on, if there is one.
 create function statewall.grant_for(machine text, id text, wrapped text, options jsonb) returns jsonb
 language plpgsql as $$
@@ -174,7 +153,6 @@ begin
   return (
     select statewall.decision_of(a) from statewall.approvals a
     where (a.machine, a.entity_id, a.wrapped, a.status) = ($1, entity, $3, 'granted')
-      and statewall.approval_status(a, coalesce(options ->> 'bodyMet',
-        (statewall.find_requested(a, options -> 'scope', locked => false)).version)) = 'granted'
+      and statewall.approval_status(a, coalesce(options ->> 'bodyMet', (statewall.find_entity($1, entity, options -> 'scope')).version)) = 'granted'
     limit 1);
 end $$;

@@ -31,17 +31,9 @@ language plpgsql as $$
 declare
   entity statewall.entity;
 begin
-  for entity.id in execute format(
-    'select distinct statewall.%I(id) collate "C" from jsonb_array_elements_text($1) id order by 1',
-    installed.definition #>> '{functions,id}') using ids
-  loop
-    begin
-      execute format('select state, version, to_jsonb("row") from statewall.%I($1, null, true)',
-        installed.definition #>> '{functions,find}')
-      into entity.state, entity.version, entity."row" using entity.id;
-    exception when data_exception then -- An id of the wrong type finds nothing.
-      select null, null, null into entity.state, entity.version, entity."row";
-    end;
+  for entity.id in select distinct statewall.id_as_stored(installed.name, id) collate "C" from jsonb_array_elements_text(ids) id order by 1 loop
+    select state, version, "row" into entity.state, entity.version, entity."row"
+    from statewall.find_entity(installed.name, entity.id, locked => true);
     entity.recorded := statewall.last_entry(installed.name, entity.id, installed.baseline_seq);
     return next entity;
   end loop;

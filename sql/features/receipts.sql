@@ -50,21 +50,13 @@ end $$;
 
 -- Each column that a call changed, with its values only if it is exposed.
 create function statewall.changes(definition jsonb, id text, before anyelement) returns jsonb
-language plpgsql as $$
-declare
-  old constant jsonb := to_jsonb(before);
-  old_shown constant jsonb := statewall.exposed(definition, before);
-  new jsonb;
-  new_shown jsonb;
-begin
-  execute format('select to_jsonb("row"), statewall.exposed($2, "row") from statewall.%I($1) where version is not null',
-    definition #>> '{functions,find}')
-  into new, new_shown using id, definition;
-  return (
-    select coalesce(jsonb_agg(jsonb_build_object('column', name) || case when old_shown -> name is null then '{}'
-      else jsonb_build_object('from', old_shown -> name, 'to', new_shown -> name) end order by name collate "C"), '[]')
-    from jsonb_object_keys(new) name where old -> name <> new -> name);
-end $$;
+language sql as $$
+  select coalesce(jsonb_agg(jsonb_build_object('column', name) || case when shown_before -> name is null then '{}'
+    else jsonb_build_object('from', shown_before -> name, 'to', after.shown -> name) end order by name collate "C"), '[]')
+  from statewall.find_entity(definition ->> 'name', $2) after, statewall.exposed(definition, before) shown_before,
+    jsonb_each(to_jsonb(before)) was (name, value)
+  where was.value <> after."row" -> name
+$$;
 
 -- Runs in the statement that applies or rejects a tool's call. `row` is the row that the call met.
 create function statewall.write_receipt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement)
@@ -96,7 +88,6 @@ declare
   previous constant bigint := coalesce(filter ->> 'after', '0');
   room integer := filter ->> 'limit';
   listed statewall.receipts;
-  visible boolean;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
   for listed in
@@ -106,14 +97,9 @@ begin
     order by r.seq
   loop
     exit when room = 0;
-    if scope is not null then
-      continue when listed.receipt ->> 'version' is null
-        or listed.seq < statewall.last_deletion(listed.machine, listed.entity_id);
-      execute format('select id is not null from statewall.%I($1, $2)',
-        statewall.definition_of(listed.machine) #>> '{functions,find}')
-      into visible using listed.entity_id, scope;
-      continue when not visible;
-    end if;
+    continue when scope is not null and (listed.receipt ->> 'version' is null
+      or listed.seq < statewall.last_deletion(listed.machine, listed.entity_id)
+      or (statewall.find_entity(listed.machine, listed.entity_id, scope)).id is null);
     return next listed;
     room := room - 1;
   end loop;

@@ -1,24 +1,19 @@
 -- What an agent's tools must know of an entity beyond its rules. All of it is read with the caller's rights.
 
--- The entry after which this event became due: its last success, the entity's creation, or an arrival by
--- other means where the event leads, as when a person marked an invoice paid.
-create function statewall.due_since(definition jsonb, entity text, event text) returns statewall.history
-language sql stable set enable_seqscan = off set jit = off as $$
-  with branches as (select definition #> array['events', $3, 'branches'] as list)
-  select h.* from statewall.history h, branches
-  where h.machine = definition ->> 'name' and h.entity_id = entity and h.outcome = 'applied'
-    and (h.event = $3 or h.kind = 'creation'
-      or list @> jsonb_build_array(jsonb_build_object('to', h.to_state))
-        and not list @> jsonb_build_array(jsonb_build_object('from', array[h.to_state])))
-  order by h.seq desc limit 1
-$$;
-
 -- The transition that a wrapped tool would make next. `providerKey` names it, and `unrecorded` says that a
 -- body has already succeeded for it.
 create function statewall.transition_pending(definition jsonb, entity text, event text) returns jsonb
 language plpgsql stable set enable_seqscan = off set jit = off as $$
 declare
-  since constant statewall.history := statewall.due_since(definition, entity, event);
+  branches constant jsonb := definition #> array['events', event, 'branches'];
+  -- The entry after which the event became due: its last success, the entity's creation, or an arrival by
+  -- other means where the event leads, as when a person marked an invoice paid.
+  since constant statewall.history := (
+    select h from statewall.history h
+    where h.machine = definition ->> 'name' and h.entity_id = entity and h.outcome = 'applied'
+      and (h.event = $3 or h.kind = 'creation' or branches @> jsonb_build_array(jsonb_build_object('to', h.to_state))
+        and not branches @> jsonb_build_array(jsonb_build_object('from', array[h.to_state])))
+    order by h.seq desc limit 1);
   key constant text := encode(sha256(convert_to(jsonb_build_array(
     definition -> 'name', entity, event, since.seq, (extract(epoch from since.at) * 1000)::bigint)::text, 'utf8')), 'hex');
 begin
@@ -38,8 +33,7 @@ declare
   stored record;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  execute format('select id, version from statewall.%I($1, $2)', definition #>> '{functions,find}')
-  into stored using id, options -> 'scope';
+  stored := statewall.find_entity(machine, id, options -> 'scope');
   return (
     select jsonb_object_agg(name, statewall.transition_pending(definition, stored.id, name) || jsonb_build_object(
       'denials', array(

@@ -17,17 +17,10 @@ declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
   entity constant text := statewall.id_as_stored(machine, request ->> 'id');
   born constant bigint := statewall.last_deletion(machine, entity);
-  shown jsonb;
 begin
-  begin
-    execute format('select statewall.exposed($2, "row") from statewall.%I($1) where version is not null',
-      installed.definition #>> '{functions,find}')
-    into shown using entity, installed.definition;
-  exception when data_exception then
-    null; -- An id of the wrong type can still have rejections.
-  end;
   return jsonb_build_object(
-    'id', entity, 'columns', shown, 'lastWrite', statewall.show_entry(statewall.last_entry(machine, entity, installed.baseline_seq)),
+    'id', entity, 'columns', (statewall.find_entity(machine, entity)).shown,
+    'lastWrite', statewall.show_entry(statewall.last_entry(machine, entity, installed.baseline_seq)),
     'quarantine', (select q.reason from statewall.quarantine q where q.machine = $1 and q.entity_id = entity),
     'findings', array(
       select jsonb_build_object('rule', f.rule, 'message', f.message) from statewall.findings f

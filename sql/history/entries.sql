@@ -29,27 +29,15 @@ end $$;
 -- Within a scope there is history only for a row that is in it now, and only for its present life.
 create function statewall.entity_history(machine text, id text, options jsonb default '{}')
 returns setof statewall.history language plpgsql as $$
-declare
-  definition constant jsonb := statewall.definition_of(machine);
-  scope constant jsonb := nullif(options -> 'scope', 'null');
-  stored text;
-  since bigint := 0;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
   if statewall.installed_definition(machine) is not null then
-    begin
-      execute format('select stored.id, statewall.%I($1) from statewall.%I($1, $2) stored',
-        definition #>> '{functions,id}', definition #>> '{functions,find}')
-      into stored, id using id, scope;
-    exception when data_exception then
-      null; -- An id of the wrong type can still have rejections.
-    end;
+    id := statewall.id_as_stored(machine, id);
   end if;
-  if scope is not null then
-    if stored is null then
-      return;
-    end if;
-    since := statewall.last_deletion(machine, stored);
+  if nullif(options -> 'scope', 'null') is null then
+    return query select * from statewall.entries_since(machine, id, 0);
+  else
+    return query select entry.* from statewall.find_entity(machine, id, options -> 'scope') stored,
+      statewall.entries_since(machine, stored.id, statewall.last_deletion(machine, stored.id)) entry;
   end if;
-  return query select * from statewall.entries_since(machine, coalesce(stored, id), since);
 end $$;

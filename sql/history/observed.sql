@@ -38,17 +38,7 @@ returns table (
 $$;
 
 create function statewall.observed_rows(machine text) returns setof statewall.row_finding
-language plpgsql as $$
-declare
-  definition constant jsonb := statewall.definition_of(machine);
-  source constant text := statewall.ruled_rows(definition);
-begin
-  perform statewall.require_every_row(
-    (definition ->> 'table')::regclass, format('report on the machine %s', to_jsonb(machine)));
-  return query select * from statewall.rule_findings(definition, definition -> 'constraints', source);
-  return query select * from statewall.stateless_rows(definition, source);
-  return query select * from statewall.find_rows(definition, 'null_key', 'its key is NULL.',
-    format('select * from (%s) as entity where num_nulls(%s) > 0', source, statewall.columns_of(definition -> 'key')));
-  return query select * from statewall.find_rows(definition, 'duplicate_key', 'another row has its key.',
-    statewall.twin_rows(source, definition -> 'key', 'true'));
-end $$;
+language sql as $$
+  select statewall.require_every_row((statewall.definition_of(machine) ->> 'table')::regclass, format('report on the machine %s', to_jsonb(machine)));
+  select * from statewall.find_rows(statewall.definition_of(machine), null);
+$$;

@@ -1,24 +1,5 @@
 -- Finding the rows that break row rules which are not installed yet.
 
--- Counts the rows of `offenders`, a query for whole rows, and names the first five.
-create function statewall.find_rows(definition jsonb, rule text, reason text, offenders text)
-returns setof statewall.row_finding language plpgsql as $$
-begin
-  return query execute format(
-    'select $1, $2, max(total), array_agg(id) from '
-    '(select count(*) over () as total, %s as id from (%s) as entity order by %s limit 5) first having count(*) > 0',
-    definition #>> '{sql,id}', offenders, statewall.columns_of(definition -> 'key'))
-  using rule, reason;
-end $$;
-
--- A query for the rows as the rules will meet them. `stored` is SQL for the state column's value, as text.
-create function statewall.ruled_rows(definition jsonb, stored text default null) returns text
-language sql immutable as $$
-  select format('select %s, %s as %I from %s as entity',
-    statewall.columns_of((definition -> 'columns') - (definition ->> 'column')),
-    coalesce(stored, format('entity.%I::text', definition ->> 'column')), definition ->> 'column', definition ->> 'table')
-$$;
-
 -- The rows that share `columns` with another. As in a unique index, NULL equals nothing.
 create function statewall.twin_rows(source text, columns jsonb, condition text) returns text
 language sql immutable as $$
@@ -27,25 +8,38 @@ language sql immutable as $$
     'where num_nulls(%1$s) = 0 and (%3$s)) counted where sw_twins > 1', statewall.columns_of(columns), source, condition)
 $$;
 
--- `rules` is a part of the definition's constraints.
-create function statewall.rule_findings(definition jsonb, rules jsonb, source text) returns setof statewall.row_finding
-language sql as $$
-  select finding.* from jsonb_each(rules) listed (name, rule), statewall.find_rows(
-    definition, listed.rule ->> 'rule', listed.rule ->> 'reason', case listed.rule ->> 'kind'
-      when 'index' then statewall.twin_rows(source, listed.rule -> 'columns', listed.rule ->> 'sql')
-      else format('select * from (%s) as entity where not (%s)', source, listed.rule ->> 'sql') end) finding
-  order by (listed.rule ->> 'position')::integer
-$$;
-
-create function statewall.stateless_rows(definition jsonb, source text) returns setof statewall.row_finding
-language sql as $$
-  select * from statewall.find_rows(definition, 'null_state', 'its state is NULL.',
-    format('select * from (%s) as entity where entity.%I is null', source, definition ->> 'column'))
-  union all
-  select * from statewall.find_rows(definition, 'unknown_state', 'its value is no state of the machine.',
-    format('select * from (%s) as entity where entity.%I <> all (%L::text[])', source, definition ->> 'column',
-      array(select state.value ->> 'value' from jsonb_each(definition -> 'states') state)))
-$$;
+-- For each rule that rows break, how many do, and the first five. `names` picks among the definition's constraints
+-- and the rules below, and NULL picks all. `stored` is SQL for the text that the state column is about to hold.
+create function statewall.find_rows(definition jsonb, names text[], stored text default null)
+returns setof statewall.row_finding language plpgsql as $$
+declare
+  key constant text := statewall.columns_of(definition -> 'key');
+  state constant text := format('entity.%I', definition ->> 'column');
+  source constant text := format('select %s, %s as %I from %s as entity',
+    statewall.columns_of((definition -> 'columns') - (definition ->> 'column')),
+    coalesce(stored, state || '::text'), definition ->> 'column', definition ->> 'table');
+  rule record;
+begin
+  for rule in
+    select * from (
+      select c.key, value ->> 'rule', value ->> 'reason', (value -> 'position')::integer,
+        case value ->> 'kind' when 'index' then statewall.twin_rows(source, value -> 'columns', value ->> 'sql') end,
+        case value ->> 'kind' when 'constraint' then format('not (%s)', value ->> 'sql') end
+      from jsonb_each(definition -> 'constraints') c
+      union all values
+        ('null_state', null, 'its state is NULL.', 1, null, state || ' is null'),
+        ('unknown_state', null, 'its value is no state of the machine.', 2, null, format('%s <> all (%L::text[])',
+          state, array(select value ->> 'value' from jsonb_each(definition -> 'states')))),
+        ('null_key', null, 'its key is NULL.', 3, null, format('num_nulls(%s) > 0', key)),
+        ('duplicate_key', null, 'another row has its key.', 4, statewall.twin_rows(source, definition -> 'key', 'true'), null)
+    ) rules (name, label, reason, place, twins, broken) where names is null or name = any (names) order by label is null, place
+  loop
+    return query execute format('select $1, $2, max(total), array_agg(id) from (select count(*) over () as total, %s as id '
+      'from (%s) as entity where %s order by %s limit 5) first having count(*) > 0',
+      definition #>> '{sql,id}', coalesce(rule.twins, source), coalesce(rule.broken, 'true'), key)
+    using coalesce(rule.label, rule.name), rule.reason;
+  end loop;
+end $$;
 
 create function statewall.show_findings(findings statewall.row_finding[]) returns text
 language sql immutable as $$

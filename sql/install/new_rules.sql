@@ -9,38 +9,34 @@ declare
   earlier constant jsonb := statewall.installed_definition(machine);
   was_enforced constant boolean := coalesce(earlier ->> 'mode' <> 'observe', false);
   stored constant text := statewall.moved_value_sql(definition ->> 'column', statewall.state_moves(earlier, definition, moved));
-  rules constant jsonb := (
-    select jsonb_object_agg(key, value) from jsonb_each(definition -> 'constraints')
+  rules constant text[] := array(
+    select key from jsonb_each(definition -> 'constraints')
     where not was_enforced or stored is not null
       or value - 'position' is distinct from (earlier #> array['constraints', key]) - 'position');
-  source text;
   hidden boolean;
   findings statewall.row_finding[];
 begin
   -- A table or a column that is missing is for verify_machine to report.
-  if definition ->> 'mode' = 'observe' or (was_enforced and rules is null) or relation is null
+  if definition ->> 'mode' = 'observe' or (was_enforced and rules = '{}') or relation is null
     or exists (select from jsonb_array_elements_text(definition -> 'columns') name where not statewall.has_column(relation, name))
     or statewall.is_unused(relation)
   then
     return false;
   end if;
-  source := statewall.ruled_rows(definition, stored);
   hidden := not statewall.sees_every_row(relation);
   if hidden then -- The only way past the policies takes the lock.
     perform statewall.lock_tables(relation::text);
     perform statewall.force_row_security(relation, false);
   end if;
 
-  findings := array(select finding from statewall.rule_findings(definition, rules, source) finding);
+  findings := array(select finding from statewall.find_rows(definition, rules, stored) finding);
   if findings <> '{}' then
     perform statewall.cannot_migrate(
       format('Rows of %s break rules of the machine %s:%s', relation, to_jsonb(machine), statewall.show_findings(findings)),
       'Nothing was changed. Correct these rows, and apply the migration again. '
       'Or delete this migration, restore the snapshot, change the rule, and generate it again.');
   end if;
-  if not was_enforced then
-    findings := array(select finding from statewall.stateless_rows(definition, source) finding);
-  end if;
+  findings := array(select finding from statewall.find_rows(definition, '{null_state,unknown_state}', stored) finding where not was_enforced);
   if findings <> '{}' then
     raise warning 'Rows of % are in no state of the machine %, and only a repair can give them one:%',
       relation, to_jsonb(machine), statewall.show_findings(findings);
@@ -69,8 +65,7 @@ begin
 exception when check_violation then
   perform statewall.cannot_migrate(
     format('Rows of %s were written just before a rule of the machine %s took hold, and break it:%s',
-      statewall.table_of(machine), to_jsonb(machine), statewall.show_findings(array(
-        select finding from statewall.rule_findings(definition,
-          jsonb_build_object(name, definition #> array['constraints', name]), statewall.ruled_rows(definition)) finding))),
+      statewall.table_of(machine), to_jsonb(machine),
+      statewall.show_findings(array(select finding from statewall.find_rows(definition, array[name]) finding))),
     'The migration is applied, and the rule holds for new writes. Correct these rows, and run "statewall baseline".');
 end $$;

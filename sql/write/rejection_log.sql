@@ -19,7 +19,7 @@ begin
   if definition is null then
     raise object_not_in_prerequisite_state using
       message = format('Statewall''s tables do not know the machine %s, as in a copy of the schema without data.', to_jsonb(machine)),
-      hint = 'Run "statewall migrate", or as the owner: select statewall.reinstall()';
+      hint = 'Run "statewall migrate".';
   end if;
   entry := statewall.with_verdict(entry, rejection);
   entry.outcome := 'rejected';

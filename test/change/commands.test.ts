@@ -25,21 +25,27 @@ test('generate writes the next migration or nothing, and --check only tells', as
   const { statewall, define, at } = project();
   expect(await statewall('generate', '--check')).toMatchObject(printing(1, 'A migration is missing'));
   expect(existsSync(at('migrations'))).toBe(false);
-  expect(await statewall('generate')).toMatchObject(printing(0, '0001_statewall.sql'));
+  expect(await statewall('generate')).toMatchObject({
+    code: 0,
+    stdout: 'Wrote migrations/0001_statewall_runtime.sql.\nWrote migrations/0002_statewall.sql.\n',
+  });
   expect(await statewall('generate')).toMatchObject(printing(0, 'up to date'));
   define('');
-  await statewall('generate');
-  expect(readdirSync(at('migrations'))).toHaveLength(3);
+  expect(JSON.parse((await statewall('generate', '--json')).stdout)).toMatchObject({
+    written: 'migrations/0003_statewall.sql',
+    files: ['migrations/0003_statewall.sql'],
+  });
+  expect(readdirSync(at('migrations'))).toHaveLength(4);
   expect(await statewall('generate', '--check')).toMatchObject({ code: 0 });
 
-  cpSync(at('migrations/0002_statewall.sql'), at('migrations/0003_statewall.sql'));
+  cpSync(at('migrations/0002_statewall.sql'), at('migrations/0004_statewall.sql'));
   appendFileSync(at('migrations/0002_statewall.sql'), 'alter table orders disable trigger all;');
-  rmSync(at('migrations/0001_statewall.sql'));
+  rmSync(at('migrations/0001_statewall_runtime.sql'));
   const checked = await statewall('generate', '--check', '--json');
   expect(checked.code).toBe(1);
   expect(JSON.parse(checked.stdout).problems).toEqual(
-    ['0001_statewall is missing', '0002_statewall was edited', 'not list migration 0003'].map((text) =>
-      expect.stringContaining(text),
+    ['0001_statewall_runtime is missing', '0002_statewall was edited', 'not list migration 0004'].map(
+      (text) => expect.stringContaining(text),
     ),
   );
 });
@@ -89,14 +95,16 @@ serverTest('status tells of migrations that are not generated, pending, edited o
     );
   expect(await problems()).toEqual(['config pending']);
   await statewall('generate');
-  expect(await statewall('status', '--url', url)).toMatchObject(printing(1, '0001_statewall is pending'));
+  expect(await statewall('status', '--url', url)).toMatchObject(
+    printing(1, '0001_statewall_runtime is pending.\nMigration 0002_statewall is pending'),
+  );
   await statewall('migrate', '--url', url);
   expect(await statewall('status', '--url', url)).toMatchObject({ code: 0 });
 
-  await query("insert into statewall.migrations values ('0002_statewall', 'other', '0001_statewall')");
-  expect(await problems()).toEqual(['0002_statewall unknown']);
+  await query("insert into statewall.migrations values ('0003_statewall', 'other', '0002_statewall')");
+  expect(await problems()).toEqual(['0003_statewall unknown']);
   define('');
   await statewall('generate');
-  appendFileSync(at('migrations/0001_statewall.sql'), '-- A note.');
-  expect(await problems()).toEqual(['0001_statewall edited', '0002_statewall edited']);
+  appendFileSync(at('migrations/0002_statewall.sql'), '-- A note.');
+  expect(await problems()).toEqual(['0002_statewall edited', '0003_statewall edited']);
 });

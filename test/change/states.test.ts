@@ -188,7 +188,7 @@ test("the user's own trigger cannot change a state unseen while rows move", asyn
 
 serverTest('rows that a forced policy hides from the owner are counted and moved', async () => {
   const owner = await freshRole();
-  const world = await evolving();
+  const world = await evolving(ordersTable(), { schema: 'statewall' }); // So that this role installs it.
   const session = await connectionFor(world);
   await session.query(`alter table orders owner to ${owner};
     grant create on database ${session.database} to ${owner}; set role ${owner}`);

@@ -87,15 +87,6 @@ test('without a folder, it compares the machines with the database', async () =>
   expect(await problems()).toEqual([]);
 });
 
-test('an upgrade of Statewall does not bless a shared function that was altered', async () => {
-  const world = await evolving();
-  await world.apply(machine);
-  await world.query('alter function statewall.record_truncate security invoker');
-  const { snapshot } = world.applied[0];
-  await world.query(generateMigration(config, { ...snapshot, upgrades: snapshot.upgrades.slice(0, -1) }).sql);
-  expect(await world.findings()).toMatchObject([{ name: 'statewall.record_truncate()', problem: 'altered' }]);
-});
-
 test('a migration that was applied with CRLF line endings is no drift', async () => {
   const { db, query } = await freshDatabase({ setup: partitioned });
   await query(generateMigration(config).sql.replaceAll('\n', '\r\n'));

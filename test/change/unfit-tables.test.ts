@@ -4,7 +4,7 @@ import { defineTicket, ticket, ticketTables } from '../fixtures/ticket.js';
 import { freshDatabase } from '../support/database.js';
 import { evolving, order, ordersTable } from './support.js';
 
-test('a frozen column that is renamed is not thawed', async () => {
+test('a frozen column that is renamed stays frozen', async () => {
   const { query } = await freshDatabase({ machines: [ticket], setup: ticketTables });
   await query('insert into tickets (id) values (1)');
   await query("update tickets set status = 'solved', answer = 'x'");

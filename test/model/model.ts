@@ -33,9 +33,10 @@ export class Model {
     const branch = taken(event, row, actor);
     if (!branch) return this.reject(entry, 'precondition_failed');
     const next = { ...row, ...assignments[branch.set]?.(row), status: branch.to };
-    const thawed = this.thaws(row, next);
-    if (this.enforces && (thawed || this.breaksRule(next))) return this.reject(entry, 'constraint_violated');
-    return this.apply(entry, next, topicsOf(event, branch), thawed);
+    const breaksFrozen = this.changesFrozen(row, next);
+    if (this.enforces && (breaksFrozen || this.breaksRule(next)))
+      return this.reject(entry, 'constraint_violated');
+    return this.apply(entry, next, topicsOf(event, branch), breaksFrozen);
   }
 
   create(values) {
@@ -67,7 +68,7 @@ export class Model {
     if (!row) return 'ok';
     const next = { ...row, ...changes };
     if (this.enforces && this.breaksRule(next)) return 'constraint_violated';
-    const frozen = this.thaws(row, next) ? 'constraint_violated' : undefined;
+    const frozen = this.changesFrozen(row, next) ? 'constraint_violated' : undefined;
     if (next.status === row.status) {
       if (frozen) return this.direct({ id, kind: 'edit', from: row.status }, next, [], frozen);
       this.rows.set(id, next);
@@ -155,7 +156,7 @@ export class Model {
     );
   }
 
-  thaws(row, next) {
+  changesFrozen(row, next) {
     const stillFrozen = this.rulesOf(next).frozen;
     return this.rulesOf(row).frozen.some(
       (column) => stillFrozen.includes(column) && row[column] !== next[column],

@@ -27,7 +27,8 @@ async function observed() {
 serverTest('baseline finishes what another migration tool began', async () => {
   const { query, project, run } = await observed();
   expect(await run('baseline')).toMatchObject({ code: 2, stderr: expect.stringContaining('not installed') });
-  await query(readFileSync(join(project.folder, 'migrations/0001_statewall.sql'), 'utf8'));
+  for (const name of ['0001_statewall_runtime', '0002_statewall'])
+    await query(readFileSync(join(project.folder, `migrations/${name}.sql`), 'utf8'));
   expect(await run('baseline')).toMatchObject({ code: 0, stdout: 'Wrote the baseline of order: 20 rows.\n' });
   expect(await query(`select from "Life cycle".history where kind = 'baseline'`)).toHaveLength(20);
   expect(await run('baseline')).toMatchObject({ code: 0, stdout: 'Every baseline is complete.\n' });

@@ -25,7 +25,7 @@ async function generated(text = config()) {
   expect(await project.statewall('generate')).toMatchObject({ code: 0 });
   return project;
 }
-const firstMigration = ({ folder }) => readFileSync(join(folder, 'migrations/0001_statewall.sql'), 'utf8');
+const firstMigration = ({ folder }) => readFileSync(join(folder, 'migrations/0002_statewall.sql'), 'utf8');
 
 test('generate needs no database, warns of odd states, and writes the same text from any saved form', async () => {
   const text = config('', 'lost: {}');
@@ -73,14 +73,17 @@ serverTest('a failed migration names the cause, and leaves nothing behind', asyn
   expect(await migrate(Object.assign(new URL(String(serverUrl)), { pathname: '/nowhere' }).href)).toEqual(
     oneMessage('database "nowhere" does not exist'),
   );
-  expect(await migrate()).toEqual(
-    oneMessage('Table "public"."doors" .* does not exist.\nCreate the table first'),
-  );
+  expect(await migrate()).toEqual({
+    ...oneMessage('Table "public"."doors" .* does not exist.\nCreate the table first'),
+    stdout: 'Applied 0001_statewall_runtime.\n',
+  });
   await database.query('create table doors (id integer primary key)');
   expect(await migrate()).toEqual(oneMessage('has no column "status"'));
   await database.query('alter table doors add status text');
   expect(await migrate()).toEqual(oneMessage('The condition "locked" .* column "bolt" does not exist'));
-  expect(await database.query("select from pg_namespace where nspname = 'statewall'")).toEqual([]);
+  expect(
+    await database.query('select name from statewall.migrations union select name from statewall.objects'),
+  ).toEqual([]);
 });
 
 serverTest('of several migrators at once, one applies the migration and all succeed', async () => {

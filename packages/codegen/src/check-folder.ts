@@ -49,7 +49,5 @@ function isAsGenerated(sql: string, { checksum, runtime }: ListedMigration, sche
     ...emptySnapshot(schema),
     ...(first && { upgrades: first.upgrades.map(({ name }) => name), runtime: installedRuntime(first) }),
   });
-  // A comment above a function may be reworded without a new runtime.
-  const codeOf = (text: string) => checksumOf(text.replace(/^--[^\r\n]*\n/gm, ''));
-  return codeOf(sql) === codeOf(expected);
+  return checksumOf(expected) === checksum;
 }

@@ -8,7 +8,7 @@ import { sharedDatabase } from '../../../test/support/database.js';
 import { generateMigration } from '../src/index.js';
 import { identifier } from '../src/internal.js';
 import { functionName, functionRoles } from '../src/names.js';
-import { upgrades } from '../src/upgrades.js';
+import { currentRuntime } from '../src/runtime/runtime.js';
 
 const variables = `id event options result row state version given scope locked entity attempt old new found
   branches definition stored tg_op sw_state sw_row sw_key sw_found sw_to`.split(/\s+/);
@@ -150,9 +150,7 @@ describe.each([undefined, 'My "wall"'])('with the schema %s', (schema) => {
 });
 
 test("no machine's function can have the name of a shared one", () => {
-  const shared = upgrades('statewall').flatMap(({ sql }) =>
-    [...sql.matchAll(/create (?:or replace )?function statewall\.(\w+)/g)].map(([, name]) => name),
-  );
+  const shared = currentRuntime().objects.map(({ name }) => name.replace('function statewall.', ''));
   expect(shared).toContain('privileged_import');
   expect(shared.filter((name) => functionRoles.some((role) => name.endsWith(`_${role}`)))).toEqual([]);
 });

@@ -29,9 +29,8 @@ function readRuntime(): Runtime {
   const upgrades = readUpgrades();
   const objects = readSharedObjects();
   const id = digest(JSON.stringify([upgrades, objects.map((object) => object.digest).sort()]));
-  const idFunction =
-    parseSharedObjects(`-- Which runtime this is. A function, so that a copy of the schema has it too.
-create function statewall.runtime() returns text
+  // A function, so that a copy of the schema has it too.
+  const idFunction = parseSharedObjects(`create function statewall.runtime() returns text
 language sql stable as $$ select ${literal(id)} $$;`);
   return { id, upgrades, objects: [...idFunction, ...objects] };
 }
@@ -52,6 +51,7 @@ export function installedRuntime({ id, objects }: Runtime): InstalledRuntime {
 
 /** The body of a shared function that is one SELECT. `schema` is as it is written before a dot. */
 export function sharedExpression(name: string, schema: string): string {
-  const { statement = '' } = currentRuntime().objects.find((object) => object.name === `function statewall.${name}`) ?? {};
+  const { statement = '' } =
+    currentRuntime().objects.find((object) => object.name === `function statewall.${name}`) ?? {};
   return (statement.split('$$')[1] ?? '').replaceAll('statewall.', () => `${schema}.`);
 }

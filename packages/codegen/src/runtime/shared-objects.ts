@@ -7,8 +7,7 @@ import { digest } from '../quote.js';
 export interface SharedObject {
   /** As DROP names it: `function statewall.has`, or `policy visible_rows on statewall.history`. */
   readonly name: string;
-  /** The lines of comment above it. They are not stored, so a change to them needs no migration. */
-  readonly comment: string;
+  /** Without the comment above it, which the database would not keep. */
   readonly statement: string;
   /** A digest of what `create or replace` cannot change, a dot, and a digest of the whole. */
   readonly digest: string;
@@ -16,9 +15,8 @@ export interface SharedObject {
 
 const folder = new URL('../../../../sql/', import.meta.url);
 
-const functions =
-  /^((?:--.*\n)*)create (function statewall\.\w+)([^$]*?\blanguage )([^$]*\$\$[\s\S]*?\$\$;)$/gm;
-const others = /^((?:--.*\n)*)(create (policy|trigger) (\w+)[^;]*? on (statewall\.\w+)[^;]*;)$/gm;
+const functions = /^create (function statewall\.\w+)([^$]*?\blanguage )([^$]*\$\$[\s\S]*?\$\$;)$/gm;
+const others = /^(create (policy|trigger) (\w+)[^;]*? on (statewall\.\w+)[^;]*;)$/gm;
 
 /** What sql/ holds. The functions come first, since policies and triggers name them. */
 export function readSharedObjects(): SharedObject[] {
@@ -31,19 +29,18 @@ export function readSharedObjects(): SharedObject[] {
 
 export function parseSharedObjects(sql: string): SharedObject[] {
   return [
-    ...[...sql.matchAll(functions)].map(([, comment = '', name = '', signature = '', rest]) =>
-      sharedObject(name, comment, signature, `create or replace ${name}${signature}${rest}`),
+    ...[...sql.matchAll(functions)].map(([, name = '', signature = '', rest]) =>
+      sharedObject(name, signature, `create or replace ${name}${signature}${rest}`),
     ),
-    ...[...sql.matchAll(others)].map(([, comment = '', statement = '', kind, name, table]) =>
-      sharedObject(`${kind} ${name} on ${table}`, comment, statement, statement),
+    ...[...sql.matchAll(others)].map(([, statement = '', kind, name, table]) =>
+      sharedObject(`${kind} ${name} on ${table}`, statement, statement),
     ),
   ];
 }
 
-function sharedObject(name: string, comment: string, signature: string, statement: string): SharedObject {
+function sharedObject(name: string, signature: string, statement: string): SharedObject {
   return {
     name,
-    comment,
     statement,
     digest: `${digest(signature.replace(/\s/g, ''), 6)}.${digest(statement)}`,
   };

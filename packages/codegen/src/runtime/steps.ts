@@ -102,7 +102,7 @@ create table ${sw}.upgrades (name text primary key, applied_at timestamptz not n
     "perform set_config('check_function_bodies', 'off', true); -- A function may name one that comes later.",
     ...upgrades.map(({ name, sql }) => `${comment(name)}\n${sql.trimEnd()}`),
     dropped.map((name) => `drop ${name.replace(' ', ' if exists ')};`).join('\n'),
-    ...created.map(({ comment, statement }) => comment + statement),
+    ...created.map(({ statement }) => statement),
     `insert into statewall.upgrades values ${recorded.map((name) => `(${literal(name)})`).join(', ')} on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);`,

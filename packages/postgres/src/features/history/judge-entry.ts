@@ -19,14 +19,17 @@ const show = (name: string | null) => JSON.stringify(name);
  * Judges as if the machine were enforced. The states of a write must have their present names, and `code` is what
  * `judge_past_write` says of it. This adds what only the caller's details can show.
  */
-export function judgeFor(spec: MachineSpec): (write: Write, code: RejectionCode | null, past: PastEvents) => Judgement {
+export function judgeFor(
+  spec: MachineSpec,
+): (write: Write, code: RejectionCode | null, past: PastEvents) => Judgement {
   const allRoutes = routes(spec);
   const eventNamed = (name: string | null) => spec.events.find((event) => event.name === name);
 
   return (write, code, past) => {
     const called = calledEvent(write);
     const event = eventNamed(called);
-    if (called !== null && !event) return { code: 'definition_mismatch', reason: `there is no event ${show(called)}.` };
+    if (called !== null && !event)
+      return { code: 'definition_mismatch', reason: `there is no event ${show(called)}.` };
     const refusal = event && judgeCaller(event, write, past[event.name]);
     if (refusal) return refusal;
     if (code) return { code, reason: reasonFor(write, code) };

@@ -5,7 +5,10 @@ import { type Context, executorOf } from '../../client/context.js';
 import { calledEvent, type Write } from './judge-entry.js';
 
 /** Asks `judge_past_write` what a definition that is not installed would make of writes, once for each kind of write. */
-export function pastWriteCodes(context: Context, spec: MachineSpec): (write: Write) => Promise<RejectionCode | null> {
+export function pastWriteCodes(
+  context: Context,
+  spec: MachineSpec,
+): (write: Write) => Promise<RejectionCode | null> {
   const definition = toJson(definitionJson(spec));
   const known = new Map<string, RejectionCode | null>();
   let judgement: string | undefined;
@@ -29,5 +32,7 @@ export function pastWriteCodes(context: Context, spec: MachineSpec): (write: Wri
 async function judgementSql(context: Context): Promise<string> {
   const name = `${context.schema}.judge_past_write`;
   const found = await executorOf(context).read('select 1 where to_regproc($1::text) is not null', [name]);
-  return found.length > 0 ? `${name}(definition, kind, from_state, to_state, event)` : sharedExpression('judge_past_write', context.schema);
+  return found.length > 0
+    ? `${name}(definition, kind, from_state, to_state, event)`
+    : sharedExpression('judge_past_write', context.schema);
 }

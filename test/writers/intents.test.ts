@@ -2,7 +2,6 @@ import { defineMachine } from 'statewall';
 import { expect, test } from 'vitest';
 import { freshDatabase } from '../support/database.js';
 
-// The trigger has a short way for edges that emit nothing. The same machine with messages takes the long one.
 const door = (emit: string[]) =>
   defineMachine({
     name: 'door',
@@ -47,7 +46,7 @@ const stories = {
     () => query(intending(1, 'open', 'call', write(1, 'locked'))),
     () => query(intending(1, 'lock', 'made_up', write(1, 'locked'))),
   ],
-  'a trigger that overtakes its statement': ({ query }) => [
+  'a trigger that writes ahead of its statement': ({ query }) => [
     () =>
       query(`create function follow() returns trigger language plpgsql as $$
         begin ${write(2, 'gone')}; return null; end $$`),
@@ -83,9 +82,9 @@ async function play(story, emit: string[]) {
 test.for([
   ['calls and direct writes', 3, 7],
   ['intents that do not cover the write', 3, 2],
-  ['a trigger that overtakes its statement', 0, 5],
+  ['a trigger that writes ahead of its statement', 0, 5],
 ])('edges with and without messages record %s alike', async ([name, refusals, entries]) => {
-  const quiet = await play(stories[name], []);
-  expect(quiet).toEqual(await play(stories[name], ['door.moved']));
-  expect([quiet.errors.length, quiet.history.length]).toEqual([refusals, entries]);
+  const silent = await play(stories[name], []);
+  expect(silent).toEqual(await play(stories[name], ['door.moved']));
+  expect([silent.errors.length, silent.history.length]).toEqual([refusals, entries]);
 });
