@@ -59,7 +59,7 @@ begin
       or not exists (select from statewall.lost_entities(definition, 'false'))
     then
       perform statewall.end_lives(definition, of_all => true);
-      update statewall.machines m set baseline_seq = default where m.name = definition ->> 'name';
+      update statewall.machines m set baseline_seq = default where m.name = $1 ->> 'name';
       perform statewall.start_baseline(definition ->> 'name');
     end if;
     perform statewall.force_row_security((definition ->> 'table')::regclass, was_forced);

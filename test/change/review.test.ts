@@ -53,7 +53,8 @@ test.for(['sql', 'supabase', 'prisma', 'drizzle', 'kysely'])(
     expect(runtime.path < machine.path).toBe(true);
     expect(lines(machine)).toBeLessThanOrEqual(600);
 
-    generate(subscription(below(5)));
+    const [added] = generate(subscription(below(5)));
+    expect(readMigrations(folder)[2].sql.split('\n').length, added.path).toBeLessThanOrEqual(150);
     const changes = generate(subscription(below(6)));
     expect(changes).toHaveLength(1);
     expect(lines(changes[0])).toBeLessThanOrEqual(150);
@@ -118,16 +119,14 @@ test('any chain of edits leaves the functions that a first install has, and each
     text.map(raw),
     fc.constant({ set: () => ({ total: 1 }) }),
   );
-  const machines = fc
-    .sample(fc.tuple(rules, rules), { numRuns: 12, seed: 14 })
-    .map(([pay, finish]) =>
-      order({
-        events: {
-          pay: { from: 'open', to: 'paid', ...pay },
-          finish: { from: 'paid', to: 'done', ...finish },
-        },
-      }),
-    );
+  const machines = fc.sample(fc.tuple(rules, rules), { numRuns: 12, seed: 14 }).map(([pay, finish]) =>
+    order({
+      events: {
+        pay: { from: 'open', to: 'paid', ...pay },
+        finish: { from: 'paid', to: 'done', ...finish },
+      },
+    }),
+  );
   const expectInstalled = async (machine) => {
     const { sql } = generateMigration({ machines: [machine] });
     const stored = await world.query("select prosrc from pg_proc where proname like 'order\\_%'");

@@ -39,7 +39,7 @@ test('generate needs no database, warns of odd states, and writes the same text 
   await project.statewall('generate');
   expect(
     readdirSync(join(project.folder, 'migrations')).filter((file) => file.endsWith('.sql')),
-  ).toHaveLength(1);
+  ).toHaveLength(2);
 });
 
 test.each([

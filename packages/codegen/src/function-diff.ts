@@ -7,7 +7,7 @@ import { structuredPatch } from 'diff';
 export function functionDiff(before: string, after: string): string | undefined {
   const [was, is] = [partsOf(before), partsOf(after)];
   if (was.head !== is.head || `${before}${after}`.includes('\r')) return undefined;
-  for (const context of [1, 3, 8]) {
+  for (const context of [0, 1, 3, 8]) {
     const hunks = structuredPatch('', '', was.body, is.body, '', '', { context, maxEditLength: 2000 })?.hunks;
     if (!hunks) return undefined;
     const diff = hunks.map(({ lines }) => ['@@', ...lines].join('\n')).join('\n');

@@ -39,13 +39,9 @@ function installSteps(change: Installation): string[] {
     `perform ${sw}.register_machine(${registration(change)});`,
     ...removed.map(({ kind, name }) => `perform ${sw}.uninstall(${literals([spec.name, kind, name])});`),
     ...changed.map(installer(change)),
-    ...(before
-      ? [
-          ['attach', 'follow_timers']
-            .map((step) => `perform ${sw}.${step}(${literal(spec.name)});`)
-            .join('\n'),
-        ]
-      : []),
+    ...(before ? ['attach', 'follow_timers'] : []).map(
+      (step) => `perform ${sw}.${step}(${literal(spec.name)});`,
+    ),
   ];
 }
 

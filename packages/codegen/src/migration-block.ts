@@ -48,15 +48,12 @@ do ${dollarQuoted(
   sw_checksum constant text := '${checksum}';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
-
 perform pg_advisory_xact_lock(${migrationLock});
 -- Waiting for a busy table would make every other query on it wait too.
 perform set_config('lock_timeout', coalesce(nullif(sw_lock_timeout, '0'), '5s'), true);
 
 ${steps.join('\n\n')}
-
 perform set_config('lock_timeout', sw_lock_timeout, true);
-
 exception when unsafe_new_enum_value_usage then
   raise sqlstate 'SW002' using
     message = 'This migration needs an enum label that was added in the same transaction: ' || sqlerrm || '.',

@@ -138,9 +138,7 @@ end if;`;
       ...(upgrades ? [runtimeStep(last)] : []),
       `if ${sw}.begin_migration(${literal(name)}, sw_checksum, ${follows},
   runtime => '${id}', follows => '${versions.before}') then`,
-      ...machineSteps(changes),
-      grantStep(next),
-      'end if;',
+      [...machineSteps(changes), grantStep(next), 'end if;'].join('\n'),
     ],
     {
       summary: upgrades ? [...runtimeSummary(last), '', ...summary] : summary,
@@ -161,8 +159,7 @@ function downSql(name: string, now: Snapshot, earlier: Snapshot): string {
   });
   return migrationBlock([
     `perform ${schemaName(now.schema)}.undo_migration(${literal(name)});`,
-    ...machineSteps(machineChanges(specs, now.machines)),
-    grantStep(earlier),
+    [...machineSteps(machineChanges(specs, now.machines)), grantStep(earlier)].join('\n'),
   ]);
 }
 

@@ -31,7 +31,7 @@ export function summarize(
     ...section(
       'Changes',
       [...described(false), ...regenerated],
-      described(true).length > 0 ? 'only what follows' : 'nothing',
+      described(true).length > 0 ? 'only what loosens' : 'nothing',
     ),
     ...section('Loosens', described(true), 'nothing'),
     ...section(

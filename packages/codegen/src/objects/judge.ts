@@ -63,15 +63,10 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
 const fillVirtualColumns: Code = [
   "if current_setting('server_version_num')::integer >= 180000 then -- In a trigger a virtual column is NULL.",
   [
-    "select string_agg(format('(%s)::%s as %I', pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod), attname), ', ')",
-    'into sw_done from pg_catalog.pg_attribute join pg_catalog.pg_attrdef on (adrelid, adnum) = (attrelid, attnum)',
-    "where attrelid = tg_relid and attgenerated = 'v';",
-    'if sw_done is not null then',
-    [
-      "execute format('select to_jsonb(sw_row) from (select %s from (select ($1).*) entity) sw_row', sw_done) into sw_virtual using old;",
-      'old := jsonb_populate_record(old, sw_virtual);',
-    ],
-    'end if;',
+    "for sw_done in select format('select jsonb_build_object(%L, (%s)::%s) from (select ($1).*) entity', attname, pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod))",
+    "from pg_catalog.pg_attribute join pg_catalog.pg_attrdef on (adrelid, adnum) = (attrelid, attnum) where attrelid = tg_relid and attgenerated = 'v' loop",
+    ['execute sw_done into sw_virtual using old;', 'old := jsonb_populate_record(old, sw_virtual);'],
+    'end loop;',
   ],
   'end if;',
 ];
