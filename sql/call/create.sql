@@ -10,24 +10,13 @@ declare
   parts record;
   inserted bigint;
 begin
-  select
-    string_agg(quote_ident(name), ', ') as names,
-    -- A JSON column takes JSON text, as it does from a driver.
-    string_agg(format('%I %s', name, case when is_json then 'text' else type end), ', ') as types,
-    string_agg(format('given.%I::%s', name, type), ', ') as reads,
-    array_agg(name) filter (where type is null) as unknown
-  into parts
-  from jsonb_object_keys(given) name
-  left join lateral (
-    select format_type(atttypid, atttypmod) as type, atttypid in ('json'::regtype, 'jsonb'::regtype) as is_json
-    from pg_attribute where attrelid = (definition ->> 'table')::regclass and attname = name and attnum > 0
-  ) col on true;
+  select string_agg(quote_ident(name), ', ') as names, string_agg(sql, ', ') as reads, array_agg(name) filter (where sql is null) as unknown
+  into parts from statewall.column_values(definition, given);
   if parts.unknown is not null then
     raise data_exception using message = format('the table has no column %s', statewall.any_of(parts.unknown));
   end if;
-  execute format('insert into %s (%s) %s select %s from jsonb_to_record($1) as given (%s) returning *',
-    definition ->> 'table', parts.names, case when overriding then 'overriding system value' end,
-    parts.reads, parts.types)
+  execute format('insert into %s (%s) %s values (%s) returning *',
+    definition ->> 'table', parts.names, case when overriding then 'overriding system value' end, parts.reads)
   into "row" using given;
   get diagnostics inserted = row_count;
   if inserted = 0 then

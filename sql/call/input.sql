@@ -47,7 +47,8 @@ create function statewall.with_fallbacks(fields jsonb, options jsonb) returns js
 language sql as $$
   select case when count(*) = 0 then options else coalesce(nullif(options, 'null'), '{}') || jsonb_build_object(
     'input', coalesce(nullif(options -> 'input', 'null'), '{}') || jsonb_object_agg(name, case fallback ->> 'kind'
-      when 'now' then to_jsonb(now()) when 'uuid' then to_jsonb(gen_random_uuid()) else fallback -> 'value' end),
+      when 'now' then to_jsonb(to_char(now() at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))
+      when 'uuid' then to_jsonb(gen_random_uuid()) else fallback -> 'value' end),
     'defaulted', coalesce(nullif(options -> 'defaulted', 'null'), '[]') || jsonb_agg(name)) end
   from jsonb_to_recordset(fields) as field (name text, fallback jsonb)
   where fallback is not null and options #> array['input', name] is null

@@ -25,31 +25,10 @@ begin
   end if;
 end $$;
 
--- Writes columns, given as JSON, and returns the row.
-create function statewall.update_row(definition jsonb, id text, "values" jsonb) returns jsonb
-language plpgsql as $$
-declare
-  assignments text;
-  written jsonb;
-begin
-  select string_agg(case
-    -- A JSON column takes JSON text, as it does from a driver.
-    when a.atttypid in ('json'::regtype, 'jsonb'::regtype) then format('%I = ($1 ->> %L)::%s', name, name, a.atttypid::regtype)
-    else format('%1$I = (select %1$I from jsonb_to_record($1) as given (%1$I %2$s))', name, format_type(a.atttypid, a.atttypmod))
-  end, ', ') into assignments
-  from jsonb_object_keys("values") name
-  join pg_attribute a on a.attrelid = (definition ->> 'table')::regclass and a.attname = name;
-  execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',
-    assignments, statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))
-  into strict written using "values", id;
-  return written;
-end $$;
-
 create function statewall.check_repair(definition jsonb, request jsonb) returns void
 language plpgsql as $$
 declare
-  unknown constant text[] := array(
-    select name from jsonb_object_keys(request -> 'set') name where not statewall.has_column((definition ->> 'table')::regclass, name));
+  unknown constant text[] := array(select name from statewall.column_values(definition, request -> 'set') where sql is null);
   problem constant text := case
     when request ->> 'to' is not null and request -> 'restore' = 'true' then 'Give either "to" or "restore".'
     when request ->> 'to' <> all (statewall.in_order(definition -> 'states')) then format('%s is no state. Use %s.',
@@ -105,7 +84,10 @@ begin
           columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);
         end if;
         earlier_intent := statewall.announce(definition, intent);
-        written := statewall.update_row(definition, entity.id, columns);
+        execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',
+          (select string_agg(format('%I = %s', name, sql), ', ') from statewall.column_values(definition, columns)),
+          statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))
+        into strict written using columns, entity.id;
         perform statewall.withdraw(earlier_intent);
       end if;
     exception

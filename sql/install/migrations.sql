@@ -63,7 +63,32 @@ end $$;
 -- The last step of a runtime's migration. `before` has the fingerprints of the shared functions that it found.
 create function statewall.finish_upgrade(before jsonb) returns void
 language sql as $$
-  select statewall.restore_registry();
+  select set_config('statewall_call.upgrading', 'true', true), statewall.restore_registry();
   select statewall.remember_shared(before) where before is not null;
   select statewall.grant_access(array(select name from statewall.client_roles where to_regrole(quote_ident(name)) is not null));
 $$;
+
+-- An open transaction goes on with the functions that it has compiled, so an upgrade only marks those that go. This
+-- drops them once the transactions that may have begun before it have ended, or else leaves them for next time.
+create function statewall.drop_retired(patience interval default '0') returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+  retired constant regprocedure[] := array(
+    select oid from pg_proc where pronamespace = statewall.home() and obj_description(oid, 'pg_proc') = 'Retired.');
+  deadline constant timestamptz := clock_timestamp() + patience;
+  earlier text[];
+begin
+  while retired <> '{}' loop
+    earlier := array(
+      select l.virtualtransaction from pg_locks l join pg_database d on d.oid = l.database join pg_class c on c.oid = l.relation
+      where d.datname = current_database() and l.pid <> pg_backend_pid() and (l.virtualtransaction = any (earlier)) is not false
+        and (l.granted or current_setting('statewall_call.upgrading', true) = 'true')
+        and (c.relnamespace = statewall.home() or c.oid in (select statewall.table_of(name) from statewall.machines)));
+    if earlier = '{}' then
+      delete from statewall.shared_functions where signature = any (retired::text[]);
+      execute 'drop function ' || array_to_string(retired, ', ');
+    end if;
+    exit when earlier = '{}' or clock_timestamp() > deadline;
+    perform pg_sleep(0.01);
+  end loop;
+end $$;

@@ -44,18 +44,23 @@ begin
 end $$;
 
 -- A table that was dropped took the machine's `find` along. If the one that has its name now is no copy, with each
--- entity in its recorded state, then its rows are new ones, whatever their ids.
+-- entity in its recorded state and some row as its last call left it, then its rows are new ones, whatever their ids.
 create function statewall.follow_new_table(definition jsonb) returns void
 language plpgsql as $$
 declare
   earlier constant jsonb := statewall.installed_definition(definition ->> 'name');
   was_forced boolean;
+  is_as_left boolean;
 begin
   if earlier -> 'table' = definition -> 'table' and statewall.fingerprint('function', earlier #>> '{functions,find}', null) is null
     and not statewall.is_guarded(definition ->> 'name', (definition ->> 'table')::regclass)
   then
     was_forced := statewall.force_row_security((definition ->> 'table')::regclass, false);
-    if exists (select from statewall.lost_entities(definition, format('(%s) collate "C" = last.to_state', definition #>> '{sql,state}')))
+    execute format('select bool_or(to_jsonb(entity.*) = to_jsonb(statewall.stored_row(entity.*, k.result -> ''row''))) '
+      'from %s as entity join statewall.idempotency_keys k on k.machine = $1 and k.entity_id = (%s) collate "C" '
+      'where k.seq > (statewall.last_entry($1, k.entity_id)).seq', definition ->> 'table', definition #>> '{sql,id}')
+    into is_as_left using definition ->> 'name';
+    if not is_as_left or exists (select from statewall.lost_entities(definition, format('(%s) collate "C" = last.to_state', definition #>> '{sql,state}')))
       or not exists (select from statewall.lost_entities(definition, 'false'))
     then
       perform statewall.end_lives(definition, of_all => true);

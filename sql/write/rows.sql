@@ -42,3 +42,13 @@ begin
   present := jsonb_populate_record(present,
     (select jsonb_object_agg(key, value) from jsonb_each(statewall.row_json(present)) where to_jsonb(present) -> key <> value));
 end $$;
+
+-- For each of `values`, SQL that reads it from $1 as the type of its column. NULL if there is no such column.
+create function statewall.column_values(definition jsonb, "values" jsonb) returns table (name text, sql text)
+language sql stable as $$
+  select key, case
+    -- A JSON column takes JSON text, as it does from a driver.
+    when atttypid in ('json'::regtype, 'jsonb'::regtype) then format('($1 ->> %L)::%s', key, atttypid::regtype)
+    when attnum > 0 then format('(select %1$I from jsonb_to_record($1) as given (%1$I %2$s))', key, format_type(atttypid, atttypmod)) end
+  from jsonb_object_keys($2) key left join pg_attribute on attrelid = (definition ->> 'table')::regclass and attname = key
+$$;

@@ -34,8 +34,16 @@ test.for([
       .prefault('a'),
     /^A$/,
   ],
+  [
+    'what a transform gives',
+    z
+      .string()
+      .optional()
+      .transform((text) => text ?? 'none'),
+    /^none$/,
+  ],
   ['a new uuid', z.string().default(() => randomUUID()), /^[\da-f-]{36}$/],
-  ['the time', z.date().default(() => new Date()), /^\d{4}-\d\d-\d\d/],
+  ['the time', z.date().default(() => new Date()), /^[\d-]{10}T[\d:.]{12}Z$/],
 ])('old code and its retries go on when a new field defaults to %s', async ([, note, expected]) => {
   const [old, newer] = [paying({}), paying({ note }, setsRef)];
   const { client, apply, next, refs } = await deployed(old);
@@ -73,10 +81,13 @@ test('a waiting approval is applied with the new default, by old code and by new
   expect([await refs(), seen]).toEqual([['none', 'none'], ['none']]);
 });
 
-test.for([z.number(), z.number().default(() => Math.random()), z.number().default(() => Date.now())])(
-  'the migration warns of a new field that the database cannot fill in (%#)',
-  async (note) => {
-    const { next } = await deployed(paying({}));
-    expect(next(paying({ note })).sql).toContain('Older code cannot call "pay". It does not send "note"');
-  },
-);
+test.for([
+  z.number(),
+  z.number().default(() => Math.random()),
+  z.number().default(() => Date.now()),
+  z.date().default(() => new Date(Date.now() + 30_000)),
+  z.number().default(() => new Date().getFullYear()),
+])('the migration warns of a new field that the database cannot fill in (%#)', async (note) => {
+  const { next } = await deployed(paying({}));
+  expect(next(paying({ note })).sql).toContain('Older code cannot call "pay". It does not send "note"');
+});

@@ -35,6 +35,23 @@ test('migrate guards a table that was dropped and made again, and no old key ans
   expect((await client.scan(machine)).violations).toEqual([]);
 });
 
+test.for([
+  ['a copy keeps its keys', 1, true],
+  ['other rows with the same ids and states do not', 77, false],
+])('%s', async ([, total, replayed]) => {
+  const world = await evolving();
+  const machine = order();
+  const client = await world.apply(machine);
+  const create = () => client.create(machine, { total: 1 }, { idempotencyKey: 'new' });
+  await create();
+  await world.query('drop table orders cascade');
+  await world.query(ordersTable());
+  await world.query("insert into orders (status, total) values ('open', $1)", [total]);
+  await migrate({ db: world.db, migrations: world.applied });
+  expect(await create()).toMatchObject({ replayed });
+  expect(await world.stored()).toHaveLength(replayed ? 1 : 2);
+});
+
 const small = (limit) => ({ small: { message: 'It is too large.', check: (eb) => eb('total', '<', limit) } });
 const edition = (limit) =>
   order({

@@ -153,6 +153,32 @@ describe.for(versions)('release %s', (version) => {
     },
   );
 
+  serverTest(
+    'a transaction that is open during the upgrade goes on, and what it needed is dropped after it',
+    async () => {
+      const database = await databaseForTest(roles, template);
+      const [runtime, machines] = upgradeFor(editions.released).migrations;
+      const { invoice } = application(release, roles);
+      const tx = await database.owner.connect();
+      const client = release.createClient({ db: database.owner, machines: [invoice] }).with({ tx });
+      const cancelNew = async (id) => {
+        await client.create(invoice, { id, amount: 5 });
+        return [
+          await client.transition(invoice, id, 'cancel'),
+          await client.transition(invoice, id, 'cancel', { input: { a: 1 } }),
+        ];
+      };
+      await tx.query('begin');
+      await cancelNew(701);
+      await database.query(runtime.sql);
+      await database.query('select statewall.drop_retired()');
+      expect(await cancelNew(702)).toMatchObject([{ ok: true }, { code: 'invalid_input' }]);
+      await tx.query('commit').finally(() => tx.release());
+      await database.query(machines.sql);
+      await expectFreshCatalog(database, editions.released);
+    },
+  );
+
   serverTest("an empty database replays the whole folder to a fresh install's catalog", async () => {
     const database = await databaseForTest(roles);
     const { config, folder } = upgradeFor(editions.upgraded);

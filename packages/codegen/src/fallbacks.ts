@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Config, Machine } from 'statewall';
 import { defaultOf, quoted } from '#core';
 import type { Snapshot } from './snapshot.js';
@@ -13,7 +14,8 @@ export function withFallbacks(machine: Machine, spec: MachineSpec, last: Snapsho
     const input = event.input.map((field) => {
       const was = earlier.input?.find(({ name }) => name === field.name);
       const sample = () => defaultOf(machine, event.name, field.name);
-      if (!(was?.fallback || mayBeAbsent(was)) || field.optional || sample() === undefined) return field;
+      const mayBeUnsent = !was || was.fallback || (was.optional && !field.optional);
+      if (!mayBeUnsent || sample() === undefined) return field;
       const fallback = (was?.type === field.type && was.fallback) || fallbackFor(sample);
       return fallback ? { ...field, fallback } : field;
     });
@@ -52,16 +54,25 @@ function mayBeAbsent(field: FieldSpec | undefined): boolean {
 }
 
 function fallbackFor(sample: () => unknown): Fallback | undefined {
-  const samples = Array.from({ length: 4 }, sample);
-  const [value] = samples;
-  const isText = typeof value === 'string';
-  if (isText && value.includes('T') && Math.abs(Date.parse(value) - Date.now()) < 60_000)
-    return { kind: 'now' };
-  // Any other reading of the clock would stand still.
-  const isClock =
-    value === new Date().toISOString().slice(0, 10) ||
-    [1, 1000].some((unit) => Math.abs(Number(value) * unit - Date.now()) < 60_000);
-  if (!isClock && new Set(samples.map((each) => JSON.stringify(each))).size === 1)
-    return { kind: 'value', value };
-  return isText && /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(value) ? { kind: 'uuid' } : undefined;
+  const start = Date.now();
+  const [value, ...others] = [sample(), sample(), sample(), atAnotherTime(sample)];
+  if (others.every((other) => isDeepStrictEqual(other, value))) return { kind: 'value', value };
+  if (typeof value !== 'string') return undefined;
+  if (Date.parse(value) >= start && Date.parse(value) <= Date.now()) return { kind: 'now' };
+  return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(value) ? { kind: 'uuid' } : undefined;
+}
+
+// A default such as "in an hour" or "this year" would otherwise pass for a constant.
+function atAnotherTime(sample: () => unknown): unknown {
+  const real = Date;
+  const now = () => real.now() + 41_234_567_891; // Another year, month, day and time of day.
+  globalThis.Date = new Proxy(real, {
+    construct: (_, given) => Reflect.construct(real, given.length > 0 ? given : [now()]),
+    get: (_, name) => (name === 'now' ? now : Reflect.get(real, name)),
+  });
+  try {
+    return sample();
+  } finally {
+    globalThis.Date = real;
+  }
 }

@@ -125,6 +125,7 @@ function upSql(
   const versions = { before: versionsOf(last), after: versionsOf(next) };
   const indexes = changes.flatMap(stagedIndexes);
   const previous = last.migrations.findLast(({ runtime }) => !runtime);
+  const mayHaveRetired = Boolean(upgrades ? last.runtime : last.migrations.at(-1)?.runtime?.from);
   const follows = previous ? literals([previous.name, previous.checksum]) : 'null, null';
   // What the steps call must exist before they can check anything.
   const lacking = last.migrations.at(-1)?.name;
@@ -138,7 +139,12 @@ end if;`;
       ...(upgrades ? [runtimeStep(last)] : []),
       `if ${sw}.begin_migration(${literal(name)}, sw_checksum, ${follows},
   runtime => '${id}', follows => '${versions.before}') then`,
-      [...machineSteps(changes), grantStep(next), 'end if;'].join('\n'),
+      [
+        ...machineSteps(changes),
+        ...(mayHaveRetired ? [`perform ${sw}.drop_retired();`] : []),
+        grantStep(next),
+        'end if;',
+      ].join('\n'),
     ],
     {
       summary: upgrades ? [...runtimeSummary(last), '', ...summary] : summary,

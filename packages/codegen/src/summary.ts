@@ -8,6 +8,9 @@ import { digest } from './quote.js';
 import { tableSql } from './row-sql.js';
 import type { Snapshot } from './snapshot.js';
 
+// How a `set` takes a part of the call as it is.
+const readOfCall = /\S+\.read_as\(case when false then "(?:[^"]|"")*" end, sw_(input|actor) -> '(\w+)'\)/g;
+
 /** The lines of comment that tell a reviewer what a migration of machines does. */
 export function summarize(
   config: Config,
@@ -19,13 +22,16 @@ export function summarize(
   const described = (loosens: boolean) =>
     differences
       .filter((difference) => difference.loosens === loosens)
-      .map(({ machine, text }) => (machine === null ? text : `${machine}: ${text}`));
+      .map(({ machine, text }) =>
+        machine === null ? text : `${machine}: ${text.replace(readOfCall, '$1.$2')}`,
+      );
   const regenerated = changes
     .filter(({ spec }) => !differences.some(({ machine }) => machine === spec.name))
     .map(({ spec }) => `${spec.name}: Its SQL is generated anew. No rule changes.`);
   const tables = [...new Set(changes.map(({ spec }) => tableSql(spec)))];
   const installations = changes.filter((change) => change.kind === 'installation');
   const indexes = changes.flatMap(stagedIndexes);
+  const revoked = last.grantTo.filter((role) => !next.grantTo.includes(role));
   const warnings = unfilledDefaults(config, last, next);
   return [
     ...section(
@@ -52,6 +58,7 @@ export function summarize(
       ),
       'nothing',
     ),
+    ...(revoked.length > 0 ? [`Revokes: all rights of ${quoted(revoked)} in Statewall's schema.`] : []),
     ...(indexes.length > 0 ? section('On a large table', indexAdvice(indexes), '') : []),
     ...(warnings.length > 0 ? section('During the deploy', warnings, '') : []),
   ];

@@ -18,9 +18,9 @@ function differenceFrom({ upgrades, runtime }: Installed): Difference {
   const signature = (digest?: string) => digest?.split('.')[0];
   const wanted = new Map(objects.map(({ name, digest }) => [name, signature(digest)]));
   const outdated = Object.keys(installed).filter((name) => wanted.get(name) !== signature(installed[name]));
-  // Postgres refuses to drop a function while a policy or a trigger names it.
+  // A policy or a trigger would stay with the function that it was created with.
   const dependents = objects
-    .filter(({ name }) => !name.startsWith('function ') && name in installed && !outdated.includes(name))
+    .filter(({ name }) => !isFunction(name) && name in installed && !outdated.includes(name))
     .filter(({ statement }) => outdated.some((name) => statement.includes(`${name.split(' ')[1]}(`)));
   return {
     upgrades: pendingUpgrades(all, upgrades),
@@ -36,8 +36,7 @@ export function runtimeSummary(before: Installed): string[] {
   const { upgrades, dropped, created } = differenceFrom(before);
   const schema = JSON.stringify(before.schema);
   const altersTables =
-    upgrades.length > 0 ||
-    [...dropped, ...created.map(({ name }) => name)].some((name) => name.includes(' on '));
+    upgrades.length > 0 || [...dropped, ...created.map(({ name }) => name)].some((name) => !isFunction(name));
   if (!before.runtime) {
     return [
       `Installs Statewall's tables and shared functions in the schema ${schema}. It touches no table of yours.`,
@@ -45,7 +44,7 @@ export function runtimeSummary(before: Installed): string[] {
   }
   return [
     `Upgrades Statewall's runtime in the schema ${schema}. It touches no table of yours.`,
-    `Objects created or replaced: ${created.length}. Dropped first: ${dropped.length}.`,
+    `Objects created or replaced: ${created.length}. Dropped, once no open transaction can need them: ${dropped.length}.`,
     altersTables ? "It alters tables of Statewall's, and locks them until it commits." : 'It locks no table.',
     'The roles in grantTo may call the new functions as they may the others.',
   ];
@@ -90,6 +89,32 @@ end if;
 end;`;
 }
 
+/** A function that goes is only marked, for `drop_retired`. One whose name is needed again gets another. */
+function clearingSteps(
+  { runtime }: Installed,
+  dropped: readonly string[],
+  created: readonly SharedObject[],
+): string[] {
+  const drop = (name: string) => `drop ${name.replace(' ', ' if exists ')};`;
+  const retire = (name: string) => {
+    const bare = name.split('.')[1];
+    const rename = created.some((object) => object.name === name)
+      ? ` ${drop(`${name}_retired`)} alter ${name} rename to ${bare}_retired;`
+      : '';
+    return `if to_regproc('statewall.${bare}') is not null then comment on ${name} is 'Retired.';${rename} end if;`;
+  };
+  // An earlier upgrade may have retired one of the same name.
+  const added = runtime ? created.filter(({ name }) => isFunction(name) && !(name in runtime.objects)) : [];
+  return [
+    ...dropped.map((name) => (isFunction(name) ? retire(name) : drop(name))),
+    ...added.map(({ name }) => drop(name)),
+  ];
+}
+
+function isFunction(name: string): boolean {
+  return name.startsWith('function ');
+}
+
 function changeSteps(before: Installed): string[] {
   const sw = schemaName(before.schema);
   const { upgrades, dropped, created } = differenceFrom(before);
@@ -101,7 +126,7 @@ create table ${sw}.upgrades (name text primary key, applied_at timestamptz not n
   const steps = [
     "perform set_config('check_function_bodies', 'off', true); -- A function may name one that comes later.",
     ...upgrades.map(({ name, sql }) => `${comment(name)}\n${sql.trimEnd()}`),
-    dropped.map((name) => `drop ${name.replace(' ', ' if exists ')};`).join('\n'),
+    clearingSteps(before, dropped, created).join('\n'),
     ...created.map(({ statement }) => statement),
     `insert into statewall.upgrades values ${recorded.map((name) => `(${literal(name)})`).join(', ')} on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);

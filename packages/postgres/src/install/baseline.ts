@@ -41,6 +41,7 @@ export async function baseline(options: BaselineOptions): Promise<BaselineProgre
     onBaseline?.(progress);
   }
   await validateRules(database, sw);
+  await dropRetired(database, sw);
   return [...completed.values()];
 }
 
@@ -48,6 +49,13 @@ function validateRules(database: Database, sw: string): Promise<void> {
   return withMigrationLock(database, async ({ query }) => {
     await query('set local statement_timeout = 0');
     await query(`select ${sw}.validate_rule(machine, name)::text from ${sw}.rules_to_validate()`);
+  });
+}
+
+function dropRetired(database: Database, sw: string): Promise<void> {
+  return withMigrationLock(database, async ({ query }) => {
+    const { rows } = await query('select 1 where to_regproc($1::text) is not null', [`${sw}.drop_retired`]);
+    if (rows.length > 0) await query(`select ${sw}.drop_retired('2 seconds')::text`); // Release 0.0.0 has none.
   });
 }
 

@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"37b840ee9edb"}}
+-- For "statewall migrate": {"runtime":{"to":"07c8ec32d26a"}}
 do $migration$
 declare
-  sw_checksum constant text := 'a28147844c795fb5ca2b0af43b3eac1b7831d1b60eab2d9b72e0aa97676778b0';
+  sw_checksum constant text := '6c4a6d718e680f9303565ce311c728c921b52f38c304ba063b8a5812f3989d78';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -372,7 +372,7 @@ alter table statewall.findings enable row level security;
 create type statewall.batch_row as (place integer, id text, state text, address tid, branch integer);
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select '37b840ee9edb' $$;
+language sql stable as $$ select '07c8ec32d26a' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -638,24 +638,13 @@ declare
   parts record;
   inserted bigint;
 begin
-  select
-    string_agg(quote_ident(name), ', ') as names,
-    -- A JSON column takes JSON text, as it does from a driver.
-    string_agg(format('%I %s', name, case when is_json then 'text' else type end), ', ') as types,
-    string_agg(format('given.%I::%s', name, type), ', ') as reads,
-    array_agg(name) filter (where type is null) as unknown
-  into parts
-  from jsonb_object_keys(given) name
-  left join lateral (
-    select format_type(atttypid, atttypmod) as type, atttypid in ('json'::regtype, 'jsonb'::regtype) as is_json
-    from pg_attribute where attrelid = (definition ->> 'table')::regclass and attname = name and attnum > 0
-  ) col on true;
+  select string_agg(quote_ident(name), ', ') as names, string_agg(sql, ', ') as reads, array_agg(name) filter (where sql is null) as unknown
+  into parts from statewall.column_values(definition, given);
   if parts.unknown is not null then
     raise data_exception using message = format('the table has no column %s', statewall.any_of(parts.unknown));
   end if;
-  execute format('insert into %s (%s) %s select %s from jsonb_to_record($1) as given (%s) returning *',
-    definition ->> 'table', parts.names, case when overriding then 'overriding system value' end,
-    parts.reads, parts.types)
+  execute format('insert into %s (%s) %s values (%s) returning *',
+    definition ->> 'table', parts.names, case when overriding then 'overriding system value' end, parts.reads)
   into "row" using given;
   get diagnostics inserted = row_count;
   if inserted = 0 then
@@ -920,7 +909,8 @@ create or replace function statewall.with_fallbacks(fields jsonb, options jsonb)
 language sql as $$
   select case when count(*) = 0 then options else coalesce(nullif(options, 'null'), '{}') || jsonb_build_object(
     'input', coalesce(nullif(options -> 'input', 'null'), '{}') || jsonb_object_agg(name, case fallback ->> 'kind'
-      when 'now' then to_jsonb(now()) when 'uuid' then to_jsonb(gen_random_uuid()) else fallback -> 'value' end),
+      when 'now' then to_jsonb(to_char(now() at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))
+      when 'uuid' then to_jsonb(gen_random_uuid()) else fallback -> 'value' end),
     'defaulted', coalesce(nullif(options -> 'defaulted', 'null'), '[]') || jsonb_agg(name)) end
   from jsonb_to_recordset(fields) as field (name text, fallback jsonb)
   where fallback is not null and options #> array['input', name] is null
@@ -1966,30 +1956,10 @@ begin
   end if;
 end $$;
 
-create or replace function statewall.update_row(definition jsonb, id text, "values" jsonb) returns jsonb
-language plpgsql as $$
-declare
-  assignments text;
-  written jsonb;
-begin
-  select string_agg(case
-    -- A JSON column takes JSON text, as it does from a driver.
-    when a.atttypid in ('json'::regtype, 'jsonb'::regtype) then format('%I = ($1 ->> %L)::%s', name, name, a.atttypid::regtype)
-    else format('%1$I = (select %1$I from jsonb_to_record($1) as given (%1$I %2$s))', name, format_type(a.atttypid, a.atttypmod))
-  end, ', ') into assignments
-  from jsonb_object_keys("values") name
-  join pg_attribute a on a.attrelid = (definition ->> 'table')::regclass and a.attname = name;
-  execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',
-    assignments, statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))
-  into strict written using "values", id;
-  return written;
-end $$;
-
 create or replace function statewall.check_repair(definition jsonb, request jsonb) returns void
 language plpgsql as $$
 declare
-  unknown constant text[] := array(
-    select name from jsonb_object_keys(request -> 'set') name where not statewall.has_column((definition ->> 'table')::regclass, name));
+  unknown constant text[] := array(select name from statewall.column_values(definition, request -> 'set') where sql is null);
   problem constant text := case
     when request ->> 'to' is not null and request -> 'restore' = 'true' then 'Give either "to" or "restore".'
     when request ->> 'to' <> all (statewall.in_order(definition -> 'states')) then format('%s is no state. Use %s.',
@@ -2044,7 +2014,10 @@ begin
           columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);
         end if;
         earlier_intent := statewall.announce(definition, intent);
-        written := statewall.update_row(definition, entity.id, columns);
+        execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',
+          (select string_agg(format('%I = %s', name, sql), ', ') from statewall.column_values(definition, columns)),
+          statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))
+        into strict written using columns, entity.id;
         perform statewall.withdraw(earlier_intent);
       end if;
     exception
@@ -3537,10 +3510,33 @@ end $$;
 
 create or replace function statewall.finish_upgrade(before jsonb) returns void
 language sql as $$
-  select statewall.restore_registry();
+  select set_config('statewall_call.upgrading', 'true', true), statewall.restore_registry();
   select statewall.remember_shared(before) where before is not null;
   select statewall.grant_access(array(select name from statewall.client_roles where to_regrole(quote_ident(name)) is not null));
 $$;
+
+create or replace function statewall.drop_retired(patience interval default '0') returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+  retired constant regprocedure[] := array(
+    select oid from pg_proc where pronamespace = statewall.home() and obj_description(oid, 'pg_proc') = 'Retired.');
+  deadline constant timestamptz := clock_timestamp() + patience;
+  earlier text[];
+begin
+  while retired <> '{}' loop
+    earlier := array(
+      select l.virtualtransaction from pg_locks l join pg_database d on d.oid = l.database join pg_class c on c.oid = l.relation
+      where d.datname = current_database() and l.pid <> pg_backend_pid() and (l.virtualtransaction = any (earlier)) is not false
+        and (l.granted or current_setting('statewall_call.upgrading', true) = 'true')
+        and (c.relnamespace = statewall.home() or c.oid in (select statewall.table_of(name) from statewall.machines)));
+    if earlier = '{}' then
+      delete from statewall.shared_functions where signature = any (retired::text[]);
+      execute 'drop function ' || array_to_string(retired, ', ');
+    end if;
+    exit when earlier = '{}' or clock_timestamp() > deadline;
+    perform pg_sleep(0.01);
+  end loop;
+end $$;
 
 create or replace function statewall.check_existing_rows(definition jsonb, moved jsonb) returns boolean
 language plpgsql as $$
@@ -4071,12 +4067,17 @@ language plpgsql as $$
 declare
   earlier constant jsonb := statewall.installed_definition(definition ->> 'name');
   was_forced boolean;
+  is_as_left boolean;
 begin
   if earlier -> 'table' = definition -> 'table' and statewall.fingerprint('function', earlier #>> '{functions,find}', null) is null
     and not statewall.is_guarded(definition ->> 'name', (definition ->> 'table')::regclass)
   then
     was_forced := statewall.force_row_security((definition ->> 'table')::regclass, false);
-    if exists (select from statewall.lost_entities(definition, format('(%s) collate "C" = last.to_state', definition #>> '{sql,state}')))
+    execute format('select bool_or(to_jsonb(entity.*) = to_jsonb(statewall.stored_row(entity.*, k.result -> ''row''))) '
+      'from %s as entity join statewall.idempotency_keys k on k.machine = $1 and k.entity_id = (%s) collate "C" '
+      'where k.seq > (statewall.last_entry($1, k.entity_id)).seq', definition ->> 'table', definition #>> '{sql,id}')
+    into is_as_left using definition ->> 'name';
+    if not is_as_left or exists (select from statewall.lost_entities(definition, format('(%s) collate "C" = last.to_state', definition #>> '{sql,state}')))
       or not exists (select from statewall.lost_entities(definition, 'false'))
     then
       perform statewall.end_lives(definition, of_all => true);
@@ -4826,6 +4827,15 @@ begin
     (select jsonb_object_agg(key, value) from jsonb_each(statewall.row_json(present)) where to_jsonb(present) -> key <> value));
 end $$;
 
+create or replace function statewall.column_values(definition jsonb, "values" jsonb) returns table (name text, sql text)
+language sql stable as $$
+  select key, case
+    -- A JSON column takes JSON text, as it does from a driver.
+    when atttypid in ('json'::regtype, 'jsonb'::regtype) then format('($1 ->> %L)::%s', key, atttypid::regtype)
+    when attnum > 0 then format('(select %1$I from jsonb_to_record($1) as given (%1$I %2$s))', key, format_type(atttypid, atttypmod)) end
+  from jsonb_object_keys($2) key left join pg_attribute on attrelid = (definition ->> 'table')::regclass and attname = key
+$$;
+
 create or replace function statewall.record_insert(
   definition jsonb, id text, state text, "row" anyelement, version text, twin boolean
 ) returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
@@ -4980,7 +4990,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('runtime 37b840ee9edb') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('runtime 07c8ec32d26a') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -4988,7 +4998,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> '37b840ee9edb' and not exists (select from statewall.upgrades where name = 'runtime 37b840ee9edb') then
+elsif sw_runtime <> '07c8ec32d26a' and not exists (select from statewall.upgrades where name = 'runtime 07c8ec32d26a') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';

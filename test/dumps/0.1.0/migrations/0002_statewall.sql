@@ -17,7 +17,7 @@
 -- For "statewall migrate": {"versions":{"before":"e3b0c44298fc","after":"e1b1ab45b002"}}
 do $migration$
 declare
-  sw_checksum constant text := '8bc1073d1d8af4241c8af415fc763dc119c931eb7c42afd0fac827cb4e1bcf1b';
+  sw_checksum constant text := 'c11afefd748210aff954ba311297e34122515aa493bde351dc531eefa875a227';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -30,7 +30,7 @@ if to_regproc('statewall.runtime') is null then
 end if;
 
 if statewall.begin_migration('0002_statewall', sw_checksum, null, null,
-  runtime => '37b840ee9edb', follows => 'e3b0c44298fc') then
+  runtime => '07c8ec32d26a', follows => 'e3b0c44298fc') then
 
 -- Machine refund
 perform statewall.install('refund', 'function', 'refund_rules', $sql$
