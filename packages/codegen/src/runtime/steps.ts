@@ -95,13 +95,14 @@ function clearingSteps(
   dropped: readonly string[],
   created: readonly SharedObject[],
 ): string[] {
-  const drop = (name: string) => `drop ${name.replace(' ', ' if exists ')};`;
+  const ifExists = (name: string, statements: string) =>
+    `if to_regproc('${name.split(' ')[1]}') is not null then ${statements} end if;`;
+  const drop = (name: string) =>
+    isFunction(name) ? ifExists(name, `drop ${name};`) : `drop ${name.replace(' ', ' if exists ')};`;
   const retire = (name: string) => {
-    const bare = name.split('.')[1];
-    const rename = created.some((object) => object.name === name)
-      ? ` ${drop(`${name}_retired`)} alter ${name} rename to ${bare}_retired;`
-      : '';
-    return `if to_regproc('statewall.${bare}') is not null then comment on ${name} is 'Retired.';${rename} end if;`;
+    const mark = `comment on ${name} is 'Retired.';`;
+    if (!created.some((object) => object.name === name)) return ifExists(name, mark);
+    return `${drop(`${name}_retired`)}\n${ifExists(name, `${mark} alter ${name} rename to ${name.split('.')[1]}_retired;`)}`;
   };
   // An earlier upgrade may have retired one of the same name.
   const added = runtime ? created.filter(({ name }) => isFunction(name) && !(name in runtime.objects)) : [];
