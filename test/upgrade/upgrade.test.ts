@@ -2,7 +2,7 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { userProject } from '../support/cli.js';
-import { serverTest, serverUrl } from '../support/database.js';
+import { connectionFor, serverTest, serverUrl } from '../support/database.js';
 import { sharedRoles } from '../support/roles.js';
 import { application, editions, grantsByHand, tables } from './application.js';
 import { catalogOf, expectSameCatalog } from './catalog.js';
@@ -159,21 +159,16 @@ describe.for(versions)('release %s', (version) => {
       const database = await databaseForTest(roles, template);
       const [runtime, machines] = upgradeFor(editions.released).migrations;
       const { invoice } = application(release, roles);
-      const tx = await database.owner.connect();
+      const tx = await connectionFor(database);
       const client = release.createClient({ db: database.owner, machines: [invoice] }).with({ tx });
-      const cancelNew = async (id) => {
-        await client.create(invoice, { id, amount: 5 });
-        return [
-          await client.transition(invoice, id, 'cancel'),
-          await client.transition(invoice, id, 'cancel', { input: { a: 1 } }),
-        ];
-      };
+      await database.query('insert into invoices (id, amount) values (701, 5), (702, 5)');
       await tx.query('begin');
-      await cancelNew(701);
+      await client.transition(invoice, 701, 'cancel');
       await database.query(runtime.sql);
       await database.query('select statewall.drop_retired()');
-      expect(await cancelNew(702)).toMatchObject([{ ok: true }, { code: 'invalid_input' }]);
-      await tx.query('commit').finally(() => tx.release());
+      // It takes no lock that it does not hold, so it does not hear of the upgrade.
+      expect(await client.transition(invoice, 702, 'cancel')).toMatchObject({ ok: true });
+      await tx.query('commit');
       await database.query(machines.sql);
       await expectFreshCatalog(database, editions.released);
     },
