@@ -162,11 +162,15 @@ describe.for(versions)('release %s', (version) => {
       const tx = await connectionFor(database);
       const client = release.createClient({ db: database.owner, machines: [invoice] }).with({ tx });
       await database.query('insert into invoices (id, amount) values (701, 5), (702, 5)');
+      const functions = () =>
+        database.query("select oid from pg_proc where pronamespace = 'statewall'::regnamespace");
+      const compiled = await functions();
       await tx.query('begin');
       await client.transition(invoice, 701, 'cancel');
       await database.query(runtime.sql);
       await database.query('select statewall.drop_retired()');
-      // It takes no lock that it does not hold, so it does not hear of the upgrade.
+      // Postgres may or may not tell it of the upgrade, so the call alone would prove little.
+      expect(await functions()).toEqual(expect.arrayContaining(compiled));
       expect(await client.transition(invoice, 702, 'cancel')).toMatchObject({ ok: true });
       await tx.query('commit');
       await database.query(machines.sql);
