@@ -74,6 +74,17 @@ test("an edit of the runtime's file is found, even with its checksum mended", ()
   expect(checkFolder(folder)).toMatchObject([{ name: '0001_statewall_runtime', problem: 'edited' }]);
 });
 
+test('an edit that looks like a dump does not pass for a squash', () => {
+  const { folder, generate } = project();
+  const [runtime] = generate(order());
+  writeFileSync(
+    runtime.path,
+    `${runtime.text}CREATE FUNCTION statewall.begin_migration() RETURNS void AS '';\n`,
+  );
+  expect(checkFolder(folder)).toMatchObject([{ name: '0001_statewall_runtime', problem: 'edited' }]);
+  expect(readMigrations(folder)).toHaveLength(2);
+});
+
 test("a machine's file says what it changes, loosens, locks, reads, rewrites and grants", () => {
   const { generate } = project({ grantTo: 'app' });
   const paying = (rules) => ({ pay: { from: 'open', to: 'paid', ...rules } });
