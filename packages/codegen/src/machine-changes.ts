@@ -1,7 +1,9 @@
 import { DefinitionError } from 'statewall';
+import type { StagedIndex } from './migration-block.js';
 import { machineObjects } from './objects/index.js';
 import type { DatabaseObject } from './objects/object.js';
 import { digest } from './quote.js';
+import { tableSql } from './row-sql.js';
 import type { InstalledMachine } from './snapshot.js';
 import type { MachineSpec } from './spec.js';
 
@@ -98,4 +100,29 @@ function requireSameKeyShape(before: MachineSpec, after: MachineSpec): void {
   throw new DefinitionError(`The machine "${after.name}"`, [
     `key is ${shown(after)}, but its history knows rows by ${shown(before)}. Change it back, or give the machine a new name.`,
   ]);
+}
+
+/** The unique indexes that can be built before the migration: not those over values that it is about to change. */
+export function stagedIndexes(change: MachineChange): StagedIndex[] {
+  if (change.kind === 'removal' || movesValues(change)) return [];
+  const table = tableSql(change.spec);
+  return change.changed
+    .filter(({ kind }) => kind === 'index')
+    .map(({ statement }) => ({
+      name: `statewall_staged_${digest(statement.replaceAll('\r', ''))}`,
+      table,
+      sql: statement.slice(statement.indexOf(`\non ${table} `) + `\non ${table} `.length),
+    }));
+}
+
+export function movesValues({ spec, before, moves }: Installation): boolean {
+  if (!before) return false;
+  const valueNow = (state: string) => {
+    const goal = moves.find(({ from }) => from === state)?.to ?? state;
+    return spec.states.find(({ name }) => name === goal)?.value;
+  };
+  return (
+    before.spec.column !== spec.column ||
+    before.spec.states.some(({ name, value }) => String(valueNow(name) ?? value) !== String(value))
+  );
 }

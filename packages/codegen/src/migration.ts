@@ -2,7 +2,13 @@ import { type Config, DefinitionError } from 'statewall';
 import { checkConfigOptions, defaultSchema } from '#core';
 import { describeMachine } from './describe.js';
 import { withFallbacks } from './fallbacks.js';
-import { installedMachine, type MachineChange, machineChanges, renamesBetween } from './machine-changes.js';
+import {
+  installedMachine,
+  type MachineChange,
+  machineChanges,
+  renamesBetween,
+  stagedIndexes,
+} from './machine-changes.js';
 import { machineSteps } from './machine-steps.js';
 import { checksumOf, migrationBlock, type RuntimeChange, versionsDigest } from './migration-block.js';
 import { definitionVersion } from './objects/rules.js';
@@ -10,7 +16,7 @@ import { literal, literals, schemaName } from './quote.js';
 import { currentRuntime, installedRuntime } from './runtime/runtime.js';
 import { runtimeStep, runtimeSummary } from './runtime/steps.js';
 import { currentSnapshot, emptySnapshot, type Snapshot } from './snapshot.js';
-import { stagedIndexes, summarize } from './summary.js';
+import { summarize } from './summary.js';
 
 export interface Migration {
   readonly name: string;

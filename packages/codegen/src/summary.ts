@@ -2,9 +2,8 @@ import type { Config } from 'statewall';
 import { quoted } from '#core';
 import { describeChanges } from './diff/index.js';
 import { unfilledDefaults } from './fallbacks.js';
-import type { Installation, MachineChange } from './machine-changes.js';
+import { type Installation, type MachineChange, movesValues, stagedIndexes } from './machine-changes.js';
 import type { StagedIndex } from './migration-block.js';
-import { digest } from './quote.js';
 import { tableSql } from './row-sql.js';
 import type { Snapshot } from './snapshot.js';
 
@@ -64,19 +63,6 @@ export function summarize(
   ];
 }
 
-/** The unique indexes that can be built before the migration: not those over values that it is about to change. */
-export function stagedIndexes(change: MachineChange): StagedIndex[] {
-  if (change.kind === 'removal' || movesValues(change)) return [];
-  const table = tableSql(change.spec);
-  return change.changed
-    .filter(({ kind }) => kind === 'index')
-    .map(({ statement }) => ({
-      name: `statewall_staged_${digest(statement.replaceAll('\r', ''))}`,
-      table,
-      sql: statement.slice(statement.indexOf(`\non ${table} `) + `\non ${table} `.length),
-    }));
-}
-
 function section(title: string, lines: readonly string[], otherwise: string): string[] {
   return lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${line}`)] : [`${title}: ${otherwise}.`];
 }
@@ -114,18 +100,6 @@ function rewrites(change: Installation): string[] {
   return movesValues(change) && change.before?.spec.column === change.spec.column
     ? [`${tableSql(change.spec)}: the rows whose state gets another stored value, with the lock held.`]
     : [];
-}
-
-function movesValues({ spec, before, moves }: Installation): boolean {
-  if (!before) return false;
-  const valueNow = (state: string) => {
-    const goal = moves.find(({ from }) => from === state)?.to ?? state;
-    return spec.states.find(({ name }) => name === goal)?.value;
-  };
-  return (
-    before.spec.column !== spec.column ||
-    before.spec.states.some(({ name, value }) => String(valueNow(name) ?? value) !== String(value))
-  );
 }
 
 function indexAdvice(indexes: readonly StagedIndex[]): string[] {

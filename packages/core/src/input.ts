@@ -1,4 +1,5 @@
 import type { $ZodObject, $ZodType, $ZodTypes } from 'zod/v4/core';
+import { sortedJson } from './json.js';
 import type { Machine, MachineEvent } from './machine.js';
 
 type Scalar = 'text' | 'integer' | 'number' | 'boolean' | 'timestamp' | 'date';
@@ -25,9 +26,7 @@ export function defaultOf(machine: Machine, event: string, field: string): unkno
   const input = machine.events.find(({ name }) => name === event)?.input as $ZodObject | undefined;
   const parsed = input?._zod.def.shape[field]?.['~standard'].validate(undefined);
   if (!parsed || !('value' in parsed) || parsed.issues || parsed.value === undefined) return undefined;
-  return JSON.parse(
-    JSON.stringify(parsed.value, (_, part) => (typeof part === 'bigint' ? String(part) : part)),
-  );
+  return JSON.parse(sortedJson(parsed.value));
 }
 
 function describe(schema: $ZodType): Omit<InputField, 'name'> {

@@ -1,4 +1,4 @@
-import { liveBranches, reachableFrom } from './graph.js';
+import { deadFrom, reachableFrom } from './graph.js';
 import type { Machine } from './machine.js';
 import { timerActor } from './results.js';
 import { quoted } from './wording.js';
@@ -20,7 +20,7 @@ function* unreachableStates(machine: Machine): Generator<string> {
 function* shadowedBranches(machine: Machine): Generator<string> {
   for (const { name, branches } of machine.events) {
     for (const [index, branch] of branches.entries()) {
-      const shadowed = branch.from.filter((state) => !liveBranches(branches, state).includes(branch));
+      const shadowed = deadFrom(branches, branch);
       if (shadowed.length > 0) {
         yield `branch ${index + 1} of ${quoted([name])} is shadowed from ${quoted(shadowed)}: an earlier branch is always taken first.`;
       }

@@ -1,6 +1,6 @@
 import { firstRuntimeId, type RuntimeChange, schemaName } from '#codegen';
 import type { Connection } from '../database/connection.js';
-import { hasTable } from './migration-lock.js';
+import { hasFunction, hasTable } from './migration-lock.js';
 
 /** What a database says that it has had. */
 export interface Applied {
@@ -22,12 +22,9 @@ export async function readApplied(connection: Connection, schema: string): Promi
   if (!(await hasTable(connection, schema, 'migrations')))
     return { migrations: new Map(), earlierRuntimes: [] };
   const sw = schemaName(schema);
-  const rows = async (query: string, values?: unknown[]) => (await connection.query(query, values)).rows;
-  const hasId = await rows(
-    "select from pg_proc p join pg_namespace n on n.oid = p.pronamespace where n.nspname = $1 and p.proname = 'runtime'",
-    [schema],
-  );
-  const [runtime] = hasId.length > 0 ? await rows(`select ${sw}.runtime() as id`) : [{ id: firstRuntimeId }];
+  const rows = async (query: string) => (await connection.query(query)).rows;
+  const hasId = await hasFunction(connection, schema, 'runtime');
+  const [runtime] = hasId ? await rows(`select ${sw}.runtime() as id`) : [{ id: firstRuntimeId }];
   const migrations = await rows(`select name, checksum from ${sw}.migrations order by name`);
   const earlier = await rows(
     `select substr(name, 9) as id from ${sw}.upgrades where starts_with(name, 'runtime ')`,

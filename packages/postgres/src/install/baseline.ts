@@ -1,7 +1,7 @@
 import { schemaName } from '#codegen';
 import { checkOptions, defaultSchema } from '#core';
 import { type Database, type DatabaseHandle, databaseOf } from '../database/database.js';
-import { hasTable, withMigrationLock } from './migration-lock.js';
+import { hasFunction, hasTable, withMigrationLock } from './migration-lock.js';
 
 export interface BaselineProgress {
   readonly machine: string;
@@ -41,7 +41,7 @@ export async function baseline(options: BaselineOptions): Promise<BaselineProgre
     onBaseline?.(progress);
   }
   await validateRules(database, sw);
-  await dropRetired(database, sw);
+  await dropRetired(database, schema);
   return [...completed.values()];
 }
 
@@ -52,10 +52,10 @@ function validateRules(database: Database, sw: string): Promise<void> {
   });
 }
 
-function dropRetired(database: Database, sw: string): Promise<void> {
-  return withMigrationLock(database, async ({ query }) => {
-    const { rows } = await query('select 1 where to_regproc($1::text) is not null', [`${sw}.drop_retired`]);
-    if (rows.length > 0) await query(`select ${sw}.drop_retired('2 seconds')::text`); // Release 0.0.0 has none.
+function dropRetired(database: Database, schema: string): Promise<void> {
+  return withMigrationLock(database, async (connection) => {
+    if (!(await hasFunction(connection, schema, 'drop_retired'))) return; // Release 0.0.0 has none.
+    await connection.query(`select ${schemaName(schema)}.drop_retired('2 seconds')::text`);
   });
 }
 

@@ -91,8 +91,7 @@ async function restore(connection: Connection, schema: string, isCopy: boolean):
   if (isCopy && runtime !== firstRuntimeId) await connection.query(`select ${sw}.restore_registry()::text`);
   const { rows } = await connection.query(
     `select m.name from ${sw}.machines m, to_regclass(m.definition ->> 'table') relation
-     where m.removed_at is null and relation is not null and ($1 or not exists (
-       select from ${sw}.objects o join pg_trigger t on t.tgname = o.name and t.tgrelid = relation where o.machine = m.name))
+     where m.removed_at is null and relation is not null and ($1 or not ${sw}.is_guarded(m.name, relation))
      order by m.name`,
     [isCopy],
   );
