@@ -23,14 +23,13 @@ type Run = { rate: number; nodeCpu: number; otherCpu: number };
 const rounds = Number(process.env.BENCH_ROUNDS ?? 7);
 
 /** Runs the ways in turn, round after round, so that a drift of the machine meets them all alike. */
-export async function compare<Name extends string>(ways: Record<Name, Way>) {
+export async function compare<Name extends string>(ways: Record<Name, Way>, { warmUps = 1 } = {}) {
   const entries = Object.entries<Way>(ways);
   const runs: Record<string, Run[]> = Object.fromEntries(entries.map(([name]) => [name, []]));
-  for (let round = -1; round < rounds; round++) {
+  for (let round = -warmUps; round < rounds; round++) {
     for (const [name, way] of round % 2 ? entries : entries.toReversed()) {
       await way.prepare?.();
       const run = await measure(way);
-      // The first round only warms up.
       if (round >= 0) runs[name].push(run);
     }
   }
@@ -67,8 +66,8 @@ function spread(values: number[]): Spread {
   return { median: sorted[sorted.length >> 1], low: sorted[0], high: sorted[sorted.length - 1] };
 }
 
-/** Eight callers, each repeating `call` for a while. `call` returns how many rows it changed. */
-export function callers(call: () => Promise<number>, milliseconds = 700): Way {
+/** So many callers, each repeating `call` for a while. `call` returns how many rows it changed. */
+export function callers(count: number, call: () => Promise<number>, milliseconds = 500): Way {
   return {
     async run() {
       const end = performance.now() + milliseconds;
@@ -79,7 +78,7 @@ export function callers(call: () => Promise<number>, milliseconds = 700): Way {
           done += rows;
         }
       };
-      await Promise.all(Array.from({ length: 8 }, caller));
+      await Promise.all(Array.from({ length: count }, caller));
       return done;
     },
   };

@@ -21,7 +21,11 @@ export function ring(size: number, state: { after?: Record<string, 'advance'> } 
     states: Object.fromEntries(names.map((name) => [name, state])),
     events: {
       ...Object.fromEntries(size > 2 ? others : []),
-      advance: { branches: names.map((from, index) => ({ from, to: next(index) })) },
+      advance: {
+        branches: names.map((from, index) => ({ from, to: next(index) })),
+        when: { has_amount: { message: 'It has no amount.', check: (eb) => eb('amount', '>', 0) } },
+        set: (eb) => ({ steps: eb('steps', '+', 1) }),
+      },
     },
   }) as Machine;
 }
@@ -31,7 +35,7 @@ export const timedRing = ring(2, { after: { '1ms': 'advance' } });
 
 const table = (name: string) => `create table ${name} (
   id integer primary key, status text not null default 'state_0', customer_id integer not null default 7,
-  amount integer not null default 100, note text);`;
+  amount integer not null default 100, steps integer not null default 0, note text);`;
 
 /** The same rows twice: `orders` under a machine, and `plain_orders` with a hand-written history. */
 export async function openShop(url: string, { rows = 100_000, machine = ring(2) } = {}) {
@@ -56,8 +60,8 @@ export async function openShop(url: string, { rows = 100_000, machine = ring(2) 
   await database.query('vacuum analyze');
 
   const opened: Kysely<UntypedDB>[] = [];
-  const open = (delay = 0) => {
-    const pool = new pg.Pool({ connectionString: database.url, max: 8, idleTimeoutMillis: 0 }).on(
+  const open = (delay = 0, options = '') => {
+    const pool = new pg.Pool({ connectionString: database.url, options, max: 8, idleTimeoutMillis: 0 }).on(
       'error',
       () => {},
     );
@@ -66,10 +70,11 @@ export async function openShop(url: string, { rows = 100_000, machine = ring(2) 
     opened.push(db);
     return db;
   };
-  const connect = (delay = 0) => {
-    const db = open(delay);
-    const client = createClient({ db, machines: [machine] });
+  const connect = ({ delay = 0, coalesce = false, settings = '' } = {}) => {
+    const db = open(delay, settings);
+    const client = createClient({ db, machines: [machine], coalesce });
     return {
+      client,
       byHand: (id: number) => byHand(db, id),
       bare: (id: number) => bare(db, 'plain_orders', id, { status: 'state_1' }),
       edit: (table: string, id: number) => bare(db, table, id, { note: 'edited' }),
@@ -93,6 +98,16 @@ export async function openShop(url: string, { rows = 100_000, machine = ring(2) 
     query: database.query,
     scan: async () => (await database.client.scan(machine)).rows,
     connect,
+    /** As a role that owns nothing, and that a policy on both tables holds to one customer. */
+    async connectAsTenant() {
+      const role = `tenant_${randomUUID().slice(0, 8)}`;
+      const policy = (name: string) => `alter table ${name} enable row level security;
+        create policy own on ${name} using (customer_id = current_setting('app.customer')::integer);`;
+      await database.query(`create role ${role}; ${policy('orders')} ${policy('plain_orders')}
+        grant all on orders, plain_orders, plain_history, plain_history_id_seq to ${role};
+        select statewall.grant_access('{${role}}')`);
+      return connect({ settings: `-c role=${role} -c app.customer=7` });
+    },
     worker: () => createWorker({ db: open(), machines: [machine], handler() {} }),
     nextId: () => (last++ % rows) + 1,
     async close() {
@@ -123,9 +138,13 @@ function byHand(db: Kysely<UntypedDB>, id: number) {
       .forUpdate()
       .executeTakeFirstOrThrow();
     const state = chart.resolveState({ value: row.status as string });
-    if (!state.can({ type: 'advance' })) throw new Error('Illegal transition.');
+    if (!state.can({ type: 'advance' }) || Number(row.amount) <= 0) throw new Error('Illegal transition.');
     const [{ value }] = transition(chart, state, { type: 'advance' });
-    await tx.updateTable('plain_orders').set({ status: value }).where('id', '=', id).execute();
+    await tx
+      .updateTable('plain_orders')
+      .set({ status: value, steps: Number(row.steps) + 1 })
+      .where('id', '=', id)
+      .execute();
     const entry = { order_id: id, event: 'advance', from_state: row.status, to_state: value, actor };
     await tx
       .insertInto('plain_history')

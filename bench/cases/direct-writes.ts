@@ -23,8 +23,8 @@ export async function* directWrites(url: string) {
   });
   const { edit } = shop.connect();
   const { ratio: single } = await compare({
-    guarded: callers(() => edit('orders', shop.nextId())),
-    bare: callers(() => edit('plain_orders', shop.nextId())),
+    guarded: callers(8, () => edit('orders', shop.nextId())),
+    bare: callers(8, () => edit('plain_orders', shop.nextId())),
   });
   const { ratio: states } = await compare({
     guarded: update('orders', flip, 100_000),

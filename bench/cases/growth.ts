@@ -14,11 +14,11 @@ export async function* growth(url: string) {
 
   let turn = 0;
   const { ratio } = await compare({
-    small: callers(() => small.statewall(small.nextId())),
-    large: callers(() => large.statewall(large.nextId())),
-    wide: callers(() => wide.statewall(wide.nextId())),
-    youngEntities: callers(() => small.statewall((turn++ % 8) + 101)),
-    oldEntities: callers(() => small.statewall((turn++ % 8) + 1)),
+    small: callers(8, () => small.statewall(small.nextId())),
+    large: callers(8, () => large.statewall(large.nextId())),
+    wide: callers(8, () => wide.statewall(wide.nextId())),
+    youngEntities: callers(8, () => small.statewall((turn++ % 8) + 101)),
+    oldEntities: callers(8, () => small.statewall((turn++ % 8) + 1)),
   });
   for (const shop of shops) await shop.close();
   yield ratio('`transition` with 10 times the history', 'large', 'small', { atLeast: 0.8 });

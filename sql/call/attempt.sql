@@ -23,23 +23,24 @@ declare
   done text;
 begin
   -- Most calls have only these.
-  if options - '{input,actor,scope,idempotencyKey,eventVersion,steps,keepLockTimeout,logCopy}'::text[] <> '{}' then
+  if options - '{input,actor,scope,idempotencyKey,eventVersion,steps,lockTimeout,keepLockTimeout,logCopy,settings}'::text[] <> '{}' then
     done := statewall.require_known_options(options);
-    if options -> 'settings' <> 'null' then
-      perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-    end if;
-    if options ->> 'lockTimeout' is not null then
-      earlier := current_setting('lock_timeout');
-      done := set_config('lock_timeout', options ->> 'lockTimeout', true);
-      return earlier;
-    end if;
   end if;
-  if current_setting('lock_timeout') = '0' then
-    done := set_config('lock_timeout', '5s', true);
-    return '0';
+  if options -> 'settings' <> 'null' then
+    perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
   end if;
-  return null;
+  if options ->> 'lockTimeout' is null then
+    return statewall.limit_lock_waits();
+  end if;
+  earlier := current_setting('lock_timeout');
+  done := set_config('lock_timeout', options ->> 'lockTimeout', true);
+  return earlier;
 end $$;
+
+create function statewall.limit_lock_waits() returns text
+language sql as $$
+  select case when current_setting('lock_timeout') = '0' and set_config('lock_timeout', '5s', true) is not null then '0' end
+$$;
 
 create function statewall.restore_lock_timeout(attempt statewall.attempt) returns text
 language sql as $$
@@ -47,13 +48,18 @@ language sql as $$
     then set_config('lock_timeout', attempt.earlier_lock_timeout, true) end
 $$;
 
-create function statewall.open_attempt(machine text, id text, event text, options jsonb) returns statewall.attempt
-language sql as $$
+create function statewall.new_attempt(machine text, id text, event text, options jsonb, earlier_lock_timeout text)
+returns statewall.attempt language sql immutable as $$
   select row(
     machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),
     coalesce(nullif(options -> 'input', 'null'), '{}'), coalesce(options, '{}'), options ->> 'idempotencyKey',
-    null, null, statewall.apply_options(nullif(options, 'null'))
+    null, null, earlier_lock_timeout
   )::statewall.attempt
+$$;
+
+create function statewall.open_attempt(machine text, id text, event text, options jsonb) returns statewall.attempt
+language sql as $$
+  select statewall.new_attempt(machine, id, event, options, statewall.apply_options(nullif(options, 'null')))
 $$;
 
 -- It changes with every write to the row: `place` tells apart two writes of one transaction.

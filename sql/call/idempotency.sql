@@ -4,10 +4,15 @@ create policy visible_rows on statewall.idempotency_keys for select
 using (statewall.can_read(machine, entity_id, seq));
 
 -- Two calls with the same digest ask for the same thing. `defaulted` lists what zod filled in.
+create function statewall.digest_of(event text, actor jsonb, input jsonb, defaulted jsonb) returns text
+language sql stable as $$
+  select encode(sha256(convert_to(concat(nullif(actor, 'null'), ' ',
+    coalesce(nullif(input, 'null'), '{}') - coalesce(statewall.text_array(defaulted), '{}'), ' ', event), 'utf8')), 'base64')
+$$;
+
 create function statewall.request_digest(attempt statewall.attempt) returns text
 language sql stable as $$
-  select encode(sha256(convert_to(concat(attempt.actor, ' ', case when attempt.options -> 'defaulted' is null then attempt.input
-    else attempt.input - statewall.text_array(attempt.options -> 'defaulted') end, ' ', attempt.event), 'utf8')), 'base64')
+  select statewall.digest_of(attempt.event, attempt.actor, attempt.input, attempt.options -> 'defaulted')
 $$;
 
 create function statewall.stored_result(from_state text, to_state text, version text, "row" anyelement) returns jsonb
@@ -50,18 +55,14 @@ language sql security definer set search_path = pg_catalog, pg_temp set enable_s
   where (stored.machine, stored.subject, stored.key) = ($1, $2, $3) and stored.stored_at = now()
 $$;
 
--- `create` has no row to lock, so calls with one key queue here. Above READ COMMITTED a call that waited
--- cannot see the key that was stored meanwhile; a trial insert makes that a serialization failure.
+-- `create` has no row to lock, so calls with one key queue behind a trial insert. An advisory lock would take a
+-- slot of shared memory for each. Above READ COMMITTED, a key that the snapshot misses is a serialization failure.
 create function statewall.lock_key(machine text, key text) returns void
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 begin
-  perform pg_advisory_xact_lock(hashtextextended(machine || ' ' || key, 0));
-  if current_setting('transaction_isolation') in ('repeatable read', 'serializable') then
-    begin
-      perform statewall.remember(machine, '', '', key, '', '{}');
-      raise sqlstate 'SW999';
-    exception when sqlstate 'SW999' then
-      null;
-    end;
+  insert into statewall.idempotency_keys values (machine, '', key, '', '', '{}')
+  on conflict on constraint idempotency_keys_pkey do update set request = '' where false;
+  if found then
+    delete from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2);
   end if;
 end $$;

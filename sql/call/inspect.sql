@@ -25,6 +25,27 @@ exception when data_exception then
   null; -- An id of the wrong type finds nothing.
 end $$;
 
+-- Each event, open or closed for this caller.
+create function statewall.statuses(definition jsonb, attempt statewall.attempt, "row" anyelement) returns jsonb
+language plpgsql as $$
+declare
+  closed constant jsonb := statewall.check_closed(attempt);
+  exits constant jsonb := (select jsonb_object_agg(event, verdict) from statewall.exits(definition, attempt, "row", closed));
+begin
+  return (
+    select coalesce(jsonb_object_agg(event, case when verdict is null or verdict ? 'code'
+      then jsonb_build_object('open', false, 'code', coalesce(verdict -> 'code', '"illegal_transition"'),
+        'failed', coalesce(verdict -> 'failed', '[]'), 'message', statewall.cannot(event, attempt.machine, attempt.id, reason))
+      else jsonb_build_object('open', true, 'to', verdict -> 'to', 'needsApproval', verdict -> 'needsApproval') end), '{}')
+    from (
+      select event, verdict, coalesce(verdict ->> 'reason',
+        statewall.wrong_state(event, attempt.state, sources)) as reason
+      from (
+        select event, statewall.sources(definition, rules -> 'branches') as sources,
+          coalesce(exits -> event, case when rules ? 'actors' then statewall.check_actor(rules -> 'actors', attempt.actor) end, closed) as verdict
+        from jsonb_each(definition -> 'events') as declared (event, rules) offset 0) judged offset 0) worded);
+end $$;
+
 create function statewall.inspect_entity(
   definition jsonb, id text, options jsonb, out result jsonb, inout "row" anyelement
 ) language plpgsql as $$
@@ -43,9 +64,8 @@ begin
     null; -- An id of the wrong type finds nothing.
   end;
   if attempt.version is not null then
-    select jsonb_build_object('id', attempt.id, 'state', attempt.state, 'version', attempt.version,
-      'events', coalesce(jsonb_object_agg(event, status), '{}'))
-    into result from statewall.event_statuses(definition, attempt, "row");
+    result := jsonb_build_object('id', attempt.id, 'state', attempt.state, 'version', attempt.version,
+      'events', statewall.statuses(definition, attempt, "row"));
   end if;
   perform statewall.close_attempt(definition, attempt, '{}', "row");
 end $$;

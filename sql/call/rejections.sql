@@ -1,13 +1,32 @@
 -- How a call ends: why it was rejected, and what is allowed instead.
 
-create function statewall.reachable(definition jsonb, state text) returns text[]
-language sql immutable as $$
-  with recursive reached (name) as (
-    select state
-    union
-    select next from reached, jsonb_object_keys(definition #> array['edges', name]) next
-  )
-  select array_agg(name) from reached
+-- Whether some path leads from a state to one of `targets`. The search ends at the first.
+create function statewall.leads_to(definition jsonb, state text, targets text[]) returns boolean
+language plpgsql immutable as $$
+begin
+  return exists (
+    with recursive reached (name) as (
+      select state union select jsonb_object_keys(definition #> array['edges', name]) from reached
+    )
+    select from reached where name = any (targets));
+end $$;
+
+-- The states that an event's branches leave, in the order of declaration.
+create function statewall.sources(definition jsonb, branches jsonb) returns text[]
+language plpgsql immutable as $$
+begin
+  if branches -> 1 is null and branches #> '{0,from,1}' is null then
+    return array[branches #>> '{0,from,0}'];
+  end if;
+  return array(
+    select name from jsonb_array_elements_text(jsonb_path_query_array(branches, '$[*].from[*]')) name
+    group by name order by definition #> array['states', name, 'position']);
+end $$;
+
+create function statewall.wrong_state(event text, state text, sources text[]) returns text
+language sql stable as $$
+  select format('it is %s, and %s needs %s.', statewall.show_state(state), event,
+    case when cardinality(sources) = 1 then to_jsonb(sources[1])::text else statewall.any_of(sources) end)
 $$;
 
 -- The verdict when no branch of an event was taken: `failed` is empty if none leaves this state.
@@ -29,26 +48,41 @@ begin
         where statewall.has(branch -> 'from', state) and rule.name = any (failed)
         order by rule.name, place) rules);
   end if;
-  sources := array(
-    select name from unnest(statewall.in_order(definition -> 'states')) name
-    where branches @> jsonb_build_array(jsonb_build_object('from', array[name])));
-  return statewall.verdict('illegal_transition', sources && statewall.reachable(definition, state),
-    format('it is %s, and %s needs %s.', statewall.show_state(state), event, statewall.any_of(sources)));
+  sources := statewall.sources(definition, branches);
+  return statewall.verdict('illegal_transition', statewall.leads_to(definition, state, sources),
+    statewall.wrong_state(event, state, sources));
 end $$;
 
--- Each event, open or closed for this caller. Conditions on input and guards cannot be judged here.
-create function statewall.event_statuses(definition jsonb, attempt statewall.attempt, "row" anyelement)
-returns table (event text, status jsonb) language plpgsql as $$
+-- What closes an entity to every event of this caller.
+create function statewall.check_closed(attempt statewall.attempt) returns jsonb
+language sql as $$
+  select coalesce(statewall.check_quarantine(attempt.machine, attempt.id),
+    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease'))
+$$;
+
+-- Each event that leaves the row's state, with its branch or its verdict. Conditions on input and guards cannot be
+-- judged here.
+create function statewall.exits(definition jsonb, attempt statewall.attempt, "row" anyelement, closed jsonb)
+returns table (event text, verdict jsonb) language plpgsql as $$
 declare
-  closed constant jsonb := coalesce(
-    statewall.check_quarantine(attempt.machine, attempt.id),
-    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease'));
-  verdict jsonb;
+  rules jsonb;
+  branch jsonb;
+  place text;
 begin
-  foreach event in array statewall.in_order(definition -> 'events') loop
-    attempt.event := event;
-    verdict := coalesce(statewall.check_actor(definition #> array['events', event, 'actors'], attempt.actor), closed);
-    if verdict is null then
+  for event, place in
+    select route ->> 'event', min((route -> 'branch')::integer)
+    from jsonb_path_query(definition #> array['edges', attempt.state], '$.*[*]') route
+    group by 1 order by min((definition #> array['events', route ->> 'event', 'position'])::integer)
+  loop
+    rules := definition #> array['events', event];
+    branch := rules #> array['branches', place];
+    verdict := closed;
+    if rules ? 'actors' then
+      verdict := coalesce(statewall.check_actor(rules -> 'actors', attempt.actor), closed);
+    end if;
+    if verdict is null and branch -> 'when' = '[]' and not rules ? 'approval' then
+      verdict := jsonb_build_object('to', branch -> 'to', 'needsApproval', false);
+    elsif verdict is null then
       begin
         execute format('select statewall.%I($1, $2, $3, $4, null)', definition #>> '{functions,check}')
         into verdict using "row", attempt.state, event, attempt.actor;
@@ -57,10 +91,6 @@ begin
         verdict := statewall.verdict('precondition_failed', false, 'its conditions could not be evaluated.');
       end;
     end if;
-    status := case when verdict -> 'code' is null
-      then jsonb_build_object('open', true, 'to', verdict -> 'to', 'needsApproval', verdict -> 'needsApproval')
-      else jsonb_build_object('open', false, 'code', verdict -> 'code', 'failed', verdict -> 'failed',
-        'message', statewall.headline(attempt, verdict ->> 'reason')) end;
     return next;
   end loop;
 end $$;
@@ -88,9 +118,9 @@ begin
 
   if attempt.version is not null then
     allowed := array(
-      select event from statewall.event_statuses(definition, attempt, "row")
-      where status -> 'open' = 'true' and not (event = attempt.event
-        and verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));
+      select event from statewall.exits(definition, attempt, "row", statewall.check_closed(attempt)) leaving
+      where leaving.verdict -> 'code' is null and not (event = attempt.event
+        and close_attempt.verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));
   end if;
   rejection := verdict - 'reason' || jsonb_build_object(
     'ok', false, 'state', attempt.state, 'allowed', allowed,

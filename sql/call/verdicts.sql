@@ -42,8 +42,13 @@ language sql stable as $$
   select coalesce(to_jsonb(state)::text, 'NULL')
 $$;
 
+create function statewall.cannot(event text, machine text, id text, reason text) returns text
+language sql stable as $$
+  select concat_ws(' ', 'Cannot', left(event, 200), machine, nullif(left(id, 200), '')) || ': ' || reason
+    || case when right(reason, 1) <> all ('{.,!,?,。}') then '.' else '' end
+$$;
+
 create function statewall.headline(attempt statewall.attempt, reason text) returns text
 language sql stable as $$
-  select concat_ws(' ', 'Cannot', left(coalesce(attempt.event, 'create'), 200), attempt.machine,
-    nullif(left(attempt.id, 200), '')) || ': ' || reason || case when reason !~ '[.!?。]$' then '.' else '' end
+  select statewall.cannot(coalesce(attempt.event, 'create'), attempt.machine, attempt.id, reason)
 $$;

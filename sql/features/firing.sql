@@ -76,6 +76,44 @@ begin
   return null;
 end $$;
 
+-- Of the next `most` due timers, takes those of `shareable` events whose rows are free, for one transaction to fire.
+-- `left` counts the others, which are for `claim_timer`.
+create function statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamptz, until timestamptz, most integer)
+returns jsonb language plpgsql set lock_timeout = '5s' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+declare
+  candidates constant statewall.timers[] := array(
+    select t from statewall.timers t
+    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until
+      and statewall.has(fireable -> t.machine, t.event)
+    order by coalesce(t.retry_at, t.due_at) limit most);
+  definition jsonb;
+  ids text[];
+  entity record;
+  timer statewall.timers;
+  taken statewall.timers[] := '{}';
+begin
+  for definition, ids in
+    select statewall.definition_of(c.machine), array_agg(distinct c.entity_id) from unnest(candidates) c
+    where statewall.has(shareable -> c.machine, c.event) group by c.machine
+  loop
+    for entity in execute format(
+      'select given.id, locked.state from unnest($1) as given (id), lateral ('
+      'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',
+      definition #>> '{sql,state}', definition ->> 'table', statewall.columns_of(definition -> 'key'),
+      statewall.key_values_sql(definition, 'given.id collate "default"')) using ids
+    loop
+      timer := statewall.take_timer(definition ->> 'name', entity.id, fireable -> (definition ->> 'name'), until);
+      if timer.state = entity.state and statewall.has(shareable -> timer.machine, timer.event) then
+        taken := taken || timer;
+      else
+        update statewall.timers t set due_at = timer.due_at where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after);
+      end if;
+    end loop;
+  end loop;
+  timer := candidates[cardinality(candidates)];
+  return jsonb_build_object('timers', taken, 'left', cardinality(candidates) - cardinality(taken), 'turn', coalesce(timer.retry_at, timer.due_at));
+end $$;
+
 -- Puts a claimed timer back for a later try. After a rollback it must still be the one that was claimed.
 create function statewall.postpone_timer(claimed jsonb, error text, rolled_back boolean) returns void
 language plpgsql set enable_seqscan = off set jit = off as $$

@@ -10,43 +10,81 @@ $$;
 
 -- The next messages to deliver, in order. Whoever locks an entity's oldest pending message has that entity.
 --
--- It goes from entity to entity through the index, so one that is stuck or taken costs one look however
--- many messages wait behind it. `after` is the last message of the sweep so far; without its `seq`, the
--- rest of that entity is passed over too. Each sweep starts from the top, so no late commit is missed.
+-- It goes from entity to entity through the messages that are ready, which have no `retry_at`. So an entity in
+-- back-off costs nothing, and one that is taken costs one look. `after` is the last message of the sweep so far;
+-- without its `seq`, the rest of that entity is passed over too. Each sweep starts from the top, so no late commit
+-- is missed. It changes only so many `retry_at`, and says in a setting if it left some.
 create function statewall.claim_messages(after jsonb, batch_size integer) returns setof statewall.outbox
 language plpgsql set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
 declare
-  last_seq constant bigint := 9223372036854775807;
+  present constant timestamptz := statewall.clock();
   at_machine text collate "C" := coalesce(after ->> 'machine', '');
   at_entity text collate "C" := coalesce(after ->> 'entityId', '');
-  at_seq bigint := coalesce((after ->> 'seq')::bigint, last_seq);
-  at_position integer := coalesce((after ->> 'position')::integer, 0);
+  stays boolean := after ? 'seq';
   room integer := batch_size;
-  taken integer;
+  changes integer := 1000;
+  counted integer;
   head statewall.outbox;
 begin
-  while room > 0 loop
-    select * into head from statewall.outbox o
-    where o.delivered_at is null and (o.machine, o.entity_id, o.seq, o.position) > (at_machine, at_entity, at_seq, at_position)
-    order by o.machine, o.entity_id, o.seq, o.position limit 1;
-    exit when not found;
-    at_machine := head.machine;
-    at_entity := head.entity_id;
-    at_seq := last_seq;
-    continue when head.retry_at > statewall.clock();
-
-    select * into head from statewall.outbox o
-    where o.seq = head.seq and o.position = head.position for update skip locked;
-    continue when not found or head.delivered_at is not null or head.retry_at > statewall.clock();
-    return query
-      select * from statewall.outbox o
-      where o.delivered_at is null and o.machine = at_machine and o.entity_id = at_entity
-        and (o.seq, o.position) >= (head.seq, head.position)
-      order by o.machine, o.entity_id, o.seq, o.position limit room;
-    get diagnostics taken = row_count;
-    room := room - taken;
+  update statewall.outbox set retry_at = null where ctid = any (array(
+    select ctid from statewall.outbox o
+    where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit changes / 2 for update skip locked));
+  get diagnostics counted = row_count;
+  perform set_config('statewall_call.unfinished', (counted = changes / 2)::text, true);
+  while room > 0 and changes > 0 loop
+    if not stays then
+      select o.machine, o.entity_id into at_machine, at_entity from statewall.outbox o
+      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) > (at_machine, at_entity)
+      order by o.machine, o.entity_id limit 1;
+      exit when not found;
+    end if;
+    stays := false;
+    select * into head from statewall.outbox o where o.ctid = (
+      select ctid from statewall.pending_messages(at_machine, at_entity) limit 1) for update skip locked;
+    continue when not found or head.delivered_at is not null;
+    if head.failures > 0 and head.retry_at > present then
+      -- The messages behind it are woken when it has gone. The hour is a safeguard.
+      update statewall.outbox set retry_at = present + interval '1 hour' where ctid = any (array(
+        select ctid from statewall.outbox o
+        where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) = (at_machine, at_entity)
+        limit changes for update skip locked));
+      get diagnostics counted = row_count;
+      changes := changes - counted;
+    else
+      return query select o.* from statewall.outbox o
+      where o.delivered_at is null and (o.machine, o.entity_id) = (at_machine, at_entity) and (o.seq, o.position) >= (head.seq, head.position)
+      order by o.seq, o.position limit room;
+      get diagnostics counted = row_count;
+      room := room - counted;
+    end if;
   end loop;
+  perform set_config('statewall_call.unfinished', 'true', true) where changes = 0;
 end $$;
+
+-- Makes an entity's oldest pending message ready, if it was only waiting behind another.
+create function statewall.wake_entity(machine text, entity_id text) returns void
+language plpgsql set enable_seqscan = off set enable_sort = off set jit = off as $$
+begin
+  update statewall.outbox set retry_at = null where ctid = (
+    select ctid from statewall.outbox o where o.failures = 0 and o.retry_at is not null and o.ctid = (
+      select ctid from statewall.pending_messages($1, $2) limit 1) for update skip locked);
+end $$;
+
+create function statewall.wake_after_discard() returns trigger
+language plpgsql as $$
+begin
+  perform statewall.wake_entity(old.machine, old.entity_id);
+  return null;
+end $$;
+
+create trigger wake_after_discard after delete on statewall.outbox
+for each row when (old.delivered_at is null) execute function statewall.wake_after_discard();
+
+create function statewall.pending_messages(machine text, entity_id text) returns table (ctid tid)
+language sql stable as $$
+  select o.ctid from statewall.outbox o
+  where o.delivered_at is null and o.machine = $1 and o.entity_id = $2 order by o.seq, o.position
+$$;
 
 -- `outcomes` has the seq and position of each message that was tried, and an error if it failed.
 create function statewall.settle_messages(outcomes jsonb) returns void
@@ -64,4 +102,9 @@ begin
       where o.seq = tried.seq and o.position = tried.position;
     end if;
   end loop;
+  if exists (select from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') < 'infinity') then
+    perform statewall.wake_entity(machine, entity_id) from (
+      select distinct o.machine, o.entity_id from jsonb_to_recordset(outcomes) as outcome (seq bigint, position integer), lateral (
+        select * from statewall.outbox o where o.seq = outcome.seq and o.position = outcome.position offset 0) o) entities;
+  end if;
 end $$;

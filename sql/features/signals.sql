@@ -1,10 +1,11 @@
 -- Counters that are exact across processes, cheap to read, and no row that writers would queue on.
 
--- It never waits and never fails: not for another fold, nor under a snapshot that predates one.
+-- It never waits and never fails. In a serializable transaction its read would fail other transactions, so there it
+-- is left to the worker and to `stats`, which ask for READ COMMITTED.
 create function statewall.fold_tallies() returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = on set jit = off as $$
 begin
-  if current_setting('transaction_isolation') = 'read committed' and not current_setting('transaction_read_only')::boolean
+  if current_setting('transaction_isolation') <> 'serializable' and not current_setting('transaction_read_only')::boolean
     and current_setting('statewall_call.folded', true) is distinct from 'true'
     and pg_try_advisory_xact_lock('statewall.tallies'::regclass::oid::integer, 0)
   then
@@ -14,6 +15,8 @@ begin
     select machine, counter, case when at > now() - interval '1 hour' then date_trunc('minute', at) else 'epoch' end, sum(amount)
     from folded group by 1, 2, 3;
   end if;
+exception when serialization_failure then -- Another fold has committed since this snapshot.
+  null;
 end $$;
 
 -- No trigger on history calls this: its condition would be parsed again for every entry.

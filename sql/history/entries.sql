@@ -26,18 +26,58 @@ begin
   return query select * from statewall.history h where h.machine = $1 and h.entity_id = $2 and h.seq > $3 order by h.seq;
 end $$;
 
--- Within a scope there is history only for a row that is in it now, and only for its present life.
+-- The latest entries, newest first, but for those of callers who did not find the row.
+create function statewall.latest_entries(machine text, entity_id text, seq bigint, most integer) returns setof statewall.history
+language plpgsql stable set enable_seqscan = off set enable_sort = off set jit = off as $$
+begin
+  return query select * from statewall.history h
+  where h.machine = $1 and h.entity_id = $2 and h.seq > $3 and h.code is distinct from 'not_found' order by h.seq desc limit most;
+end $$;
+
+-- The last write before a time, if any. An entity's writes are in the order of their times, so this halves the
+-- range of `seq`, and needs no index that each write would pay for.
+create function statewall.write_before(machine text, entity_id text, seq bigint, before timestamptz) returns setof statewall.history
+language plpgsql stable set enable_seqscan = off set enable_sort = off set jit = off as $$
+declare
+  low bigint := seq + 1;
+  high bigint := 9223372036854775807;
+  middle bigint := high;
+  entry statewall.history;
+  answer statewall.history;
+begin
+  while low <= high loop
+    select * into entry from statewall.state_entries($1, low) h where h.entity_id = $2 and h.seq <= middle order by h.seq desc limit 1;
+    if entry.at >= before then
+      high := entry.seq - 1;
+    else
+      answer := case when found then entry else answer end;
+      exit when middle = high;
+      low := middle + 1;
+    end if;
+    middle := low + (high - low) / 2;
+  end loop;
+  return query select (answer).* where answer.seq is not null;
+end $$;
+
+-- All of it, the `latest` so many entries, or the last write `before` a time. Within a scope there is history only
+-- for a row that is in it now, and only for its present life.
 create function statewall.entity_history(machine text, id text, options jsonb default '{}')
 returns setof statewall.history language plpgsql as $$
+declare
+  since bigint := 0;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  if statewall.installed_definition(machine) is not null then
+  if options -> 'scope' <> 'null' then
+    id := (statewall.find_entity(machine, id, options -> 'scope')).id;
+    since := statewall.last_deletion(machine, id);
+  elsif statewall.installed_definition(machine) is not null then
     id := statewall.id_as_stored(machine, id);
   end if;
-  if nullif(options -> 'scope', 'null') is null then
-    return query select * from statewall.entries_since(machine, id, 0);
+  if options ? 'latest' then
+    return query select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer);
+  elsif options ? 'before' then
+    return query select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval);
   else
-    return query select entry.* from statewall.find_entity(machine, id, options -> 'scope') stored,
-      statewall.entries_since(machine, stored.id, statewall.last_deletion(machine, stored.id)) entry;
+    return query select * from statewall.entries_since(machine, id, since);
   end if;
 end $$;

@@ -33,6 +33,7 @@ language sql stable as $$
   with functions as (
     select p.oid, p.proname from pg_proc p where p.pronamespace = statewall.home() and p.proname in (
       select value from jsonb_each_text(definition -> 'functions')
+      -- A definition of 0.0.0 lists only some.
       union select left(definition #>> '{functions,rules}', -5) || unnest('{transition_many,create,inspect,judge,record}'::text[]))
   )
   (select 'function', proname::text, pg_get_functiondef(oid) from functions order by oid)

@@ -17,14 +17,18 @@ begin
   return nullif(case when redact = '[]' then input else input - statewall.text_array(redact) end, '{}');
 end $$;
 
+create function statewall.via_of(options jsonb) returns text
+language sql immutable as $$
+  select case options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end
+$$;
+
 -- What the triggers are told of a call, and history and the idempotency record keep.
 create function statewall.intent_of(definition jsonb, attempt statewall.attempt, branch integer default null)
 returns statewall.intent language sql stable as $$
   select row(
     pg_trigger_depth() + 1, attempt.machine, definition ->> 'table', attempt.id, attempt.event, branch,
-    case attempt.options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end,
-    attempt.actor, nullif(attempt.options -> 'context', 'null'),
-    case when attempt.input <> '{}' then statewall.kept_input(definition -> 'events' -> attempt.event -> 'redact', attempt.input) end,
+    statewall.via_of(attempt.options), attempt.actor, nullif(attempt.options -> 'context', 'null'),
+    case when attempt.input <> '{}' then statewall.kept_input(definition #> array['events', attempt.event, 'redact'], attempt.input) end,
     attempt.key, case when attempt.key is not null then statewall.request_digest(attempt) end
   )::statewall.intent
 $$;

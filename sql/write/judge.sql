@@ -51,7 +51,7 @@ declare
   taken pg_catalog.jsonb;
 begin
   if routes is null then
-    return statewall.verdict('illegal_transition', to_state = any (statewall.reachable(definition, from_state)) is true,
+    return statewall.verdict('illegal_transition', statewall.leads_to(definition, from_state, array[to_state]),
       'no event leads there.' || coalesce(' It can become ' || statewall.any_of(array(
         select name from unnest(statewall.in_order(definition -> 'states')) name
         where name <> from_state and definition #> array['edges', from_state, name] is not null)) || '.', ''));
@@ -61,7 +61,10 @@ begin
     continue when route ->> 'direct' = 'never';
     if route ->> 'direct' = 'judged' then
       judged := current_setting(definition ->> 'judgedSetting');
-      continue when judged #> array['taken', route ->> 'event'] is distinct from route -> 'branch';
+      if jsonb_typeof(judged -> 'taken') = 'object' then -- From a trigger of 0.0.0.
+        judged := (judged -> 'failed') || (judged -> 'taken');
+      end if;
+      continue when judged -> (route ->> 'event') is distinct from route -> 'branch';
     end if;
     if taken is null then
       taken := route;
@@ -83,6 +86,6 @@ begin
       from jsonb_array_elements(routes) listed,
         jsonb_to_recordset(definition #> array['events', listed ->> 'event', 'branches', listed ->> 'branch', 'when'])
           as rule (name text, message text)
-      where statewall.has(judged #> array['failed', listed ->> 'event'], rule.name));
+      where statewall.has(judged -> (listed ->> 'event'), rule.name));
   end if;
 end $$;

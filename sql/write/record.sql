@@ -6,33 +6,56 @@ language sql stable as $$
   select case current_setting('role') when 'none' then session_user::text else current_setting('role') end
 $$;
 
--- With the columns' own collations, the planner can take this apart in `insert ... values ((new_entry(...)).*)`.
-create function statewall.new_entry(
-  definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent
-) returns statewall.history
-language sql as $$
+-- Each argument but the first is used once, or Postgres would not inline this. With the columns' own collations,
+-- the planner can take it apart in `insert ... values ((new_entry(...)).*)`, as the triggers of 0.0.0 do.
+create function statewall.entry_of(
+  definition jsonb, kind text, entity_id text, from_state text, to_state text,
+  event text, via text, actor jsonb, input jsonb, context jsonb
+) returns statewall.history language sql as $$
   select row(
     (definition ->> 'name') collate "C", coalesce(entity_id, '') collate "C", nextval('statewall.history_seq'),
     clock_timestamp(), pg_current_xact_id(),
-    false, kind, 'applied', intent.event, from_state, to_state, coalesce(intent.via, 'direct'),
-    null, null, null, intent.actor, intent.input, intent.context,
+    false, kind, 'applied', event, from_state, to_state, coalesce(via, 'direct'),
+    null, null, null, actor, input, context,
     statewall.caller(), current_setting('application_name'), definition ->> 'version'
   )::statewall.history
 $$;
 
--- The only place where history is written.
+create function statewall.new_entry(
+  definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent
+) returns statewall.history language sql as $$
+  select statewall.entry_of(definition, kind, entity_id, from_state, to_state,
+    intent.event, intent.via, intent.actor, intent.input, intent.context)
+$$;
+
+-- The only place where history is written. A refused direct write is counted by its machine's sequence instead.
 create function statewall.append_entry(entry statewall.history) returns void
 language plpgsql as $$
-declare
-  done pg_catalog.text;
 begin
   insert into statewall.history values (entry.*);
-  if entry.outcome = 'applied' and entry.kind = 'transition' and entry.via in ('direct', 'call', 'tool', 'timer') then
-    done := statewall.tally(entry.machine, case entry.via when 'direct' then 'bypasses' else 'calls' end, entry.seq);
+  if entry.outcome = 'applied' and entry.kind = 'transition' and entry.via = any ('{direct,call,tool,timer}') then
+    insert into statewall.tallies values (entry.machine, case entry.via when 'direct' then 'bypasses' else 'calls' end, entry.at, 1);
   end if;
-  -- A refused direct write is counted by its machine's sequence.
-  if entry.violation or entry.code = 'illegal_transition' and entry.via <> 'direct' then
-    done := statewall.tally(entry.machine, case when entry.violation then 'observed violations' else 'illegal calls' end, entry.seq);
+  if entry.code is null and entry.seq % 4093 <> 0 then
+    return;
+  elsif entry.violation or entry.code = 'illegal_transition' and entry.via <> 'direct' then
+    perform statewall.tally(entry.machine, case when entry.violation then 'observed violations' else 'illegal calls' end, entry.seq);
+  elsif entry.seq % 4093 = 0 then -- A prime, since keys and receipts draw from the sequence too.
+    perform statewall.fold_tallies();
+  end if;
+end $$;
+
+-- An entry's messages and timers. Of two entries that came out of order, the one with the later seq sets the timers.
+create function statewall.follow_entry(definition jsonb, entry statewall.history, topics jsonb, "row" anyelement, drawn bigint)
+returns void language plpgsql as $$
+begin
+  if topics <> '[]' then
+    perform statewall.emit(entry, topics, statewall.exposed(definition, "row"));
+  end if;
+  if entry.seq > drawn or entry.seq = drawn and entry.from_state is distinct from entry.to_state
+    and jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])
+  then
+    perform statewall.reset_timers(definition, entry);
   end if;
 end $$;
 
@@ -52,19 +75,11 @@ begin
     entry := statewall.with_verdict(entry, verdict);
     entry.violation := true;
   end if;
-  if pg_trigger_depth() > 1 or current_setting('statewall_call.reordered', true) = 'true' then
+  if not statewall.is_in_order() then
     entry := statewall.in_write_order(entry);
   end if;
   done := statewall.append_entry(entry);
-  if topics <> '[]' then
-    perform statewall.emit(entry, topics, statewall.exposed(definition, "row"));
-  end if;
-  -- Of two entries that came out of order, the one with the later seq sets the timers.
-  if entry.seq > drawn or entry.seq = drawn and entry.from_state is distinct from entry.to_state
-    and jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])
-  then
-    perform statewall.reset_timers(definition, entry);
-  end if;
+  done := statewall.follow_entry(definition, entry, topics, "row", drawn);
   if entry.kind = 'deletion' then
     perform statewall.forget(entry.machine, entry.entity_id);
   end if;

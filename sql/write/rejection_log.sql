@@ -1,5 +1,6 @@
 -- A rejection is logged in the caller's transaction, which may roll back. The caller therefore gets the
--- entry back, signed, and can have it logged again without being able to change it.
+-- entry back, signed, and can have it logged again without being able to change it. Its `details` stand apart,
+-- since they can be large, and are the same for a whole batch.
 
 create function statewall.sign(entry text) returns text
 language sql stable as $$
@@ -15,6 +16,8 @@ declare
     definition, case when intent.event is null then 'creation' else 'transition' end,
     left(entity_id, 500), rejection ->> 'state', null, intent);
   copy text;
+  details text;
+  digest text;
 begin
   if definition is null then
     raise object_not_in_prerequisite_state using
@@ -25,22 +28,26 @@ begin
   entry.outcome := 'rejected';
   entry.via := case when entry.via in ('tool', 'timer') then entry.via else 'call' end;
   perform statewall.append_entry(entry);
-  copy := to_jsonb(entry);
-  return jsonb_build_object('entry', copy, 'signature', statewall.sign(copy));
+  copy := to_jsonb(entry) - '{actor,input,context}'::text[];
+  details := jsonb_build_object('actor', entry.actor, 'input', entry.input, 'context', entry.context);
+  digest := encode(sha256(convert_to(details, 'utf8')), 'hex');
+  return jsonb_build_object('entry', copy, 'details', details, 'digest', digest, 'signature', statewall.sign(copy || digest));
 end $$;
 
 -- False while the transaction is still open: waiting for it would hold a connection that it may need.
 create function statewall.keep_rejection(copy jsonb) returns boolean
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
-  entry constant statewall.history := jsonb_populate_record(null::statewall.history, (copy ->> 'entry')::jsonb);
+  entry statewall.history := jsonb_populate_record(null::statewall.history, (copy ->> 'entry')::jsonb);
 begin
-  if statewall.sign(copy ->> 'entry') is distinct from copy ->> 'signature' then
+  if statewall.sign(concat(copy ->> 'entry', copy ->> 'digest')) is distinct from copy ->> 'signature' then
     raise exception 'This is not a rejection that this database logged.' using errcode = 'insufficient_privilege';
-  end if;
-  if pg_xact_status(entry.transaction) = 'in progress' then
+  elsif pg_xact_status(entry.transaction) = 'in progress' then
     return false;
+  elsif encode(sha256(convert_to(copy ->> 'details', 'utf8')), 'hex') is distinct from copy ->> 'digest' then
+    raise exception 'These are not the details of this rejection.' using errcode = 'insufficient_privilege';
   end if;
+  entry := jsonb_populate_record(entry, coalesce(copy ->> 'details', '{}')::jsonb);
   perform statewall.append_entry(entry)
   where not exists (select from statewall.history h where (h.machine, h.entity_id, h.seq) = (entry.machine, entry.entity_id, entry.seq));
   return true;

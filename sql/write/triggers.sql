@@ -79,7 +79,7 @@ begin
     end if;
   elsif not statewall.is_privileged(intent) then
     done := statewall.use_up(intent);
-    route := definition -> 'events' -> intent.event -> 'branches' -> intent.branch;
+    route := definition #> array['events', intent.event, 'branches', intent.branch::text];
     if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then
       route := null;
       verdict := statewall.verdict('illegal_transition', false,

@@ -66,7 +66,7 @@ test.for(['sql', 'supabase', 'prisma', 'drizzle', 'kysely'])(
 test("an edit of the runtime's file is found, even with its checksum mended", () => {
   const { folder, generate } = project();
   const [runtime] = generate(order());
-  const edited = runtime.text.replace("'5s', true);\n    return '0'", "'9s', true);\n    return '0'");
+  const edited = runtime.text.replace("'5s', true) is not null", "'9s', true) is not null");
   const mend = (text) => text.replaceAll(checksumOf(runtime.text), checksumOf(edited));
   writeFileSync(runtime.path, mend(edited));
   const snapshot = join(folder, 'statewall.snapshot.json');

@@ -1,4 +1,4 @@
-import type { Actor, EventStatus, HistoryEntry, Inspection } from 'statewall';
+import type { Actor, EventStatus, Inspection } from 'statewall';
 import type { ApprovalStatus } from 'statewall/postgres';
 import { readArguments } from './arguments.js';
 import { disclosed } from './disclosure.js';
@@ -33,23 +33,19 @@ export function entityTool(box: Toolbox): Tool {
 export function historyTool(box: Toolbox): Tool {
   const { client, machine, actor, readers } = box;
   const description = `Read what has happened to one ${machine.name}, oldest first: its last ${entriesShown} changes and refused attempts.`;
-  const ended = (entry: HistoryEntry) => entry.kind === 'deletion';
   return rowReader(box, readers.history, description, async (_found, id) => {
-    const all = await client.history(machine, id);
-    const life = all.slice(all.findLastIndex(ended) + 1).filter(({ code }) => code !== 'not_found');
-    const entries = life
-      .slice(-entriesShown)
-      .map(({ at, event, outcome, from, to, code, actor: by, context }) => ({
-        at: at.toISOString(),
-        event,
-        outcome,
-        from,
-        to,
-        code,
-        by: isSame(by, actor) ? 'you' : (by?.type ?? null),
-        ...(context?.bodyRan === true && { bodyRan: true as const }),
-      }));
-    return { ok: true, entries, earlier: life.length - entries.length };
+    const { entries: latest, ...earlier } = await client['~tools'].latest(machine, id, entriesShown);
+    const entries = latest.map(({ at, event, outcome, from, to, code, actor: by, context }) => ({
+      at: at.toISOString(),
+      event,
+      outcome,
+      from,
+      to,
+      code,
+      by: isSame(by, actor) ? 'you' : (by?.type ?? null),
+      ...(context?.bodyRan === true && { bodyRan: true as const }),
+    }));
+    return { ok: true, entries, ...earlier };
   });
 }
 

@@ -16,6 +16,7 @@ export function commaSeparated(lines: readonly string[]): string[] {
 export function readableJson(value: unknown, indent = ''): string {
   const flat = JSON.stringify(value);
   if (typeof value !== 'object' || value === null || indent.length + flat.length <= 100) return flat;
+  if (Array.isArray(value) && value.length === 1) return `[${readableJson(value[0], indent)}]`;
   const inner = `${indent}  `;
   const isList = Array.isArray(value);
   const lines = Object.entries(value)

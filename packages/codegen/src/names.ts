@@ -52,6 +52,7 @@ export const functionRoles = [
   'id',
   'find',
   'check',
+  'general',
   'transition',
   'transition_many',
   'create',

@@ -105,7 +105,7 @@ test('a batch changes its rows together, and ends as single calls would', async 
 
 test.for([
   ['a self-transition', 'weigh', [1, 2, 3], 1],
-  ['an id that comes twice', 'hold', [1, 2, '02', 3], 2],
+  ['an id that comes twice', 'hold', [1, 2, '02', 3], 1],
   ['an id that is no number', 'hold', [1, 'x', 3], 2],
   ['an actor that may not', 'send', [1, 2], 0],
   ['a condition on other rows', 'holdOne', [1, 2, 3], 1],

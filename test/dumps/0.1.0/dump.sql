@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict mmYUItgUgqCx8Bd9Gt6juMkibcyTY0E3yUnAhwWhMmwOsL8mCaJvF2ah2jFrgHh
+\restrict TTlZUt0zZwhas9hgXO8jRiMmnu5XxGzli2asSCNbr0PC67MiFX3Qayu9lz3FQPb
 
 -- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
 -- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
@@ -293,16 +293,17 @@ $$;
 CREATE FUNCTION statewall.append_entry(entry statewall.history) RETURNS void
     LANGUAGE plpgsql
     AS $$
-declare
-  done pg_catalog.text;
 begin
   insert into statewall.history values (entry.*);
-  if entry.outcome = 'applied' and entry.kind = 'transition' and entry.via in ('direct', 'call', 'tool', 'timer') then
-    done := statewall.tally(entry.machine, case entry.via when 'direct' then 'bypasses' else 'calls' end, entry.seq);
+  if entry.outcome = 'applied' and entry.kind = 'transition' and entry.via = any ('{direct,call,tool,timer}') then
+    insert into statewall.tallies values (entry.machine, case entry.via when 'direct' then 'bypasses' else 'calls' end, entry.at, 1);
   end if;
-  -- A refused direct write is counted by its machine's sequence.
-  if entry.violation or entry.code = 'illegal_transition' and entry.via <> 'direct' then
-    done := statewall.tally(entry.machine, case when entry.violation then 'observed violations' else 'illegal calls' end, entry.seq);
+  if entry.code is null and entry.seq % 4093 <> 0 then
+    return;
+  elsif entry.violation or entry.code = 'illegal_transition' and entry.via <> 'direct' then
+    perform statewall.tally(entry.machine, case when entry.violation then 'observed violations' else 'illegal calls' end, entry.seq);
+  elsif entry.seq % 4093 = 0 then -- A prime, since keys and receipts draw from the sequence too.
+    perform statewall.fold_tallies();
   end if;
 end $$;
 
@@ -319,22 +320,18 @@ declare
   done text;
 begin
   -- Most calls have only these.
-  if options - '{input,actor,scope,idempotencyKey,eventVersion,steps,keepLockTimeout,logCopy}'::text[] <> '{}' then
+  if options - '{input,actor,scope,idempotencyKey,eventVersion,steps,lockTimeout,keepLockTimeout,logCopy,settings}'::text[] <> '{}' then
     done := statewall.require_known_options(options);
-    if options -> 'settings' <> 'null' then
-      perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-    end if;
-    if options ->> 'lockTimeout' is not null then
-      earlier := current_setting('lock_timeout');
-      done := set_config('lock_timeout', options ->> 'lockTimeout', true);
-      return earlier;
-    end if;
   end if;
-  if current_setting('lock_timeout') = '0' then
-    done := set_config('lock_timeout', '5s', true);
-    return '0';
+  if options -> 'settings' <> 'null' then
+    perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
   end if;
-  return null;
+  if options ->> 'lockTimeout' is null then
+    return statewall.limit_lock_waits();
+  end if;
+  earlier := current_setting('lock_timeout');
+  done := set_config('lock_timeout', options ->> 'lockTimeout', true);
+  return earlier;
 end $$;
 
 
@@ -608,6 +605,18 @@ end $$;
 
 
 --
+-- Name: cannot(text, text, text, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.cannot(event text, machine text, id text, reason text) RETURNS text
+    LANGUAGE sql STABLE
+    AS $$
+  select concat_ws(' ', 'Cannot', left(event, 200), machine, nullif(left(id, 200), '')) || ': ' || reason
+    || case when right(reason, 1) <> all ('{.,!,?,。}') then '.' else '' end
+$$;
+
+
+--
 -- Name: cannot_migrate(text, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -665,6 +674,7 @@ CREATE FUNCTION statewall.catalog_objects(definition jsonb) RETURNS TABLE(kind t
   with functions as (
     select p.oid, p.proname from pg_proc p where p.pronamespace = statewall.home() and p.proname in (
       select value from jsonb_each_text(definition -> 'functions')
+      -- A definition of 0.0.0 lists only some.
       union select left(definition #>> '{functions,rules}', -5) || unnest('{transition_many,create,inspect,judge,record}'::text[]))
   )
   (select 'function', proname::text, pg_get_functiondef(oid) from functions order by oid)
@@ -842,6 +852,18 @@ CREATE FUNCTION statewall.check_call(rules jsonb, attempt statewall.attempt) RET
     AS $$
   select coalesce(statewall.check_actor(rules -> 'actors', attempt.actor), statewall.check_request(attempt),
     statewall.check_input(rules -> 'input', attempt.input))
+$$;
+
+
+--
+-- Name: check_closed(statewall.attempt); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.check_closed(attempt statewall.attempt) RETURNS jsonb
+    LANGUAGE sql
+    AS $$
+  select coalesce(statewall.check_quarantine(attempt.machine, attempt.id),
+    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease'))
 $$;
 
 
@@ -1210,36 +1232,48 @@ CREATE FUNCTION statewall.claim_messages(after jsonb, batch_size integer) RETURN
     SET jit TO 'off'
     AS $$
 declare
-  last_seq constant bigint := 9223372036854775807;
+  present constant timestamptz := statewall.clock();
   at_machine text collate "C" := coalesce(after ->> 'machine', '');
   at_entity text collate "C" := coalesce(after ->> 'entityId', '');
-  at_seq bigint := coalesce((after ->> 'seq')::bigint, last_seq);
-  at_position integer := coalesce((after ->> 'position')::integer, 0);
+  stays boolean := after ? 'seq';
   room integer := batch_size;
-  taken integer;
+  changes integer := 1000;
+  counted integer;
   head statewall.outbox;
 begin
-  while room > 0 loop
-    select * into head from statewall.outbox o
-    where o.delivered_at is null and (o.machine, o.entity_id, o.seq, o.position) > (at_machine, at_entity, at_seq, at_position)
-    order by o.machine, o.entity_id, o.seq, o.position limit 1;
-    exit when not found;
-    at_machine := head.machine;
-    at_entity := head.entity_id;
-    at_seq := last_seq;
-    continue when head.retry_at > statewall.clock();
-
-    select * into head from statewall.outbox o
-    where o.seq = head.seq and o.position = head.position for update skip locked;
-    continue when not found or head.delivered_at is not null or head.retry_at > statewall.clock();
-    return query
-      select * from statewall.outbox o
-      where o.delivered_at is null and o.machine = at_machine and o.entity_id = at_entity
-        and (o.seq, o.position) >= (head.seq, head.position)
-      order by o.machine, o.entity_id, o.seq, o.position limit room;
-    get diagnostics taken = row_count;
-    room := room - taken;
+  update statewall.outbox set retry_at = null where ctid = any (array(
+    select ctid from statewall.outbox o
+    where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit changes / 2 for update skip locked));
+  get diagnostics counted = row_count;
+  perform set_config('statewall_call.unfinished', (counted = changes / 2)::text, true);
+  while room > 0 and changes > 0 loop
+    if not stays then
+      select o.machine, o.entity_id into at_machine, at_entity from statewall.outbox o
+      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) > (at_machine, at_entity)
+      order by o.machine, o.entity_id limit 1;
+      exit when not found;
+    end if;
+    stays := false;
+    select * into head from statewall.outbox o where o.ctid = (
+      select ctid from statewall.pending_messages(at_machine, at_entity) limit 1) for update skip locked;
+    continue when not found or head.delivered_at is not null;
+    if head.failures > 0 and head.retry_at > present then
+      -- The messages behind it are woken when it has gone. The hour is a safeguard.
+      update statewall.outbox set retry_at = present + interval '1 hour' where ctid = any (array(
+        select ctid from statewall.outbox o
+        where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) = (at_machine, at_entity)
+        limit changes for update skip locked));
+      get diagnostics counted = row_count;
+      changes := changes - counted;
+    else
+      return query select o.* from statewall.outbox o
+      where o.delivered_at is null and (o.machine, o.entity_id) = (at_machine, at_entity) and (o.seq, o.position) >= (head.seq, head.position)
+      order by o.seq, o.position limit room;
+      get diagnostics counted = row_count;
+      room := room - counted;
+    end if;
   end loop;
+  perform set_config('statewall_call.unfinished', 'true', true) where changes = 0;
 end $$;
 
 
@@ -1282,6 +1316,52 @@ end $$;
 
 
 --
+-- Name: claim_timers(jsonb, jsonb, timestamp with time zone, timestamp with time zone, integer); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamp with time zone, until timestamp with time zone, most integer) RETURNS jsonb
+    LANGUAGE plpgsql
+    SET lock_timeout TO '5s'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+declare
+  candidates constant statewall.timers[] := array(
+    select t from statewall.timers t
+    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until
+      and statewall.has(fireable -> t.machine, t.event)
+    order by coalesce(t.retry_at, t.due_at) limit most);
+  definition jsonb;
+  ids text[];
+  entity record;
+  timer statewall.timers;
+  taken statewall.timers[] := '{}';
+begin
+  for definition, ids in
+    select statewall.definition_of(c.machine), array_agg(distinct c.entity_id) from unnest(candidates) c
+    where statewall.has(shareable -> c.machine, c.event) group by c.machine
+  loop
+    for entity in execute format(
+      'select given.id, locked.state from unnest($1) as given (id), lateral ('
+      'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',
+      definition #>> '{sql,state}', definition ->> 'table', statewall.columns_of(definition -> 'key'),
+      statewall.key_values_sql(definition, 'given.id collate "default"')) using ids
+    loop
+      timer := statewall.take_timer(definition ->> 'name', entity.id, fireable -> (definition ->> 'name'), until);
+      if timer.state = entity.state and statewall.has(shareable -> timer.machine, timer.event) then
+        taken := taken || timer;
+      else
+        update statewall.timers t set due_at = timer.due_at where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after);
+      end if;
+    end loop;
+  end loop;
+  timer := candidates[cardinality(candidates)];
+  return jsonb_build_object('timers', taken, 'left', cardinality(candidates) - cardinality(taken), 'turn', coalesce(timer.retry_at, timer.due_at));
+end $_$;
+
+
+--
 -- Name: clock(); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -1319,9 +1399,9 @@ begin
 
   if attempt.version is not null then
     allowed := array(
-      select event from statewall.event_statuses(definition, attempt, "row")
-      where status -> 'open' = 'true' and not (event = attempt.event
-        and verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));
+      select event from statewall.exits(definition, attempt, "row", statewall.check_closed(attempt)) leaving
+      where leaving.verdict -> 'code' is null and not (event = attempt.event
+        and close_attempt.verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));
   end if;
   rejection := verdict - 'reason' || jsonb_build_object(
     'ok', false, 'state', attempt.state, 'allowed', allowed,
@@ -1337,6 +1417,23 @@ begin
   copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.intent_of(definition, attempt), rejection);
   return case when attempt.options -> 'logCopy' = 'true' then rejection || jsonb_build_object('logCopy', copy)
     else rejection end;
+end $$;
+
+
+--
+-- Name: close_common_call(jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.close_common_call(options jsonb, earlier_lock_timeout text) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+begin
+  if options ? 'shared' then
+    set constraints all immediate;
+    set constraints all deferred;
+  elsif earlier_lock_timeout is not null and not options ? 'keepLockTimeout' then
+    perform set_config('lock_timeout', earlier_lock_timeout, true);
+  end if;
 end $$;
 
 
@@ -1378,6 +1475,20 @@ CREATE FUNCTION statewall.columns_of(names jsonb) RETURNS text
     LANGUAGE sql IMMUTABLE
     AS $$
   select string_agg(format('entity.%I', name), ', ') from jsonb_array_elements_text(names) name
+$$;
+
+
+--
+-- Name: common_entry(jsonb, text, text, text, jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.common_entry(definition jsonb, id text, from_state text, to_state text, route jsonb, call jsonb) RETURNS statewall.history
+    LANGUAGE sql
+    AS $$
+  select statewall.entry_of(definition, 'transition', id, from_state, to_state, route ->> 'event',
+    case when call is not null then statewall.via_of(call) end, nullif(call -> 'actor', 'null'),
+    case when call ? 'input' then statewall.kept_input(definition #> array['events', route ->> 'event', 'redact'], call -> 'input') end,
+    nullif(call -> 'context', 'null'))
 $$;
 
 
@@ -1643,6 +1754,18 @@ $$;
 
 
 --
+-- Name: digest_of(text, jsonb, jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.digest_of(event text, actor jsonb, input jsonb, defaulted jsonb) RETURNS text
+    LANGUAGE sql STABLE
+    AS $$
+  select encode(sha256(convert_to(concat(nullif(actor, 'null'), ' ',
+    coalesce(nullif(input, 'null'), '{}') - coalesce(statewall.text_array(defaulted), '{}'), ' ', event), 'utf8')), 'base64')
+$$;
+
+
+--
 -- Name: draft_request(statewall.attempt, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -1878,16 +2001,22 @@ end $_$;
 CREATE FUNCTION statewall.entity_history(machine text, id text, options jsonb DEFAULT '{}'::jsonb) RETURNS SETOF statewall.history
     LANGUAGE plpgsql
     AS $$
+declare
+  since bigint := 0;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  if statewall.installed_definition(machine) is not null then
+  if options -> 'scope' <> 'null' then
+    id := (statewall.find_entity(machine, id, options -> 'scope')).id;
+    since := statewall.last_deletion(machine, id);
+  elsif statewall.installed_definition(machine) is not null then
     id := statewall.id_as_stored(machine, id);
   end if;
-  if nullif(options -> 'scope', 'null') is null then
-    return query select * from statewall.entries_since(machine, id, 0);
+  if options ? 'latest' then
+    return query select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer);
+  elsif options ? 'before' then
+    return query select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval);
   else
-    return query select entry.* from statewall.find_entity(machine, id, options -> 'scope') stored,
-      statewall.entries_since(machine, stored.id, statewall.last_deletion(machine, stored.id)) entry;
+    return query select * from statewall.entries_since(machine, id, since);
   end if;
 end $$;
 
@@ -1918,6 +2047,23 @@ $$;
 
 
 --
+-- Name: entry_of(jsonb, text, text, text, text, text, text, jsonb, jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb) RETURNS statewall.history
+    LANGUAGE sql
+    AS $$
+  select row(
+    (definition ->> 'name') collate "C", coalesce(entity_id, '') collate "C", nextval('statewall.history_seq'),
+    clock_timestamp(), pg_current_xact_id(),
+    false, kind, 'applied', event, from_state, to_state, coalesce(via, 'direct'),
+    null, null, null, actor, input, context,
+    statewall.caller(), current_setting('application_name'), definition ->> 'version'
+  )::statewall.history
+$$;
+
+
+--
 -- Name: envelope(statewall.outbox); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -1932,22 +2078,31 @@ $$;
 
 
 --
--- Name: event_statuses(jsonb, statewall.attempt, anyelement); Type: FUNCTION; Schema: statewall; Owner: -
+-- Name: exits(jsonb, statewall.attempt, anyelement, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
-CREATE FUNCTION statewall.event_statuses(definition jsonb, attempt statewall.attempt, "row" anyelement) RETURNS TABLE(event text, status jsonb)
+CREATE FUNCTION statewall.exits(definition jsonb, attempt statewall.attempt, "row" anyelement, closed jsonb) RETURNS TABLE(event text, verdict jsonb)
     LANGUAGE plpgsql
     AS $_$
 declare
-  closed constant jsonb := coalesce(
-    statewall.check_quarantine(attempt.machine, attempt.id),
-    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease'));
-  verdict jsonb;
+  rules jsonb;
+  branch jsonb;
+  place text;
 begin
-  foreach event in array statewall.in_order(definition -> 'events') loop
-    attempt.event := event;
-    verdict := coalesce(statewall.check_actor(definition #> array['events', event, 'actors'], attempt.actor), closed);
-    if verdict is null then
+  for event, place in
+    select route ->> 'event', min((route -> 'branch')::integer)
+    from jsonb_path_query(definition #> array['edges', attempt.state], '$.*[*]') route
+    group by 1 order by min((definition #> array['events', route ->> 'event', 'position'])::integer)
+  loop
+    rules := definition #> array['events', event];
+    branch := rules #> array['branches', place];
+    verdict := closed;
+    if rules ? 'actors' then
+      verdict := coalesce(statewall.check_actor(rules -> 'actors', attempt.actor), closed);
+    end if;
+    if verdict is null and branch -> 'when' = '[]' and not rules ? 'approval' then
+      verdict := jsonb_build_object('to', branch -> 'to', 'needsApproval', false);
+    elsif verdict is null then
       begin
         execute format('select statewall.%I($1, $2, $3, $4, null)', definition #>> '{functions,check}')
         into verdict using "row", attempt.state, event, attempt.actor;
@@ -1956,10 +2111,6 @@ begin
         verdict := statewall.verdict('precondition_failed', false, 'its conditions could not be evaluated.');
       end;
     end if;
-    status := case when verdict -> 'code' is null
-      then jsonb_build_object('open', true, 'to', verdict -> 'to', 'needsApproval', verdict -> 'needsApproval')
-      else jsonb_build_object('open', false, 'code', verdict -> 'code', 'failed', verdict -> 'failed',
-        'message', statewall.headline(attempt, verdict ->> 'reason')) end;
     return next;
   end loop;
 end $_$;
@@ -2166,20 +2317,29 @@ $$;
 --
 
 CREATE FUNCTION statewall.fits_one_update(definition jsonb, attempt statewall.attempt, relation regclass) RETURNS boolean
-    LANGUAGE plpgsql
-    AS $$
+    LANGUAGE plpgsql STABLE
+    AS $_$
 declare
-  rules constant jsonb := definition -> 'events' -> attempt.event;
-  shared constant text[] := '{actor,context,via,input,defaulted,idempotencyKey,scope,settings,lockTimeout,keepLockTimeout,logCopy,eventVersion,steps}';
+  rules constant jsonb := definition #> array['events', attempt.event];
+  written constant jsonb := jsonb_path_query_array(rules, '$.branches[*].set[*].column')
+    || jsonb_build_array(definition -> 'column', definition -> 'touch');
+  policies constant oid[] := array(select oid from pg_policy where polrelid = relation and row_security_active(relation));
 begin
-  return attempt.options - shared = '{}'
-    and coalesce(statewall.check_definition(definition, attempt), statewall.check_call(rules, attempt)) is null
-    and rules -> 'approval' is null
+  return rules ->> 'compiled' = 'statement' and not (select relhassubclass or relhasrules from pg_class where oid = relation)
     and not exists (
-      select from jsonb_array_elements(rules -> 'branches') branch where branch -> 'when' <> '[]' or branch -> 'set' <> '[]')
-    and current_setting('transaction_isolation') = 'read committed' and current_setting('track_counts')::boolean
-    and statewall.updates_plainly(relation, definition ->> 'column');
-end $$;
+      select from pg_trigger t join pg_proc p on p.oid = t.tgfoid
+      where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.
+        and not t.tgisinternal and p.pronamespace <> (select statewall.home()))
+    and not exists (
+      select from pg_trigger t join pg_constraint c on c.oid = t.tgconstraint
+      join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)
+      where t.tgrelid = relation and c.confrelid = relation and statewall.has(written, a.attname))
+    and not exists (select from pg_policy where oid = any (policies) and concat(polqual, polwithcheck) like '%{SUBLINK %')
+    and not exists (
+      select from pg_depend d where d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and (d.classid, d.objid) in (
+        select tableoid, oid from pg_constraint where conrelid in (relation, 0) and contype = 'c' -- The table's, or a domain's.
+        union all select 'pg_policy'::regclass, unnest(policies)));
+end $_$;
 
 
 --
@@ -2193,7 +2353,7 @@ CREATE FUNCTION statewall.fold_tallies() RETURNS void
     SET jit TO 'off'
     AS $$
 begin
-  if current_setting('transaction_isolation') = 'read committed' and not current_setting('transaction_read_only')::boolean
+  if current_setting('transaction_isolation') <> 'serializable' and not current_setting('transaction_read_only')::boolean
     and current_setting('statewall_call.folded', true) is distinct from 'true'
     and pg_try_advisory_xact_lock('statewall.tallies'::regclass::oid::integer, 0)
   then
@@ -2202,6 +2362,27 @@ begin
     insert into statewall.tallies
     select machine, counter, case when at > now() - interval '1 hour' then date_trunc('minute', at) else 'epoch' end, sum(amount)
     from folded group by 1, 2, 3;
+  end if;
+exception when serialization_failure then -- Another fold has committed since this snapshot.
+  null;
+end $$;
+
+
+--
+-- Name: follow_entry(jsonb, statewall.history, jsonb, anyelement, bigint); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.follow_entry(definition jsonb, entry statewall.history, topics jsonb, "row" anyelement, drawn bigint) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+begin
+  if topics <> '[]' then
+    perform statewall.emit(entry, topics, statewall.exposed(definition, "row"));
+  end if;
+  if entry.seq > drawn or entry.seq = drawn and entry.from_state is distinct from entry.to_state
+    and jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])
+  then
+    perform statewall.reset_timers(definition, entry);
   end if;
 end $$;
 
@@ -2300,6 +2481,22 @@ begin
   delete from statewall.moves m where m.machine = $1 and m.entity_id = $2;
   delete from statewall.quarantine q where q.machine = $1 and q.entity_id = $2;
 end $_$;
+
+
+--
+-- Name: free_rows(text, text, statewall.batch_row[]); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.free_rows(machine text, key text, locked statewall.batch_row[]) RETURNS statewall.batch_row[]
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+begin
+  return array(
+    select distinct on (listed.address) listed from unnest(locked) listed
+    where not exists (select from statewall.blockers(machine, listed.id, key) offset 0) order by listed.address, listed.place);
+end $$;
 
 
 --
@@ -2475,10 +2672,9 @@ end $_$;
 
 CREATE FUNCTION statewall.headline(attempt statewall.attempt, reason text) RETURNS text
     LANGUAGE sql STABLE
-    AS $_$
-  select concat_ws(' ', 'Cannot', left(coalesce(attempt.event, 'create'), 200), attempt.machine,
-    nullif(left(attempt.id, 200), '')) || ': ' || reason || case when reason !~ '[.!?。]$' then '.' else '' end
-$_$;
+    AS $$
+  select statewall.cannot(coalesce(attempt.event, 'create'), attempt.machine, attempt.id, reason)
+$$;
 
 
 --
@@ -2709,9 +2905,8 @@ begin
     null; -- An id of the wrong type finds nothing.
   end;
   if attempt.version is not null then
-    select jsonb_build_object('id', attempt.id, 'state', attempt.state, 'version', attempt.version,
-      'events', coalesce(jsonb_object_agg(event, status), '{}'))
-    into result from statewall.event_statuses(definition, attempt, "row");
+    result := jsonb_build_object('id', attempt.id, 'state', attempt.state, 'version', attempt.version,
+      'events', statewall.statuses(definition, attempt, "row"));
   end if;
   perform statewall.close_attempt(definition, attempt, '{}', "row");
 end $_$;
@@ -2754,11 +2949,27 @@ CREATE FUNCTION statewall.intent_of(definition jsonb, attempt statewall.attempt,
     AS $$
   select row(
     pg_trigger_depth() + 1, attempt.machine, definition ->> 'table', attempt.id, attempt.event, branch,
-    case attempt.options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end,
-    attempt.actor, nullif(attempt.options -> 'context', 'null'),
-    case when attempt.input <> '{}' then statewall.kept_input(definition -> 'events' -> attempt.event -> 'redact', attempt.input) end,
+    statewall.via_of(attempt.options), attempt.actor, nullif(attempt.options -> 'context', 'null'),
+    case when attempt.input <> '{}' then statewall.kept_input(definition #> array['events', attempt.event, 'redact'], attempt.input) end,
     attempt.key, case when attempt.key is not null then statewall.request_digest(attempt) end
   )::statewall.intent
+$$;
+
+
+--
+-- Name: is_common_call(jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.is_common_call(rules jsonb, options jsonb) RETURNS boolean
+    LANGUAGE sql
+    AS $$
+  select rules ? 'compiled' and coalesce(options -> 'eventVersion' = rules -> 'version', true)
+    and options - '{actor,context,defaulted,eventVersion,idempotencyKey,input,keepLockTimeout,lockTimeout,logCopy,scope,settings,shared,steps,via}'::text[] = '{}'
+    and concat(current_setting('transaction_isolation'), pg_trigger_depth(), current_setting('statewall_call.intent', true)) = 'read committed0'
+    and (not (rules ? 'actors' or rules ? 'input' or options ? 'input')
+      and (not options ? 'actor' or options -> 'actor' ->> 'type' is not null and options -> 'actor' ->> 'id' is not null)
+      and coalesce(octet_length(options ->> 'idempotencyKey') between 1 and 512, true)
+      or statewall.passes_checks(rules, options))
 $$;
 
 
@@ -2796,6 +3007,17 @@ CREATE FUNCTION statewall.is_guarded(machine text, relation regclass) RETURNS bo
     select from statewall.objects o join pg_trigger t on t.tgname = o.name and t.tgrelid = relation
     where o.machine = $1 and o.kind like '%trigger')
 $_$;
+
+
+--
+-- Name: is_in_order(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.is_in_order() RETURNS boolean
+    LANGUAGE sql STABLE
+    AS $$
+  select pg_trigger_depth() <= 1 and current_setting('statewall_call.reordered', true) is distinct from 'true'
+$$;
 
 
 --
@@ -2879,7 +3101,7 @@ declare
   taken pg_catalog.jsonb;
 begin
   if routes is null then
-    return statewall.verdict('illegal_transition', to_state = any (statewall.reachable(definition, from_state)) is true,
+    return statewall.verdict('illegal_transition', statewall.leads_to(definition, from_state, array[to_state]),
       'no event leads there.' || coalesce(' It can become ' || statewall.any_of(array(
         select name from unnest(statewall.in_order(definition -> 'states')) name
         where name <> from_state and definition #> array['edges', from_state, name] is not null)) || '.', ''));
@@ -2889,7 +3111,10 @@ begin
     continue when route ->> 'direct' = 'never';
     if route ->> 'direct' = 'judged' then
       judged := current_setting(definition ->> 'judgedSetting');
-      continue when judged #> array['taken', route ->> 'event'] is distinct from route -> 'branch';
+      if jsonb_typeof(judged -> 'taken') = 'object' then -- From a trigger of 0.0.0.
+        judged := (judged -> 'failed') || (judged -> 'taken');
+      end if;
+      continue when judged -> (route ->> 'event') is distinct from route -> 'branch';
     end if;
     if taken is null then
       taken := route;
@@ -2911,7 +3136,7 @@ begin
       from jsonb_array_elements(routes) listed,
         jsonb_to_recordset(definition #> array['events', listed ->> 'event', 'branches', listed ->> 'branch', 'when'])
           as rule (name text, message text)
-      where statewall.has(judged #> array['failed', listed ->> 'event'], rule.name));
+      where statewall.has(judged -> (listed ->> 'event'), rule.name));
   end if;
 end $$;
 
@@ -2961,14 +3186,16 @@ CREATE FUNCTION statewall.keep_rejection(copy jsonb) RETURNS boolean
     SET jit TO 'off'
     AS $$
 declare
-  entry constant statewall.history := jsonb_populate_record(null::statewall.history, (copy ->> 'entry')::jsonb);
+  entry statewall.history := jsonb_populate_record(null::statewall.history, (copy ->> 'entry')::jsonb);
 begin
-  if statewall.sign(copy ->> 'entry') is distinct from copy ->> 'signature' then
+  if statewall.sign(concat(copy ->> 'entry', copy ->> 'digest')) is distinct from copy ->> 'signature' then
     raise exception 'This is not a rejection that this database logged.' using errcode = 'insufficient_privilege';
-  end if;
-  if pg_xact_status(entry.transaction) = 'in progress' then
+  elsif pg_xact_status(entry.transaction) = 'in progress' then
     return false;
+  elsif encode(sha256(convert_to(copy ->> 'details', 'utf8')), 'hex') is distinct from copy ->> 'digest' then
+    raise exception 'These are not the details of this rejection.' using errcode = 'insufficient_privilege';
   end if;
+  entry := jsonb_populate_record(entry, coalesce(copy ->> 'details', '{}')::jsonb);
   perform statewall.append_entry(entry)
   where not exists (select from statewall.history h where (h.machine, h.entity_id, h.seq) = (entry.machine, entry.entity_id, entry.seq));
   return true;
@@ -3040,6 +3267,22 @@ $_$;
 
 
 --
+-- Name: latest_entries(text, text, bigint, integer); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.latest_entries(machine text, entity_id text, seq bigint, most integer) RETURNS SETOF statewall.history
+    LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
+    SET enable_sort TO 'off'
+    SET jit TO 'off'
+    AS $_$
+begin
+  return query select * from statewall.history h
+  where h.machine = $1 and h.entity_id = $2 and h.seq > $3 and h.code is distinct from 'not_found' order by h.seq desc limit most;
+end $_$;
+
+
+--
 -- Name: latest_migration(); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -3049,6 +3292,22 @@ CREATE FUNCTION statewall.latest_migration() RETURNS text
   select m.name from statewall.migrations m
   where not exists (select from statewall.migrations later where later.previous = m.name)
 $$;
+
+
+--
+-- Name: leads_to(jsonb, text, text[]); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.leads_to(definition jsonb, state text, targets text[]) RETURNS boolean
+    LANGUAGE plpgsql IMMUTABLE
+    AS $$
+begin
+  return exists (
+    with recursive reached (name) as (
+      select state union select jsonb_object_keys(definition #> array['edges', name]) from reached
+    )
+    select from reached where name = any (targets));
+end $$;
 
 
 --
@@ -3077,6 +3336,17 @@ CREATE FUNCTION statewall.lease_of(machine text, entity_id text) RETURNS statewa
 begin
   return (select l from statewall.leases l where l.machine = $1 and l.entity_id = $2);
 end $_$;
+
+
+--
+-- Name: limit_lock_waits(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.limit_lock_waits() RETURNS text
+    LANGUAGE sql
+    AS $$
+  select case when current_setting('lock_timeout') = '0' and set_config('lock_timeout', '5s', true) is not null then '0' end
+$$;
 
 
 --
@@ -3211,18 +3481,16 @@ end $$;
 CREATE FUNCTION statewall.lock_key(machine text, key text) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
-    AS $$
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
 begin
-  perform pg_advisory_xact_lock(hashtextextended(machine || ' ' || key, 0));
-  if current_setting('transaction_isolation') in ('repeatable read', 'serializable') then
-    begin
-      perform statewall.remember(machine, '', '', key, '', '{}');
-      raise sqlstate 'SW999';
-    exception when sqlstate 'SW999' then
-      null;
-    end;
+  insert into statewall.idempotency_keys values (machine, '', key, '', '', '{}')
+  on conflict on constraint idempotency_keys_pkey do update set request = '' where false;
+  if found then
+    delete from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2);
   end if;
-end $$;
+end $_$;
 
 
 --
@@ -3302,6 +3570,8 @@ declare
     definition, case when intent.event is null then 'creation' else 'transition' end,
     left(entity_id, 500), rejection ->> 'state', null, intent);
   copy text;
+  details text;
+  digest text;
 begin
   if definition is null then
     raise object_not_in_prerequisite_state using
@@ -3312,8 +3582,10 @@ begin
   entry.outcome := 'rejected';
   entry.via := case when entry.via in ('tool', 'timer') then entry.via else 'call' end;
   perform statewall.append_entry(entry);
-  copy := to_jsonb(entry);
-  return jsonb_build_object('entry', copy, 'signature', statewall.sign(copy));
+  copy := to_jsonb(entry) - '{actor,input,context}'::text[];
+  details := jsonb_build_object('actor', entry.actor, 'input', entry.input, 'context', entry.context);
+  digest := encode(sha256(convert_to(details, 'utf8')), 'hex');
+  return jsonb_build_object('entry', copy, 'details', details, 'digest', digest, 'signature', statewall.sign(copy || digest));
 end $$;
 
 
@@ -3479,19 +3751,29 @@ $$;
 
 
 --
+-- Name: new_attempt(text, text, text, jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.new_attempt(machine text, id text, event text, options jsonb, earlier_lock_timeout text) RETURNS statewall.attempt
+    LANGUAGE sql IMMUTABLE
+    AS $$
+  select row(
+    machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),
+    coalesce(nullif(options -> 'input', 'null'), '{}'), coalesce(options, '{}'), options ->> 'idempotencyKey',
+    null, null, earlier_lock_timeout
+  )::statewall.attempt
+$$;
+
+
+--
 -- Name: new_entry(jsonb, text, text, text, text, statewall.intent); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
 CREATE FUNCTION statewall.new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent) RETURNS statewall.history
     LANGUAGE sql
     AS $$
-  select row(
-    (definition ->> 'name') collate "C", coalesce(entity_id, '') collate "C", nextval('statewall.history_seq'),
-    clock_timestamp(), pg_current_xact_id(),
-    false, kind, 'applied', intent.event, from_state, to_state, coalesce(intent.via, 'direct'),
-    null, null, null, intent.actor, intent.input, intent.context,
-    statewall.caller(), current_setting('application_name'), definition ->> 'version'
-  )::statewall.history
+  select statewall.entry_of(definition, kind, entity_id, from_state, to_state,
+    intent.event, intent.via, intent.actor, intent.input, intent.context)
 $$;
 
 
@@ -3541,11 +3823,9 @@ begin
         where statewall.has(branch -> 'from', state) and rule.name = any (failed)
         order by rule.name, place) rules);
   end if;
-  sources := array(
-    select name from unnest(statewall.in_order(definition -> 'states')) name
-    where branches @> jsonb_build_array(jsonb_build_object('from', array[name])));
-  return statewall.verdict('illegal_transition', sources && statewall.reachable(definition, state),
-    format('it is %s, and %s needs %s.', statewall.show_state(state), event, statewall.any_of(sources)));
+  sources := statewall.sources(definition, branches);
+  return statewall.verdict('illegal_transition', statewall.leads_to(definition, state, sources),
+    statewall.wrong_state(event, state, sources));
 end $$;
 
 
@@ -3641,11 +3921,24 @@ $_$;
 CREATE FUNCTION statewall.open_attempt(machine text, id text, event text, options jsonb) RETURNS statewall.attempt
     LANGUAGE sql
     AS $$
-  select row(
-    machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),
-    coalesce(nullif(options -> 'input', 'null'), '{}'), coalesce(options, '{}'), options ->> 'idempotencyKey',
-    null, null, statewall.apply_options(nullif(options, 'null'))
-  )::statewall.attempt
+  select statewall.new_attempt(machine, id, event, options, statewall.apply_options(nullif(options, 'null')))
+$$;
+
+
+--
+-- Name: open_common_call(jsonb, text, text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.open_common_call(definition jsonb, id text, event text, options jsonb) RETURNS text
+    LANGUAGE sql
+    AS $$
+  select case when set_config('statewall_call.intent', definition ->> 'commonIntent', true) is not null
+    and set_config('statewall_call.common', (options || jsonb_object('{id,event}', array[id, event]))::text, true) is not null
+  then case
+    when options ? 'shared' then statewall.apply_options(options - 'shared' || '{"lockTimeout": "1ms"}')
+    when options ? 'settings' or options ? 'lockTimeout' then statewall.apply_options(options)
+    else statewall.limit_lock_waits() end
+  end
 $$;
 
 
@@ -3727,6 +4020,23 @@ $$;
 
 
 --
+-- Name: passes_checks(jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.passes_checks(rules jsonb, options jsonb) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    AS $$
+declare
+  attempt constant statewall.attempt := statewall.new_attempt(null, null, null, options, null);
+begin
+  if rules ? 'actors' and not statewall.has(rules -> 'actors', attempt.actor ->> 'type') then
+    return false;
+  end if;
+  return statewall.check_request(attempt) is null and statewall.check_input(rules -> 'input', attempt.input) is null;
+end $$;
+
+
+--
 -- Name: past_definitions(text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -3741,6 +4051,18 @@ begin
       jsonb_build_object('events', d.definition -> 'events', 'namesNow', d.names_now))
     from statewall.versions_of($1) d));
 end $_$;
+
+
+--
+-- Name: pending_messages(text, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.pending_messages(machine text, entity_id text) RETURNS TABLE(ctid tid)
+    LANGUAGE sql STABLE
+    AS $_$
+  select o.ctid from statewall.outbox o
+  where o.delivered_at is null and o.machine = $1 and o.entity_id = $2 order by o.seq, o.position
+$_$;
 
 
 --
@@ -3958,22 +4280,6 @@ end $_$;
 
 
 --
--- Name: reachable(jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
---
-
-CREATE FUNCTION statewall.reachable(definition jsonb, state text) RETURNS text[]
-    LANGUAGE sql IMMUTABLE
-    AS $$
-  with recursive reached (name) as (
-    select state
-    union
-    select next from reached, jsonb_object_keys(definition #> array['edges', name]) next
-  )
-  select array_agg(name) from reached
-$$;
-
-
---
 -- Name: read_as(anyelement, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -4057,19 +4363,11 @@ begin
     entry := statewall.with_verdict(entry, verdict);
     entry.violation := true;
   end if;
-  if pg_trigger_depth() > 1 or current_setting('statewall_call.reordered', true) = 'true' then
+  if not statewall.is_in_order() then
     entry := statewall.in_write_order(entry);
   end if;
   done := statewall.append_entry(entry);
-  if topics <> '[]' then
-    perform statewall.emit(entry, topics, statewall.exposed(definition, "row"));
-  end if;
-  -- Of two entries that came out of order, the one with the later seq sets the timers.
-  if entry.seq > drawn or entry.seq = drawn and entry.from_state is distinct from entry.to_state
-    and jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])
-  then
-    perform statewall.reset_timers(definition, entry);
-  end if;
+  done := statewall.follow_entry(definition, entry, topics, "row", drawn);
   if entry.kind = 'deletion' then
     perform statewall.forget(entry.machine, entry.entity_id);
   end if;
@@ -4403,7 +4701,7 @@ begin
     end if;
   elsif not statewall.is_privileged(intent) then
     done := statewall.use_up(intent);
-    route := definition -> 'events' -> intent.event -> 'branches' -> intent.branch;
+    route := definition #> array['events', intent.event, 'branches', intent.branch::text];
     if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then
       route := null;
       verdict := statewall.verdict('illegal_transition', false,
@@ -4450,13 +4748,11 @@ begin
       return '{"branch":0,"to":"approved"}'::jsonb || jsonb_build_object('needsApproval',
         (sw_actor ->> 'type' in ('agent')) is true);
     end if;
-  end if;
-  if sw_event = 'send' then
+  elsif sw_event = 'send' then
     if sw_state in ('approved') then
       return '{"branch":0,"to":"sent","needsApproval":false}';
     end if;
-  end if;
-  if sw_event = 'settle' then
+  elsif sw_event = 'settle' then
     if sw_state in ('sent') then
       return '{"branch":0,"to":"settled","needsApproval":false}';
     end if;
@@ -4511,6 +4807,119 @@ $_$;
 
 
 --
+-- Name: refund_general(text, text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.refund_general(id text, event text, options jsonb DEFAULT '{}'::jsonb, OUT result jsonb, OUT "row" public.refunds) RETURNS record
+    LANGUAGE plpgsql
+    AS $_$
+#variable_conflict use_column
+<<sw_call>>
+declare
+  sw_attempt statewall.attempt := statewall.open_attempt('refund', id, event, options);
+  sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];
+  sw_scope constant jsonb := nullif(options -> 'scope', 'null');
+  sw_actor jsonb;
+  sw_input jsonb;
+  sw_old "public"."refunds";
+  sw_found record;
+  sw_branch jsonb;
+  sw_to text;
+  sw_earlier_intent text;
+  sw_done text;
+  sw_writes bigint;
+  sw_detail text;
+  sw_schema text;
+  sw_rule text;
+begin
+  begin
+    <<attempt>>
+    begin
+      if (options -> 'eventVersion' = sw_event -> 'version' and sw_event -> 'steps' = '[]') is not true then
+        result := statewall.check_definition(statewall."refund_rules"(), sw_attempt);
+        exit attempt when result is not null;
+      end if;
+
+      select entity."id"::text as id, entity."status"::text as state,
+        statewall.row_version(entity.xmin, entity.ctid, entity.tableoid) as version,
+        (entity.*)::"public"."refunds" as entity
+      into sw_found from "public"."refunds" as entity
+      where entity."id" = statewall.as_type_of(case when false then entity."id" end, $1) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update;
+      if statewall."refund_rules"() ->> 'version' <> '6908ae6c234c' then -- A migration came first.
+        perform statewall.close_attempt(statewall."refund_rules"(), sw_attempt, '{}', sw_old);
+        sw_found := statewall."refund_general"(id, event, options);
+        result := sw_found.result;
+        "row" := sw_found."row";
+        return;
+      end if;
+      sw_attempt.id := coalesce(sw_found.id, sw_attempt.id);
+      sw_attempt.state := sw_found.state;
+      sw_attempt.version := sw_found.version;
+      sw_old := sw_found.entity;
+      result := statewall.check_attempt(sw_event, sw_attempt);
+      if result is not null then
+        "row" := case when result -> 'row' is null then sw_old else statewall.stored_row(sw_old, result -> 'row') end;
+        exit attempt;
+      end if;
+
+      sw_branch := statewall."refund_check"(sw_old, sw_attempt.state, event, sw_attempt.actor, sw_attempt.input);
+      "row" := sw_old;
+      result := coalesce(case when sw_branch -> 'code' is not null then sw_branch end,
+        statewall.check_guards(sw_attempt, sw_branch),
+        case when sw_branch -> 'needsApproval' = 'true' then statewall.check_approval(sw_attempt, statewall.exposed(statewall."refund_rules"(), sw_old)) end);
+      exit attempt when result is not null;
+
+      sw_to := sw_branch ->> 'to';
+      sw_earlier_intent := current_setting('statewall_call.intent', true);
+      sw_done := set_config('statewall_call.intent', statewall.intent_of(statewall."refund_rules"(), sw_attempt, (sw_branch -> 'branch')::integer)::text, true);
+      sw_writes := statewall.writes_to('"public"."refunds"'::regclass);
+      sw_actor := sw_attempt.actor;
+      sw_input := sw_attempt.input;
+      if sw_event #> array['branches', sw_branch ->> 'branch', 'set'] = '[]' then
+        update "public"."refunds" as "refunds" set "status" = statewall.as_type_of("refunds"."status", statewall."refund_rules"() #>> array['states', sw_call.sw_to, 'value'])
+        where "refunds"."id" = sw_old."id"
+        returning statewall.row_version(xmin, ctid, tableoid) as version, "refunds"."status"::text as state, ("refunds".*)::"public"."refunds" as entity into sw_found;
+      else
+        if event = 'approve' then
+          update "public"."refunds" as "refunds" set "status" = 'approved',
+            "note" = statewall.read_as(case when false then "note" end, sw_input -> 'note')
+          where "refunds"."id" = sw_old."id"
+          returning statewall.row_version(xmin, ctid, tableoid) as version, "refunds"."status"::text as state, ("refunds".*)::"public"."refunds" as entity into sw_found;
+        end if;
+      end if;
+      if not found or current_setting('statewall_call.intent') <> '' or sw_earlier_intent <> '' then
+        perform statewall.require_recorded(found);
+        perform statewall.withdraw(sw_earlier_intent);
+      end if;
+      result := statewall.success(true, sw_attempt.state, sw_to, sw_found.version);
+      "row" := sw_found.entity;
+      if statewall.writes_to('"public"."refunds"'::regclass) <> sw_writes + 1 then -- Another trigger may have written the row too.
+        select stored.version, stored."row" as entity into sw_found from statewall."refund_find"($1) stored;
+        perform statewall.amend_result('refund', sw_attempt.id, $3 ->> 'idempotencyKey', sw_found.version, to_jsonb(sw_found.entity))
+        where not record_image_eq(sw_found.entity, "row");
+        "row" := sw_found.entity;
+        result := jsonb_set(result, '{version}', to_jsonb(coalesce(sw_found.version, 'deleted')));
+      end if;
+    end;
+    if options -> 'preview' = 'true' then
+      raise sqlstate 'SW999';
+    end if;
+  exception
+    when sqlstate 'SW999' then -- A preview is rolled back.
+      result := jsonb_set(result, '{version}', coalesce(to_jsonb(sw_attempt.version), 'null'), false);
+    when data_exception or integrity_constraint_violation or lock_not_available or sqlstate 'SW001' then
+      get stacked diagnostics sw_detail = pg_exception_detail, sw_schema = schema_name, sw_rule = constraint_name;
+      result := statewall.explain_error(statewall."refund_rules"(), sw_attempt, sqlstate, sqlerrm, sw_detail, sw_schema, sw_rule);
+  end;
+  result := statewall.close_attempt(statewall."refund_rules"(), sw_attempt, result, sw_old);
+  if result -> 'ok' = 'false' then
+    "row" := null;
+  end if;
+end
+$_$;
+
+
+--
 -- Name: refund_id(text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -4555,6 +4964,10 @@ declare
   sw_new_id constant text := new."id"::text;
   sw_from constant text := old."status"::text;
   sw_to constant text := new."status"::text;
+  sw_call jsonb;
+  sw_routes jsonb;
+  sw_route jsonb;
+  sw_entry statewall.history;
   sw_twin boolean;
   sw_moved record;
   sw_done text;
@@ -4564,6 +4977,31 @@ begin
       return null;
     end if;
     if sw_old_id is not distinct from sw_new_id then
+      sw_routes := statewall."refund_rules"() #> array['edges', sw_from, sw_to];
+      if current_setting('statewall_call.intent', true) = statewall."refund_rules"() ->> 'commonIntent' and tg_argv[0] is distinct from 'frozen' then
+        sw_call := current_setting('statewall_call.common');
+        sw_route := statewall.route_of_call(sw_routes, sw_call, sw_new_id);
+        if sw_call ->> 'id' is not null then -- A batch has looked already.
+          perform from statewall.quarantine where (machine, entity_id) = ('refund', sw_new_id) union all select from statewall.leases where (machine, entity_id) = ('refund', sw_new_id);
+        end if;
+      elsif coalesce(current_setting('statewall_call.intent', true), '') = '' and sw_from <> sw_to then
+        sw_route := statewall.route_of_write(statewall."refund_rules"(), sw_routes, sw_from, sw_to);
+        perform from statewall.quarantine where (machine, entity_id) = ('refund', sw_new_id);
+      end if;
+      if sw_route ? 'emit' and not found and statewall.is_in_order() and (statewall."refund_rules"() #> array['states', sw_from, 'frozen'] = '[]' or statewall.check_frozen(statewall."refund_rules"(), sw_from, sw_to, old, new) is null) then
+        sw_entry := statewall.common_entry(statewall."refund_rules"(), sw_new_id, sw_from, sw_to, sw_route, sw_call);
+        sw_done := statewall.append_entry(sw_entry);
+        sw_done := statewall.follow_entry(statewall."refund_rules"(), sw_entry, sw_route -> 'emit', new, sw_entry.seq);
+        if sw_call ->> 'idempotencyKey' is not null then
+          insert into statewall.idempotency_keys values ('refund', sw_new_id, sw_call ->> 'idempotencyKey', sw_new_id,
+            statewall.digest_of(sw_call ->> 'event', sw_call -> 'actor', sw_call -> 'input', sw_call -> 'defaulted'),
+            statewall.stored_result(sw_from, sw_to, statewall.row_version(new.xmin, new.ctid, tg_relid), new));
+        end if;
+        if sw_call ->> 'id' is not null then -- The call is used up, and learns which state it left.
+          sw_done := set_config('statewall_call.intent', '', true) || set_config('statewall_call.common', sw_from, true);
+        end if;
+        return null;
+      end if;
       sw_done := statewall.record_update(statewall."refund_rules"(), sw_new_id, sw_from, sw_to, old, new,
         statewall.row_version(new.xmin, new.ctid, tg_relid), state_written => tg_argv[0] is not distinct from 'self-transition');
     elsif tg_nargs = 0 then -- Several triggers may fire for a new key.
@@ -4650,20 +5088,16 @@ select $json$
     "approve": {
       "position": 0,
       "version": "cc7d9e13fd50",
-      "branches": [
-        {
-          "from": ["requested"],
-          "to": "approved",
-          "when": [],
-          "set": [
-            {
-              "column": "note",
-              "sql": "statewall.read_as(case when false then \"note\" end, sw_input -> 'note')"
-            }
-          ],
-          "emit": ["refund.approved"]
-        }
-      ],
+      "branches": [{
+        "from": ["requested"],
+        "to": "approved",
+        "when": [],
+        "set": [{
+          "column": "note",
+          "sql": "statewall.read_as(case when false then \"note\" end, sw_input -> 'note')"
+        }],
+        "emit": ["refund.approved"]
+      }],
       "input": [{"name":"note","type":"text","optional":false,"nullable":false}],
       "ignoreIn": [],
       "approval": {"for":["agent"],"by":["user"],"expiresInMilliseconds":3153600000000},
@@ -4677,7 +5111,8 @@ select $json$
       "branches": [{"from":["approved"],"to":"sent","when":[],"set":[],"emit":["refund.sent"]}],
       "ignoreIn": [],
       "redact": [],
-      "steps": []
+      "steps": [],
+      "compiled": "statement"
     },
     "settle": {
       "position": 2,
@@ -4685,7 +5120,8 @@ select $json$
       "branches": [{"from":["sent"],"to":"settled","when":[],"set":[],"emit":[]}],
       "ignoreIn": [],
       "redact": [],
-      "steps": []
+      "steps": [],
+      "compiled": "statement"
     }
   },
   "edges": {
@@ -4696,15 +5132,13 @@ select $json$
   "frozenTriggers": {"amount":"0_statewall_record_value_refund_amount_aebe4b"},
   "timed": ["sent"],
   "constraints": {},
-  "invariants": [
-    {
-      "name": "positive",
-      "message": "The amount is not positive.",
-      "sql": "\"amount\" > 0",
-      "reads": [],
-      "in": ["requested","approved","sent","settled"]
-    }
-  ],
+  "invariants": [{
+    "name": "positive",
+    "message": "The amount is not positive.",
+    "sql": "\"amount\" > 0",
+    "reads": [],
+    "in": ["requested","approved","sent","settled"]
+  }],
   "columns": ["id","status","amount","note"],
   "sql": {"id":"entity.\"id\"::text","state":"entity.\"status\"::text"},
   "functions": {
@@ -4712,9 +5146,16 @@ select $json$
     "id": "refund_id",
     "find": "refund_find",
     "check": "refund_check",
-    "transition": "refund_transition"
+    "general": "refund_general",
+    "transition": "refund_transition",
+    "transition_many": "refund_transition_many",
+    "create": "refund_create",
+    "inspect": "refund_inspect",
+    "judge": "refund_judge",
+    "record": "refund_record"
   },
-  "judgedSetting": "statewall_call.judged_b3ebb455"
+  "judgedSetting": "statewall_call.judged_b3ebb455",
+  "commonIntent": "(1,\"refund\",\"\"\"public\"\".\"\"refunds\"\"\",,,,call,,,,,)"
 }
 $json$::jsonb
 $_$;
@@ -4728,111 +5169,59 @@ CREATE FUNCTION statewall.refund_transition(id text, event text, options jsonb D
     LANGUAGE plpgsql
     AS $_$
 #variable_conflict use_column
-<<sw_call>>
 declare
-  sw_attempt statewall.attempt := statewall.open_attempt('refund', id, event, options);
-  sw_event constant jsonb := statewall."refund_rules"() -> 'events' -> event;
+  sw_options alias for options;
+  sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];
   sw_scope constant jsonb := nullif(options -> 'scope', 'null');
-  sw_actor jsonb;
-  sw_input jsonb;
-  sw_old "public"."refunds";
-  sw_found record;
-  sw_branch jsonb;
-  sw_to text;
-  sw_earlier_intent text;
-  sw_done text;
+  sw_input constant jsonb := coalesce(nullif(sw_options -> 'input', 'null'), '{}');
+  sw_timeout text;
   sw_writes bigint;
-  sw_detail text;
-  sw_schema text;
-  sw_rule text;
+  sw_found record;
 begin
   begin
-    <<attempt>>
-    begin
-      if (options -> 'eventVersion' = sw_event -> 'version' and sw_event -> 'steps' = '[]') is not true then
-        result := statewall.check_definition(statewall."refund_rules"(), sw_attempt);
-        exit attempt when result is not null;
-      end if;
-
-      select entity."id"::text as id, entity."status"::text as state,
-        statewall.row_version(entity.xmin, entity.ctid, entity.tableoid) as version,
-        (entity.*)::"public"."refunds" as entity
-      into sw_found from "public"."refunds" as entity
-      where entity."id" = statewall.as_type_of(case when false then entity."id" end, $1) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update;
-      if statewall."refund_rules"() ->> 'version' <> '6908ae6c234c' then -- A migration came first.
-        perform statewall.close_attempt(statewall."refund_rules"(), sw_attempt, '{}', sw_old);
-        sw_found := statewall."refund_transition"(id, event, options);
-        result := sw_found.result;
-        "row" := sw_found."row";
-        return;
-      end if;
-      sw_attempt.id := coalesce(sw_found.id, sw_attempt.id);
-      sw_attempt.state := sw_found.state;
-      sw_attempt.version := sw_found.version;
-      sw_old := sw_found.entity;
-      result := statewall.check_attempt(sw_event, sw_attempt);
-      if result is not null then
-        "row" := case when result -> 'row' is null then sw_old else statewall.stored_row(sw_old, result -> 'row') end;
-        exit attempt;
-      end if;
-
-      sw_branch := statewall."refund_check"(sw_old, sw_attempt.state, event, sw_attempt.actor, sw_attempt.input);
-      "row" := sw_old;
-      result := coalesce(case when sw_branch -> 'code' is not null then sw_branch end,
-        statewall.check_guards(sw_attempt, sw_branch),
-        case when sw_branch -> 'needsApproval' = 'true' then statewall.check_approval(sw_attempt, statewall.exposed(statewall."refund_rules"(), sw_old)) end);
-      exit attempt when result is not null;
-
-      sw_to := sw_branch ->> 'to';
-      sw_earlier_intent := current_setting('statewall_call.intent', true);
-      sw_done := set_config('statewall_call.intent', statewall.intent_of(statewall."refund_rules"(), sw_attempt, (sw_branch -> 'branch')::integer)::text, true);
+    if statewall.is_common_call(sw_event, sw_options) then
+      sw_timeout := statewall.open_common_call(statewall."refund_rules"(), $1, event, sw_options);
       sw_writes := statewall.writes_to('"public"."refunds"'::regclass);
-      sw_actor := sw_attempt.actor;
-      sw_input := sw_attempt.input;
-      if event = 'approve' then
-        update "public"."refunds" as "refunds" set
-          "status" = 'approved',
-          "note" = statewall.read_as(case when false then "note" end, sw_input -> 'note')
-        where "refunds"."id" = sw_old."id"
-        returning statewall.row_version(xmin, ctid, tableoid) as version, ("refunds".*)::"public"."refunds" as entity into sw_found;
-      else
-        update "public"."refunds" as "refunds" set
-          "status" = statewall.as_type_of("refunds"."status", statewall."refund_rules"() -> 'states' -> sw_call.sw_to ->> 'value')
-        where "refunds"."id" = sw_old."id"
-        returning statewall.row_version(xmin, ctid, tableoid) as version, ("refunds".*)::"public"."refunds" as entity into sw_found;
+      if options ? 'shared' then
+        perform from "public"."refunds" as entity where entity."id" = statewall.as_type_of(case when false then entity."id" end, $1) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update nowait;
       end if;
-      if not found or current_setting('statewall_call.intent') <> '' or sw_earlier_intent <> '' then
-        perform statewall.require_recorded(found);
-        perform statewall.withdraw(sw_earlier_intent);
+      if event = 'send' then
+        update "public"."refunds" as "refunds" set "status" = 'sent'
+        where "refunds"."id" = statewall.as_type_of(case when false then "refunds"."id" end, $1) and (sw_scope is null or statewall.in_scope("refunds".*, sw_scope))
+          and "refunds"."id"::text = $1 collate "C" and "refunds"."status"::text in ('approved')
+        returning statewall.row_version(xmin, ctid, tableoid) as version, "refunds"."status"::text as state, ("refunds".*)::"public"."refunds" as entity into sw_found;
+      elsif event = 'settle' then
+        update "public"."refunds" as "refunds" set "status" = 'settled'
+        where "refunds"."id" = statewall.as_type_of(case when false then "refunds"."id" end, $1) and (sw_scope is null or statewall.in_scope("refunds".*, sw_scope))
+          and "refunds"."id"::text = $1 collate "C" and "refunds"."status"::text in ('sent')
+        returning statewall.row_version(xmin, ctid, tableoid) as version, "refunds"."status"::text as state, ("refunds".*)::"public"."refunds" as entity into sw_found;
       end if;
+      if not found or current_setting('statewall_call.intent') <> '' or statewall."refund_rules"() ->> 'version' <> '6908ae6c234c' then
+        raise sqlstate 'SW999';
+      end if;
+      result := statewall.success(true, current_setting('statewall_call.common'), sw_found.state, sw_found.version);
       "row" := sw_found.entity;
-
       if statewall.writes_to('"public"."refunds"'::regclass) <> sw_writes + 1 then -- Another trigger may have written the row too.
         select stored.version, stored."row" as entity into sw_found from statewall."refund_find"($1) stored;
-        if not record_image_eq(sw_found.entity, "row") then
-          "row" := sw_found.entity;
-          perform statewall.amend_result(sw_attempt.machine, sw_attempt.id, sw_attempt.key,
-            sw_found.version, to_jsonb("row"));
-        end if;
+        perform statewall.amend_result('refund', $1, $3 ->> 'idempotencyKey', sw_found.version, to_jsonb(sw_found.entity))
+        where not record_image_eq(sw_found.entity, "row");
+        "row" := sw_found.entity;
+        result := jsonb_set(result, '{version}', to_jsonb(coalesce(sw_found.version, 'deleted')));
       end if;
-      result := statewall.success(true, sw_attempt.state, sw_to, coalesce(sw_found.version, 'deleted'));
-      if options -> 'keepLockTimeout' is not null and not jsonb_exists_any(options, '{preview,receipt}') then
-        return; -- Nothing is left to close.
+      if options ? 'shared' or not options ? 'keepLockTimeout' then
+        perform statewall.close_common_call(options, sw_timeout);
       end if;
-    end;
-    if options -> 'preview' = 'true' then
-      raise sqlstate 'SW999';
+      return;
     end if;
-  exception
-    when sqlstate 'SW999' then -- A preview is rolled back.
-      result := jsonb_set(result, '{version}', coalesce(to_jsonb(sw_attempt.version), 'null'), false);
-    when data_exception or integrity_constraint_violation or lock_not_available or sqlstate 'SW001' then
-      get stacked diagnostics sw_detail = pg_exception_detail, sw_schema = schema_name, sw_rule = constraint_name;
-      result := statewall.explain_error(statewall."refund_rules"(), sw_attempt, sqlstate, sqlerrm, sw_detail, sw_schema, sw_rule);
+  exception when transaction_rollback then
+    raise;
+  when others then -- After a wait, the general path must not wait as long again.
+    options := case when sqlstate = '55P03' then options || '{"lockTimeout": "1ms"}' else options end;
   end;
-  result := statewall.close_attempt(statewall."refund_rules"(), sw_attempt, result, sw_old);
-  if result -> 'ok' = 'false' then
-    "row" := null;
+  if options -> 'shared' is null then
+    sw_found := statewall."refund_general"(id, event, options);
+    result := sw_found.result;
+    "row" := sw_found."row";
   end if;
 end
 $_$;
@@ -4846,57 +5235,59 @@ CREATE FUNCTION statewall.refund_transition_many(ids jsonb, event text, options 
     LANGUAGE plpgsql
     AS $_$
 #variable_conflict use_column
-<<sw_call>>
 declare
-  sw_attempt statewall.attempt := statewall.open_attempt('refund', null, event, options);
+  sw_options alias for options;
+  sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];
   sw_scope constant jsonb := nullif(options -> 'scope', 'null');
+  sw_input constant jsonb := coalesce(nullif(sw_options -> 'input', 'null'), '{}');
+  sw_timeout text;
+  sw_writes bigint;
   sw_rows statewall.batch_row[];
+  sw_addresses tid[];
   sw_places integer[] := '{}';
   sw_results jsonb[];
   sw_changed "public"."refunds"[];
-  sw_earlier_intent text;
-  sw_branch integer;
-  sw_to text;
-  sw_writes bigint;
   sw_entries bigint;
 begin
-  sw_attempt.id := null; -- So that the intent covers each row of its UPDATE.
-  if statewall.fits_one_update(statewall."refund_rules"(), sw_attempt, '"public"."refunds"') then
-    begin
-      sw_rows := array(
-        select row(given.place, locked.id, locked.state, locked.address, null)::statewall.batch_row
+  if event is null then
+    return query select given.place::integer, called.* from jsonb_array_elements($1) with ordinality as given (call, place),
+      lateral statewall."refund_transition"(call ->> 0, call ->> 1, call -> 2) called;
+    return;
+  end if;
+  begin
+    sw_timeout := case when statewall.is_common_call(sw_event, sw_options) then coalesce(statewall.open_common_call(statewall."refund_rules"(), null, event, sw_options), '') end;
+    if sw_timeout is not null and statewall.fits_one_update(statewall."refund_rules"(), statewall.new_attempt(null, null, event, null, null), '"public"."refunds"') then
+      sw_rows := array(select row(given.place, locked.id, locked.state, locked.address, null)::statewall.batch_row
         from jsonb_array_elements_text($1) with ordinality as given (id, place), lateral (
-          select entity."id"::text as id, entity."status"::text as state, entity.ctid as address
-          from "public"."refunds" as entity
-          where entity."id" = statewall.as_type_of(case when false then entity."id" end, given.id) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update nowait) locked);
-      sw_rows := statewall.unblocked_rows(statewall."refund_rules"() -> 'events' -> event, sw_attempt, sw_rows);
-
+        select entity."id"::text as id, entity."status"::text as state, entity.ctid as address from "public"."refunds" as entity
+        where entity."id" = statewall.as_type_of(case when false then entity."id" end, given.id) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update nowait) locked);
+      sw_rows := statewall.free_rows('refund', options ->> 'idempotencyKey', sw_rows);
+      sw_addresses := array(select address from unnest(sw_rows));
       sw_writes := statewall.writes_to('"public"."refunds"'::regclass);
       sw_entries := statewall.entries_written();
-      for sw_branch in select distinct branch from unnest(sw_rows) loop
-        sw_to := statewall."refund_rules"() -> 'events' -> event -> 'branches' -> sw_branch ->> 'to';
-        sw_earlier_intent := statewall.announce(statewall."refund_rules"(), statewall.intent_of(statewall."refund_rules"(), sw_attempt, sw_branch));
-        with changed as (
-          update "public"."refunds" as "refunds" set
-            "status" = statewall.as_type_of("refunds"."status", statewall."refund_rules"() -> 'states' -> sw_call.sw_to ->> 'value')
-          from unnest(sw_call.sw_rows) sw_old where sw_old.branch = sw_call.sw_branch and "refunds".ctid = sw_old.address
-          returning sw_old.place, ("refunds".*)::"public"."refunds" as entity, statewall.success(true, sw_old.state, sw_call.sw_to,
-            statewall.row_version("refunds".xmin, "refunds".ctid, "refunds".tableoid)) as result)
-        select sw_places || array_agg(place), sw_results || array_agg(result), sw_changed || array_agg(entity)
-        into sw_places, sw_results, sw_changed from changed;
-        perform statewall.withdraw(sw_earlier_intent);
-      end loop;
-      -- Each row was written once and recorded once, and no migration came first.
-      if cardinality(sw_rows) <> any (array[cardinality(sw_places), statewall.writes_to('"public"."refunds"'::regclass) - sw_writes, statewall.entries_written() - sw_entries])
-        or statewall."refund_rules"() ->> 'version' <> '6908ae6c234c'
-      then
-        raise sqlstate 'SW999';
+      if event = 'send' then
+        update "public"."refunds" as "refunds" set "status" = 'sent'
+        where "refunds".ctid = any (sw_addresses) and "refunds"."status"::text in ('approved');
+      elsif event = 'settle' then
+        update "public"."refunds" as "refunds" set "status" = 'settled'
+        where "refunds".ctid = any (sw_addresses) and "refunds"."status"::text in ('sent');
       end if;
-    exception when others then -- All is undone, and each call will give its own reason.
-      sw_places := '{}';
-    end;
-  end if;
-  perform statewall.restore_lock_timeout(sw_attempt);
+      select coalesce(array_agg(given.place), '{}'), array_agg(changed.result), array_agg(changed.entity)
+      into sw_places, sw_results, sw_changed from unnest(sw_rows) given, lateral (
+        select statewall.success(true, given.state, entity."status"::text, statewall.row_version(entity.xmin, entity.ctid, entity.tableoid)) as result,
+          (entity.*)::"public"."refunds" as entity
+        from "public"."refunds" as entity where entity."id" = statewall.as_type_of(case when false then entity."id" end, given.id) and entity.ctid <> given.address offset 0) changed;
+    end if;
+    -- Each row was written once and recorded once, and no migration came first.
+    if (cardinality(sw_places) = all (array[statewall.writes_to('"public"."refunds"'::regclass) - sw_writes, statewall.entries_written() - sw_entries])
+      and statewall."refund_rules"() ->> 'version' = '6908ae6c234c') is not true
+    then
+      raise sqlstate 'SW999';
+    end if;
+    perform statewall.withdraw(''), statewall.close_common_call(options, nullif(sw_timeout, ''));
+  exception when others then -- All is undone, and each call will give its own reason.
+    sw_places := '{}';
+  end;
   for sw_index in 1 .. cardinality(sw_places) loop
     place := sw_places[sw_index];
     result := sw_results[sw_index];
@@ -5209,8 +5600,7 @@ end $_$;
 CREATE FUNCTION statewall.request_digest(attempt statewall.attempt) RETURNS text
     LANGUAGE sql STABLE
     AS $$
-  select encode(sha256(convert_to(concat(attempt.actor, ' ', case when attempt.options -> 'defaulted' is null then attempt.input
-    else attempt.input - statewall.text_array(attempt.options -> 'defaulted') end, ' ', attempt.event), 'utf8')), 'base64')
+  select statewall.digest_of(attempt.event, attempt.actor, attempt.input, attempt.options -> 'defaulted')
 $$;
 
 
@@ -5435,6 +5825,31 @@ end $_$;
 
 
 --
+-- Name: route_of_call(jsonb, jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.route_of_call(routes jsonb, call jsonb, id text) RETURNS jsonb
+    LANGUAGE sql IMMUTABLE
+    AS $_$
+  select case when call ->> 'id' <> id then null when routes -> 0 -> 'event' = call -> 'event' then routes -> 0
+    else jsonb_path_query_first(routes, '$[*] ? (@.event == $event)', call) end
+$_$;
+
+
+--
+-- Name: route_of_write(jsonb, jsonb, text, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.route_of_write(definition jsonb, routes jsonb, from_state text, to_state text) RETURNS jsonb
+    LANGUAGE sql
+    AS $$
+  select case when routes -> 1 is null and case routes -> 0 ->> 'direct' when 'always' then true
+    when 'judged' then current_setting(definition ->> 'judgedSetting')::jsonb -> (routes -> 0 ->> 'event') = routes -> 0 -> 'branch' end
+  then routes -> 0 else statewall.judge_direct_write(definition, from_state, to_state) end
+$$;
+
+
+--
 -- Name: row_apart_from(text, text, jsonb, boolean, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -5624,7 +6039,7 @@ $$;
 
 CREATE FUNCTION statewall.runtime() RETURNS text
     LANGUAGE sql STABLE
-    AS $$ select '07c8ec32d26a' $$;
+    AS $$ select '8cc8a594186a' $$;
 
 
 --
@@ -5803,6 +6218,11 @@ begin
       where o.seq = tried.seq and o.position = tried.position;
     end if;
   end loop;
+  if exists (select from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') < 'infinity') then
+    perform statewall.wake_entity(machine, entity_id) from (
+      select distinct o.machine, o.entity_id from jsonb_to_recordset(outcomes) as outcome (seq bigint, position integer), lateral (
+        select * from statewall.outbox o where o.seq = outcome.seq and o.position = outcome.position offset 0) o) entities;
+  end if;
 end $$;
 
 
@@ -5952,6 +6372,23 @@ end $$;
 
 
 --
+-- Name: sources(jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.sources(definition jsonb, branches jsonb) RETURNS text[]
+    LANGUAGE plpgsql IMMUTABLE
+    AS $_$
+begin
+  if branches -> 1 is null and branches #> '{0,from,1}' is null then
+    return array[branches #>> '{0,from,0}'];
+  end if;
+  return array(
+    select name from jsonb_array_elements_text(jsonb_path_query_array(branches, '$[*].from[*]')) name
+    group by name order by definition #> array['states', name, 'position']);
+end $_$;
+
+
+--
 -- Name: standing_request(statewall.attempt, boolean); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -6031,6 +6468,32 @@ begin
     definition #>> '{sql,id}', state_sql, definition ->> 'table')
   into digest;
   return digest;
+end $$;
+
+
+--
+-- Name: statuses(jsonb, statewall.attempt, anyelement); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.statuses(definition jsonb, attempt statewall.attempt, "row" anyelement) RETURNS jsonb
+    LANGUAGE plpgsql
+    AS $$
+declare
+  closed constant jsonb := statewall.check_closed(attempt);
+  exits constant jsonb := (select jsonb_object_agg(event, verdict) from statewall.exits(definition, attempt, "row", closed));
+begin
+  return (
+    select coalesce(jsonb_object_agg(event, case when verdict is null or verdict ? 'code'
+      then jsonb_build_object('open', false, 'code', coalesce(verdict -> 'code', '"illegal_transition"'),
+        'failed', coalesce(verdict -> 'failed', '[]'), 'message', statewall.cannot(event, attempt.machine, attempt.id, reason))
+      else jsonb_build_object('open', true, 'to', verdict -> 'to', 'needsApproval', verdict -> 'needsApproval') end), '{}')
+    from (
+      select event, verdict, coalesce(verdict ->> 'reason',
+        statewall.wrong_state(event, attempt.state, sources)) as reason
+      from (
+        select event, statewall.sources(definition, rules -> 'branches') as sources,
+          coalesce(exits -> event, case when rules ? 'actors' then statewall.check_actor(rules -> 'actors', attempt.actor) end, closed) as verdict
+        from jsonb_each(definition -> 'events') as declared (event, rules) offset 0) judged offset 0) worded);
 end $$;
 
 
@@ -6389,30 +6852,6 @@ $_$;
 
 
 --
--- Name: unblocked_rows(jsonb, statewall.attempt, statewall.batch_row[]); Type: FUNCTION; Schema: statewall; Owner: -
---
-
-CREATE FUNCTION statewall.unblocked_rows(rules jsonb, attempt statewall.attempt, locked statewall.batch_row[]) RETURNS statewall.batch_row[]
-    LANGUAGE plpgsql
-    SET enable_seqscan TO 'off'
-    SET jit TO 'off'
-    AS $$
-declare
-  branches constant jsonb := (
-    select jsonb_object_agg(state, place - 1 order by place desc) -- Of equal keys the last one stays.
-    from jsonb_array_elements(rules -> 'branches') with ordinality as listed (branch, place),
-      jsonb_array_elements_text(branch -> 'from') state
-    where not statewall.has(rules -> 'ignoreIn', state));
-begin
-  return array(
-    select row(place, id, state, address, branches -> state)::statewall.batch_row
-    from (select *, count(*) over (partition by id collate "C") as copies from unnest(locked)) listed
-    where copies = 1 and jsonb_exists(branches, state)
-      and not exists (select from statewall.blockers(attempt.machine, listed.id, attempt.key) offset 0));
-end $$;
-
-
---
 -- Name: undo_migration(text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -6489,30 +6928,6 @@ begin
     using rule ->> 'rule', rule ->> 'reason';
   end loop;
 end $_$;
-
-
---
--- Name: updates_plainly(regclass, text); Type: FUNCTION; Schema: statewall; Owner: -
---
-
-CREATE FUNCTION statewall.updates_plainly(relation regclass, state_column text) RETURNS boolean
-    LANGUAGE plpgsql STABLE
-    AS $$
-begin
-  return not row_security_active(relation) and not (select relhassubclass or relhasrules from pg_class where oid = relation)
-    and not exists (
-      select from pg_trigger t join pg_proc p on p.oid = t.tgfoid
-      where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.
-        and not t.tgisinternal and p.pronamespace <> (select statewall.home()))
-    and not exists (
-      select from pg_trigger t join pg_constraint c on c.oid = t.tgconstraint
-      join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)
-      where t.tgrelid = relation and c.confrelid = relation and a.attname = state_column)
-    and not exists (
-      select from pg_constraint c join pg_depend d on d.classid = c.tableoid and d.objid = c.oid
-      where c.conrelid in (relation, 0) -- The table's, or a domain's.
-        and d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and c.contype = 'c');
-end $$;
 
 
 --
@@ -6783,6 +7198,17 @@ CREATE FUNCTION statewall.versions_of(machine text) RETURNS SETOF statewall.defi
   select distinct on (d.definition ->> 'version') * from statewall.definitions d
   where d.machine = $1 order by d.definition ->> 'version', d.seq
 $_$;
+
+
+--
+-- Name: via_of(jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.via_of(options jsonb) RETURNS text
+    LANGUAGE sql IMMUTABLE
+    AS $$
+  select case options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end
+$$;
 
 
 --
@@ -7075,6 +7501,36 @@ end $$;
 
 
 --
+-- Name: wake_after_discard(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.wake_after_discard() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+begin
+  perform statewall.wake_entity(old.machine, old.entity_id);
+  return null;
+end $$;
+
+
+--
+-- Name: wake_entity(text, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.wake_entity(machine text, entity_id text) RETURNS void
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    SET enable_sort TO 'off'
+    SET jit TO 'off'
+    AS $_$
+begin
+  update statewall.outbox set retry_at = null where ctid = (
+    select ctid from statewall.outbox o where o.failures = 0 and o.retry_at is not null and o.ctid = (
+      select ctid from statewall.pending_messages($1, $2) limit 1) for update skip locked);
+end $_$;
+
+
+--
 -- Name: with_fallbacks(jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -7185,6 +7641,38 @@ end $_$;
 
 
 --
+-- Name: write_before(text, text, bigint, timestamp with time zone); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.write_before(machine text, entity_id text, seq bigint, before timestamp with time zone) RETURNS SETOF statewall.history
+    LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
+    SET enable_sort TO 'off'
+    SET jit TO 'off'
+    AS $_$
+declare
+  low bigint := seq + 1;
+  high bigint := 9223372036854775807;
+  middle bigint := high;
+  entry statewall.history;
+  answer statewall.history;
+begin
+  while low <= high loop
+    select * into entry from statewall.state_entries($1, low) h where h.entity_id = $2 and h.seq <= middle order by h.seq desc limit 1;
+    if entry.at >= before then
+      high := entry.seq - 1;
+    else
+      answer := case when found then entry else answer end;
+      exit when middle = high;
+      low := middle + 1;
+    end if;
+    middle := low + (high - low) / 2;
+  end loop;
+  return query select (answer).* where answer.seq is not null;
+end $_$;
+
+
+--
 -- Name: findings; Type: TABLE; Schema: statewall; Owner: -
 --
 
@@ -7245,6 +7733,18 @@ CREATE FUNCTION statewall.writes_to(relation oid) RETURNS bigint
     LANGUAGE sql
     AS $$
   select pg_stat_get_xact_tuples_updated(relation) + pg_stat_get_xact_tuples_deleted(relation)
+$$;
+
+
+--
+-- Name: wrong_state(text, text, text[]); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.wrong_state(event text, state text, sources text[]) RETURNS text
+    LANGUAGE sql STABLE
+    AS $$
+  select format('it is %s, and %s needs %s.', statewall.show_state(state), event,
+    case when cardinality(sources) = 1 then to_jsonb(sources[1])::text else statewall.any_of(sources) end)
 $$;
 
 
@@ -7449,8 +7949,8 @@ COPY public.refunds (id, status, amount, note) FROM stdin;
 --
 
 COPY statewall.approvals (id, machine, entity_id, event, request, version, state, seen, actor, role, via, context, input, redacted, arguments, wrapped, sealed, status, requested_at, expires_at, decided_at, decided_by, reason) FROM stdin;
-2cfc4452-82f3-4473-9258-9a274029d68e	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	v8a3cb434ca33c8ab	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-29 14:19:38.93177+00	2126-12-05 14:19:38.932604+00	2026-12-29 14:19:38.947626+00	{"id": "u_17", "type": "user"}	It came.
-93325b35-b412-440f-b3d0-4ce95fb0616e	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	v1acd7a16b0b0b6ff	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-29 14:19:38.952813+00	2126-12-05 14:19:38.953207+00	\N	\N	\N
+c87791e8-8495-4da8-9256-2796e1049dce	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	v48287c475828e4aa	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-29 16:02:22.656458+00	2126-12-05 16:02:22.657345+00	2026-12-29 16:02:22.675672+00	{"id": "u_17", "type": "user"}	It came.
+ddd90d5a-8d18-4f3e-922f-a3681406b143	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	va390f8a1e13e77d4	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-29 16:02:22.68236+00	2126-12-05 16:02:22.682828+00	\N	\N	\N
 \.
 
 
@@ -7459,7 +7959,7 @@ COPY statewall.approvals (id, machine, entity_id, event, request, version, state
 --
 
 COPY statewall.baselines (machine, seq, started_at, next_page, entries, completed_at) FROM stdin;
-refund	1	2026-12-29 14:19:38.780538+00	8	1	2026-12-29 14:19:38.871798+00
+refund	1	2026-12-29 16:02:22.506918+00	8	1	2026-12-29 16:02:22.575282+00
 \.
 
 
@@ -7477,7 +7977,7 @@ statewall_dump_reader
 --
 
 COPY statewall.definitions (machine, seq, definition, applied_at, names_now) FROM stdin;
-refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "rules": "refund_rules", "transition": "refund_transition"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455", "frozenTriggers": {"amount": "0_statewall_record_value_refund_amount_aebe4b"}}	2026-12-29 14:19:38.740722+00	{}
+refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "compiled": "statement", "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "compiled": "statement", "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "judge": "refund_judge", "rules": "refund_rules", "create": "refund_create", "record": "refund_record", "general": "refund_general", "inspect": "refund_inspect", "transition": "refund_transition", "transition_many": "refund_transition_many"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "commonIntent": "(1,\\"refund\\",\\"\\"\\"public\\"\\".\\"\\"refunds\\"\\"\\",,,,call,,,,,)", "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455", "frozenTriggers": {"amount": "0_statewall_record_value_refund_amount_aebe4b"}}	2026-12-29 16:02:22.476923+00	{}
 \.
 
 
@@ -7497,7 +7997,7 @@ refund	approve	cc7d9e13fd50	0002_statewall
 --
 
 COPY statewall.findings (machine, entity_id, rule, message, seen_at, alert_at) FROM stdin;
-refund	5	positive	The amount is not positive.	2026-12-29 14:19:39.032748+00	\N
+refund	5	positive	The amount is not positive.	2026-12-29 16:02:22.766703+00	\N
 \.
 
 
@@ -7506,18 +8006,18 @@ refund	5	positive	The amount is not positive.	2026-12-29 14:19:39.032748+00	\N
 --
 
 COPY statewall.history (machine, entity_id, seq, at, transaction, violation, kind, outcome, event, from_state, to_state, via, code, message, failed, actor, input, context, role, application, definition_version) FROM stdin;
-refund	1	1	2026-12-29 14:19:38.780538+00	740	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	2	6	2026-12-29 14:19:38.891217+00	742	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	3	7	2026-12-29 14:19:38.895569+00	744	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	4	8	2026-12-29 14:19:38.897644+00	746	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	5	9	2026-12-29 14:19:38.898899+00	748	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	1	10	2026-12-29 14:19:38.90512+00	749	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
-refund	1	11	2026-12-29 14:19:38.912044+00	751	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
-refund	4	14	2026-12-29 14:19:38.935643+00	754	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	4	15	2026-12-29 14:19:38.948373+00	756	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "2cfc4452-82f3-4473-9258-9a274029d68e", "reason": "It came."}}	postgres		6908ae6c234c
-refund	2	17	2026-12-29 14:19:38.955852+00	759	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	5	18	2026-12-29 14:19:39.008717+00	765	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
-refund	1	19	2026-12-29 14:19:39.045346+00	773	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	1	1	2026-12-29 16:02:22.506918+00	741	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	2	6	2026-12-29 16:02:22.596969+00	743	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	3	7	2026-12-29 16:02:22.602677+00	745	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	4	8	2026-12-29 16:02:22.605671+00	747	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
+refund	5	9	2026-12-29 16:02:22.607902+00	749	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+refund	1	10	2026-12-29 16:02:22.616072+00	750	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
+refund	1	11	2026-12-29 16:02:22.625396+00	752	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
+refund	4	14	2026-12-29 16:02:22.66015+00	755	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
+refund	4	15	2026-12-29 16:02:22.676422+00	757	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "c87791e8-8495-4da8-9256-2796e1049dce", "reason": "It came."}}	postgres		6908ae6c234c
+refund	2	17	2026-12-29 16:02:22.684317+00	760	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
+refund	5	18	2026-12-29 16:02:22.74124+00	768	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
+refund	1	19	2026-12-29 16:02:22.782951+00	776	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
 \.
 
 
@@ -7526,7 +8026,7 @@ refund	1	19	2026-12-29 14:19:39.045346+00	773	f	transition	applied	send	approved
 --
 
 COPY statewall.idempotency_keys (machine, subject, key, entity_id, request, result, stored_at, seq) FROM stdin;
-refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v6381e2f9072616cf"}	2026-12-29 14:19:38.909266+00	12
+refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v49f88c336ce18141"}	2026-12-29 16:02:22.62191+00	12
 \.
 
 
@@ -7535,7 +8035,7 @@ refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approv
 --
 
 COPY statewall.kept_places (machine, entity_id, state, seqs, at, transaction, statement) FROM stdin;
-refund	4	open	{1}	2026-12-29 14:19:39.0487+00	775	2026-12-29 14:19:39.0487+00
+refund	4	open	{1}	2026-12-29 16:02:22.786714+00	778	2026-12-29 16:02:22.786714+00
 \.
 
 
@@ -7544,7 +8044,7 @@ refund	4	open	{1}	2026-12-29 14:19:39.0487+00	775	2026-12-29 14:19:39.0487+00
 --
 
 COPY statewall.leases (machine, entity_id, owner, token, expires_at, handle) FROM stdin;
-refund	3	payout	1	2126-12-05 14:19:38.961142+00	b7b5e623-61d3-421b-92a6-2a2294bc69dc
+refund	3	payout	1	2126-12-05 16:02:22.688901+00	b9082374-7236-4ccb-b151-e58d1300be45
 \.
 
 
@@ -7553,7 +8053,7 @@ refund	3	payout	1	2126-12-05 14:19:38.961142+00	b7b5e623-61d3-421b-92a6-2a2294bc
 --
 
 COPY statewall.machines (name, definition, baseline_seq, removed_at) FROM stdin;
-refund	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "rules": "refund_rules", "transition": "refund_transition"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455", "frozenTriggers": {"amount": "0_statewall_record_value_refund_amount_aebe4b"}}	1	\N
+refund	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "compiled": "statement", "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "compiled": "statement", "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "judge": "refund_judge", "rules": "refund_rules", "create": "refund_create", "record": "refund_record", "general": "refund_general", "inspect": "refund_inspect", "transition": "refund_transition", "transition_many": "refund_transition_many"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "commonIntent": "(1,\\"refund\\",\\"\\"\\"public\\"\\".\\"\\"refunds\\"\\"\\",,,,call,,,,,)", "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455", "frozenTriggers": {"amount": "0_statewall_record_value_refund_amount_aebe4b"}}	1	\N
 \.
 
 
@@ -7562,7 +8062,7 @@ refund	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\
 --
 
 COPY statewall.migrations (name, checksum, previous, applied_at) FROM stdin;
-0002_statewall	c11afefd748210aff954ba311297e34122515aa493bde351dc531eefa875a227	\N	2026-12-29 14:19:38.740722+00
+0002_statewall	403a80065ce433359f57e917a9ddc7bf1125cb67c128067bc01451d9b8153d93	\N	2026-12-29 16:02:22.476923+00
 \.
 
 
@@ -7571,7 +8071,7 @@ COPY statewall.migrations (name, checksum, previous, applied_at) FROM stdin;
 --
 
 COPY statewall.moves (machine, entity_id, transaction) FROM stdin;
-refund	4	776
+refund	4	779
 \.
 
 
@@ -7580,22 +8080,23 @@ refund	4	776
 --
 
 COPY statewall.objects (machine, kind, name, statement, fingerprint, "position") FROM stdin;
-refund	function	refund_rules	\n-- The definition of refund, as Statewall's shared functions read it.\ncreate or replace function statewall."refund_rules"() returns jsonb language sql immutable as $body$\nselect $json$\n{\n  "name": "refund",\n  "version": "6908ae6c234c",\n  "table": "\\"public\\".\\"refunds\\"",\n  "alias": "\\"refunds\\"",\n  "key": ["id"],\n  "compositeKey": false,\n  "column": "status",\n  "mode": "enforce",\n  "initial": ["requested"],\n  "emitOnCreate": [],\n  "exposed": ["id","status","amount"],\n  "states": {\n    "requested": {\n      "position": 0,\n      "value": "requested",\n      "final": false,\n      "requires": [],\n      "forbids": [],\n      "frozen": [],\n      "timers": []\n    },\n    "approved": {\n      "position": 1,\n      "value": "approved",\n      "final": false,\n      "requires": [],\n      "forbids": [],\n      "frozen": ["amount"],\n      "timers": []\n    },\n    "sent": {\n      "position": 2,\n      "value": "sent",\n      "final": false,\n      "requires": [],\n      "forbids": [],\n      "frozen": [],\n      "timers": [{"after":"1ms","milliseconds":1,"event":"settle"}]\n    },\n    "settled": {"position":3,"value":"settled","final":true,"requires":[],"forbids":[],"frozen":[],"timers":[]}\n  },\n  "events": {\n    "approve": {\n      "position": 0,\n      "version": "cc7d9e13fd50",\n      "branches": [\n        {\n          "from": ["requested"],\n          "to": "approved",\n          "when": [],\n          "set": [\n            {\n              "column": "note",\n              "sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')"\n            }\n          ],\n          "emit": ["refund.approved"]\n        }\n      ],\n      "input": [{"name":"note","type":"text","optional":false,"nullable":false}],\n      "ignoreIn": [],\n      "approval": {"for":["agent"],"by":["user"],"expiresInMilliseconds":3153600000000},\n      "redact": [],\n      "steps": [],\n      "tool": "approve_refund"\n    },\n    "send": {\n      "position": 1,\n      "version": "3c7b11aa07cd",\n      "branches": [{"from":["approved"],"to":"sent","when":[],"set":[],"emit":["refund.sent"]}],\n      "ignoreIn": [],\n      "redact": [],\n      "steps": []\n    },\n    "settle": {\n      "position": 2,\n      "version": "57c78bdbc996",\n      "branches": [{"from":["sent"],"to":"settled","when":[],"set":[],"emit":[]}],\n      "ignoreIn": [],\n      "redact": [],\n      "steps": []\n    }\n  },\n  "edges": {\n    "requested": {"approved":[{"event":"approve","branch":0,"emit":["refund.approved"],"direct":"never"}]},\n    "approved": {"sent":[{"event":"send","branch":0,"emit":["refund.sent"],"direct":"always"}]},\n    "sent": {"settled":[{"event":"settle","branch":0,"emit":[],"direct":"always"}]}\n  },\n  "frozenTriggers": {"amount":"0_statewall_record_value_refund_amount_aebe4b"},\n  "timed": ["sent"],\n  "constraints": {},\n  "invariants": [\n    {\n      "name": "positive",\n      "message": "The amount is not positive.",\n      "sql": "\\"amount\\" > 0",\n      "reads": [],\n      "in": ["requested","approved","sent","settled"]\n    }\n  ],\n  "columns": ["id","status","amount","note"],\n  "sql": {"id":"entity.\\"id\\"::text","state":"entity.\\"status\\"::text"},\n  "functions": {\n    "rules": "refund_rules",\n    "id": "refund_id",\n    "find": "refund_find",\n    "check": "refund_check",\n    "transition": "refund_transition"\n  },\n  "judgedSetting": "statewall_call.judged_b3ebb455"\n}\n$json$::jsonb\n$body$\n	{"body": "0117813a4cd13b135a19e049df494cb7deae7a20c8a747dcd0ca14284d5e7b8d", "settings": null, "signature": " returns jsonb", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}	1
+refund	function	refund_rules	\n-- The definition of refund, as Statewall's shared functions read it.\ncreate or replace function statewall."refund_rules"() returns jsonb language sql immutable as $body$\nselect $json$\n{\n  "name": "refund",\n  "version": "6908ae6c234c",\n  "table": "\\"public\\".\\"refunds\\"",\n  "alias": "\\"refunds\\"",\n  "key": ["id"],\n  "compositeKey": false,\n  "column": "status",\n  "mode": "enforce",\n  "initial": ["requested"],\n  "emitOnCreate": [],\n  "exposed": ["id","status","amount"],\n  "states": {\n    "requested": {\n      "position": 0,\n      "value": "requested",\n      "final": false,\n      "requires": [],\n      "forbids": [],\n      "frozen": [],\n      "timers": []\n    },\n    "approved": {\n      "position": 1,\n      "value": "approved",\n      "final": false,\n      "requires": [],\n      "forbids": [],\n      "frozen": ["amount"],\n      "timers": []\n    },\n    "sent": {\n      "position": 2,\n      "value": "sent",\n      "final": false,\n      "requires": [],\n      "forbids": [],\n      "frozen": [],\n      "timers": [{"after":"1ms","milliseconds":1,"event":"settle"}]\n    },\n    "settled": {"position":3,"value":"settled","final":true,"requires":[],"forbids":[],"frozen":[],"timers":[]}\n  },\n  "events": {\n    "approve": {\n      "position": 0,\n      "version": "cc7d9e13fd50",\n      "branches": [{\n        "from": ["requested"],\n        "to": "approved",\n        "when": [],\n        "set": [{\n          "column": "note",\n          "sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')"\n        }],\n        "emit": ["refund.approved"]\n      }],\n      "input": [{"name":"note","type":"text","optional":false,"nullable":false}],\n      "ignoreIn": [],\n      "approval": {"for":["agent"],"by":["user"],"expiresInMilliseconds":3153600000000},\n      "redact": [],\n      "steps": [],\n      "tool": "approve_refund"\n    },\n    "send": {\n      "position": 1,\n      "version": "3c7b11aa07cd",\n      "branches": [{"from":["approved"],"to":"sent","when":[],"set":[],"emit":["refund.sent"]}],\n      "ignoreIn": [],\n      "redact": [],\n      "steps": [],\n      "compiled": "statement"\n    },\n    "settle": {\n      "position": 2,\n      "version": "57c78bdbc996",\n      "branches": [{"from":["sent"],"to":"settled","when":[],"set":[],"emit":[]}],\n      "ignoreIn": [],\n      "redact": [],\n      "steps": [],\n      "compiled": "statement"\n    }\n  },\n  "edges": {\n    "requested": {"approved":[{"event":"approve","branch":0,"emit":["refund.approved"],"direct":"never"}]},\n    "approved": {"sent":[{"event":"send","branch":0,"emit":["refund.sent"],"direct":"always"}]},\n    "sent": {"settled":[{"event":"settle","branch":0,"emit":[],"direct":"always"}]}\n  },\n  "frozenTriggers": {"amount":"0_statewall_record_value_refund_amount_aebe4b"},\n  "timed": ["sent"],\n  "constraints": {},\n  "invariants": [{\n    "name": "positive",\n    "message": "The amount is not positive.",\n    "sql": "\\"amount\\" > 0",\n    "reads": [],\n    "in": ["requested","approved","sent","settled"]\n  }],\n  "columns": ["id","status","amount","note"],\n  "sql": {"id":"entity.\\"id\\"::text","state":"entity.\\"status\\"::text"},\n  "functions": {\n    "rules": "refund_rules",\n    "id": "refund_id",\n    "find": "refund_find",\n    "check": "refund_check",\n    "general": "refund_general",\n    "transition": "refund_transition",\n    "transition_many": "refund_transition_many",\n    "create": "refund_create",\n    "inspect": "refund_inspect",\n    "judge": "refund_judge",\n    "record": "refund_record"\n  },\n  "judgedSetting": "statewall_call.judged_b3ebb455",\n  "commonIntent": "(1,\\"refund\\",\\"\\"\\"public\\"\\".\\"\\"refunds\\"\\"\\",,,,call,,,,,)"\n}\n$json$::jsonb\n$body$\n	{"body": "622a74478b6c95f03b79ae08d1dfac9bcfda90b72731b6f71396c21499bfaf99", "settings": null, "signature": " returns jsonb", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}	1
 refund	function	refund_id	\n-- An id as history spells it.\ncreate or replace function statewall."refund_id"(given text) returns text language plpgsql stable as $body$\n#variable_conflict use_column\nbegin\n  return (select entity."id"::text from (select\n    statewall.as_type_of(case when false then (null::"public"."refunds")."id" end, $1) as "id"\n  ) as entity);\nexception when data_exception then\n  return given;\nend\n$body$\n	{"body": "c104704098fcf6a13ed6ecda9f49c35cd7b7146c4209408bf5f1ff5ec777903b", "settings": null, "signature": "given text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}	2
 refund	function	refund_find	\n-- One row, or NULLs. A row outside the scope is not locked, so waiting gives nothing away.\ncreate or replace function statewall."refund_find"(\n  given text, scope jsonb default null, locked boolean default false,\n  out id text, out state text, out version text, out "row" "public"."refunds"\n) language plpgsql as $body$\n#variable_conflict use_column\ndeclare\n  sw_scope constant jsonb := nullif(scope, 'null');\n  sw_found record;\nbegin\n  if locked then\n    select entity."id"::text as id, entity."status"::text as state,\n      statewall.row_version(entity.xmin, entity.ctid, entity.tableoid) as version,\n      (entity.*)::"public"."refunds" as entity\n    into sw_found from "public"."refunds" as entity\n    where entity."id" = statewall.as_type_of(case when false then entity."id" end, $1) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update;\n  else\n    select entity."id"::text as id, entity."status"::text as state,\n      statewall.row_version(entity.xmin, entity.ctid, entity.tableoid) as version,\n      (entity.*)::"public"."refunds" as entity\n    into sw_found from "public"."refunds" as entity\n    where entity."id" = statewall.as_type_of(case when false then entity."id" end, $1) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope));\n  end if;\n  id := sw_found.id;\n  state := sw_found.state;\n  version := sw_found.version;\n  "row" := sw_found.entity;\nend\n$body$\n	{"body": "e38a556c7edb61081ebabf376853e9b97c497735f3024b08ee4ce3d2767478e2", "settings": null, "signature": "given text, scope jsonb DEFAULT NULL::jsonb, locked boolean DEFAULT false, OUT id text, OUT state text, OUT version text, OUT \\"row\\" public.refunds returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}	3
-refund	function	refund_check	\n-- The first branch of an event whose state and conditions hold, or why there is none.\ncreate or replace function statewall."refund_check"(\n  sw_row "public"."refunds", sw_state text, sw_event text, sw_actor jsonb, sw_input jsonb\n) returns jsonb language plpgsql as $body$\n#variable_conflict use_column\ndeclare\n  sw_failed text[] := '{}';\n  sw_unmet text[];\nbegin\n  if sw_event = 'approve' then\n    if sw_state in ('requested') then\n      return '{"branch":0,"to":"approved"}'::jsonb || jsonb_build_object('needsApproval',\n        (sw_actor ->> 'type' in ('agent')) is true);\n    end if;\n  end if;\n  if sw_event = 'send' then\n    if sw_state in ('approved') then\n      return '{"branch":0,"to":"sent","needsApproval":false}';\n    end if;\n  end if;\n  if sw_event = 'settle' then\n    if sw_state in ('sent') then\n      return '{"branch":0,"to":"settled","needsApproval":false}';\n    end if;\n  end if;\n  return statewall.no_branch(statewall."refund_rules"(), sw_event, sw_state, sw_failed);\nend\n$body$\n	{"body": "24a9d81a02a337b318e30b209300a2edf10f897f8e1fe2931ad3fb1f289c93ea", "settings": null, "signature": "sw_row public.refunds, sw_state text, sw_event text, sw_actor jsonb, sw_input jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}	4
-refund	function	refund_transition	\n-- Every state change of refund goes through here, with the caller's rights.\ncreate or replace function statewall."refund_transition"(\n  id text, event text, options jsonb default '{}', out result jsonb, out "row" "public"."refunds"\n) language plpgsql as $body$\n#variable_conflict use_column\n<<sw_call>>\ndeclare\n  sw_attempt statewall.attempt := statewall.open_attempt('refund', id, event, options);\n  sw_event constant jsonb := statewall."refund_rules"() -> 'events' -> event;\n  sw_scope constant jsonb := nullif(options -> 'scope', 'null');\n  sw_actor jsonb;\n  sw_input jsonb;\n  sw_old "public"."refunds";\n  sw_found record;\n  sw_branch jsonb;\n  sw_to text;\n  sw_earlier_intent text;\n  sw_done text;\n  sw_writes bigint;\n  sw_detail text;\n  sw_schema text;\n  sw_rule text;\nbegin\n  begin\n    <<attempt>>\n    begin\n      if (options -> 'eventVersion' = sw_event -> 'version' and sw_event -> 'steps' = '[]') is not true then\n        result := statewall.check_definition(statewall."refund_rules"(), sw_attempt);\n        exit attempt when result is not null;\n      end if;\n\n      select entity."id"::text as id, entity."status"::text as state,\n        statewall.row_version(entity.xmin, entity.ctid, entity.tableoid) as version,\n        (entity.*)::"public"."refunds" as entity\n      into sw_found from "public"."refunds" as entity\n      where entity."id" = statewall.as_type_of(case when false then entity."id" end, $1) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update;\n      if statewall."refund_rules"() ->> 'version' <> '6908ae6c234c' then -- A migration came first.\n        perform statewall.close_attempt(statewall."refund_rules"(), sw_attempt, '{}', sw_old);\n        sw_found := statewall."refund_transition"(id, event, options);\n        result := sw_found.result;\n        "row" := sw_found."row";\n        return;\n      end if;\n      sw_attempt.id := coalesce(sw_found.id, sw_attempt.id);\n      sw_attempt.state := sw_found.state;\n      sw_attempt.version := sw_found.version;\n      sw_old := sw_found.entity;\n      result := statewall.check_attempt(sw_event, sw_attempt);\n      if result is not null then\n        "row" := case when result -> 'row' is null then sw_old else statewall.stored_row(sw_old, result -> 'row') end;\n        exit attempt;\n      end if;\n\n      sw_branch := statewall."refund_check"(sw_old, sw_attempt.state, event, sw_attempt.actor, sw_attempt.input);\n      "row" := sw_old;\n      result := coalesce(case when sw_branch -> 'code' is not null then sw_branch end,\n        statewall.check_guards(sw_attempt, sw_branch),\n        case when sw_branch -> 'needsApproval' = 'true' then statewall.check_approval(sw_attempt, statewall.exposed(statewall."refund_rules"(), sw_old)) end);\n      exit attempt when result is not null;\n\n      sw_to := sw_branch ->> 'to';\n      sw_earlier_intent := current_setting('statewall_call.intent', true);\n      sw_done := set_config('statewall_call.intent', statewall.intent_of(statewall."refund_rules"(), sw_attempt, (sw_branch -> 'branch')::integer)::text, true);\n      sw_writes := statewall.writes_to('"public"."refunds"'::regclass);\n      sw_actor := sw_attempt.actor;\n      sw_input := sw_attempt.input;\n      if event = 'approve' then\n        update "public"."refunds" as "refunds" set\n          "status" = 'approved',\n          "note" = statewall.read_as(case when false then "note" end, sw_input -> 'note')\n        where "refunds"."id" = sw_old."id"\n        returning statewall.row_version(xmin, ctid, tableoid) as version, ("refunds".*)::"public"."refunds" as entity into sw_found;\n      else\n        update "public"."refunds" as "refunds" set\n          "status" = statewall.as_type_of("refunds"."status", statewall."refund_rules"() -> 'states' -> sw_call.sw_to ->> 'value')\n        where "refunds"."id" = sw_old."id"\n        returning statewall.row_version(xmin, ctid, tableoid) as version, ("refunds".*)::"public"."refunds" as entity into sw_found;\n      end if;\n      if not found or current_setting('statewall_call.intent') <> '' or sw_earlier_intent <> '' then\n        perform statewall.require_recorded(found);\n        perform statewall.withdraw(sw_earlier_intent);\n      end if;\n      "row" := sw_found.entity;\n\n      if statewall.writes_to('"public"."refunds"'::regclass) <> sw_writes + 1 then -- Another trigger may have written the row too.\n        select stored.version, stored."row" as entity into sw_found from statewall."refund_find"($1) stored;\n        if not record_image_eq(sw_found.entity, "row") then\n          "row" := sw_found.entity;\n          perform statewall.amend_result(sw_attempt.machine, sw_attempt.id, sw_attempt.key,\n            sw_found.version, to_jsonb("row"));\n        end if;\n      end if;\n      result := statewall.success(true, sw_attempt.state, sw_to, coalesce(sw_found.version, 'deleted'));\n      if options -> 'keepLockTimeout' is not null and not jsonb_exists_any(options, '{preview,receipt}') then\n        return; -- Nothing is left to close.\n      end if;\n    end;\n    if options -> 'preview' = 'true' then\n      raise sqlstate 'SW999';\n    end if;\n  exception\n    when sqlstate 'SW999' then -- A preview is rolled back.\n      result := jsonb_set(result, '{version}', coalesce(to_jsonb(sw_attempt.version), 'null'), false);\n    when data_exception or integrity_constraint_violation or lock_not_available or sqlstate 'SW001' then\n      get stacked diagnostics sw_detail = pg_exception_detail, sw_schema = schema_name, sw_rule = constraint_name;\n      result := statewall.explain_error(statewall."refund_rules"(), sw_attempt, sqlstate, sqlerrm, sw_detail, sw_schema, sw_rule);\n  end;\n  result := statewall.close_attempt(statewall."refund_rules"(), sw_attempt, result, sw_old);\n  if result -> 'ok' = 'false' then\n    "row" := null;\n  end if;\nend\n$body$\n	{"body": "0f312a1528d371000e324527d063ad1c2ffd70cde8bc251069c05ebdb5202faa", "settings": null, "signature": "id text, event text, options jsonb DEFAULT '{}'::jsonb, OUT result jsonb, OUT \\"row\\" public.refunds returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}	5
-refund	function	refund_transition_many	\n-- One event for many ids. Those that it surely takes share an UPDATE, and each other is a call.\ncreate or replace function statewall."refund_transition_many"(\n  ids jsonb, event text, options jsonb default '{}'\n) returns table (place integer, result jsonb, "row" "public"."refunds") language plpgsql as $body$\n#variable_conflict use_column\n<<sw_call>>\ndeclare\n  sw_attempt statewall.attempt := statewall.open_attempt('refund', null, event, options);\n  sw_scope constant jsonb := nullif(options -> 'scope', 'null');\n  sw_rows statewall.batch_row[];\n  sw_places integer[] := '{}';\n  sw_results jsonb[];\n  sw_changed "public"."refunds"[];\n  sw_earlier_intent text;\n  sw_branch integer;\n  sw_to text;\n  sw_writes bigint;\n  sw_entries bigint;\nbegin\n  sw_attempt.id := null; -- So that the intent covers each row of its UPDATE.\n  if statewall.fits_one_update(statewall."refund_rules"(), sw_attempt, '"public"."refunds"') then\n    begin\n      sw_rows := array(\n        select row(given.place, locked.id, locked.state, locked.address, null)::statewall.batch_row\n        from jsonb_array_elements_text($1) with ordinality as given (id, place), lateral (\n          select entity."id"::text as id, entity."status"::text as state, entity.ctid as address\n          from "public"."refunds" as entity\n          where entity."id" = statewall.as_type_of(case when false then entity."id" end, given.id) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update nowait) locked);\n      sw_rows := statewall.unblocked_rows(statewall."refund_rules"() -> 'events' -> event, sw_attempt, sw_rows);\n\n      sw_writes := statewall.writes_to('"public"."refunds"'::regclass);\n      sw_entries := statewall.entries_written();\n      for sw_branch in select distinct branch from unnest(sw_rows) loop\n        sw_to := statewall."refund_rules"() -> 'events' -> event -> 'branches' -> sw_branch ->> 'to';\n        sw_earlier_intent := statewall.announce(statewall."refund_rules"(), statewall.intent_of(statewall."refund_rules"(), sw_attempt, sw_branch));\n        with changed as (\n          update "public"."refunds" as "refunds" set\n            "status" = statewall.as_type_of("refunds"."status", statewall."refund_rules"() -> 'states' -> sw_call.sw_to ->> 'value')\n          from unnest(sw_call.sw_rows) sw_old where sw_old.branch = sw_call.sw_branch and "refunds".ctid = sw_old.address\n          returning sw_old.place, ("refunds".*)::"public"."refunds" as entity, statewall.success(true, sw_old.state, sw_call.sw_to,\n            statewall.row_version("refunds".xmin, "refunds".ctid, "refunds".tableoid)) as result)\n        select sw_places || array_agg(place), sw_results || array_agg(result), sw_changed || array_agg(entity)\n        into sw_places, sw_results, sw_changed from changed;\n        perform statewall.withdraw(sw_earlier_intent);\n      end loop;\n      -- Each row was written once and recorded once, and no migration came first.\n      if cardinality(sw_rows) <> any (array[cardinality(sw_places), statewall.writes_to('"public"."refunds"'::regclass) - sw_writes, statewall.entries_written() - sw_entries])\n        or statewall."refund_rules"() ->> 'version' <> '6908ae6c234c'\n      then\n        raise sqlstate 'SW999';\n      end if;\n    exception when others then -- All is undone, and each call will give its own reason.\n      sw_places := '{}';\n    end;\n  end if;\n  perform statewall.restore_lock_timeout(sw_attempt);\n  for sw_index in 1 .. cardinality(sw_places) loop\n    place := sw_places[sw_index];\n    result := sw_results[sw_index];\n    "row" := sw_changed[sw_index];\n    return next;\n  end loop;\n  return query select given.place, called.* from (\n    select id, place::integer from jsonb_array_elements_text($1) with ordinality as given (id, place)\n    where place not in (select unnest(sw_places)) order by statewall."refund_id"(id) collate "C", place\n  ) given, lateral statewall."refund_transition"(given.id, $2, $3) called;\nend\n$body$\n	{"body": "dfa0c1f3a3a3179f1ac60c5ad1f19c518544b16d30c06fd43e05a28d3c67b7e5", "settings": null, "signature": "ids jsonb, event text, options jsonb DEFAULT '{}'::jsonb returns TABLE(place integer, result jsonb, \\"row\\" public.refunds)", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}	6
-refund	function	refund_create	\n-- Inserts a row in an initial state.\ncreate or replace function statewall."refund_create"(\n  "values" jsonb, options jsonb default '{}', out result jsonb, out "row" "public"."refunds"\n) language sql as $body$\nselect * from statewall.create_entity(statewall."refund_rules"(), $1, $2, null::"public"."refunds")\n$body$\n	{"body": "61515854f5b3d9331855255b96898bee1d8aa875990ee5f23a6020d8fb33fc4b", "settings": null, "signature": "\\"values\\" jsonb, options jsonb DEFAULT '{}'::jsonb, OUT result jsonb, OUT \\"row\\" public.refunds returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}	7
-refund	function	refund_inspect	\n-- A row with its state, its version, and each event open or closed.\ncreate or replace function statewall."refund_inspect"(\n  id text, options jsonb default '{}', out result jsonb, out "row" "public"."refunds"\n) language sql as $body$\nselect * from statewall.inspect_entity(statewall."refund_rules"(), $1, $2, null::"public"."refunds")\n$body$\n	{"body": "4be54ef1109762d75aaf3da745a1cbc75cc8f31340b036df06e98755abc4d2f8", "settings": null, "signature": "id text, options jsonb DEFAULT '{}'::jsonb, OUT result jsonb, OUT \\"row\\" public.refunds returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}	8
-refund	trigger	0_statewall_record_value_refund_amount_aebe4b	\ncreate trigger "0_statewall_record_value_refund_amount_aebe4b" after update on "public"."refunds" for each row\nwhen (not record_image_eq(row(old."amount"), row(new."amount")))\nexecute function statewall."refund_record"('frozen')\n	{"definition": "CREATE TRIGGER \\"0_statewall_record_value_refund_amount_aebe4b\\" AFTER UPDATE FOR EACH ROW WHEN NOT record_image_eqROWold.amount, ROWnew.amount EXECUTE FUNCTION statewall.refund_record'frozen'"}	16
-refund	function	refund_record	\n-- Refuses an illegal write, and records a legal one. Only this bookkeeping has the owner's rights.\ncreate or replace function statewall."refund_record"() returns trigger language plpgsql\nsecurity definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $body$\n#variable_conflict use_column\ndeclare\n  sw_old_id constant text := old."id"::text;\n  sw_new_id constant text := new."id"::text;\n  sw_from constant text := old."status"::text;\n  sw_to constant text := new."status"::text;\n  sw_twin boolean;\n  sw_moved record;\n  sw_done text;\nbegin\n  if tg_op = 'UPDATE' then\n    if tg_argv[0] = 'frozen' and sw_from is distinct from sw_to then -- The state's trigger has judged it.\n      return null;\n    end if;\n    if sw_old_id is not distinct from sw_new_id then\n      sw_done := statewall.record_update(statewall."refund_rules"(), sw_new_id, sw_from, sw_to, old, new,\n        statewall.row_version(new.xmin, new.ctid, tg_relid), state_written => tg_argv[0] is not distinct from 'self-transition');\n    elsif tg_nargs = 0 then -- Several triggers may fire for a new key.\n      perform statewall.record_key_change(statewall."refund_rules"(), sw_old_id, sw_from, sw_new_id, sw_to);\n    end if;\n  elsif tg_op = 'INSERT' then\n    if pg_partition_root(tg_relid) is not null then\n      select count(*) > 1 into sw_twin from "public"."refunds" as entity where entity."id" = new."id";\n      if not sw_twin and statewall.ends_move('refund', sw_new_id) then\n        return null;\n      end if;\n    end if;\n    perform statewall.record_insert(statewall."refund_rules"(), sw_new_id, sw_to, new,\n      statewall.row_version(new.xmin, new.ctid, tg_relid), sw_twin);\n  else\n    if pg_partition_root(tg_relid) is not null then\n      select entity."status"::text as state, (entity.*)::"public"."refunds" as entity,\n        statewall.row_version(entity.xmin, entity.ctid, entity.tableoid) as version\n      into sw_moved from "public"."refunds" as entity where entity."id" = old."id" and age(entity.xmin) <= 0;\n      if found then -- The row is in another partition now.\n        perform statewall.record_move(statewall."refund_rules"(), sw_old_id, sw_from, sw_moved.state,\n          old, sw_moved.entity, sw_moved.version);\n        return null;\n      end if;\n    end if;\n    perform statewall.record_delete(statewall."refund_rules"(), sw_old_id, sw_from);\n  end if;\n  return null;\nend\n$body$\n	{"body": "d017390f0d05a20078ef451145c3ab00e3bf6c0631084102c008a4a2ca9d9479", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": " returns trigger", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}	9
-refund	trigger	0_statewall_record_insert_refund	\ncreate trigger "0_statewall_record_insert_refund" after insert on "public"."refunds" for each row\nexecute function statewall."refund_record"()\n	{"definition": "CREATE TRIGGER \\"0_statewall_record_insert_refund\\" AFTER INSERT FOR EACH ROW EXECUTE FUNCTION statewall.refund_record"}	10
-refund	trigger	0_statewall_record_update_refund	\ncreate trigger "0_statewall_record_update_refund" after update on "public"."refunds" for each row\nwhen (old."id"::text is distinct from new."id"::text collate "C" or old."status"::text is distinct from new."status"::text collate "C")\nexecute function statewall."refund_record"()\n	{"definition": "CREATE TRIGGER \\"0_statewall_record_update_refund\\" AFTER UPDATE FOR EACH ROW WHEN old.id IS DISTINCT FROM new.id COLLATE \\"C\\" OR old.status IS DISTINCT FROM new.status COLLATE \\"C\\" EXECUTE FUNCTION statewall.refund_record"}	11
-refund	trigger	0_statewall_record_repeat_refund	\ncreate trigger "0_statewall_record_repeat_refund" after update of "status" on "public"."refunds" for each row\nwhen (current_setting('statewall_call.intent', true) <> '' and not (old."status"::text is distinct from new."status"::text collate "C"))\nexecute function statewall."refund_record"('self-transition')\n	{"definition": "CREATE TRIGGER \\"0_statewall_record_repeat_refund\\" AFTER UPDATE OF status FOR EACH ROW WHEN current_setting'statewall_call.intent', true <> '' AND NOT old.status IS DISTINCT FROM new.status COLLATE \\"C\\" EXECUTE FUNCTION statewall.refund_record'self-transition'"}	12
-refund	trigger	0_statewall_record_delete_refund	\ncreate trigger "0_statewall_record_delete_refund" after delete on "public"."refunds" for each row\nexecute function statewall."refund_record"()\n	{"definition": "CREATE TRIGGER \\"0_statewall_record_delete_refund\\" AFTER DELETE FOR EACH ROW EXECUTE FUNCTION statewall.refund_record"}	13
-refund	partitioned trigger	0_statewall_record_key_refund	\ncreate trigger "0_statewall_record_key_refund" before update on "public"."refunds" for each row\nwhen (old."id"::text is distinct from new."id"::text collate "C")\nexecute function statewall."refund_record"()\n	\N	14
-refund	truncate trigger	0_statewall_record_truncate_refund	\ncreate trigger "0_statewall_record_truncate_refund" before truncate on "public"."refunds" for each statement\nexecute function statewall.record_truncate('refund')\n	{"definition": "CREATE TRIGGER \\"0_statewall_record_truncate_refund\\" BEFORE TRUNCATE FOR EACH STATEMENT EXECUTE FUNCTION statewall.record_truncate'refund'"}	15
+refund	function	refund_check	\n-- The first branch of an event whose state and conditions hold, or why there is none.\ncreate or replace function statewall."refund_check"(\n  sw_row "public"."refunds", sw_state text, sw_event text, sw_actor jsonb, sw_input jsonb\n) returns jsonb language plpgsql as $body$\n#variable_conflict use_column\ndeclare\n  sw_failed text[] := '{}';\n  sw_unmet text[];\nbegin\n  if sw_event = 'approve' then\n    if sw_state in ('requested') then\n      return '{"branch":0,"to":"approved"}'::jsonb || jsonb_build_object('needsApproval',\n        (sw_actor ->> 'type' in ('agent')) is true);\n    end if;\n  elsif sw_event = 'send' then\n    if sw_state in ('approved') then\n      return '{"branch":0,"to":"sent","needsApproval":false}';\n    end if;\n  elsif sw_event = 'settle' then\n    if sw_state in ('sent') then\n      return '{"branch":0,"to":"settled","needsApproval":false}';\n    end if;\n  end if;\n  return statewall.no_branch(statewall."refund_rules"(), sw_event, sw_state, sw_failed);\nend\n$body$\n	{"body": "593ad97a9a5638b0d10e2c3ade2d6b838a5f29f5b2f421fe8741087a0b5f72b9", "settings": null, "signature": "sw_row public.refunds, sw_state text, sw_event text, sw_actor jsonb, sw_input jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}	4
+refund	function	refund_general	\n-- The path of any call that is not the common case, and the only source of rejections.\ncreate or replace function statewall."refund_general"(\n  id text, event text, options jsonb default '{}', out result jsonb, out "row" "public"."refunds"\n) language plpgsql as $body$\n#variable_conflict use_column\n<<sw_call>>\ndeclare\n  sw_attempt statewall.attempt := statewall.open_attempt('refund', id, event, options);\n  sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];\n  sw_scope constant jsonb := nullif(options -> 'scope', 'null');\n  sw_actor jsonb;\n  sw_input jsonb;\n  sw_old "public"."refunds";\n  sw_found record;\n  sw_branch jsonb;\n  sw_to text;\n  sw_earlier_intent text;\n  sw_done text;\n  sw_writes bigint;\n  sw_detail text;\n  sw_schema text;\n  sw_rule text;\nbegin\n  begin\n    <<attempt>>\n    begin\n      if (options -> 'eventVersion' = sw_event -> 'version' and sw_event -> 'steps' = '[]') is not true then\n        result := statewall.check_definition(statewall."refund_rules"(), sw_attempt);\n        exit attempt when result is not null;\n      end if;\n\n      select entity."id"::text as id, entity."status"::text as state,\n        statewall.row_version(entity.xmin, entity.ctid, entity.tableoid) as version,\n        (entity.*)::"public"."refunds" as entity\n      into sw_found from "public"."refunds" as entity\n      where entity."id" = statewall.as_type_of(case when false then entity."id" end, $1) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update;\n      if statewall."refund_rules"() ->> 'version' <> '6908ae6c234c' then -- A migration came first.\n        perform statewall.close_attempt(statewall."refund_rules"(), sw_attempt, '{}', sw_old);\n        sw_found := statewall."refund_general"(id, event, options);\n        result := sw_found.result;\n        "row" := sw_found."row";\n        return;\n      end if;\n      sw_attempt.id := coalesce(sw_found.id, sw_attempt.id);\n      sw_attempt.state := sw_found.state;\n      sw_attempt.version := sw_found.version;\n      sw_old := sw_found.entity;\n      result := statewall.check_attempt(sw_event, sw_attempt);\n      if result is not null then\n        "row" := case when result -> 'row' is null then sw_old else statewall.stored_row(sw_old, result -> 'row') end;\n        exit attempt;\n      end if;\n\n      sw_branch := statewall."refund_check"(sw_old, sw_attempt.state, event, sw_attempt.actor, sw_attempt.input);\n      "row" := sw_old;\n      result := coalesce(case when sw_branch -> 'code' is not null then sw_branch end,\n        statewall.check_guards(sw_attempt, sw_branch),\n        case when sw_branch -> 'needsApproval' = 'true' then statewall.check_approval(sw_attempt, statewall.exposed(statewall."refund_rules"(), sw_old)) end);\n      exit attempt when result is not null;\n\n      sw_to := sw_branch ->> 'to';\n      sw_earlier_intent := current_setting('statewall_call.intent', true);\n      sw_done := set_config('statewall_call.intent', statewall.intent_of(statewall."refund_rules"(), sw_attempt, (sw_branch -> 'branch')::integer)::text, true);\n      sw_writes := statewall.writes_to('"public"."refunds"'::regclass);\n      sw_actor := sw_attempt.actor;\n      sw_input := sw_attempt.input;\n      if sw_event #> array['branches', sw_branch ->> 'branch', 'set'] = '[]' then\n        update "public"."refunds" as "refunds" set "status" = statewall.as_type_of("refunds"."status", statewall."refund_rules"() #>> array['states', sw_call.sw_to, 'value'])\n        where "refunds"."id" = sw_old."id"\n        returning statewall.row_version(xmin, ctid, tableoid) as version, "refunds"."status"::text as state, ("refunds".*)::"public"."refunds" as entity into sw_found;\n      else\n        if event = 'approve' then\n          update "public"."refunds" as "refunds" set "status" = 'approved',\n            "note" = statewall.read_as(case when false then "note" end, sw_input -> 'note')\n          where "refunds"."id" = sw_old."id"\n          returning statewall.row_version(xmin, ctid, tableoid) as version, "refunds"."status"::text as state, ("refunds".*)::"public"."refunds" as entity into sw_found;\n        end if;\n      end if;\n      if not found or current_setting('statewall_call.intent') <> '' or sw_earlier_intent <> '' then\n        perform statewall.require_recorded(found);\n        perform statewall.withdraw(sw_earlier_intent);\n      end if;\n      result := statewall.success(true, sw_attempt.state, sw_to, sw_found.version);\n      "row" := sw_found.entity;\n      if statewall.writes_to('"public"."refunds"'::regclass) <> sw_writes + 1 then -- Another trigger may have written the row too.\n        select stored.version, stored."row" as entity into sw_found from statewall."refund_find"($1) stored;\n        perform statewall.amend_result('refund', sw_attempt.id, $3 ->> 'idempotencyKey', sw_found.version, to_jsonb(sw_found.entity))\n        where not record_image_eq(sw_found.entity, "row");\n        "row" := sw_found.entity;\n        result := jsonb_set(result, '{version}', to_jsonb(coalesce(sw_found.version, 'deleted')));\n      end if;\n    end;\n    if options -> 'preview' = 'true' then\n      raise sqlstate 'SW999';\n    end if;\n  exception\n    when sqlstate 'SW999' then -- A preview is rolled back.\n      result := jsonb_set(result, '{version}', coalesce(to_jsonb(sw_attempt.version), 'null'), false);\n    when data_exception or integrity_constraint_violation or lock_not_available or sqlstate 'SW001' then\n      get stacked diagnostics sw_detail = pg_exception_detail, sw_schema = schema_name, sw_rule = constraint_name;\n      result := statewall.explain_error(statewall."refund_rules"(), sw_attempt, sqlstate, sqlerrm, sw_detail, sw_schema, sw_rule);\n  end;\n  result := statewall.close_attempt(statewall."refund_rules"(), sw_attempt, result, sw_old);\n  if result -> 'ok' = 'false' then\n    "row" := null;\n  end if;\nend\n$body$\n	{"body": "b6286b8254ef9d02e5a8c1c292814f673c036cc0f071c9996c1bb09f214b5811", "settings": null, "signature": "id text, event text, options jsonb DEFAULT '{}'::jsonb, OUT result jsonb, OUT \\"row\\" public.refunds returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}	5
+refund	function	refund_transition	\n-- Every state change of refund goes through here, with the caller's rights.\ncreate or replace function statewall."refund_transition"(\n  id text, event text, options jsonb default '{}', out result jsonb, out "row" "public"."refunds"\n) language plpgsql as $body$\n#variable_conflict use_column\ndeclare\n  sw_options alias for options;\n  sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];\n  sw_scope constant jsonb := nullif(options -> 'scope', 'null');\n  sw_input constant jsonb := coalesce(nullif(sw_options -> 'input', 'null'), '{}');\n  sw_timeout text;\n  sw_writes bigint;\n  sw_found record;\nbegin\n  begin\n    if statewall.is_common_call(sw_event, sw_options) then\n      sw_timeout := statewall.open_common_call(statewall."refund_rules"(), $1, event, sw_options);\n      sw_writes := statewall.writes_to('"public"."refunds"'::regclass);\n      if options ? 'shared' then\n        perform from "public"."refunds" as entity where entity."id" = statewall.as_type_of(case when false then entity."id" end, $1) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update nowait;\n      end if;\n      if event = 'send' then\n        update "public"."refunds" as "refunds" set "status" = 'sent'\n        where "refunds"."id" = statewall.as_type_of(case when false then "refunds"."id" end, $1) and (sw_scope is null or statewall.in_scope("refunds".*, sw_scope))\n          and "refunds"."id"::text = $1 collate "C" and "refunds"."status"::text in ('approved')\n        returning statewall.row_version(xmin, ctid, tableoid) as version, "refunds"."status"::text as state, ("refunds".*)::"public"."refunds" as entity into sw_found;\n      elsif event = 'settle' then\n        update "public"."refunds" as "refunds" set "status" = 'settled'\n        where "refunds"."id" = statewall.as_type_of(case when false then "refunds"."id" end, $1) and (sw_scope is null or statewall.in_scope("refunds".*, sw_scope))\n          and "refunds"."id"::text = $1 collate "C" and "refunds"."status"::text in ('sent')\n        returning statewall.row_version(xmin, ctid, tableoid) as version, "refunds"."status"::text as state, ("refunds".*)::"public"."refunds" as entity into sw_found;\n      end if;\n      if not found or current_setting('statewall_call.intent') <> '' or statewall."refund_rules"() ->> 'version' <> '6908ae6c234c' then\n        raise sqlstate 'SW999';\n      end if;\n      result := statewall.success(true, current_setting('statewall_call.common'), sw_found.state, sw_found.version);\n      "row" := sw_found.entity;\n      if statewall.writes_to('"public"."refunds"'::regclass) <> sw_writes + 1 then -- Another trigger may have written the row too.\n        select stored.version, stored."row" as entity into sw_found from statewall."refund_find"($1) stored;\n        perform statewall.amend_result('refund', $1, $3 ->> 'idempotencyKey', sw_found.version, to_jsonb(sw_found.entity))\n        where not record_image_eq(sw_found.entity, "row");\n        "row" := sw_found.entity;\n        result := jsonb_set(result, '{version}', to_jsonb(coalesce(sw_found.version, 'deleted')));\n      end if;\n      if options ? 'shared' or not options ? 'keepLockTimeout' then\n        perform statewall.close_common_call(options, sw_timeout);\n      end if;\n      return;\n    end if;\n  exception when transaction_rollback then\n    raise;\n  when others then -- After a wait, the general path must not wait as long again.\n    options := case when sqlstate = '55P03' then options || '{"lockTimeout": "1ms"}' else options end;\n  end;\n  if options -> 'shared' is null then\n    sw_found := statewall."refund_general"(id, event, options);\n    result := sw_found.result;\n    "row" := sw_found."row";\n  end if;\nend\n$body$\n	{"body": "d59aa023acda82da7b595af20c28af8ad4308ac62dcb891321119366a30f9dfd", "settings": null, "signature": "id text, event text, options jsonb DEFAULT '{}'::jsonb, OUT result jsonb, OUT \\"row\\" public.refunds returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}	6
+refund	trigger	0_statewall_record_update_refund	\ncreate trigger "0_statewall_record_update_refund" after update on "public"."refunds" for each row\nwhen (old."id"::text is distinct from new."id"::text collate "C" or old."status"::text is distinct from new."status"::text collate "C")\nexecute function statewall."refund_record"()\n	{"definition": "CREATE TRIGGER \\"0_statewall_record_update_refund\\" AFTER UPDATE FOR EACH ROW WHEN old.id IS DISTINCT FROM new.id COLLATE \\"C\\" OR old.status IS DISTINCT FROM new.status COLLATE \\"C\\" EXECUTE FUNCTION statewall.refund_record"}	12
+refund	function	refund_transition_many	\n-- Many calls. Rows that surely take the event share an UPDATE, and each other is a call.\ncreate or replace function statewall."refund_transition_many"(\n  ids jsonb, event text, options jsonb default '{}'\n) returns table (place integer, result jsonb, "row" "public"."refunds") language plpgsql as $body$\n#variable_conflict use_column\ndeclare\n  sw_options alias for options;\n  sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];\n  sw_scope constant jsonb := nullif(options -> 'scope', 'null');\n  sw_input constant jsonb := coalesce(nullif(sw_options -> 'input', 'null'), '{}');\n  sw_timeout text;\n  sw_writes bigint;\n  sw_rows statewall.batch_row[];\n  sw_addresses tid[];\n  sw_places integer[] := '{}';\n  sw_results jsonb[];\n  sw_changed "public"."refunds"[];\n  sw_entries bigint;\nbegin\n  if event is null then\n    return query select given.place::integer, called.* from jsonb_array_elements($1) with ordinality as given (call, place),\n      lateral statewall."refund_transition"(call ->> 0, call ->> 1, call -> 2) called;\n    return;\n  end if;\n  begin\n    sw_timeout := case when statewall.is_common_call(sw_event, sw_options) then coalesce(statewall.open_common_call(statewall."refund_rules"(), null, event, sw_options), '') end;\n    if sw_timeout is not null and statewall.fits_one_update(statewall."refund_rules"(), statewall.new_attempt(null, null, event, null, null), '"public"."refunds"') then\n      sw_rows := array(select row(given.place, locked.id, locked.state, locked.address, null)::statewall.batch_row\n        from jsonb_array_elements_text($1) with ordinality as given (id, place), lateral (\n        select entity."id"::text as id, entity."status"::text as state, entity.ctid as address from "public"."refunds" as entity\n        where entity."id" = statewall.as_type_of(case when false then entity."id" end, given.id) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update nowait) locked);\n      sw_rows := statewall.free_rows('refund', options ->> 'idempotencyKey', sw_rows);\n      sw_addresses := array(select address from unnest(sw_rows));\n      sw_writes := statewall.writes_to('"public"."refunds"'::regclass);\n      sw_entries := statewall.entries_written();\n      if event = 'send' then\n        update "public"."refunds" as "refunds" set "status" = 'sent'\n        where "refunds".ctid = any (sw_addresses) and "refunds"."status"::text in ('approved');\n      elsif event = 'settle' then\n        update "public"."refunds" as "refunds" set "status" = 'settled'\n        where "refunds".ctid = any (sw_addresses) and "refunds"."status"::text in ('sent');\n      end if;\n      select coalesce(array_agg(given.place), '{}'), array_agg(changed.result), array_agg(changed.entity)\n      into sw_places, sw_results, sw_changed from unnest(sw_rows) given, lateral (\n        select statewall.success(true, given.state, entity."status"::text, statewall.row_version(entity.xmin, entity.ctid, entity.tableoid)) as result,\n          (entity.*)::"public"."refunds" as entity\n        from "public"."refunds" as entity where entity."id" = statewall.as_type_of(case when false then entity."id" end, given.id) and entity.ctid <> given.address offset 0) changed;\n    end if;\n    -- Each row was written once and recorded once, and no migration came first.\n    if (cardinality(sw_places) = all (array[statewall.writes_to('"public"."refunds"'::regclass) - sw_writes, statewall.entries_written() - sw_entries])\n      and statewall."refund_rules"() ->> 'version' = '6908ae6c234c') is not true\n    then\n      raise sqlstate 'SW999';\n    end if;\n    perform statewall.withdraw(''), statewall.close_common_call(options, nullif(sw_timeout, ''));\n  exception when others then -- All is undone, and each call will give its own reason.\n    sw_places := '{}';\n  end;\n  for sw_index in 1 .. cardinality(sw_places) loop\n    place := sw_places[sw_index];\n    result := sw_results[sw_index];\n    "row" := sw_changed[sw_index];\n    return next;\n  end loop;\n  return query select given.place, called.* from (\n    select id, place::integer from jsonb_array_elements_text($1) with ordinality as given (id, place)\n    where place not in (select unnest(sw_places)) order by statewall."refund_id"(id) collate "C", place\n  ) given, lateral statewall."refund_transition"(given.id, $2, $3) called;\nend\n$body$\n	{"body": "84736ebcfecf3d8c03be96c8514e92f10bceab8de9f7d13e2a68e1ad0c2fc449", "settings": null, "signature": "ids jsonb, event text, options jsonb DEFAULT '{}'::jsonb returns TABLE(place integer, result jsonb, \\"row\\" public.refunds)", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}	7
+refund	function	refund_create	\n-- Inserts a row in an initial state.\ncreate or replace function statewall."refund_create"(\n  "values" jsonb, options jsonb default '{}', out result jsonb, out "row" "public"."refunds"\n) language sql as $body$\nselect * from statewall.create_entity(statewall."refund_rules"(), $1, $2, null::"public"."refunds")\n$body$\n	{"body": "61515854f5b3d9331855255b96898bee1d8aa875990ee5f23a6020d8fb33fc4b", "settings": null, "signature": "\\"values\\" jsonb, options jsonb DEFAULT '{}'::jsonb, OUT result jsonb, OUT \\"row\\" public.refunds returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}	8
+refund	function	refund_inspect	\n-- A row with its state, its version, and each event open or closed.\ncreate or replace function statewall."refund_inspect"(\n  id text, options jsonb default '{}', out result jsonb, out "row" "public"."refunds"\n) language sql as $body$\nselect * from statewall.inspect_entity(statewall."refund_rules"(), $1, $2, null::"public"."refunds")\n$body$\n	{"body": "4be54ef1109762d75aaf3da745a1cbc75cc8f31340b036df06e98755abc4d2f8", "settings": null, "signature": "id text, options jsonb DEFAULT '{}'::jsonb, OUT result jsonb, OUT \\"row\\" public.refunds returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}	9
+refund	function	refund_record	\n-- Refuses an illegal write, and records a legal one. Only this bookkeeping has the owner's rights.\ncreate or replace function statewall."refund_record"() returns trigger language plpgsql\nsecurity definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $body$\n#variable_conflict use_column\ndeclare\n  sw_old_id constant text := old."id"::text;\n  sw_new_id constant text := new."id"::text;\n  sw_from constant text := old."status"::text;\n  sw_to constant text := new."status"::text;\n  sw_call jsonb;\n  sw_routes jsonb;\n  sw_route jsonb;\n  sw_entry statewall.history;\n  sw_twin boolean;\n  sw_moved record;\n  sw_done text;\nbegin\n  if tg_op = 'UPDATE' then\n    if tg_argv[0] = 'frozen' and sw_from is distinct from sw_to then -- The state's trigger has judged it.\n      return null;\n    end if;\n    if sw_old_id is not distinct from sw_new_id then\n      sw_routes := statewall."refund_rules"() #> array['edges', sw_from, sw_to];\n      if current_setting('statewall_call.intent', true) = statewall."refund_rules"() ->> 'commonIntent' and tg_argv[0] is distinct from 'frozen' then\n        sw_call := current_setting('statewall_call.common');\n        sw_route := statewall.route_of_call(sw_routes, sw_call, sw_new_id);\n        if sw_call ->> 'id' is not null then -- A batch has looked already.\n          perform from statewall.quarantine where (machine, entity_id) = ('refund', sw_new_id) union all select from statewall.leases where (machine, entity_id) = ('refund', sw_new_id);\n        end if;\n      elsif coalesce(current_setting('statewall_call.intent', true), '') = '' and sw_from <> sw_to then\n        sw_route := statewall.route_of_write(statewall."refund_rules"(), sw_routes, sw_from, sw_to);\n        perform from statewall.quarantine where (machine, entity_id) = ('refund', sw_new_id);\n      end if;\n      if sw_route ? 'emit' and not found and statewall.is_in_order() and (statewall."refund_rules"() #> array['states', sw_from, 'frozen'] = '[]' or statewall.check_frozen(statewall."refund_rules"(), sw_from, sw_to, old, new) is null) then\n        sw_entry := statewall.common_entry(statewall."refund_rules"(), sw_new_id, sw_from, sw_to, sw_route, sw_call);\n        sw_done := statewall.append_entry(sw_entry);\n        sw_done := statewall.follow_entry(statewall."refund_rules"(), sw_entry, sw_route -> 'emit', new, sw_entry.seq);\n        if sw_call ->> 'idempotencyKey' is not null then\n          insert into statewall.idempotency_keys values ('refund', sw_new_id, sw_call ->> 'idempotencyKey', sw_new_id,\n            statewall.digest_of(sw_call ->> 'event', sw_call -> 'actor', sw_call -> 'input', sw_call -> 'defaulted'),\n            statewall.stored_result(sw_from, sw_to, statewall.row_version(new.xmin, new.ctid, tg_relid), new));\n        end if;\n        if sw_call ->> 'id' is not null then -- The call is used up, and learns which state it left.\n          sw_done := set_config('statewall_call.intent', '', true) || set_config('statewall_call.common', sw_from, true);\n        end if;\n        return null;\n      end if;\n      sw_done := statewall.record_update(statewall."refund_rules"(), sw_new_id, sw_from, sw_to, old, new,\n        statewall.row_version(new.xmin, new.ctid, tg_relid), state_written => tg_argv[0] is not distinct from 'self-transition');\n    elsif tg_nargs = 0 then -- Several triggers may fire for a new key.\n      perform statewall.record_key_change(statewall."refund_rules"(), sw_old_id, sw_from, sw_new_id, sw_to);\n    end if;\n  elsif tg_op = 'INSERT' then\n    if pg_partition_root(tg_relid) is not null then\n      select count(*) > 1 into sw_twin from "public"."refunds" as entity where entity."id" = new."id";\n      if not sw_twin and statewall.ends_move('refund', sw_new_id) then\n        return null;\n      end if;\n    end if;\n    perform statewall.record_insert(statewall."refund_rules"(), sw_new_id, sw_to, new,\n      statewall.row_version(new.xmin, new.ctid, tg_relid), sw_twin);\n  else\n    if pg_partition_root(tg_relid) is not null then\n      select entity."status"::text as state, (entity.*)::"public"."refunds" as entity,\n        statewall.row_version(entity.xmin, entity.ctid, entity.tableoid) as version\n      into sw_moved from "public"."refunds" as entity where entity."id" = old."id" and age(entity.xmin) <= 0;\n      if found then -- The row is in another partition now.\n        perform statewall.record_move(statewall."refund_rules"(), sw_old_id, sw_from, sw_moved.state,\n          old, sw_moved.entity, sw_moved.version);\n        return null;\n      end if;\n    end if;\n    perform statewall.record_delete(statewall."refund_rules"(), sw_old_id, sw_from);\n  end if;\n  return null;\nend\n$body$\n	{"body": "5e94faebef8f46c2630f1f9b99508d9f16409d4efec5a0f3db9b0cde2c221635", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": " returns trigger", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}	10
+refund	trigger	0_statewall_record_insert_refund	\ncreate trigger "0_statewall_record_insert_refund" after insert on "public"."refunds" for each row\nexecute function statewall."refund_record"()\n	{"definition": "CREATE TRIGGER \\"0_statewall_record_insert_refund\\" AFTER INSERT FOR EACH ROW EXECUTE FUNCTION statewall.refund_record"}	11
+refund	trigger	0_statewall_record_repeat_refund	\ncreate trigger "0_statewall_record_repeat_refund" after update of "status" on "public"."refunds" for each row\nwhen (current_setting('statewall_call.intent', true) <> '' and not (old."status"::text is distinct from new."status"::text collate "C"))\nexecute function statewall."refund_record"('self-transition')\n	{"definition": "CREATE TRIGGER \\"0_statewall_record_repeat_refund\\" AFTER UPDATE OF status FOR EACH ROW WHEN current_setting'statewall_call.intent', true <> '' AND NOT old.status IS DISTINCT FROM new.status COLLATE \\"C\\" EXECUTE FUNCTION statewall.refund_record'self-transition'"}	13
+refund	trigger	0_statewall_record_delete_refund	\ncreate trigger "0_statewall_record_delete_refund" after delete on "public"."refunds" for each row\nexecute function statewall."refund_record"()\n	{"definition": "CREATE TRIGGER \\"0_statewall_record_delete_refund\\" AFTER DELETE FOR EACH ROW EXECUTE FUNCTION statewall.refund_record"}	14
+refund	partitioned trigger	0_statewall_record_key_refund	\ncreate trigger "0_statewall_record_key_refund" before update on "public"."refunds" for each row\nwhen (old."id"::text is distinct from new."id"::text collate "C")\nexecute function statewall."refund_record"()\n	\N	15
+refund	truncate trigger	0_statewall_record_truncate_refund	\ncreate trigger "0_statewall_record_truncate_refund" before truncate on "public"."refunds" for each statement\nexecute function statewall.record_truncate('refund')\n	{"definition": "CREATE TRIGGER \\"0_statewall_record_truncate_refund\\" BEFORE TRUNCATE FOR EACH STATEMENT EXECUTE FUNCTION statewall.record_truncate'refund'"}	16
+refund	trigger	0_statewall_record_value_refund_amount_aebe4b	\ncreate trigger "0_statewall_record_value_refund_amount_aebe4b" after update on "public"."refunds" for each row\nwhen (not record_image_eq(row(old."amount"), row(new."amount")))\nexecute function statewall."refund_record"('frozen')\n	{"definition": "CREATE TRIGGER \\"0_statewall_record_value_refund_amount_aebe4b\\" AFTER UPDATE FOR EACH ROW WHEN NOT record_image_eqROWold.amount, ROWnew.amount EXECUTE FUNCTION statewall.refund_record'frozen'"}	17
 \.
 
 
@@ -7604,8 +8105,8 @@ refund	truncate trigger	0_statewall_record_truncate_refund	\ncreate trigger "0_s
 --
 
 COPY statewall.outbox (id, machine, entity_id, seq, "position", topic, payload, delivered_at, failures, retry_at, last_error) FROM stdin;
-d7e49491-db9d-4623-b885-f4f169b2f4d3	refund	1	11	1	refund.approved	{"at": "2026-12-29T14:19:38.912044+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-29 14:19:38.9209+00	0	\N	\N
-042d16ce-743a-4dcf-8676-678f1505e2bb	refund	1	19	1	refund.sent	{"at": "2026-12-29T14:19:39.045346+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
+7bd582c9-d4a5-4ad1-a1ed-beb3b8221e0c	refund	1	11	1	refund.approved	{"at": "2026-12-29T16:02:22.625396+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-29 16:02:22.639295+00	0	\N	\N
+a6fa4a74-cdbc-43a0-aab2-ca383ebbbadf	refund	1	19	1	refund.sent	{"at": "2026-12-29T16:02:22.782951+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
 \.
 
 
@@ -7614,7 +8115,7 @@ d7e49491-db9d-4623-b885-f4f169b2f4d3	refund	1	11	1	refund.approved	{"at": "2026-
 --
 
 COPY statewall.quarantine (machine, entity_id, reason, quarantined_at) FROM stdin;
-refund	5	The scan found: positive.	2026-12-29 14:19:38.9973+00
+refund	5	The scan found: positive.	2026-12-29 16:02:22.727574+00
 \.
 
 
@@ -7623,8 +8124,8 @@ refund	5	The scan found: positive.	2026-12-29 14:19:38.9973+00
 --
 
 COPY statewall.receipts (seq, at, machine, entity_id, run_id, role, receipt) FROM stdin;
-13	2026-12-29 14:19:38.934309+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "v8a3cb434ca33c8ab", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "2cfc4452-82f3-4473-9258-9a274029d68e"}
-16	2026-12-29 14:19:38.954201+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "v1acd7a16b0b0b6ff", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "93325b35-b412-440f-b3d0-4ce95fb0616e"}
+13	2026-12-29 16:02:22.659295+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "v48287c475828e4aa", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "c87791e8-8495-4da8-9256-2796e1049dce"}
+16	2026-12-29 16:02:22.683753+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "va390f8a1e13e77d4", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "ddd90d5a-8d18-4f3e-922f-a3681406b143"}
 \.
 
 
@@ -7642,7 +8143,7 @@ refund	\N	\N	\N
 --
 
 COPY statewall.scans (machine, started_at, finished_at, rows, hits) FROM stdin;
-refund	2026-12-29 14:19:39.026749+00	2026-12-29 14:19:39.039535+00	5	1
+refund	2026-12-29 16:02:22.759586+00	2026-12-29 16:02:22.777316+00	5	1
 \.
 
 
@@ -7657,8 +8158,8 @@ statewall.amend_result(text,text,text,text,jsonb)	CREATE OR REPLACE FUNCTION sta
 statewall.announce(jsonb,statewall.intent)	CREATE OR REPLACE FUNCTION statewall.announce(definition jsonb, intent statewall.intent)\n RETURNS text\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier constant text := coalesce(current_setting('statewall_call.intent', true), '');\nbegin\n  intent.depth := pg_trigger_depth() + 1;\n  intent.machine := definition ->> 'name';\n  intent."table" := definition ->> 'table';\n  perform set_config('statewall_call.intent', intent::text, true);\n  return earlier;\nend $function$\n	{"body": "e39d4bd7d33c527755c3b6a6d49f7f5865a8dbbe592e646eb13c0505af87c226", "settings": null, "signature": "definition jsonb, intent statewall.intent returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.announced()	CREATE OR REPLACE FUNCTION statewall.announced()\n RETURNS statewall.intent\n LANGUAGE sql\n STABLE\nAS $function$\n  select nullif(current_setting('statewall_call.intent', true), '')::statewall.intent\n$function$\n	{"body": "b8e0ee825354fc5324a226903782ef124da65586f3caf7a646457a2500542911", "settings": null, "signature": " returns statewall.intent", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.any_of(text[])	CREATE OR REPLACE FUNCTION statewall.any_of(names text[])\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select string_agg(\n    case when place = 1 then '' when place = cardinality(names) then ' or ' else ', ' end || to_jsonb(name),\n    '' order by place)\n  from unnest(names) with ordinality as listed (name, place)\n$function$\n	{"body": "13db8a41a8d3292c46cb824260973304c1636de7a9f50f6fc9d78fb23c1526e9", "settings": null, "signature": "names text[] returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.append_entry(statewall.history)	CREATE OR REPLACE FUNCTION statewall.append_entry(entry statewall.history)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  done pg_catalog.text;\nbegin\n  insert into statewall.history values (entry.*);\n  if entry.outcome = 'applied' and entry.kind = 'transition' and entry.via in ('direct', 'call', 'tool', 'timer') then\n    done := statewall.tally(entry.machine, case entry.via when 'direct' then 'bypasses' else 'calls' end, entry.seq);\n  end if;\n  -- A refused direct write is counted by its machine's sequence.\n  if entry.violation or entry.code = 'illegal_transition' and entry.via <> 'direct' then\n    done := statewall.tally(entry.machine, case when entry.violation then 'observed violations' else 'illegal calls' end, entry.seq);\n  end if;\nend $function$\n	{"body": "0cec4183c9e1517da7c29b2f095ce36dad856a007850901ea374b80c75457624", "settings": null, "signature": "entry statewall.history returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.apply_options(jsonb)	CREATE OR REPLACE FUNCTION statewall.apply_options(options jsonb)\n RETURNS text\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier text;\n  done text;\nbegin\n  -- Most calls have only these.\n  if options - '{input,actor,scope,idempotencyKey,eventVersion,steps,keepLockTimeout,logCopy}'::text[] <> '{}' then\n    done := statewall.require_known_options(options);\n    if options -> 'settings' <> 'null' then\n      perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n    end if;\n    if options ->> 'lockTimeout' is not null then\n      earlier := current_setting('lock_timeout');\n      done := set_config('lock_timeout', options ->> 'lockTimeout', true);\n      return earlier;\n    end if;\n  end if;\n  if current_setting('lock_timeout') = '0' then\n    done := set_config('lock_timeout', '5s', true);\n    return '0';\n  end if;\n  return null;\nend $function$\n	{"body": "8a6a3d4f2158b746134972de8e75be78875615af8abbdcf07dfb084a69f3ae8c", "settings": null, "signature": "options jsonb returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.append_entry(statewall.history)	CREATE OR REPLACE FUNCTION statewall.append_entry(entry statewall.history)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  insert into statewall.history values (entry.*);\n  if entry.outcome = 'applied' and entry.kind = 'transition' and entry.via = any ('{direct,call,tool,timer}') then\n    insert into statewall.tallies values (entry.machine, case entry.via when 'direct' then 'bypasses' else 'calls' end, entry.at, 1);\n  end if;\n  if entry.code is null and entry.seq % 4093 <> 0 then\n    return;\n  elsif entry.violation or entry.code = 'illegal_transition' and entry.via <> 'direct' then\n    perform statewall.tally(entry.machine, case when entry.violation then 'observed violations' else 'illegal calls' end, entry.seq);\n  elsif entry.seq % 4093 = 0 then -- A prime, since keys and receipts draw from the sequence too.\n    perform statewall.fold_tallies();\n  end if;\nend $function$\n	{"body": "b868183a19525b4e513fccbe70e99390ef4cef89371ee932e6570b472f20137d", "settings": null, "signature": "entry statewall.history returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.apply_options(jsonb)	CREATE OR REPLACE FUNCTION statewall.apply_options(options jsonb)\n RETURNS text\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier text;\n  done text;\nbegin\n  -- Most calls have only these.\n  if options - '{input,actor,scope,idempotencyKey,eventVersion,steps,lockTimeout,keepLockTimeout,logCopy,settings}'::text[] <> '{}' then\n    done := statewall.require_known_options(options);\n  end if;\n  if options -> 'settings' <> 'null' then\n    perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  end if;\n  if options ->> 'lockTimeout' is null then\n    return statewall.limit_lock_waits();\n  end if;\n  earlier := current_setting('lock_timeout');\n  done := set_config('lock_timeout', options ->> 'lockTimeout', true);\n  return earlier;\nend $function$\n	{"body": "79b6057f137b1ac59bca612efd4c0ed9039750d14f884e1a5d380ee1c7fe2a0f", "settings": null, "signature": "options jsonb returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.approval_deadline(text,text)	CREATE OR REPLACE FUNCTION statewall.approval_deadline(machine text, event text)\n RETURNS timestamp with time zone\n LANGUAGE sql\nAS $function$\n  select statewall.clock() + interval '1 millisecond'\n    * (statewall.definition_of(machine) #>> array['events', event, 'approval', 'expiresInMilliseconds'])::float8\n$function$\n	{"body": "e982679292ddbae55ade39facece03880ff514ebcdcd0d95934b19f785f03210", "settings": null, "signature": "machine text, event text returns timestamp with time zone", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.approval_status(statewall.approvals,text)	CREATE OR REPLACE FUNCTION statewall.approval_status(request statewall.approvals, version text)\n RETURNS text\n LANGUAGE sql\nAS $function$\n  select case\n    when request.status not in ('waiting', 'granted') then request.status\n    when request.expires_at <= statewall.clock() then 'expired'\n    when request.version is distinct from $2 then 'stale'\n    else request.status end\n$function$\n	{"body": "51c85dd98f6094c93354442f107aa3987c9c06d867446d7f40e0e410577bcf4c", "settings": null, "signature": "request statewall.approvals, version text returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.as_type_of(anyelement,text)	CREATE OR REPLACE FUNCTION statewall.as_type_of(sample anyelement, value text)\n RETURNS anyelement\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  return value;\nend $function$\n	{"body": "81f8042e1d6c3c553fc3fe2dd56d604de6c5a91aa8f892640f88ffe01b975acc", "settings": null, "signature": "sample anyelement, value text returns anyelement", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
@@ -7672,38 +8173,40 @@ statewall.blockers(text,text,text)	CREATE OR REPLACE FUNCTION statewall.blockers
 statewall.broken_rules_sql(jsonb)	CREATE OR REPLACE FUNCTION statewall.broken_rules_sql(definition jsonb)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select coalesce(string_agg(format('case when %s then array[%L, %L] end', broken, rule, message), ' || '), 'null::text[]')\n  from (\n    select format('(%s) is false', value ->> 'sql'), value ->> 'rule', value ->> 'reason'\n    from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'constraint'\n    union all\n    -- A CASE, so that an invariant is never evaluated in a state that it was not written for.\n    select format('case when %s = any (%L::text[]) then (%s) is not true end',\n      definition #>> '{sql,state}', statewall.text_array(value -> 'in'), value ->> 'sql'), value ->> 'name', value ->> 'message'\n    from jsonb_array_elements(definition -> 'invariants')\n  ) rules (broken, rule, message)\n$function$\n	{"body": "d2c87c7b5b8c2c2bbc9c4f4f269ba06f28642b407cbc49ac8de7edc342abbe5d", "settings": null, "signature": "definition jsonb returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.caller()	CREATE OR REPLACE FUNCTION statewall.caller()\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select case current_setting('role') when 'none' then session_user::text else current_setting('role') end\n$function$\n	{"body": "915112ef6d17c38a6f808006f21aee6c427e2016977a36ba18b17c76037a8686", "settings": null, "signature": " returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.can_read(text,text,bigint)	CREATE OR REPLACE FUNCTION statewall.can_read(machine text, entity_id text, seq bigint DEFAULT NULL::bigint)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'on'\nAS $function$\ndeclare\n  visible boolean;\nbegin\n  execute statewall.visibility_query(machine, entity_id, seq) into visible;\n  return visible;\nexception when data_exception or insufficient_privilege then\n  return false;\nend $function$\n	{"body": "370b7ea764edaa4dfe7b011a3af0f4ac91d415f24dc251b11fd283544f0baf39", "settings": ["enable_seqscan=on"], "signature": "machine text, entity_id text, seq bigint DEFAULT NULL::bigint returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.cannot(text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.cannot(event text, machine text, id text, reason text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select concat_ws(' ', 'Cannot', left(event, 200), machine, nullif(left(id, 200), '')) || ': ' || reason\n    || case when right(reason, 1) <> all ('{.,!,?,。}') then '.' else '' end\n$function$\n	{"body": "8374b73d00a18fc153906b0caf30a5694d6748eb37f2960ead69428c923b0f0d", "settings": null, "signature": "event text, machine text, id text, reason text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.cannot_migrate(text,text)	CREATE OR REPLACE FUNCTION statewall.cannot_migrate(problem text, fix text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  raise exception using errcode = 'SW002', message = problem, hint = fix;\nend $function$\n	{"body": "d1867320028ac52a778af18c3034f4ceb04abf9c94bae40e92b5b72de6fcc89d", "settings": null, "signature": "problem text, fix text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.carry_over(jsonb,jsonb,statewall.state_move[])	CREATE OR REPLACE FUNCTION statewall.carry_over(definition jsonb, moved jsonb, strays statewall.state_move[])\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\n#variable_conflict use_variable\ndeclare\n  machine constant text := definition ->> 'name';\n  relation constant regclass := definition ->> 'table';\n  earlier constant jsonb := statewall.definition_of(machine);\n  was_forced boolean;\nbegin\n  if earlier is null then\n    return;\n  end if;\n  was_forced := statewall.force_row_security(relation, false);\n  if statewall.installed_definition(machine) is null then\n    perform statewall.end_lives(definition,\n      of_all => (earlier -> 'table', earlier -> 'key') <> (definition -> 'table', definition -> 'key'));\n  else\n    perform statewall.verify_same_entities(earlier, definition);\n    perform statewall.follow_new_table(definition);\n    if not statewall.is_guarded(machine, relation) then\n      perform statewall.end_lives(definition, of_all => false);\n    end if;\n    -- From here on, the machine's objects are looked for on the table under its new name.\n    update statewall.machines m set definition = m.definition || jsonb_build_object('table', definition -> 'table')\n    where m.name = machine;\n    perform statewall.move_rows(earlier, definition, moved, strays);\n  end if;\n  perform statewall.force_row_security(relation, was_forced);\nend $function$\n	{"body": "f43abf101dbdc9f8806ec858096341c50e747840bb7530261052fc0e6a21ba01", "settings": null, "signature": "definition jsonb, moved jsonb, strays statewall.state_move[] returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.catalog_objects(jsonb)	CREATE OR REPLACE FUNCTION statewall.catalog_objects(definition jsonb)\n RETURNS TABLE(kind text, name text, statement text)\n LANGUAGE sql\n STABLE\nAS $function$\n  with functions as (\n    select p.oid, p.proname from pg_proc p where p.pronamespace = statewall.home() and p.proname in (\n      select value from jsonb_each_text(definition -> 'functions')\n      union select left(definition #>> '{functions,rules}', -5) || unnest('{transition_many,create,inspect,judge,record}'::text[]))\n  )\n  (select 'function', proname::text, pg_get_functiondef(oid) from functions order by oid)\n  union all\n  select case when tgtype & 32 <> 0 then 'truncate trigger'\n    when tgname ~ '^0_statewall_(judge_move|record_key)_' then 'partitioned trigger' else 'trigger' end, tgname, pg_get_triggerdef(oid)\n  from pg_trigger where tgrelid = to_regclass(definition ->> 'table') and (tgfoid in (select oid from functions)\n    or tgfoid = 'statewall.record_truncate'::regproc and tgargs = convert_to(definition ->> 'name', 'utf8') || decode('00', 'hex'))\n  union all\n  select rule ->> 'kind', key, case rule ->> 'kind'\n    when 'index' then replace(pg_get_indexdef(c.oid), ' ON ONLY ', ' ON ')\n    else format('alter table %s add constraint %I check (%s)', definition ->> 'table', key, rule ->> 'sql') end\n  from jsonb_each(definition -> 'constraints') listed (key, rule)\n  left join (pg_index i join pg_class c on c.oid = i.indexrelid) on i.indrelid = to_regclass(definition ->> 'table') and c.relname = key\n  where definition ->> 'mode' <> 'observe' and (rule ->> 'kind' <> 'index' or c.oid is not null)\n$function$\n	{"body": "75a5edab17e2ca9f75a4518227229ab1b7ca770ffc010a01c3d75efe5911bbbc", "settings": null, "signature": "definition jsonb returns TABLE(kind text, name text, statement text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.check_known(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.check_known(definition jsonb, state text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select case when definition #> array['states', state] is null then\n    statewall.verdict('illegal_transition', false, 'that is no state of this machine.') end\n$function$\n	{"body": "7e566a1387433aafff4ba2367a3a352fc6125310816272c92ce7c95a6767b846", "settings": null, "signature": "definition jsonb, state text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.catalog_objects(jsonb)	CREATE OR REPLACE FUNCTION statewall.catalog_objects(definition jsonb)\n RETURNS TABLE(kind text, name text, statement text)\n LANGUAGE sql\n STABLE\nAS $function$\n  with functions as (\n    select p.oid, p.proname from pg_proc p where p.pronamespace = statewall.home() and p.proname in (\n      select value from jsonb_each_text(definition -> 'functions')\n      -- A definition of 0.0.0 lists only some.\n      union select left(definition #>> '{functions,rules}', -5) || unnest('{transition_many,create,inspect,judge,record}'::text[]))\n  )\n  (select 'function', proname::text, pg_get_functiondef(oid) from functions order by oid)\n  union all\n  select case when tgtype & 32 <> 0 then 'truncate trigger'\n    when tgname ~ '^0_statewall_(judge_move|record_key)_' then 'partitioned trigger' else 'trigger' end, tgname, pg_get_triggerdef(oid)\n  from pg_trigger where tgrelid = to_regclass(definition ->> 'table') and (tgfoid in (select oid from functions)\n    or tgfoid = 'statewall.record_truncate'::regproc and tgargs = convert_to(definition ->> 'name', 'utf8') || decode('00', 'hex'))\n  union all\n  select rule ->> 'kind', key, case rule ->> 'kind'\n    when 'index' then replace(pg_get_indexdef(c.oid), ' ON ONLY ', ' ON ')\n    else format('alter table %s add constraint %I check (%s)', definition ->> 'table', key, rule ->> 'sql') end\n  from jsonb_each(definition -> 'constraints') listed (key, rule)\n  left join (pg_index i join pg_class c on c.oid = i.indexrelid) on i.indrelid = to_regclass(definition ->> 'table') and c.relname = key\n  where definition ->> 'mode' <> 'observe' and (rule ->> 'kind' <> 'index' or c.oid is not null)\n$function$\n	{"body": "701dde257bbe6ee5b3dfe26e75ef51456d0c77e1cd19777314798e6a1e99d204", "settings": null, "signature": "definition jsonb returns TABLE(kind text, name text, statement text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.change_lease(text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.change_lease(machine text, id text, action text, options jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  owner constant text := case when action = 'acquire' then options ->> 'owner' end;\n  token constant text := case when action <> 'acquire' then options ->> 'lease' end;\n  milliseconds constant bigint := case when action <> 'release' then options ->> 'milliseconds' end;\n  attempt record := statewall.open_attempt(machine, id, action || ' a lease on', options);\n  entity record;\n  result jsonb;\nbegin\n  if definition is null then\n    raise undefined_function using message = format('The machine %s is not installed.', to_jsonb(machine));\n  end if;\n  begin\n    execute format('select id, state from statewall.%I($1, $2, locked => true)', definition #>> '{functions,find}')\n    into entity using id, options -> 'scope';\n    attempt.state := entity.state;\n    result := coalesce(\n      case when entity.id is null then\n        statewall.verdict('not_found', false, coalesce(options ->> 'invalidId', 'it was not found.')) end,\n      statewall.check_request(attempt),\n      case when (case action\n        when 'acquire' then octet_length(owner) between 1 and 512 and milliseconds > 0\n        when 'renew' then token is not null and milliseconds > 0\n        when 'release' then token is not null end) is not true\n      then statewall.verdict('invalid_input', false,\n        'a lease needs an owner of 1 to 512 bytes, a duration above zero and, once acquired, its token.') end,\n      statewall.check_lease(machine, entity.id, token, locked => true));\n    if result is null then\n      perform statewall.touch_lease(machine, entity.id, keep => true);\n      result := statewall.store_lease(statewall.lease_of(machine, entity.id), owner, milliseconds);\n    end if;\n  exception when data_exception or lock_not_available then\n    result := statewall.explain_error(definition, attempt, sqlstate, sqlerrm, null, null, null);\n  end;\n  perform statewall.close_attempt(definition, attempt, '{}', id);\n  return case when result -> 'code' is null then result else result - 'reason' || jsonb_build_object(\n    'ok', false, 'state', attempt.state, 'allowed', '[]'::jsonb,\n    'message', statewall.headline(attempt, result ->> 'reason')) end;\nend $function$\n	{"body": "467f1046007b5f024a87b00e16fffa4c0716dd2b1e51be7b73274c5d1f1b48c1", "settings": null, "signature": "machine text, id text, action text, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.changes(jsonb,text,anyelement)	CREATE OR REPLACE FUNCTION statewall.changes(definition jsonb, id text, before anyelement)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select coalesce(jsonb_agg(jsonb_build_object('column', name) || case when shown_before -> name is null then '{}'\n    else jsonb_build_object('from', shown_before -> name, 'to', after.shown -> name) end order by name collate "C"), '[]')\n  from statewall.find_entity(definition ->> 'name', $2) after, statewall.exposed(definition, before) shown_before,\n    jsonb_each(to_jsonb(before)) was (name, value)\n  where was.value <> after."row" -> name\n$function$\n	{"body": "4c3f9056e46ad7e2cb6fdd5a37cf3e66d30d95600b779b871e101f4a4d873f45", "settings": null, "signature": "definition jsonb, id text, before anyelement returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_actor(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_actor(actors jsonb, actor jsonb)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select case when actors is not null and not statewall.has(actors, actor ->> 'type') then\n    statewall.verdict('forbidden', false, format('that needs an actor of type %s, and %s.',\n      statewall.any_of(statewall.text_array(actors)),\n      coalesce('this one is of type ' || (actor -> 'type')::text, 'the call has none')), '{actors}')\n  end\n$function$\n	{"body": "4ca570ff8fcd86094bd899df18b19c324b61f3569ef4c97c4831b2755ac47f5b", "settings": null, "signature": "actors jsonb, actor jsonb returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.check_approval(statewall.attempt,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_approval(attempt statewall.attempt, seen jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  required constant jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');\n  standing statewall.approvals;\nbegin\n  -- A wrapped tool's grant is for the row as its body met it, before the body's own write.\n  attempt.version := coalesce(attempt.options ->> 'bodyMet', attempt.version);\n  standing := statewall.standing_request(attempt, drafted => false);\n  if standing.status = 'denied' then\n    return statewall.denial(standing);\n  elsif standing.id::text = attempt.options #>> '{approval,id}' and (standing.status = 'granted'\n    or standing.wrapped is null and statewall.check_reviewer(standing, attempt.options #> '{approval,by}') is null)\n  then\n    return null;\n  elsif attempt.options -> 'preview' = 'true' then\n    return required;\n  elsif standing.id is null then\n    perform statewall.draft_request(attempt, seen);\n    standing := statewall.standing_request(attempt, drafted => true);\n  end if;\n  perform statewall.join_request(standing.id, attempt.key);\n  return required || jsonb_build_object('approvalId', standing.id);\nend $function$\n	{"body": "081b96434eb7590023da406ed8606ecb76595d5c401903a3b901b61489a696dd", "settings": null, "signature": "attempt statewall.attempt, seen jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_attempt(jsonb,statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.check_attempt(rules jsonb, attempt statewall.attempt)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  verdict jsonb;\nbegin\n  if attempt.version is null then\n    return statewall.verdict('not_found', false, coalesce(attempt.options ->> 'invalidId', 'it was not found.'));\n  elsif jsonb_exists_any(rules, '{actors,input}') or attempt.input <> '{}' then\n    verdict := statewall.check_call(rules, attempt);\n  else\n    verdict := statewall.check_request(attempt);\n  end if;\n  if verdict is not null then\n    return verdict;\n  end if;\n\n  perform entity_id from statewall.blockers(attempt.machine, attempt.id, attempt.key);\n  if found or jsonb_exists_any(attempt.options, '{lease,expectedVersion}')\n    or current_setting('transaction_isolation') <> 'read committed'\n  then\n    verdict := coalesce(\n      statewall.recall(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt)),\n      statewall.check_quarantine(attempt.machine, attempt.id),\n      statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease', locked => true),\n      case when attempt.options ->> 'expectedVersion' <> attempt.version then statewall.verdict(\n        'version_conflict', false, 'it has changed since that version was read. Read it again, then decide.') end);\n  end if;\n  if verdict is null and jsonb_exists(rules -> 'ignoreIn', attempt.state) then\n    return statewall.success(false, attempt.state, attempt.state, attempt.version);\n  end if;\n  return verdict;\nend $function$\n	{"body": "799d1cdba475df522e477765d6062e93bd87bf38100f4f0b49aa8ed8797bdc71", "settings": ["enable_seqscan=off", "jit=off"], "signature": "rules jsonb, attempt statewall.attempt returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_call(jsonb,statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.check_call(rules jsonb, attempt statewall.attempt)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(statewall.check_actor(rules -> 'actors', attempt.actor), statewall.check_request(attempt),\n    statewall.check_input(rules -> 'input', attempt.input))\n$function$\n	{"body": "183b1bb5d684998765434cc75e3ea4091b026143667014c50b6467b390423742", "settings": null, "signature": "rules jsonb, attempt statewall.attempt returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.differences(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.differences(expected jsonb, actual jsonb)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select string_agg(key, ', ' order by key) from jsonb_each(actual) where value is distinct from expected -> key\n$function$\n	{"body": "59e9f5e66fb34b97f65f76451d36209b6146720a5c729ca293b6f673c90b2f32", "settings": null, "signature": "expected jsonb, actual jsonb returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.check_closed(statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.check_closed(attempt statewall.attempt)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select coalesce(statewall.check_quarantine(attempt.machine, attempt.id),\n    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease'))\n$function$\n	{"body": "a866ad0f011239b579f6e81e70db869efde85a9220be96c99e37bfb492138250", "settings": null, "signature": "attempt statewall.attempt returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_definition(jsonb,statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.check_definition(definition jsonb, attempt statewall.attempt)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  installed constant text := definition #>> array['events', attempt.event, 'version'];\n  held constant text := attempt.options ->> 'eventVersion';\n  steps constant jsonb := definition #> array['events', attempt.event, 'steps'];\nbegin\n  if installed is null then\n    return statewall.verdict('definition_mismatch', true,\n      'the database has no such event. If it is new, run "statewall generate" and apply the migration.');\n  end if;\n  if held <> installed then\n    if not exists (\n      select from statewall.event_versions v where (v.machine, v.event, v.version) = (attempt.machine, attempt.event, held)\n    ) then\n      return statewall.verdict('definition_mismatch', true,\n        'the database does not have this version of the event. Run "statewall generate" and apply the migration.');\n    end if;\n  end if;\n  if not steps <@ coalesce(attempt.options -> 'steps', '[]') then\n    return statewall.verdict('definition_mismatch', false, format(\n      'this caller would skip TypeScript that the event needs (%s). Call it from a client with the current definition.',\n      array_to_string(statewall.text_array(steps - coalesce(statewall.text_array(attempt.options -> 'steps'), '{}')), ', ')));\n  end if;\n  return null;\nend $function$\n	{"body": "15aeafc730442a0d3e1260da4040d100fa99ec7abd1dbf39b0594af47b3c0414", "settings": null, "signature": "definition jsonb, attempt statewall.attempt returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_existing_rows(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_existing_rows(definition jsonb, moved jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  machine constant text := definition ->> 'name';\n  relation constant regclass := to_regclass(definition ->> 'table');\n  earlier constant jsonb := statewall.installed_definition(machine);\n  was_enforced constant boolean := coalesce(earlier ->> 'mode' <> 'observe', false);\n  stored constant text := statewall.moved_value_sql(definition ->> 'column', statewall.state_moves(earlier, definition, moved));\n  rules constant text[] := array(\n    select key from jsonb_each(definition -> 'constraints')\n    where not was_enforced or stored is not null\n      or value - 'position' is distinct from (earlier #> array['constraints', key]) - 'position');\n  hidden boolean;\n  findings statewall.row_finding[];\nbegin\n  -- A table or a column that is missing is for verify_machine to report.\n  if definition ->> 'mode' = 'observe' or (was_enforced and rules = '{}') or relation is null\n    or exists (select from jsonb_array_elements_text(definition -> 'columns') name where not statewall.has_column(relation, name))\n    or statewall.is_unused(relation)\n  then\n    return false;\n  end if;\n  hidden := not statewall.sees_every_row(relation);\n  if hidden then -- The only way past the policies takes the lock.\n    perform statewall.lock_tables(relation::text);\n    perform statewall.force_row_security(relation, false);\n  end if;\n\n  findings := array(select finding from statewall.find_rows(definition, rules, stored) finding);\n  if findings <> '{}' then\n    perform statewall.cannot_migrate(\n      format('Rows of %s break rules of the machine %s:%s', relation, to_jsonb(machine), statewall.show_findings(findings)),\n      'Nothing was changed. Correct these rows, and apply the migration again. '\n      'Or delete this migration, restore the snapshot, change the rule, and generate it again.');\n  end if;\n  findings := array(select finding from statewall.find_rows(definition, '{null_state,unknown_state}', stored) finding where not was_enforced);\n  if findings <> '{}' then\n    raise warning 'Rows of % are in no state of the machine %, and only a repair can give them one:%',\n      relation, to_jsonb(machine), statewall.show_findings(findings);\n  end if;\n\n  if hidden then\n    perform statewall.force_row_security(relation, true);\n  end if;\n  return true;\nend $function$\n	{"body": "4d6b30e202c773c8017caa595dc3de5fdee924feee870a5a6f10b269f4ed868d", "settings": null, "signature": "definition jsonb, moved jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_frozen(jsonb,text,text,anycompatible,anyelement)	CREATE OR REPLACE FUNCTION statewall.check_frozen(definition jsonb, from_state text, to_state text, before anycompatible, after anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\n SET extra_float_digits TO '1'\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  old constant jsonb := statewall.row_json(before);\n  new constant jsonb := statewall.row_json(after);\n  renamed constant text[] := array(\n    select name from jsonb_array_elements_text(definition #> array['states', from_state, 'frozen']) name\n    where old -> name is null and exists (\n      select from pg_trigger where tgrelid = (definition ->> 'table')::regclass\n        and (tgname = definition #>> array['frozenTriggers', name]) is not false));\nbegin\n  if renamed <> '{}' then\n    raise undefined_column using\n      message = format('The machine %s freezes %s, which is no column now.', definition -> 'name', statewall.any_of(renamed)),\n      hint = 'Give the definition the new name, and apply the next migration.';\n  end if;\n  return (\n    select statewall.verdict('constraint_violated', false,\n      format('%s is frozen.', statewall.any_of(array_agg(name))), array_agg('frozen:' || name))\n    from jsonb_array_elements_text(definition #> array['states', from_state, 'frozen']) name\n    where statewall.has(definition #> array['states', to_state, 'frozen'], name) and old -> name <> new -> name\n    having count(*) > 0);\nend $function$\n	{"body": "4c58d8c79e46e3a2db009ba13ccfb97101facba77a646ff1343294fa3806f8db", "settings": ["extra_float_digits=1", "search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, from_state text, to_state text, before anycompatible, after anyelement returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.check_guards(statewall.attempt,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_guards(attempt statewall.attempt, branch jsonb)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select case\n    when attempt.options -> 'refusal' is not null then statewall.verdict('precondition_failed', true,\n      attempt.options #>> '{refusal,reason}', statewall.text_array(attempt.options #> '{refusal,failed}'))\n    when attempt.options -> 'pause' = 'true' then\n      statewall.success(true, attempt.state, branch ->> 'to', attempt.version) || '{"paused": true}'\n  end\n$function$\n	{"body": "ba8c386a08b25bed2de73bd79f8e47ba36904383f33821824d517ccdb012cf6f", "settings": null, "signature": "attempt statewall.attempt, branch jsonb returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.check_initial(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.check_initial(definition jsonb, state text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select case when not statewall.has(definition -> 'initial', state) then statewall.verdict(\n    'illegal_transition', false,\n    format('a new row starts as %s.', statewall.any_of(statewall.text_array(definition -> 'initial')))) end\n$function$\n	{"body": "89886b30e0df1f9436b22349c43bfabd64866f686cb440579dbd25b6ad2d906a", "settings": null, "signature": "definition jsonb, state text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.check_input(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_input(fields jsonb, input jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  field jsonb;\n  value jsonb;\nbegin\n  if fields is null then\n    return case when input <> '{}' then statewall.verdict('invalid_input', false, 'this event takes no input.') end;\n  end if;\n  for place in 0 .. jsonb_array_length(fields) - 1 loop\n    field := fields -> place;\n    value := input -> (field ->> 'name');\n    if not (case\n      when value is null then field -> 'optional' = 'true'\n      when value = 'null' then field -> 'nullable' = 'true'\n      else statewall.has_type(value, field ->> 'type') end)\n    then\n      return statewall.verdict('invalid_input', false, format('the input %s %s.', field -> 'name',\n        case when value is null then 'is missing' else 'must be of type ' || (field ->> 'type') end),\n        array[field ->> 'name']);\n    end if;\n  end loop;\n  return null;\nend $function$\n	{"body": "425d2451d2bca861314389dabb06bd27b14655ac492dcb68b15109ba5f0f3e70", "settings": null, "signature": "fields jsonb, input jsonb returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.check_known(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.check_known(definition jsonb, state text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select case when definition #> array['states', state] is null then\n    statewall.verdict('illegal_transition', false, 'that is no state of this machine.') end\n$function$\n	{"body": "7e566a1387433aafff4ba2367a3a352fc6125310816272c92ce7c95a6767b846", "settings": null, "signature": "definition jsonb, state text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.check_lease(text,text,text,boolean)	CREATE OR REPLACE FUNCTION statewall.check_lease(machine text, entity_id text, token text, locked boolean DEFAULT false)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  held statewall.leases;\nbegin\n  if locked and current_setting('transaction_isolation') in ('repeatable read', 'serializable') then\n    perform statewall.touch_lease(machine, entity_id, keep => false);\n  end if;\n  select * into held from statewall.leases l\n  where l.machine = $1 and l.entity_id = $2 and l.expires_at > statewall.clock();\n  if token is not null and token is distinct from held.token::text then\n    return statewall.verdict('leased', false, 'this lease has run out, or was released or taken over.');\n  elsif token is null and found then\n    return statewall.verdict('leased', true, format('%s holds a lease on it.', to_jsonb(held.owner)));\n  end if;\n  return null;\nend $function$\n	{"body": "ef293907c3705b6cf716030a472f157e0cd0a8958c180458c1b05534dcff1b6f", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, token text, locked boolean DEFAULT false returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_quarantine(text,text)	CREATE OR REPLACE FUNCTION statewall.check_quarantine(machine text, entity_id text)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return (\n    select statewall.verdict('quarantined', true, 'it is quarantined until someone releases it.')\n    from statewall.quarantine q where q.machine = $1 and q.entity_id = $2);\nend $function$\n	{"body": "1f931b50b953c929cc54ebff69853fbbc1d6b9c63bef5bfe4c614a147ba71d2f", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_repair(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_repair(definition jsonb, request jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  unknown constant text[] := array(select name from statewall.column_values(definition, request -> 'set') where sql is null);\n  problem constant text := case\n    when request ->> 'to' is not null and request -> 'restore' = 'true' then 'Give either "to" or "restore".'\n    when request ->> 'to' <> all (statewall.in_order(definition -> 'states')) then format('%s is no state. Use %s.',\n      request -> 'to', statewall.any_of(statewall.in_order(definition -> 'states')))\n    when unknown <> '{}' then format('The table has no column %s.', statewall.any_of(unknown))\n    when jsonb_exists_any(request -> 'set', statewall.text_array(definition -> 'key') || (definition ->> 'column'))\n      then '"set" cannot write the key or the state column. Name the state with "to".'\n  end;\nbegin\n  perform statewall.require_author(request);\n  if problem is not null then\n    raise invalid_parameter_value using message = problem;\n  end if;\nend $function$\n	{"body": "ed417ca55c1e2bea1ee5bbfc9bdbe3bc46e0e15d0e1a76f822a601c7165b505f", "settings": null, "signature": "definition jsonb, request jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_request(statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.check_request(attempt statewall.attempt)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  problem text := coalesce(attempt.options ->> 'invalid', case\n    when attempt.actor is not null and (attempt.actor ->> 'type') || (attempt.actor ->> 'id') is null\n      then 'the actor needs a type and an id.'\n    when attempt.key = '' or octet_length(attempt.key) > 512 then 'the idempotency key must have 1 to 512 bytes.'\n  end);\nbegin\n  if problem is null and attempt.input = '{}' then\n    return null;\n  end if;\n  problem := coalesce(problem, case\n    when jsonb_typeof(attempt.input) <> 'object' then 'the input must be an object.'\n    -- Twice the client's limit, since Postgres prints JSON with spaces.\n    when octet_length(attempt.input::text) > 2 * 1024 * 1024 then 'the input is larger than 1 MiB.' end);\n  if problem is null then\n    return null;\n  end if;\n  return statewall.verdict(\n    'invalid_input', false, problem, coalesce(statewall.text_array(attempt.options -> 'invalidFields'), '{}'));\nend $function$\n	{"body": "d217e684431918b54cf06ec9e9859e96db19fa0bc90e9f77cf193da96321edeb", "settings": null, "signature": "attempt statewall.attempt returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.check_reviewer(statewall.approvals,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_reviewer(request statewall.approvals, reviewer jsonb)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(\n    statewall.check_actor(\n      coalesce(statewall.definition_of(request.machine) #> array['events', request.event, 'approval', 'by'], '[]'),\n      reviewer),\n    case when reviewer ->> 'id' is null then\n      statewall.verdict('forbidden', false, 'a reviewer needs a type and an id.', '{actors}') end,\n    (select statewall.verdict('forbidden', false,\n        'whoever asked cannot decide, in person or through another actor.', '{requester}')\n      from statewall.principals(request.actor) asking, statewall.principals(reviewer) deciding\n      where asking.id = deciding.id and (asking.type = deciding.type) is not false limit 1))\n$function$\n	{"body": "577da7d9ef3ebd2ee19ffabd72bbb855e14d8b9487591638ff1326949e7bd778", "settings": null, "signature": "request statewall.approvals, reviewer jsonb returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.claim_alert(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.claim_alert(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  finding statewall.findings;\nbegin\n  perform statewall.require_privilege('record_scan');\n  update statewall.findings set alert_at = clock_timestamp() + interval '10 minutes' where ctid = (\n    select f.ctid from statewall.findings f\n    where f.machine = $1 and f.alert_at <= clock_timestamp()\n      and (f.entity_id, f.rule) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,rule}', ''))\n    order by f.entity_id, f.rule limit 1 for update skip locked)\n  returning * into finding;\n  if not found then\n    return 'null';\n  end if;\n  return jsonb_build_object('id', finding.entity_id, 'rule', finding.rule, 'message', finding.message, 'lastWrite',\n    statewall.show_entry(statewall.last_entry($1, finding.entity_id))::text);\nend $function$\n	{"body": "baa3d61e972d9f6b032146ebcd31578790dab4ead0deb76fdcb85ad8769a9256", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.emit(statewall.history,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.emit(entry statewall.history, topics jsonb, data jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  insert into statewall.outbox (machine, entity_id, seq, position, topic, payload)\n  select entry.machine, entry.entity_id, entry.seq, place, name, jsonb_build_object(\n    'event', entry.event, 'from', entry.from_state, 'to', entry.to_state, 'via', entry.via,\n    'actor', entry.actor, 'at', entry.at, 'data', data)\n  from jsonb_array_elements_text(topics) with ordinality as listed (name, place);\nend $function$\n	{"body": "c3c1bf90571cdf2605d370ad9d287283688d1ec4bbd71ded88c575226d3aafa2", "settings": null, "signature": "entry statewall.history, topics jsonb, data jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.claim_messages(jsonb,integer)	CREATE OR REPLACE FUNCTION statewall.claim_messages(after jsonb, batch_size integer)\n RETURNS SETOF statewall.outbox\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET enable_bitmapscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  last_seq constant bigint := 9223372036854775807;\n  at_machine text collate "C" := coalesce(after ->> 'machine', '');\n  at_entity text collate "C" := coalesce(after ->> 'entityId', '');\n  at_seq bigint := coalesce((after ->> 'seq')::bigint, last_seq);\n  at_position integer := coalesce((after ->> 'position')::integer, 0);\n  room integer := batch_size;\n  taken integer;\n  head statewall.outbox;\nbegin\n  while room > 0 loop\n    select * into head from statewall.outbox o\n    where o.delivered_at is null and (o.machine, o.entity_id, o.seq, o.position) > (at_machine, at_entity, at_seq, at_position)\n    order by o.machine, o.entity_id, o.seq, o.position limit 1;\n    exit when not found;\n    at_machine := head.machine;\n    at_entity := head.entity_id;\n    at_seq := last_seq;\n    continue when head.retry_at > statewall.clock();\n\n    select * into head from statewall.outbox o\n    where o.seq = head.seq and o.position = head.position for update skip locked;\n    continue when not found or head.delivered_at is not null or head.retry_at > statewall.clock();\n    return query\n      select * from statewall.outbox o\n      where o.delivered_at is null and o.machine = at_machine and o.entity_id = at_entity\n        and (o.seq, o.position) >= (head.seq, head.position)\n      order by o.machine, o.entity_id, o.seq, o.position limit room;\n    get diagnostics taken = row_count;\n    room := room - taken;\n  end loop;\nend $function$\n	{"body": "e048d8ff95d2cf07204034dcb29bba0a18a35cae39fd8c7e05ad8918954f30f9", "settings": ["enable_seqscan=off", "enable_bitmapscan=off", "enable_sort=off", "jit=off"], "signature": "after jsonb, batch_size integer returns SETOF statewall.outbox", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.claim_messages(jsonb,integer)	CREATE OR REPLACE FUNCTION statewall.claim_messages(after jsonb, batch_size integer)\n RETURNS SETOF statewall.outbox\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET enable_bitmapscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  present constant timestamptz := statewall.clock();\n  at_machine text collate "C" := coalesce(after ->> 'machine', '');\n  at_entity text collate "C" := coalesce(after ->> 'entityId', '');\n  stays boolean := after ? 'seq';\n  room integer := batch_size;\n  changes integer := 1000;\n  counted integer;\n  head statewall.outbox;\nbegin\n  update statewall.outbox set retry_at = null where ctid = any (array(\n    select ctid from statewall.outbox o\n    where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit changes / 2 for update skip locked));\n  get diagnostics counted = row_count;\n  perform set_config('statewall_call.unfinished', (counted = changes / 2)::text, true);\n  while room > 0 and changes > 0 loop\n    if not stays then\n      select o.machine, o.entity_id into at_machine, at_entity from statewall.outbox o\n      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) > (at_machine, at_entity)\n      order by o.machine, o.entity_id limit 1;\n      exit when not found;\n    end if;\n    stays := false;\n    select * into head from statewall.outbox o where o.ctid = (\n      select ctid from statewall.pending_messages(at_machine, at_entity) limit 1) for update skip locked;\n    continue when not found or head.delivered_at is not null;\n    if head.failures > 0 and head.retry_at > present then\n      -- The messages behind it are woken when it has gone. The hour is a safeguard.\n      update statewall.outbox set retry_at = present + interval '1 hour' where ctid = any (array(\n        select ctid from statewall.outbox o\n        where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) = (at_machine, at_entity)\n        limit changes for update skip locked));\n      get diagnostics counted = row_count;\n      changes := changes - counted;\n    else\n      return query select o.* from statewall.outbox o\n      where o.delivered_at is null and (o.machine, o.entity_id) = (at_machine, at_entity) and (o.seq, o.position) >= (head.seq, head.position)\n      order by o.seq, o.position limit room;\n      get diagnostics counted = row_count;\n      room := room - counted;\n    end if;\n  end loop;\n  perform set_config('statewall_call.unfinished', 'true', true) where changes = 0;\nend $function$\n	{"body": "66733a540cad5ec6ead0444edc50faddc2b0cdd870f97af2ad52047cbe11d06c", "settings": ["enable_seqscan=off", "enable_bitmapscan=off", "enable_sort=off", "jit=off"], "signature": "after jsonb, batch_size integer returns SETOF statewall.outbox", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.claim_timer(jsonb,timestamp with time zone,timestamp with time zone)	CREATE OR REPLACE FUNCTION statewall.claim_timer(fireable jsonb, since timestamp with time zone, until timestamp with time zone)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET lock_timeout TO '5s'\n SET enable_seqscan TO 'off'\n SET enable_bitmapscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  -- A cursor is planned for its first rows.\n  candidates cursor for\n    select t.machine, t.entity_id, coalesce(t.retry_at, t.due_at) as turn from statewall.timers t\n    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until\n      and statewall.has(fireable -> t.machine, t.event)\n    order by coalesce(t.retry_at, t.due_at);\n  entity record;\n  timer statewall.timers;\nbegin\n  for candidate in candidates loop\n    begin\n      entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);\n    exception when syntax_error_or_access_rule_violation or data_exception then\n      -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.\n      select 'hidden' as outcome, null as state into entity;\n    end;\n    continue when entity.outcome = 'busy';\n    timer := statewall.take_timer(candidate.machine, candidate.entity_id, fireable -> candidate.machine, until);\n    -- No timer if another worker came first, or if the row left its state while the triggers were off.\n    return jsonb_build_object('turn', candidate.turn, 'timer', case\n      when timer.event is not null and (entity.outcome = 'hidden' or entity.state = timer.state) then timer end);\n  end loop;\n  return null;\nend $function$\n	{"body": "8cc9549fdf29f20446afcaab22f4790d84c30002c760f27b71f3effa06dc66fd", "settings": ["lock_timeout=5s", "enable_seqscan=off", "enable_bitmapscan=off", "jit=off"], "signature": "fireable jsonb, since timestamp with time zone, until timestamp with time zone returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.claim_timers(jsonb,jsonb,timestamp with time zone,timestamp with time zone,integer)	CREATE OR REPLACE FUNCTION statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamp with time zone, until timestamp with time zone, most integer)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET lock_timeout TO '5s'\n SET enable_seqscan TO 'off'\n SET enable_bitmapscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  candidates constant statewall.timers[] := array(\n    select t from statewall.timers t\n    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until\n      and statewall.has(fireable -> t.machine, t.event)\n    order by coalesce(t.retry_at, t.due_at) limit most);\n  definition jsonb;\n  ids text[];\n  entity record;\n  timer statewall.timers;\n  taken statewall.timers[] := '{}';\nbegin\n  for definition, ids in\n    select statewall.definition_of(c.machine), array_agg(distinct c.entity_id) from unnest(candidates) c\n    where statewall.has(shareable -> c.machine, c.event) group by c.machine\n  loop\n    for entity in execute format(\n      'select given.id, locked.state from unnest($1) as given (id), lateral ('\n      'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',\n      definition #>> '{sql,state}', definition ->> 'table', statewall.columns_of(definition -> 'key'),\n      statewall.key_values_sql(definition, 'given.id collate "default"')) using ids\n    loop\n      timer := statewall.take_timer(definition ->> 'name', entity.id, fireable -> (definition ->> 'name'), until);\n      if timer.state = entity.state and statewall.has(shareable -> timer.machine, timer.event) then\n        taken := taken || timer;\n      else\n        update statewall.timers t set due_at = timer.due_at where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after);\n      end if;\n    end loop;\n  end loop;\n  timer := candidates[cardinality(candidates)];\n  return jsonb_build_object('timers', taken, 'left', cardinality(candidates) - cardinality(taken), 'turn', coalesce(timer.retry_at, timer.due_at));\nend $function$\n	{"body": "28e80b80a5da4729d5b4dc561dc96e7ae7ccbfcf9cf3dc77169c0141a6a71976", "settings": ["lock_timeout=5s", "enable_seqscan=off", "enable_bitmapscan=off", "jit=off"], "signature": "fireable jsonb, shareable jsonb, since timestamp with time zone, until timestamp with time zone, most integer returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.clock()	CREATE OR REPLACE FUNCTION statewall.clock()\n RETURNS timestamp with time zone\n LANGUAGE sql\nAS $function$\n  select clock_timestamp()\n$function$\n	{"body": "f7e3b4b8bbbb776a5c2b08d25c78207a67a223379eda3ab989e4fc2cf0aad903", "settings": null, "signature": " returns timestamp with time zone", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.close_attempt(jsonb,statewall.attempt,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.close_attempt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  preview constant boolean := coalesce(attempt.options -> 'preview' = 'true', false);\n  allowed text[] := '{}';\n  rejection jsonb;\n  copy jsonb;\nbegin\n  perform statewall.restore_lock_timeout(attempt);\n  if attempt.options -> 'receipt' is not null and not preview then\n    perform statewall.write_receipt(definition, attempt, verdict, "row");\n  end if;\n  if verdict -> 'code' is null then\n    if verdict @> '{"changed": false, "replayed": false}' and attempt.key is not null and not preview then\n      perform statewall.remember_unchanged(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt),\n        verdict || jsonb_build_object('row', to_jsonb("row")));\n    end if;\n    return verdict - 'row';\n  end if;\n\n  if attempt.version is not null then\n    allowed := array(\n      select event from statewall.event_statuses(definition, attempt, "row")\n      where status -> 'open' = 'true' and not (event = attempt.event\n        and verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));\n  end if;\n  rejection := verdict - 'reason' || jsonb_build_object(\n    'ok', false, 'state', attempt.state, 'allowed', allowed,\n    'message', statewall.headline(attempt, verdict ->> 'reason') || case\n      when allowed <> '{}' then format(' Allowed now: %s.', array_to_string(allowed, ', '))\n      else '' end);\n  if preview then\n    return rejection;\n  end if;\n  if verdict ->> 'code' = 'invalid_input' then -- It may be huge, or hold a secret under a misspelt name.\n    attempt.input := '{}';\n  end if;\n  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.intent_of(definition, attempt), rejection);\n  return case when attempt.options -> 'logCopy' = 'true' then rejection || jsonb_build_object('logCopy', copy)\n    else rejection end;\nend $function$\n	{"body": "5a4093bcc91092f0747d672cd4a19711e63218fd3166f81d0406e107711dbc4b", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, verdict jsonb, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.close_attempt(jsonb,statewall.attempt,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.close_attempt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  preview constant boolean := coalesce(attempt.options -> 'preview' = 'true', false);\n  allowed text[] := '{}';\n  rejection jsonb;\n  copy jsonb;\nbegin\n  perform statewall.restore_lock_timeout(attempt);\n  if attempt.options -> 'receipt' is not null and not preview then\n    perform statewall.write_receipt(definition, attempt, verdict, "row");\n  end if;\n  if verdict -> 'code' is null then\n    if verdict @> '{"changed": false, "replayed": false}' and attempt.key is not null and not preview then\n      perform statewall.remember_unchanged(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt),\n        verdict || jsonb_build_object('row', to_jsonb("row")));\n    end if;\n    return verdict - 'row';\n  end if;\n\n  if attempt.version is not null then\n    allowed := array(\n      select event from statewall.exits(definition, attempt, "row", statewall.check_closed(attempt)) leaving\n      where leaving.verdict -> 'code' is null and not (event = attempt.event\n        and close_attempt.verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));\n  end if;\n  rejection := verdict - 'reason' || jsonb_build_object(\n    'ok', false, 'state', attempt.state, 'allowed', allowed,\n    'message', statewall.headline(attempt, verdict ->> 'reason') || case\n      when allowed <> '{}' then format(' Allowed now: %s.', array_to_string(allowed, ', '))\n      else '' end);\n  if preview then\n    return rejection;\n  end if;\n  if verdict ->> 'code' = 'invalid_input' then -- It may be huge, or hold a secret under a misspelt name.\n    attempt.input := '{}';\n  end if;\n  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.intent_of(definition, attempt), rejection);\n  return case when attempt.options -> 'logCopy' = 'true' then rejection || jsonb_build_object('logCopy', copy)\n    else rejection end;\nend $function$\n	{"body": "153745241cd9ff5c0de8ae384935b4e4028b13664651b53abca7d92f58953d59", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, verdict jsonb, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.close_common_call(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.close_common_call(options jsonb, earlier_lock_timeout text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if options ? 'shared' then\n    set constraints all immediate;\n    set constraints all deferred;\n  elsif earlier_lock_timeout is not null and not options ? 'keepLockTimeout' then\n    perform set_config('lock_timeout', earlier_lock_timeout, true);\n  end if;\nend $function$\n	{"body": "c0838e137ac0f309d28f3e0e712a99ba5915c424ea30a4aa708c48cade36913c", "settings": null, "signature": "options jsonb, earlier_lock_timeout text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.close_outdated(text,text,text)	CREATE OR REPLACE FUNCTION statewall.close_outdated(machine text, entity_id text, version text)\n RETURNS void\n LANGUAGE sql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  update statewall.approvals a set status = statewall.approval_status(a, $3), sealed = null\n  where a.machine = $1 and a.entity_id = $2 and a.status in ('waiting', 'granted')\n    and statewall.approval_status(a, $3) <> a.status\n$function$\n	{"body": "bb688d9149ebe8452f4dfcd641be138dd98dcdd956ba264e6d24cd9d8fe25357", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, version text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.column_values(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.column_values(definition jsonb, "values" jsonb)\n RETURNS TABLE(name text, sql text)\n LANGUAGE sql\n STABLE\nAS $function$\n  select key, case\n    -- A JSON column takes JSON text, as it does from a driver.\n    when atttypid in ('json'::regtype, 'jsonb'::regtype) then format('($1 ->> %L)::%s', key, atttypid::regtype)\n    when attnum > 0 then format('(select %1$I from jsonb_to_record($1) as given (%1$I %2$s))', key, format_type(atttypid, atttypmod)) end\n  from jsonb_object_keys($2) key left join pg_attribute on attrelid = (definition ->> 'table')::regclass and attname = key\n$function$\n	{"body": "ee38ee80bf22951682b3773b43cfcf7260d6b52bb7ef19bb059b8af4ac606bca", "settings": null, "signature": "definition jsonb, \\"values\\" jsonb returns TABLE(name text, sql text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.columns_of(jsonb)	CREATE OR REPLACE FUNCTION statewall.columns_of(names jsonb)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select string_agg(format('entity.%I', name), ', ') from jsonb_array_elements_text(names) name\n$function$\n	{"body": "ed70075f7f8e31e609453bebc70099697116267994177d2b4920fd7e56710990", "settings": null, "signature": "names jsonb returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
-statewall.end_lives(jsonb,boolean)	CREATE OR REPLACE FUNCTION statewall.end_lives(definition jsonb, of_all boolean)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  entry statewall.history;\n  ended text[];\nbegin\n  for entry in select * from statewall.lost_entities(definition, (not of_all)::text) loop\n    entry := statewall.new_entry(definition, 'deletion', entry.entity_id, entry.to_state, null, statewall.new_intent('migration'));\n    perform statewall.append_entry(entry), statewall.reset_timers(definition, entry), statewall.forget(entry.machine, entry.entity_id);\n    ended := ended || entry.entity_id;\n  end loop;\n  -- The key that created a row outlives a deletion, but here it would answer for another row.\n  delete from statewall.idempotency_keys k\n  where k.machine = definition ->> 'name' and k.subject = '' and (of_all or k.entity_id in (select unnest(ended)));\nend $function$\n	{"body": "19374e174d21f8e57cfc5a1231a32526735f374e7af72a803768045ceea7ef38", "settings": null, "signature": "definition jsonb, of_all boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.common_entry(jsonb,text,text,text,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.common_entry(definition jsonb, id text, from_state text, to_state text, route jsonb, call jsonb)\n RETURNS statewall.history\n LANGUAGE sql\nAS $function$\n  select statewall.entry_of(definition, 'transition', id, from_state, to_state, route ->> 'event',\n    case when call is not null then statewall.via_of(call) end, nullif(call -> 'actor', 'null'),\n    case when call ? 'input' then statewall.kept_input(definition #> array['events', route ->> 'event', 'redact'], call -> 'input') end,\n    nullif(call -> 'context', 'null'))\n$function$\n	{"body": "33bbcb44ce28452736fc669dfdc4a5518cf4047fb9f5d22903312819a21dcec3", "settings": null, "signature": "definition jsonb, id text, from_state text, to_state text, route jsonb, call jsonb returns statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.continue_baseline(text,integer)	CREATE OR REPLACE FUNCTION statewall.continue_baseline(machine text, batch_pages integer DEFAULT 8)\n RETURNS statewall.baselines\n LANGUAGE plpgsql\nAS $function$\n#variable_conflict use_variable\ndeclare\n  definition constant jsonb := statewall.installed_definition(machine);\n  present constant text := format('select %s, %s from %s as entity',\n    definition #>> '{sql,id}', definition #>> '{sql,state}', definition ->> 'table');\n  baseline statewall.baselines := (select b from statewall.baselines b where b.machine = machine);\n  relation regclass;\n  unread_tables integer;\n  end_page bigint;\nbegin\n  if definition is null or baseline.completed_at is not null then\n    return baseline;\n  end if;\n  relation := definition ->> 'table';\n  perform statewall.require_every_row(relation, format('write the baseline of the machine %s', to_jsonb(machine)));\n  unread_tables := (select count(*) from statewall.page_counts(relation) pages where pages > baseline.next_page);\n\n  if unread_tables > 0 then\n    end_page := baseline.next_page + greatest(batch_pages / unread_tables, 1);\n    baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline,\n      format('%s where entity.ctid >= ''(%s,0)'' and entity.ctid < ''(%s,0)''', present, baseline.next_page, end_page));\n    baseline.next_page := end_page;\n  else\n    baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, present);\n    baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, format(\n      'select h.entity_id, h.from_state from statewall.history h where h.machine = %L and h.kind = ''deletion'' '\n      'and h.outcome = ''applied'' and h.seq > %s', machine, baseline.seq));\n    -- A writer cannot cancel a timer whose batch is still open.\n    delete from statewall.timers where ctid = any (array(\n      select t.ctid from statewall.timers t\n      where t.machine = machine and t.state is distinct from (statewall.last_entry(machine, t.entity_id)).to_state\n      for update of t skip locked));\n    baseline.completed_at := clock_timestamp();\n  end if;\n  update statewall.baselines b\n  set next_page = baseline.next_page, entries = baseline.entries, completed_at = baseline.completed_at\n  where b.machine = machine;\n  return baseline;\nend $function$\n	{"body": "f649ee8015fc2e7636f97f9f22ba4b46d6a78105f1d57b32efddcc1211345cf8", "settings": null, "signature": "machine text, batch_pages integer DEFAULT 8 returns statewall.baselines", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.create_entity(jsonb,jsonb,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.create_entity(definition jsonb, "values" jsonb, options jsonb, OUT result jsonb, INOUT "row" anyelement)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', '', null, options);\n  key constant text := attempt.key;\n  scope constant jsonb := nullif(options -> 'scope', 'null');\n  state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');\n  earlier_intent text;\n  created record;\n  detail text;\n  schema text;\n  rule text;\nbegin\n  attempt.input := coalesce("values", '{}');\n  result := statewall.check_request(attempt);\n  begin\n    if result is null then\n      attempt.input := coalesce((\n        select jsonb_object_agg(col.key, col.value) from jsonb_path_query(scope, 'lax $[*]') part, jsonb_each(part) col\n      ), '{}') || attempt.input;\n    end if;\n    if result is null and key is not null then\n      perform statewall.lock_key(attempt.machine, key);\n      result := statewall.recall(attempt.machine, '', key, statewall.request_digest(attempt));\n    end if;\n    result := coalesce(result, statewall.check_initial(definition, state));\n\n    if result is null then\n      earlier_intent := statewall.announce(definition, statewall.intent_of(definition, attempt));\n      "row" := statewall.insert_row(definition, attempt.input, "row", overriding => false);\n      perform statewall.withdraw(earlier_intent);\n      execute format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',\n        definition #>> '{functions,find}', definition #>> '{sql,id}')\n      into created using "row";\n      if key is not null and not record_image_eq(created."row", "row") then\n        perform statewall.amend_result(attempt.machine, '', key, created.version, to_jsonb(created."row"));\n      end if;\n      "row" := coalesce(created."row", "row");\n      result := statewall.success(true, null, state, created.version);\n    elsif result -> 'row' is not null then\n      "row" := statewall.stored_row("row", result -> 'row');\n    end if;\n    if result -> 'code' is null and not statewall.in_scope("row", scope) then\n      raise sqlstate 'SW999';\n    end if;\n  exception\n    when sqlstate 'SW999' then\n      result := statewall.verdict('forbidden', false, 'the new row would be outside the scope.', '{scope}');\n    when data_exception or integrity_constraint_violation or lock_not_available or sqlstate 'SW001' then\n      get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;\n      result := statewall.explain_error(definition, attempt, sqlstate, sqlerrm, detail, schema, rule);\n  end;\n  result := statewall.close_attempt(definition, attempt, result, "row");\n  if result -> 'code' is not null then\n    "row" := null;\n  end if;\nend $function$\n	{"body": "fe3dd95a94aed4e647b0a242b6b8a1d555d41b9cfeef3eef9be109dfce5b6a3c", "settings": null, "signature": "definition jsonb, \\"values\\" jsonb, options jsonb, OUT result jsonb, INOUT \\"row\\" anyelement returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.create_object(statewall.objects)	CREATE OR REPLACE FUNCTION statewall.create_object(object statewall.objects)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  relation constant regclass := statewall.table_of(object.machine);\n  -- Built beforehand, while writes went on.\n  staged constant regclass := (\n    select c.oid from pg_index i join pg_class c on c.oid = i.indexrelid where i.indrelid = relation and i.indisvalid\n      and c.relname = 'statewall_staged_' || left(encode(sha256(convert_to(btrim(replace(object.statement, chr(13), ''), chr(10)), 'utf8')), 'hex'), 12));\n  leaf regclass;\nbegin\n  if object.kind = 'function' then\n    perform statewall.replace_function(object.machine, object.name, object.statement);\n  else\n    perform statewall.drop_object(object.machine, object.kind, object.name);\n    if staged is not null then\n      execute format('alter index %s rename to %I', staged, object.name);\n    elsif object.kind <> 'partitioned trigger' or statewall.is_partitioned(relation) then\n      -- Rows that were just checked are not read again under the lock. `validate_rule` does that after the commit.\n      execute object.statement || case when object.kind = 'constraint'\n        and current_setting('statewall_call.checked_machine', true) = object.machine then ' not valid' else '' end;\n    end if;\n  end if;\n  -- Partitions inherit row triggers, but not TRUNCATE triggers.\n  if object.kind = 'truncate trigger' then\n    for leaf in\n      select relid from pg_partition_tree(relation) join pg_class c on c.oid = relid where level > 0 and relkind = 'r'\n    loop\n      execute format('create trigger %I before truncate on %s execute function statewall.record_truncate(%L)',\n        object.name, leaf, object.machine);\n    end loop;\n  end if;\n  update statewall.objects o set fingerprint = statewall.fingerprint(object.kind, object.name, relation)\n  where (o.machine, o.kind, o.name) = (object.machine, object.kind, object.name);\nend $function$\n	{"body": "f4faed89a56fba1c62059635ced2b89412251cc8ee0b7aced9c39f0ba0c24a5d", "settings": null, "signature": "object statewall.objects returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
@@ -7712,34 +8215,42 @@ statewall.decision_of(statewall.approvals)	CREATE OR REPLACE FUNCTION statewall.
 statewall.definition_of(text)	CREATE OR REPLACE FUNCTION statewall.definition_of(machine text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select m.definition from statewall.machines m where m.name = machine\n$function$\n	{"body": "ca621d9a542300776c5ff1d12334f93f73316d5a403e76c214098b85341fe830", "settings": null, "signature": "machine text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.denial(statewall.approvals)	CREATE OR REPLACE FUNCTION statewall.denial(request statewall.approvals)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select statewall.verdict('approval_denied', false, 'approval was denied' || coalesce(': ' || request.reason, '.'),\n    '{approval}') || jsonb_build_object('approvalId', request.id)\n$function$\n	{"body": "53eb0c14754a8da5051f3fc44cc8eb1efcbe596992d08f3556c55f3e04ab4587", "settings": null, "signature": "request statewall.approvals returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.detach(text)	CREATE OR REPLACE FUNCTION statewall.detach(machine text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.drop_object(o.machine, o.kind, o.name) from statewall.objects o\n  where o.machine = $1 and o.kind <> 'function'\n$function$\n	{"body": "feff128c319c01953332ab1dbdb1528ef3f7005e8119aecbea5b0e202671216e", "settings": null, "signature": "machine text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.differences(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.differences(expected jsonb, actual jsonb)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select string_agg(key, ', ' order by key) from jsonb_each(actual) where value is distinct from expected -> key\n$function$\n	{"body": "59e9f5e66fb34b97f65f76451d36209b6146720a5c729ca293b6f673c90b2f32", "settings": null, "signature": "expected jsonb, actual jsonb returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.digest_of(text,jsonb,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.digest_of(event text, actor jsonb, input jsonb, defaulted jsonb)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select encode(sha256(convert_to(concat(nullif(actor, 'null'), ' ',\n    coalesce(nullif(input, 'null'), '{}') - coalesce(statewall.text_array(defaulted), '{}'), ' ', event), 'utf8')), 'base64')\n$function$\n	{"body": "b16d53a08a739df1b8a7b5e61922b3db07dca4c3fc982e4be140118f20ca0293", "settings": null, "signature": "event text, actor jsonb, input jsonb, defaulted jsonb returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.draft_request(statewall.attempt,jsonb)	CREATE OR REPLACE FUNCTION statewall.draft_request(attempt statewall.attempt, seen jsonb)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(attempt.machine);\n  intent constant statewall.intent := statewall.intent_of(definition, attempt);\nbegin\n  if definition #> array['events', attempt.event, 'approval'] is null then\n    raise invalid_parameter_value using message = 'This event has no approval rule.';\n  end if;\n  insert into statewall.approvals (\n    machine, entity_id, event, request, version, state, seen, actor, role, via, context,\n    input, redacted, arguments, wrapped, sealed)\n  values (\n    attempt.machine, attempt.id, attempt.event, statewall.request_digest(attempt), attempt.version, attempt.state,\n    (select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(seen)\n      where statewall.has(definition -> 'exposed', key)),\n    attempt.actor, statewall.caller(), intent.via, intent.context, coalesce(intent.input, '{}'),\n    array(select name from jsonb_object_keys(attempt.input) name where intent.input -> name is null),\n    attempt.options #> '{receipt,arguments}', attempt.options ->> 'wrapped',\n    jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes',\n      'defaulted', attempt.options -> 'defaulted', 'keys', '[]'::jsonb));\nend $function$\n	{"body": "eabca5f3c8abe0d77a04d3fa35bce73a7ddfcd1c411d012561ef83f32ecb4828", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "attempt statewall.attempt, seen jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.drift()	CREATE OR REPLACE FUNCTION statewall.drift()\n RETURNS TABLE(machine text, kind text, name text, relation text, problem text, detail text)\n LANGUAGE sql\n STABLE SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET jit TO 'off'\nAS $function$\n  select m.name, 'table', m.definition ->> 'table', null, 'missing', null from statewall.machines m\n  where m.removed_at is null and statewall.table_of(m.name) is null\n  union all\n  select o.machine, substring(o.kind from '[a-z]+$'), o.name, case when o.kind <> 'function' then d.relation::text end,\n    d.problem, d.detail\n  from statewall.objects o, statewall.object_drift(o) d\n  union all\n  select null, 'function', signature, null, case when actual.fingerprint is null then 'missing' else 'altered' end,\n    statewall.differences(expected.fingerprint, actual.fingerprint)\n  from statewall.shared_functions expected left join statewall.shared_catalog() actual using (signature)\n  where actual.fingerprint is distinct from expected.fingerprint\n  order by 1, 2, 3, 4\n$function$\n	{"body": "7da88c163bd96f0e67f7fbef60c700047feb4e8da7123df5519816ad130e77af", "settings": ["search_path=pg_catalog, pg_temp", "jit=off"], "signature": " returns TABLE(machine text, kind text, name text, relation text, problem text, detail text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": true}
 statewall.drop_object(text,text,text)	CREATE OR REPLACE FUNCTION statewall.drop_object(machine text, kind text, name text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  relation constant regclass := statewall.table_of(machine);\n  command text;\nbegin\n  foreach command in array array(\n    select format('drop function %s cascade', p.oid::regprocedure) from pg_proc p\n    where kind = 'function' and p.pronamespace = statewall.home() and p.proname = name\n    union all\n    select format('alter table %s drop constraint %I', relation, name) from pg_constraint c\n    where kind = 'constraint' and c.conrelid = relation and c.conname = name\n    union all\n    select format('drop index %s', c.oid::regclass) from pg_index i join pg_class c on c.oid = i.indexrelid\n    where kind = 'index' and i.indrelid = relation and c.relname = name\n    union all\n    -- By its function too, since a detached partition or a renamed table takes its triggers along.\n    select format('drop trigger %I on %s', name, t.tgrelid::regclass) from pg_trigger t join pg_proc p on p.oid = t.tgfoid\n    where kind like '%trigger' and t.tgname = name and t.tgparentid = 0\n      and (p.pronamespace = statewall.home() or t.tgrelid in (select statewall.guarded_tables(relation)))\n  ) loop\n    execute command;\n  end loop;\nend $function$\n	{"body": "d266063401143f4dcbd3c48b643d5137189cd2f8b0ab8af839cef6da03551b77", "settings": null, "signature": "machine text, kind text, name text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.drop_retired(interval)	CREATE OR REPLACE FUNCTION statewall.drop_retired(patience interval DEFAULT '00:00:00'::interval)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  retired constant regprocedure[] := array(\n    select oid from pg_proc where pronamespace = statewall.home() and obj_description(oid, 'pg_proc') = 'Retired.');\n  deadline constant timestamptz := clock_timestamp() + patience;\n  earlier text[];\nbegin\n  while retired <> '{}' loop\n    earlier := array(\n      select l.virtualtransaction from pg_locks l join pg_database d on d.oid = l.database join pg_class c on c.oid = l.relation\n      where d.datname = current_database() and l.pid <> pg_backend_pid() and (l.virtualtransaction = any (earlier)) is not false\n        and (l.granted or current_setting('statewall_call.upgrading', true) = 'true')\n        and (c.relnamespace = statewall.home() or c.oid in (select statewall.table_of(name) from statewall.machines)));\n    if earlier = '{}' then\n      delete from statewall.shared_functions where signature = any (retired::text[]);\n      execute 'drop function ' || array_to_string(retired, ', ');\n    end if;\n    exit when earlier = '{}' or clock_timestamp() > deadline;\n    perform pg_sleep(0.01);\n  end loop;\nend $function$\n	{"body": "52d222fb172751225ec56e94b402868fcbb9d24b680e85652fde130b8181d653", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "patience interval DEFAULT '00:00:00'::interval returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.edit_function(text,text,text)	CREATE OR REPLACE FUNCTION statewall.edit_function(machine text, name text, diff text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  statement text := (\n    select replace(o.statement, chr(13), '') from statewall.objects o where (o.machine, o.kind, o.name) = ($1, 'function', $2));\n  hunk text;\n  was text;\nbegin\n  foreach hunk in array (string_to_array(left(replace(diff, chr(13), ''), -1), E'\\n@@'))[2:] loop\n    was := regexp_replace(regexp_replace(hunk, E'\\n[+][^\\n]*', '', 'g'), E'\\n[- ]', E'\\n', 'g') || E'\\n';\n    if cardinality(string_to_array(statement, was)) is distinct from 2 then\n      perform statewall.cannot_migrate(format('The function %s is not the one that this migration changes.', name),\n        'Restore the applied migrations and their snapshot from version control, and run "statewall generate" again.');\n    end if;\n    statement := replace(statement, was,\n      regexp_replace(regexp_replace(hunk, E'\\n-[^\\n]*', '', 'g'), E'\\n[+ ]', E'\\n', 'g') || E'\\n');\n  end loop;\n  perform statewall.install(machine, 'function', name, statement);\nend $function$\n	{"body": "adaa1b05e8f17a19aeb443e8cd1b72c875bd93ad53447f721f373e55205d20c4", "settings": null, "signature": "machine text, name text, diff text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.emit(statewall.history,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.emit(entry statewall.history, topics jsonb, data jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  insert into statewall.outbox (machine, entity_id, seq, position, topic, payload)\n  select entry.machine, entry.entity_id, entry.seq, place, name, jsonb_build_object(\n    'event', entry.event, 'from', entry.from_state, 'to', entry.to_state, 'via', entry.via,\n    'actor', entry.actor, 'at', entry.at, 'data', data)\n  from jsonb_array_elements_text(topics) with ordinality as listed (name, place);\nend $function$\n	{"body": "c3c1bf90571cdf2605d370ad9d287283688d1ec4bbd71ded88c575226d3aafa2", "settings": null, "signature": "entry statewall.history, topics jsonb, data jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.end_lives(jsonb,boolean)	CREATE OR REPLACE FUNCTION statewall.end_lives(definition jsonb, of_all boolean)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  entry statewall.history;\n  ended text[];\nbegin\n  for entry in select * from statewall.lost_entities(definition, (not of_all)::text) loop\n    entry := statewall.new_entry(definition, 'deletion', entry.entity_id, entry.to_state, null, statewall.new_intent('migration'));\n    perform statewall.append_entry(entry), statewall.reset_timers(definition, entry), statewall.forget(entry.machine, entry.entity_id);\n    ended := ended || entry.entity_id;\n  end loop;\n  -- The key that created a row outlives a deletion, but here it would answer for another row.\n  delete from statewall.idempotency_keys k\n  where k.machine = definition ->> 'name' and k.subject = '' and (of_all or k.entity_id in (select unnest(ended)));\nend $function$\n	{"body": "19374e174d21f8e57cfc5a1231a32526735f374e7af72a803768045ceea7ef38", "settings": null, "signature": "definition jsonb, of_all boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.end_scan_turn(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.end_scan_turn(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  update statewall.scan_turns turn set holder = null, held_until = null,\n    ended_at = case when request -> 'interrupted' = 'true' then turn.ended_at else statewall.clock() end\n  where turn.machine = $1 and turn.holder = (request ->> 'holder')::uuid;\n  select '{}'::jsonb;\n$function$\n	{"body": "5a988324b25faa32cfa936e30ce8cd8a51a71d0bddbf0cf05d87b2df00bc0657", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.ends_move(text,text)	CREATE OR REPLACE FUNCTION statewall.ends_move(machine text, entity_id text)\n RETURNS boolean\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  delete from statewall.moves m where m.machine = $1 and m.entity_id = $2 and m.transaction = pg_current_xact_id();\n  return found;\nend $function$\n	{"body": "71c1ae100df383714179c5178dcdacde8dffe0be1637c42eb5386911f58262fa", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.entered_at(text,text)	CREATE OR REPLACE FUNCTION statewall.entered_at(machine text, entity_id text)\n RETURNS timestamp with time zone\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return (\n    select h.at from statewall.history h\n    where h.machine = $1 and h.entity_id = $2 and h.outcome = 'applied' and h.from_state is distinct from h.to_state\n      and h.seq >= (select m.baseline_seq from statewall.machines m where m.name = $1)\n      and (h.via <> 'migration' or (\n        select d.definition #> array['states', h.to_state] is not null from statewall.definitions d\n        where d.machine = $1 and d.seq < h.seq order by d.seq desc limit 1))\n    order by h.seq desc limit 1);\nend $function$\n	{"body": "5f317a3420e3376125af11a3bd13d6c07971cf7f769c57340cd35968fd597df0", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns timestamp with time zone", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.entity_history(text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.entity_history(machine text, id text, options jsonb DEFAULT '{}'::jsonb)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\nAS $function$\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  if statewall.installed_definition(machine) is not null then\n    id := statewall.id_as_stored(machine, id);\n  end if;\n  if nullif(options -> 'scope', 'null') is null then\n    return query select * from statewall.entries_since(machine, id, 0);\n  else\n    return query select entry.* from statewall.find_entity(machine, id, options -> 'scope') stored,\n      statewall.entries_since(machine, stored.id, statewall.last_deletion(machine, stored.id)) entry;\n  end if;\nend $function$\n	{"body": "921fdb3558ae17aa0bddfc156ab1538c4e9de0102d879e86fe15e698946ef499", "settings": null, "signature": "machine text, id text, options jsonb DEFAULT '{}'::jsonb returns SETOF statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.limit_lock_waits()	CREATE OR REPLACE FUNCTION statewall.limit_lock_waits()\n RETURNS text\n LANGUAGE sql\nAS $function$\n  select case when current_setting('lock_timeout') = '0' and set_config('lock_timeout', '5s', true) is not null then '0' end\n$function$\n	{"body": "f5f2d65bde1580f6e0be165a5781573340cc07578435159d56995952794f0c19", "settings": null, "signature": " returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.entity_history(text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.entity_history(machine text, id text, options jsonb DEFAULT '{}'::jsonb)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  since bigint := 0;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  if options -> 'scope' <> 'null' then\n    id := (statewall.find_entity(machine, id, options -> 'scope')).id;\n    since := statewall.last_deletion(machine, id);\n  elsif statewall.installed_definition(machine) is not null then\n    id := statewall.id_as_stored(machine, id);\n  end if;\n  if options ? 'latest' then\n    return query select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer);\n  elsif options ? 'before' then\n    return query select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval);\n  else\n    return query select * from statewall.entries_since(machine, id, since);\n  end if;\nend $function$\n	{"body": "b49c773d967ee66e41b1d6aa89f220f92c2cc9de4bd0467fec83e74a17d7dcdf", "settings": null, "signature": "machine text, id text, options jsonb DEFAULT '{}'::jsonb returns SETOF statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.entries_since(text,text,bigint)	CREATE OR REPLACE FUNCTION statewall.entries_since(machine text, entity_id text, seq bigint)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return query select * from statewall.history h where h.machine = $1 and h.entity_id = $2 and h.seq > $3 order by h.seq;\nend $function$\n	{"body": "f327f1ef4ab6625ee884759535b5bbd2f2eebc73f4e99f13831283ebf730fd64", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, seq bigint returns SETOF statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.entries_written()	CREATE OR REPLACE FUNCTION statewall.entries_written()\n RETURNS bigint\n LANGUAGE sql\nAS $function$\n  select pg_stat_get_xact_tuples_inserted('statewall.history'::regclass)\n$function$\n	{"body": "e9d95004fb85ac7704fc98bdca73421fdc5bd4700c0d4ab8c130cafbfb8d6090", "settings": null, "signature": " returns bigint", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.entry_of(jsonb,text,text,text,text,text,text,jsonb,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb)\n RETURNS statewall.history\n LANGUAGE sql\nAS $function$\n  select row(\n    (definition ->> 'name') collate "C", coalesce(entity_id, '') collate "C", nextval('statewall.history_seq'),\n    clock_timestamp(), pg_current_xact_id(),\n    false, kind, 'applied', event, from_state, to_state, coalesce(via, 'direct'),\n    null, null, null, actor, input, context,\n    statewall.caller(), current_setting('application_name'), definition ->> 'version'\n  )::statewall.history\n$function$\n	{"body": "95f71ec337011d646e8e74006714787ac0e5ea6f9570e2b1c77568771855b958", "settings": null, "signature": "definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb returns statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.envelope(statewall.outbox)	CREATE OR REPLACE FUNCTION statewall.envelope(message statewall.outbox)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select message.payload || jsonb_build_object(\n    'id', message.id, 'topic', message.topic, 'machine', message.machine, 'entityId', message.entity_id,\n    'seq', message.seq::text, 'position', message.position,\n    'at', to_char((message.payload ->> 'at')::timestamptz at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))\n$function$\n	{"body": "39e7470c376b6761a7416d0bac33224cd47570fb8ca0071b90317356cd7dada8", "settings": null, "signature": "message statewall.outbox returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.event_statuses(jsonb,statewall.attempt,anyelement)	CREATE OR REPLACE FUNCTION statewall.event_statuses(definition jsonb, attempt statewall.attempt, "row" anyelement)\n RETURNS TABLE(event text, status jsonb)\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  closed constant jsonb := coalesce(\n    statewall.check_quarantine(attempt.machine, attempt.id),\n    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease'));\n  verdict jsonb;\nbegin\n  foreach event in array statewall.in_order(definition -> 'events') loop\n    attempt.event := event;\n    verdict := coalesce(statewall.check_actor(definition #> array['events', event, 'actors'], attempt.actor), closed);\n    if verdict is null then\n      begin\n        execute format('select statewall.%I($1, $2, $3, $4, null)', definition #>> '{functions,check}')\n        into verdict using "row", attempt.state, event, attempt.actor;\n      exception when data_exception or insufficient_privilege or raise_exception or cardinality_violation then\n        -- A fault in one event's condition must not spoil the answer about another event.\n        verdict := statewall.verdict('precondition_failed', false, 'its conditions could not be evaluated.');\n      end;\n    end if;\n    status := case when verdict -> 'code' is null\n      then jsonb_build_object('open', true, 'to', verdict -> 'to', 'needsApproval', verdict -> 'needsApproval')\n      else jsonb_build_object('open', false, 'code', verdict -> 'code', 'failed', verdict -> 'failed',\n        'message', statewall.headline(attempt, verdict ->> 'reason')) end;\n    return next;\n  end loop;\nend $function$\n	{"body": "75e3d0c91495ff42725bf70afe108d666ae3a5bc4d21ed97aab89f33a4e4755f", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, \\"row\\" anyelement returns TABLE(event text, status jsonb)", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.finish_upgrade(jsonb)	CREATE OR REPLACE FUNCTION statewall.finish_upgrade(before jsonb)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select set_config('statewall_call.upgrading', 'true', true), statewall.restore_registry();\n  select statewall.remember_shared(before) where before is not null;\n  select statewall.grant_access(array(select name from statewall.client_roles where to_regrole(quote_ident(name)) is not null));\n$function$\n	{"body": "8934de61538a39fb18ffe99e190d83b8b07e3eedfad4b7eaeef5534b77314dbd", "settings": null, "signature": "before jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.exits(jsonb,statewall.attempt,anyelement,jsonb)	CREATE OR REPLACE FUNCTION statewall.exits(definition jsonb, attempt statewall.attempt, "row" anyelement, closed jsonb)\n RETURNS TABLE(event text, verdict jsonb)\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  rules jsonb;\n  branch jsonb;\n  place text;\nbegin\n  for event, place in\n    select route ->> 'event', min((route -> 'branch')::integer)\n    from jsonb_path_query(definition #> array['edges', attempt.state], '$.*[*]') route\n    group by 1 order by min((definition #> array['events', route ->> 'event', 'position'])::integer)\n  loop\n    rules := definition #> array['events', event];\n    branch := rules #> array['branches', place];\n    verdict := closed;\n    if rules ? 'actors' then\n      verdict := coalesce(statewall.check_actor(rules -> 'actors', attempt.actor), closed);\n    end if;\n    if verdict is null and branch -> 'when' = '[]' and not rules ? 'approval' then\n      verdict := jsonb_build_object('to', branch -> 'to', 'needsApproval', false);\n    elsif verdict is null then\n      begin\n        execute format('select statewall.%I($1, $2, $3, $4, null)', definition #>> '{functions,check}')\n        into verdict using "row", attempt.state, event, attempt.actor;\n      exception when data_exception or insufficient_privilege or raise_exception or cardinality_violation then\n        -- A fault in one event's condition must not spoil the answer about another event.\n        verdict := statewall.verdict('precondition_failed', false, 'its conditions could not be evaluated.');\n      end;\n    end if;\n    return next;\n  end loop;\nend $function$\n	{"body": "923cc1d28a5004c0dc7ef3321f439ea4f7cb58c895b5a5391506b2914579a513", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, \\"row\\" anyelement, closed jsonb returns TABLE(event text, verdict jsonb)", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.expire_approvals()	CREATE OR REPLACE FUNCTION statewall.expire_approvals()\n RETURNS void\n LANGUAGE sql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  update statewall.approvals set status = 'expired', sealed = null\n  where id = any (array(\n    select id from statewall.approvals where status in ('waiting', 'granted') and expires_at <= (select statewall.clock())\n    limit 100 for update skip locked))\n$function$\n	{"body": "86b7fc636c788f4b1708ce145b8ad54254efb63dae0d5ca2572a3758cba7c0c3", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.fireable_events(jsonb)	CREATE OR REPLACE FUNCTION statewall.fireable_events(code jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select coalesce(jsonb_object_agg(m.name, array(\n    select event.key from jsonb_each(code -> m.name) event\n    where statewall.check_definition(m.definition, jsonb_populate_record(null::statewall.attempt,\n      jsonb_build_object('machine', m.name, 'event', event.key, 'options', event.value))) is null)), '{}')\n  from statewall.machines m where m.removed_at is null and code -> m.name is not null\n$function$\n	{"body": "c6fa2baf3d05844282aed628beaf6e9b93b8bbbe5d5fb5bea34ef9ab6e5e9275", "settings": null, "signature": "code jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.explain_error(jsonb,statewall.attempt,text,text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.explain_error(definition jsonb, attempt statewall.attempt, code text, message text, detail text, schema text, rule text)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  broken jsonb;\n  fields text[];\nbegin\n  if jsonb_exists_any(jsonb_strip_nulls(attempt.input), statewall.text_array(definition #> array['events', attempt.event, 'redact'])) then\n    message := statewall.without_values(code, message, rule);\n  end if;\n  if code = '55P03' then\n    return statewall.verdict('lock_timeout', true, 'another transaction held a lock on it for too long.');\n  elsif code like '22%' and attempt.version is null and attempt.event is not null then\n    return statewall.verdict('not_found', false, 'it was not found.');\n  elsif code like '22%' then\n    fields := statewall.suspect_inputs(definition, attempt, code);\n    return statewall.verdict('invalid_input', false, format('a value does not fit: %s.', message) || case\n      when fields = '{}' then '' else format(' Check the input %s.', statewall.any_of(fields)) end, fields);\n  elsif code = 'SW001' then\n    broken := detail;\n    if broken ->> 'machine' = attempt.machine and (attempt.event is null or broken ->> 'id' = attempt.id) then\n      return statewall.verdict(broken ->> 'code', false, broken ->> 'reason', statewall.text_array(broken -> 'failed'));\n    end if;\n    return statewall.verdict('constraint_violated', false,\n      format('the machine %s refused a change that comes with it.', broken -> 'machine'));\n  end if;\n  if rule = 'idempotency_keys_pkey' and to_regnamespace(quote_ident(schema)) = statewall.home() then\n    -- Above READ COMMITTED, the snapshot may have missed the key.\n    raise serialization_failure using message = 'Another transaction has used this idempotency key.';\n  elsif code = '23505' and rule <> '' then -- A partition reports its own index.\n    rule := coalesce((\n      select root.relname from pg_class root, pg_class leaf join pg_namespace n on n.oid = leaf.relnamespace\n      where leaf.relname = rule and n.nspname = schema and root.oid = pg_partition_root(leaf.oid)), rule);\n  end if;\n  broken := definition #> array['constraints', rule];\n  return statewall.verdict('constraint_violated', code = '23505', coalesce(broken ->> 'reason', message),\n    array_remove(array[coalesce(broken ->> 'rule', nullif(rule, ''))], null));\nend $function$\n	{"body": "bfb9d211097143314e3c0dce2da4456cc9b711ed1ba6665ebbe16c054df0fbb3", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, code text, message text, detail text, schema text, rule text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.exposed(jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.exposed(definition jsonb, "row" anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  columns constant jsonb := statewall.row_json("row");\nbegin\n  return (\n    select jsonb_object_agg(a.attname, case\n      when coalesce(nullif(t.typbasetype, 0), t.oid) in ('bigint'::regtype, 'numeric'::regtype)\n        then to_jsonb(columns ->> a.attname)\n      when t.typelem in ('bigint'::regtype, 'numeric'::regtype)\n        then regexp_replace(columns ->> a.attname, '[-0-9.]*[0-9]', E'"\\\\&"', 'g')::jsonb\n      else columns -> a.attname end)\n    from pg_attribute a join pg_type t on t.oid = a.atttypid\n    where a.attrelid = (select typrelid from pg_type where oid = pg_typeof("row"))\n      and statewall.has(definition -> 'exposed', a.attname));\nend $function$\n	{"body": "a116c2fd8f6bf79cc0a6efdae6ba55f6f2a3147109a5d0f9a34a1996b25dfe80", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.find_entity(text,text,jsonb,boolean)	CREATE OR REPLACE FUNCTION statewall.find_entity(machine text, given text, scope jsonb DEFAULT NULL::jsonb, locked boolean DEFAULT false, OUT id text, OUT state text, OUT version text, OUT "row" jsonb, OUT shown jsonb)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.installed_definition(machine);\nbegin\n  if definition is not null then\n    execute format('select id, state, version, to_jsonb("row"), statewall.exposed($4, "row") from statewall.%I($1, $2, $3) '\n      'where version is not null', definition #>> '{functions,find}')\n    into id, state, version, "row", shown using given, scope, locked, definition;\n  end if;\nexception when data_exception then\n  null; -- An id of the wrong type finds nothing.\nend $function$\n	{"body": "b0a3711aeadb1ce67fa8cace6cc41aea85394c3ead793c261501c76f68afa835", "settings": null, "signature": "machine text, given text, scope jsonb DEFAULT NULL::jsonb, locked boolean DEFAULT false, OUT id text, OUT state text, OUT version text, OUT \\"row\\" jsonb, OUT shown jsonb returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.find_rows(jsonb,text[],text)	CREATE OR REPLACE FUNCTION statewall.find_rows(definition jsonb, names text[], stored text DEFAULT NULL::text)\n RETURNS SETOF statewall.row_finding\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  key constant text := statewall.columns_of(definition -> 'key');\n  state constant text := format('entity.%I', definition ->> 'column');\n  source constant text := format('select %s, %s as %I from %s as entity',\n    statewall.columns_of((definition -> 'columns') - (definition ->> 'column')),\n    coalesce(stored, state || '::text'), definition ->> 'column', definition ->> 'table');\n  rule record;\nbegin\n  for rule in\n    select * from (\n      select c.key, value ->> 'rule', value ->> 'reason', (value -> 'position')::integer,\n        case value ->> 'kind' when 'index' then statewall.twin_rows(source, value -> 'columns', value ->> 'sql') end,\n        case value ->> 'kind' when 'constraint' then format('not (%s)', value ->> 'sql') end\n      from jsonb_each(definition -> 'constraints') c\n      union all values\n        ('null_state', null, 'its state is NULL.', 1, null, state || ' is null'),\n        ('unknown_state', null, 'its value is no state of the machine.', 2, null, format('%s <> all (%L::text[])',\n          state, array(select value ->> 'value' from jsonb_each(definition -> 'states')))),\n        ('null_key', null, 'its key is NULL.', 3, null, format('num_nulls(%s) > 0', key)),\n        ('duplicate_key', null, 'another row has its key.', 4, statewall.twin_rows(source, definition -> 'key', 'true'), null)\n    ) rules (name, label, reason, place, twins, broken) where names is null or name = any (names) order by label is null, place\n  loop\n    return query execute format('select $1, $2, max(total), array_agg(id) from (select count(*) over () as total, %s as id '\n      'from (%s) as entity where %s order by %s limit 5) first having count(*) > 0',\n      definition #>> '{sql,id}', coalesce(rule.twins, source), coalesce(rule.broken, 'true'), key)\n    using coalesce(rule.label, rule.name), rule.reason;\n  end loop;\nend $function$\n	{"body": "f2e6ba25509b1a7c99f8568fcb1554815563285d5f0d7624caecc4c1169a06d3", "settings": null, "signature": "definition jsonb, names text[], stored text DEFAULT NULL::text returns SETOF statewall.row_finding", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.fingerprint(text,text,regclass)	CREATE OR REPLACE FUNCTION statewall.fingerprint(kind text, name text, relation regclass)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET quote_all_identifiers TO 'off'\nAS $function$\n  select statewall.function_fingerprint(p.oid) from pg_proc p\n  where kind = 'function' and p.pronamespace = statewall.home() and p.proname = name\n  union all\n  select jsonb_build_object('definition', regexp_replace(definition, E'::(character varying|\\\\w|[.]|"[^"]*"|\\\\[\\\\])+|[()]', '', 'g'))\n  from (\n    select replace(pg_get_triggerdef(t.oid), format(' ON %s ', relation), ' ') from pg_trigger t\n    where kind like '%trigger' and t.tgrelid = relation and t.tgname = name\n    union all\n    select regexp_replace(pg_get_constraintdef(c.oid), ' NOT VALID$', '') from pg_constraint c\n    where kind = 'constraint' and c.conrelid = relation and c.conname = name\n    union all\n    select pg_get_indexdef(c.oid) from pg_index i join pg_class c on c.oid = i.indexrelid\n    where kind = 'index' and i.indrelid = relation and c.relname = name\n  ) found (definition)\n$function$\n	{"body": "a5731a7256135a1979d5250efab9106c06ccf290b888369774463dfed68ad987", "settings": ["search_path=pg_catalog, pg_temp", "quote_all_identifiers=off"], "signature": "kind text, name text, relation regclass returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.fireable_events(jsonb)	CREATE OR REPLACE FUNCTION statewall.fireable_events(code jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select coalesce(jsonb_object_agg(m.name, array(\n    select event.key from jsonb_each(code -> m.name) event\n    where statewall.check_definition(m.definition, jsonb_populate_record(null::statewall.attempt,\n      jsonb_build_object('machine', m.name, 'event', event.key, 'options', event.value))) is null)), '{}')\n  from statewall.machines m where m.removed_at is null and code -> m.name is not null\n$function$\n	{"body": "c6fa2baf3d05844282aed628beaf6e9b93b8bbbe5d5fb5bea34ef9ab6e5e9275", "settings": null, "signature": "code jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.fits_one_update(jsonb,statewall.attempt,regclass)	CREATE OR REPLACE FUNCTION statewall.fits_one_update(definition jsonb, attempt statewall.attempt, relation regclass)\n RETURNS boolean\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  rules constant jsonb := definition -> 'events' -> attempt.event;\n  shared constant text[] := '{actor,context,via,input,defaulted,idempotencyKey,scope,settings,lockTimeout,keepLockTimeout,logCopy,eventVersion,steps}';\nbegin\n  return attempt.options - shared = '{}'\n    and coalesce(statewall.check_definition(definition, attempt), statewall.check_call(rules, attempt)) is null\n    and rules -> 'approval' is null\n    and not exists (\n      select from jsonb_array_elements(rules -> 'branches') branch where branch -> 'when' <> '[]' or branch -> 'set' <> '[]')\n    and current_setting('transaction_isolation') = 'read committed' and current_setting('track_counts')::boolean\n    and statewall.updates_plainly(relation, definition ->> 'column');\nend $function$\n	{"body": "8cb0034e4c7966421f1b1502bd593e21e4fef6984043d0c70df73307982ac6b2", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, relation regclass returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.fold_tallies()	CREATE OR REPLACE FUNCTION statewall.fold_tallies()\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'on'\n SET jit TO 'off'\nAS $function$\nbegin\n  if current_setting('transaction_isolation') = 'read committed' and not current_setting('transaction_read_only')::boolean\n    and current_setting('statewall_call.folded', true) is distinct from 'true'\n    and pg_try_advisory_xact_lock('statewall.tallies'::regclass::oid::integer, 0)\n  then\n    perform set_config('statewall_call.folded', 'true', true);\n    with folded as (delete from statewall.tallies where true returning *)\n    insert into statewall.tallies\n    select machine, counter, case when at > now() - interval '1 hour' then date_trunc('minute', at) else 'epoch' end, sum(amount)\n    from folded group by 1, 2, 3;\n  end if;\nend $function$\n	{"body": "07df6e7a55e2a85c25612f3fe3dd66601f665d14dbfdaae9050e415696354768", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=on", "jit=off"], "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.finish_upgrade(jsonb)	CREATE OR REPLACE FUNCTION statewall.finish_upgrade(before jsonb)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select set_config('statewall_call.upgrading', 'true', true), statewall.restore_registry();\n  select statewall.remember_shared(before) where before is not null;\n  select statewall.grant_access(array(select name from statewall.client_roles where to_regrole(quote_ident(name)) is not null));\n$function$\n	{"body": "8934de61538a39fb18ffe99e190d83b8b07e3eedfad4b7eaeef5534b77314dbd", "settings": null, "signature": "before jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.fits_one_update(jsonb,statewall.attempt,regclass)	CREATE OR REPLACE FUNCTION statewall.fits_one_update(definition jsonb, attempt statewall.attempt, relation regclass)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  rules constant jsonb := definition #> array['events', attempt.event];\n  written constant jsonb := jsonb_path_query_array(rules, '$.branches[*].set[*].column')\n    || jsonb_build_array(definition -> 'column', definition -> 'touch');\n  policies constant oid[] := array(select oid from pg_policy where polrelid = relation and row_security_active(relation));\nbegin\n  return rules ->> 'compiled' = 'statement' and not (select relhassubclass or relhasrules from pg_class where oid = relation)\n    and not exists (\n      select from pg_trigger t join pg_proc p on p.oid = t.tgfoid\n      where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.\n        and not t.tgisinternal and p.pronamespace <> (select statewall.home()))\n    and not exists (\n      select from pg_trigger t join pg_constraint c on c.oid = t.tgconstraint\n      join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)\n      where t.tgrelid = relation and c.confrelid = relation and statewall.has(written, a.attname))\n    and not exists (select from pg_policy where oid = any (policies) and concat(polqual, polwithcheck) like '%{SUBLINK %')\n    and not exists (\n      select from pg_depend d where d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and (d.classid, d.objid) in (\n        select tableoid, oid from pg_constraint where conrelid in (relation, 0) and contype = 'c' -- The table's, or a domain's.\n        union all select 'pg_policy'::regclass, unnest(policies)));\nend $function$\n	{"body": "221347ff78683f93546f3390ab8692b706f045522ed13a93c7c3bab525ed580f", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, relation regclass returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.fold_tallies()	CREATE OR REPLACE FUNCTION statewall.fold_tallies()\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'on'\n SET jit TO 'off'\nAS $function$\nbegin\n  if current_setting('transaction_isolation') <> 'serializable' and not current_setting('transaction_read_only')::boolean\n    and current_setting('statewall_call.folded', true) is distinct from 'true'\n    and pg_try_advisory_xact_lock('statewall.tallies'::regclass::oid::integer, 0)\n  then\n    perform set_config('statewall_call.folded', 'true', true);\n    with folded as (delete from statewall.tallies where true returning *)\n    insert into statewall.tallies\n    select machine, counter, case when at > now() - interval '1 hour' then date_trunc('minute', at) else 'epoch' end, sum(amount)\n    from folded group by 1, 2, 3;\n  end if;\nexception when serialization_failure then -- Another fold has committed since this snapshot.\n  null;\nend $function$\n	{"body": "59b0e3cd64975ffed5eb5624efd0f86506fe07e511a92600908d590034cdbb3f", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=on", "jit=off"], "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.follow_entry(jsonb,statewall.history,jsonb,anyelement,bigint)	CREATE OR REPLACE FUNCTION statewall.follow_entry(definition jsonb, entry statewall.history, topics jsonb, "row" anyelement, drawn bigint)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if topics <> '[]' then\n    perform statewall.emit(entry, topics, statewall.exposed(definition, "row"));\n  end if;\n  if entry.seq > drawn or entry.seq = drawn and entry.from_state is distinct from entry.to_state\n    and jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])\n  then\n    perform statewall.reset_timers(definition, entry);\n  end if;\nend $function$\n	{"body": "81548c3d6561f01bb22b4b55c364009b5d303c3c194149ce8876745e2cd92344", "settings": null, "signature": "definition jsonb, entry statewall.history, topics jsonb, \\"row\\" anyelement, drawn bigint returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.follow_new_table(jsonb)	CREATE OR REPLACE FUNCTION statewall.follow_new_table(definition jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier constant jsonb := statewall.installed_definition(definition ->> 'name');\n  was_forced boolean;\n  is_as_left boolean;\nbegin\n  if earlier -> 'table' = definition -> 'table' and statewall.fingerprint('function', earlier #>> '{functions,find}', null) is null\n    and not statewall.is_guarded(definition ->> 'name', (definition ->> 'table')::regclass)\n  then\n    was_forced := statewall.force_row_security((definition ->> 'table')::regclass, false);\n    execute format('select bool_or(to_jsonb(entity.*) = to_jsonb(statewall.stored_row(entity.*, k.result -> ''row''))) '\n      'from %s as entity join statewall.idempotency_keys k on k.machine = $1 and k.entity_id = (%s) collate "C" '\n      'where k.seq > (statewall.last_entry($1, k.entity_id)).seq', definition ->> 'table', definition #>> '{sql,id}')\n    into is_as_left using definition ->> 'name';\n    if not is_as_left or exists (select from statewall.lost_entities(definition, format('(%s) collate "C" = last.to_state', definition #>> '{sql,state}')))\n      or not exists (select from statewall.lost_entities(definition, 'false'))\n    then\n      perform statewall.end_lives(definition, of_all => true);\n      update statewall.machines m set baseline_seq = default where m.name = $1 ->> 'name';\n      perform statewall.start_baseline(definition ->> 'name');\n    end if;\n    perform statewall.force_row_security((definition ->> 'table')::regclass, was_forced);\n  end if;\nend $function$\n	{"body": "b5ce2498f5c3475de871359c44ce57ae55ff8d560215fc99fe38eb4295b51ec6", "settings": null, "signature": "definition jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.follow_timers(text)	CREATE OR REPLACE FUNCTION statewall.follow_timers(machine text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  relation constant regclass := definition ->> 'table';\n  earlier constant jsonb := (\n    select d.definition from statewall.definitions d where d.machine = $1 order by d.seq desc offset 1 limit 1);\n  -- A new state may have rows: those that held its value already, or those of a renamed state, with its timers.\n  changed constant text[] := array(\n    select state.key from jsonb_each(definition -> 'states') state\n    where coalesce(state.value -> 'timers' <> earlier #> array['states', state.key, 'timers'], state.value -> 'timers' <> '[]' or exists (\n      select from jsonb_each(earlier -> 'states') gone\n      where definition #> array['states', gone.key] is null and gone.value -> 'timers' <> '[]')));\n  was_forced boolean;\nbegin\n  if changed <> '{}' then\n    perform statewall.require_current_rows(relation);\n    was_forced := statewall.force_row_security(relation, false);\n    perform statewall.retime_state(definition, state) from unnest(changed) state;\n    perform statewall.force_row_security(relation, was_forced);\n  end if;\nend $function$\n	{"body": "196c72ad6b3be5f909e371e17ca4ca3c581d35256ed081104af16bc2a69f263a", "settings": null, "signature": "machine text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.sign(text)	CREATE OR REPLACE FUNCTION statewall.sign(entry text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select encode(sha256(convert_to(key, 'utf8') || sha256(convert_to(key || entry, 'utf8'))), 'hex')\n  from statewall.signing_key limit 1\n$function$\n	{"body": "e0250b1f040736a70969e35fa142bd10c30e9d16b25930be8e6264d5331bc3be", "settings": null, "signature": "entry text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.force_row_security(regclass,boolean)	CREATE OR REPLACE FUNCTION statewall.force_row_security(relation regclass, forced boolean)\n RETURNS boolean\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier constant boolean := (select relforcerowsecurity from pg_class where oid = relation);\nbegin\n  if earlier <> forced then\n    execute format('alter table %s %s force row level security', relation, case when not forced then 'no' end);\n  end if;\n  return earlier;\nend $function$\n	{"body": "257e03115b3fc7c7d5d429ac2c8bc24a82364dbc2ce13b94e751b52d6adc49cd", "settings": null, "signature": "relation regclass, forced boolean returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.headline(statewall.attempt,text)	CREATE OR REPLACE FUNCTION statewall.headline(attempt statewall.attempt, reason text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select concat_ws(' ', 'Cannot', left(coalesce(attempt.event, 'create'), 200), attempt.machine,\n    nullif(left(attempt.id, 200), '')) || ': ' || reason || case when reason !~ '[.!?。]$' then '.' else '' end\n$function$\n	{"body": "bbff5c40a361beef8caf232509a11f0481603ac43e8b931e060386dc08fea703", "settings": null, "signature": "attempt statewall.attempt, reason text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.forget(text,text)	CREATE OR REPLACE FUNCTION statewall.forget(machine text, entity_id text)\n RETURNS void\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  delete from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2 and k.entity_id = $2;\n  delete from statewall.approvals a where a.machine = $1 and a.entity_id = $2;\n  delete from statewall.leases l where l.machine = $1 and l.entity_id = $2;\n  delete from statewall.moves m where m.machine = $1 and m.entity_id = $2;\n  delete from statewall.quarantine q where q.machine = $1 and q.entity_id = $2;\nend $function$\n	{"body": "42d28a647bc5a27f8cdd3d3780b48b203f92b1cab18ff8b34a658d2a68582641", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.free_rows(text,text,statewall.batch_row[])	CREATE OR REPLACE FUNCTION statewall.free_rows(machine text, key text, locked statewall.batch_row[])\n RETURNS statewall.batch_row[]\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return array(\n    select distinct on (listed.address) listed from unnest(locked) listed\n    where not exists (select from statewall.blockers(machine, listed.id, key) offset 0) order by listed.address, listed.place);\nend $function$\n	{"body": "08ce7951d40e441731d65284ba9aa3d135cf6053bef2cc292f2c5d357896bb57", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, key text, locked statewall.batch_row[] returns statewall.batch_row[]", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.function_fingerprint(oid)	CREATE OR REPLACE FUNCTION statewall.function_fingerprint(routine oid)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET quote_all_identifiers TO 'off'\nAS $function$\n  select jsonb_build_object(\n    'body', encode(sha256(convert_to(replace(p.prosrc, chr(13), ''), 'utf8')), 'hex'),\n    'signature', pg_get_function_arguments(p.oid) || ' returns ' || coalesce(pg_get_function_result(p.oid), ''),\n    'SECURITY DEFINER', p.prosecdef,\n    'settings', p.proconfig,\n    'volatility', p.provolatile,\n    'strictness', p.proisstrict)\n  from pg_proc p where p.oid = routine\n$function$\n	{"body": "1c7b68f281a17fab14665241791dd24719a13d0062cb82853728a847cab00c35", "settings": ["search_path=pg_catalog, pg_temp", "quote_all_identifiers=off"], "signature": "routine oid returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.grant_access(text[])	CREATE OR REPLACE FUNCTION statewall.grant_access(roles text[])\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  home constant regnamespace := statewall.home();\n  grantee text;\n  target text;\nbegin\n  foreach grantee in array roles loop\n    if to_regrole(quote_ident(grantee)) is null then\n      perform statewall.cannot_migrate(\n        format('The role %s in grantTo does not exist.', to_jsonb(grantee)), 'Create the role first.');\n    end if;\n  end loop;\n\n  -- Default privileges would otherwise hand an application role the right to edit history.\n  for grantee in\n    select 'public' union\n    select quote_ident(r.rolname) from pg_roles r\n    where r.oid <> (select nspowner from pg_namespace where oid = home) and r.rolname <> current_user\n      and (r.rolname in (select name from statewall.client_roles where name <> all (roles)) or r.oid in (\n        select granted.grantee from pg_default_acl d, aclexplode(d.defaclacl) granted\n        where d.defaclnamespace in (0, home)))\n  loop\n    execute format(\n      'revoke all on all tables in schema %1$s from %2$s; revoke all on all sequences in schema %1$s from %2$s; '\n      'revoke all on all functions in schema %1$s from %2$s; revoke all on schema %1$s from %2$s', home, grantee);\n  end loop;\n  delete from statewall.client_roles where name <> all (roles);\n  insert into statewall.client_roles select unnest(roles) on conflict do nothing;\n\n  foreach grantee in array roles loop\n    for target in\n      select format('usage on schema %s', home)\n      union all\n      select format('execute on function %s', oid::regprocedure) from pg_proc\n      where pronamespace = home and prorettype <> 'trigger'::regtype and not starts_with(proname, 'privileged_')\n      union all\n      select format('select on table %s', oid::regclass) from pg_class\n      where relnamespace = home and (relrowsecurity\n        or relname in ('upgrades', 'migrations', 'machines', 'definitions', 'event_versions', 'objects'))\n    loop\n      execute format('grant %s to %I', target, grantee);\n    end loop;\n  end loop;\n\n  -- A new partition gets copies of the triggers, and whoever creates it must be allowed to execute them.\n  for target in\n    select distinct format('function %s to %s', p.oid::regprocedure, c.relowner::regrole)\n    from pg_trigger t join pg_proc p on p.oid = t.tgfoid join pg_class c on c.oid = t.tgrelid\n    where p.pronamespace = home and c.relkind = 'p' and not has_function_privilege(c.relowner, p.oid, 'execute')\n  loop\n    execute 'grant execute on ' || target;\n  end loop;\nend $function$\n	{"body": "511ae8a9df21183619db2c3bbe08760e8127b5f7ef879703254269bdd69b759a", "settings": null, "signature": "roles text[] returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.grant_for(text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.grant_for(machine text, id text, wrapped text, options jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  entity constant text := statewall.id_as_stored(machine, id);\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  return (\n    select statewall.decision_of(a) from statewall.approvals a\n    where (a.machine, a.entity_id, a.wrapped, a.status) = ($1, entity, $3, 'granted')\n      and statewall.approval_status(a, coalesce(options ->> 'bodyMet', (statewall.find_entity($1, entity, options -> 'scope')).version)) = 'granted'\n    limit 1);\nend $function$\n	{"body": "547914ffbd379e75b4fa4c781b5cfca43c886012d347e37922731853d31370ec", "settings": null, "signature": "machine text, id text, wrapped text, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
@@ -7748,7 +8259,7 @@ statewall.has(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.has(list jsonb, i
 statewall.has_column(regclass,text)	CREATE OR REPLACE FUNCTION statewall.has_column(relation regclass, name text)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select exists (select from pg_attribute where attrelid = relation and attname = name and attnum > 0)\n$function$\n	{"body": "ef13ec0e38f5a3ed4a3f3230bdf46c5c5d82890f69a3121eaca41322e5512d46", "settings": null, "signature": "relation regclass, name text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.has_privilege(text)	CREATE OR REPLACE FUNCTION statewall.has_privilege(task text)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select has_function_privilege(statewall.caller(), format('statewall.%I(text, jsonb)', 'privileged_' || task), 'execute')\n$function$\n	{"body": "2b7f7236491ce50e8e3ae54dcd754a086355520edaa6c6ae5a24d2a07a228aab", "settings": null, "signature": "task text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.has_type(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.has_type(value jsonb, type text)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  if type like '%[]' and jsonb_typeof(value) = 'array' then\n    return not exists (\n      select from jsonb_array_elements(value) item where item <> 'null' and not statewall.has_type(item, left(type, -2)));\n  end if;\n  return case type\n    when 'json' then true\n    when 'unknown' then true\n    when 'integer' then value #>> '{}' ~ '^-{0,1}[0-9]+$' -- A bigint travels as a string.\n    when 'text' then jsonb_typeof(value) = 'string'\n    when 'date' then value #>> '{}' ~ '^[0-9]{4}-[0-9]{2}-[0-9]{2}$'\n    when 'timestamp' then value #>> '{}' ~ '^[0-9]{4}-[0-9]{2}-[0-9]{2}'\n    else jsonb_typeof(value) = type end;\nend $function$\n	{"body": "00b3e7a679cda97186e87d11466aa9ca4dd8ee62fcdd0a6e8dcebfde599a73b6", "settings": null, "signature": "value jsonb, type text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.is_partitioned(regclass)	CREATE OR REPLACE FUNCTION statewall.is_partitioned(relation regclass)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select exists (select from pg_catalog.pg_partitioned_table where partrelid = relation)\n$function$\n	{"body": "f5fc4f45d5b87441075c1334d5363b0da8fe4d2572384231947c2614f56c153e", "settings": null, "signature": "relation regclass returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.headline(statewall.attempt,text)	CREATE OR REPLACE FUNCTION statewall.headline(attempt statewall.attempt, reason text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select statewall.cannot(coalesce(attempt.event, 'create'), attempt.machine, attempt.id, reason)\n$function$\n	{"body": "03f4196079a8e9d76ce4401d8601d6debbe43316cc493402e4e1477f2ede556f", "settings": null, "signature": "attempt statewall.attempt, reason text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.hold_machine(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.hold_machine(machine text, request jsonb)\n RETURNS statewall.machines\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  installed statewall.machines;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');\n  select * into installed from statewall.machines m where m.name = machine and m.removed_at is null;\n  if not found then\n    raise undefined_object using message = format(\n      'The machine %s is not in this database. Run "statewall generate", then "statewall migrate".', to_jsonb(machine));\n  end if;\n  execute format('lock table %s in access share mode', installed.definition ->> 'table');\n  select * into installed from statewall.machines m where m.name = machine;\n  return installed;\nend $function$\n	{"body": "73f5e5f5ec0de3eba191e79fa75e3f227ac69d0e73035270dfbbb7e5898cea5e", "settings": null, "signature": "machine text, request jsonb returns statewall.machines", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.hold_scan_turn(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.hold_scan_turn(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  with held as (\n    insert into statewall.scan_turns as turn values ($1, (request ->> 'holder')::uuid, statewall.clock() + interval '1 minute')\n    on conflict on constraint scan_turns_pkey do update set holder = excluded.holder, held_until = excluded.held_until\n    where turn.holder = excluded.holder or (turn.held_until > statewall.clock()) is not true\n      and (turn.ended_at + (request ->> 'every')::float8 * interval '1 millisecond' > statewall.clock()) is not true\n    returning true)\n  select to_jsonb(exists (select from held))\n$function$\n	{"body": "d30d85f75ebd12f3074f093b9ebd3e77d58eb5d3c47b7a06b13cf0abd3ebe320", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.home()	CREATE OR REPLACE FUNCTION statewall.home()\n RETURNS regnamespace\n LANGUAGE sql\n STABLE\nAS $function$\n  select relnamespace::regnamespace from pg_catalog.pg_class where oid = 'statewall.objects'::regclass\n$function$\n	{"body": "baec70570eab8c3df58bc310086594be42de265fdd86a42c1620104963d1661e", "settings": null, "signature": " returns regnamespace", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
@@ -7756,56 +8267,66 @@ statewall.horizon(timestamp with time zone,integer)	CREATE OR REPLACE FUNCTION s
 statewall.id_as_stored(text,text)	CREATE OR REPLACE FUNCTION statewall.id_as_stored(machine text, id text)\n RETURNS text\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  execute format('select statewall.%I($1)', statewall.definition_of(machine) #>> '{functions,id}') into id using id;\n  return id;\nend $function$\n	{"body": "54f09ac6a983ed6aa10850935d3fc09bdd0101de4c8b1abcd3ed138f7deec96f", "settings": null, "signature": "machine text, id text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.in_order(jsonb)	CREATE OR REPLACE FUNCTION statewall.in_order(named jsonb)\n RETURNS text[]\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select array(select key from jsonb_each(named) order by (value ->> 'position')::integer)\n$function$\n	{"body": "e430189ec509e69775384846065285d839944ae288f00c62ac8e13209a7e0356", "settings": null, "signature": "named jsonb returns text[]", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.in_scope(anyelement,jsonb)	CREATE OR REPLACE FUNCTION statewall.in_scope("row" anyelement, scope jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  columns constant jsonb := to_jsonb("row");\n  part jsonb;\n  wanted jsonb;\n  name text;\nbegin\n  for part in select jsonb_path_query(scope, 'lax $[*]') loop\n    wanted := to_jsonb(jsonb_populate_record("row", part));\n    for name in select jsonb_object_keys(part) loop\n      if columns -> name is null then\n        raise undefined_column using\n          message = format('The scope names %s, which is no column of %s.', to_jsonb(name), pg_typeof("row"));\n      elsif columns -> name <> wanted -> name then\n        return false;\n      end if;\n    end loop;\n  end loop;\n  return true;\nend $function$\n	{"body": "b5449dd590c15e97b38635e93411063b5d537c05bf013875620a11bfc22ff29a", "settings": null, "signature": "\\"row\\" anyelement, scope jsonb returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.is_common_call(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.is_common_call(rules jsonb, options jsonb)\n RETURNS boolean\n LANGUAGE sql\nAS $function$\n  select rules ? 'compiled' and coalesce(options -> 'eventVersion' = rules -> 'version', true)\n    and options - '{actor,context,defaulted,eventVersion,idempotencyKey,input,keepLockTimeout,lockTimeout,logCopy,scope,settings,shared,steps,via}'::text[] = '{}'\n    and concat(current_setting('transaction_isolation'), pg_trigger_depth(), current_setting('statewall_call.intent', true)) = 'read committed0'\n    and (not (rules ? 'actors' or rules ? 'input' or options ? 'input')\n      and (not options ? 'actor' or options -> 'actor' ->> 'type' is not null and options -> 'actor' ->> 'id' is not null)\n      and coalesce(octet_length(options ->> 'idempotencyKey') between 1 and 512, true)\n      or statewall.passes_checks(rules, options))\n$function$\n	{"body": "1c7630002f4dcf335d3e327a5c4142b06d76646938233fc3e19b7f792b1560ee", "settings": null, "signature": "rules jsonb, options jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.in_write_order(statewall.history)	CREATE OR REPLACE FUNCTION statewall.in_write_order(entry statewall.history)\n RETURNS statewall.history\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  kept statewall.kept_places;\nbegin\n  delete from statewall.kept_places k\n  where (k.machine, k.entity_id, k.state) = (entry.machine, entry.entity_id, entry.to_state)\n    and k.transaction = pg_current_xact_id() and k.statement = statement_timestamp()\n    and cardinality(k.seqs) >= pg_trigger_depth()\n  returning * into kept;\n  if found then\n    entry.seq := kept.seqs[pg_trigger_depth()];\n    entry.at := kept.at;\n  elsif pg_trigger_depth() > 1 and entry.from_state is not null\n    and entry.from_state is distinct from (statewall.last_entry(entry.machine, entry.entity_id)).to_state\n  then\n    kept.seqs := array(select nextval('statewall.history_seq') from generate_series(2, pg_trigger_depth()));\n    entry.seq := nextval('statewall.history_seq');\n  else\n    return entry;\n  end if;\n  if pg_trigger_depth() > 1 and entry.from_state is not null then\n    delete from statewall.kept_places k where (k.machine, k.entity_id) = (entry.machine, entry.entity_id);\n    insert into statewall.kept_places\n    values (entry.machine, entry.entity_id, entry.from_state, kept.seqs[: pg_trigger_depth() - 1], entry.at);\n    perform set_config('statewall_call.reordered', 'true', true);\n  end if;\n  return entry;\nend $function$\n	{"body": "e5d0b7f1f342117f548a52d331b0858f1cfdaa122e255dfa2792568d54bd0d2d", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "entry statewall.history returns statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.is_privileged(statewall.intent)	CREATE OR REPLACE FUNCTION statewall.is_privileged(intent statewall.intent)\n RETURNS boolean\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select intent.via <> all ('{call,tool,timer}')\n$function$\n	{"body": "ae660b5ed5396c858e63491e692698e3f02b83c3b8d63cae74a3f08371cc91f0", "settings": null, "signature": "intent statewall.intent returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
-statewall.is_unused(regclass)	CREATE OR REPLACE FUNCTION statewall.is_unused(relation regclass)\n RETURNS boolean\n LANGUAGE sql\nAS $function$\n  select sum(pages) = 0 from statewall.page_counts(relation) pages\n$function$\n	{"body": "1d1f3fdd4e76b2218771c3f40d9294ad94a2c62a059d03e997f57bdf1b90ae8c", "settings": null, "signature": "relation regclass returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.insert_row(jsonb,jsonb,anyelement,boolean)	CREATE OR REPLACE FUNCTION statewall.insert_row(definition jsonb, "values" jsonb, INOUT "row" anyelement, overriding boolean)\n RETURNS anyelement\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');\n  given constant jsonb := "values" || jsonb_build_object(\n    definition ->> 'column', coalesce(definition #> array['states', state, 'value'], to_jsonb(state)));\n  parts record;\n  inserted bigint;\nbegin\n  select string_agg(quote_ident(name), ', ') as names, string_agg(sql, ', ') as reads, array_agg(name) filter (where sql is null) as unknown\n  into parts from statewall.column_values(definition, given);\n  if parts.unknown is not null then\n    raise data_exception using message = format('the table has no column %s', statewall.any_of(parts.unknown));\n  end if;\n  execute format('insert into %s (%s) %s values (%s) returning *',\n    definition ->> 'table', parts.names, case when overriding then 'overriding system value' end, parts.reads)\n  into "row" using given;\n  get diagnostics inserted = row_count;\n  if inserted = 0 then\n    raise integrity_constraint_violation using message = 'another trigger on the table skipped the insert.';\n  end if;\nend $function$\n	{"body": "68e3425a32254dddeec9e4623668cb51c3218208ca9ff949cd7c3fbabf90ea76", "settings": null, "signature": "definition jsonb, \\"values\\" jsonb, INOUT \\"row\\" anyelement, overriding boolean returns anyelement", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.inspect_entity(jsonb,text,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.inspect_entity(definition jsonb, id text, options jsonb, OUT result jsonb, INOUT "row" anyelement)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', id, null, options);\n  stored record;\nbegin\n  begin\n    execute format('select * from statewall.%I($1, $2)', definition #>> '{functions,find}')\n    into stored using id, options -> 'scope';\n    attempt.id := stored.id;\n    attempt.state := stored.state;\n    attempt.version := stored.version;\n    "row" := stored."row";\n  exception when data_exception then\n    null; -- An id of the wrong type finds nothing.\n  end;\n  if attempt.version is not null then\n    select jsonb_build_object('id', attempt.id, 'state', attempt.state, 'version', attempt.version,\n      'events', coalesce(jsonb_object_agg(event, status), '{}'))\n    into result from statewall.event_statuses(definition, attempt, "row");\n  end if;\n  perform statewall.close_attempt(definition, attempt, '{}', "row");\nend $function$\n	{"body": "d5e004da27c17cf8e39bc6ae98a3934ffac1de7cfcb87fe43e7b57e60ed8fa2e", "settings": null, "signature": "definition jsonb, id text, options jsonb, OUT result jsonb, INOUT \\"row\\" anyelement returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.inspect_entity(jsonb,text,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.inspect_entity(definition jsonb, id text, options jsonb, OUT result jsonb, INOUT "row" anyelement)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', id, null, options);\n  stored record;\nbegin\n  begin\n    execute format('select * from statewall.%I($1, $2)', definition #>> '{functions,find}')\n    into stored using id, options -> 'scope';\n    attempt.id := stored.id;\n    attempt.state := stored.state;\n    attempt.version := stored.version;\n    "row" := stored."row";\n  exception when data_exception then\n    null; -- An id of the wrong type finds nothing.\n  end;\n  if attempt.version is not null then\n    result := jsonb_build_object('id', attempt.id, 'state', attempt.state, 'version', attempt.version,\n      'events', statewall.statuses(definition, attempt, "row"));\n  end if;\n  perform statewall.close_attempt(definition, attempt, '{}', "row");\nend $function$\n	{"body": "9ed6a642bf890057349e357d86c068f63dd3a67419c476a628080938822703cf", "settings": null, "signature": "definition jsonb, id text, options jsonb, OUT result jsonb, INOUT \\"row\\" anyelement returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.install(text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.install(machine text, kind text, name text, statement text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  object statewall.objects;\nbegin\n  insert into statewall.objects as o values ($1, $2, $3, $4)\n  on conflict on constraint objects_pkey do update set statement = excluded.statement\n  returning o.* into object;\n  perform statewall.create_object(object);\nend $function$\n	{"body": "ba1086837e7c911468f95700442c996a00aa66b6841fccb573e50fd695847e4f", "settings": null, "signature": "machine text, kind text, name text, statement text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.installed_definition(text)	CREATE OR REPLACE FUNCTION statewall.installed_definition(machine text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select m.definition from statewall.machines m where m.name = machine and m.removed_at is null\n$function$\n	{"body": "184b17aee9ec78d620ddfbf2bca047fe8752fc97229932fb9196b5fa41029030", "settings": null, "signature": "machine text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.intent_of(jsonb,statewall.attempt,integer)	CREATE OR REPLACE FUNCTION statewall.intent_of(definition jsonb, attempt statewall.attempt, branch integer DEFAULT NULL::integer)\n RETURNS statewall.intent\n LANGUAGE sql\n STABLE\nAS $function$\n  select row(\n    pg_trigger_depth() + 1, attempt.machine, definition ->> 'table', attempt.id, attempt.event, branch,\n    case attempt.options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end,\n    attempt.actor, nullif(attempt.options -> 'context', 'null'),\n    case when attempt.input <> '{}' then statewall.kept_input(definition -> 'events' -> attempt.event -> 'redact', attempt.input) end,\n    attempt.key, case when attempt.key is not null then statewall.request_digest(attempt) end\n  )::statewall.intent\n$function$\n	{"body": "a116e77664334b805dc70786fe089c4f454da2b41a0b1535ee55c8e232b97a76", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, branch integer DEFAULT NULL::integer returns statewall.intent", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.intent_of(jsonb,statewall.attempt,integer)	CREATE OR REPLACE FUNCTION statewall.intent_of(definition jsonb, attempt statewall.attempt, branch integer DEFAULT NULL::integer)\n RETURNS statewall.intent\n LANGUAGE sql\n STABLE\nAS $function$\n  select row(\n    pg_trigger_depth() + 1, attempt.machine, definition ->> 'table', attempt.id, attempt.event, branch,\n    statewall.via_of(attempt.options), attempt.actor, nullif(attempt.options -> 'context', 'null'),\n    case when attempt.input <> '{}' then statewall.kept_input(definition #> array['events', attempt.event, 'redact'], attempt.input) end,\n    attempt.key, case when attempt.key is not null then statewall.request_digest(attempt) end\n  )::statewall.intent\n$function$\n	{"body": "edb4aa78d17ae005ff0bf9f9d04989f5564b04028ad3c315830fced99eaf34c0", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, branch integer DEFAULT NULL::integer returns statewall.intent", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.leads_to(jsonb,text,text[])	CREATE OR REPLACE FUNCTION statewall.leads_to(definition jsonb, state text, targets text[])\n RETURNS boolean\n LANGUAGE plpgsql\n IMMUTABLE\nAS $function$\nbegin\n  return exists (\n    with recursive reached (name) as (\n      select state union select jsonb_object_keys(definition #> array['edges', name]) from reached\n    )\n    select from reached where name = any (targets));\nend $function$\n	{"body": "93b2daf467db1b398f35827c8f76b7dd517b1738a9b2eea2e6d621952158b257", "settings": null, "signature": "definition jsonb, state text, targets text[] returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.is_excused(statewall.history)	CREATE OR REPLACE FUNCTION statewall.is_excused(entry statewall.history)\n RETURNS boolean\n LANGUAGE sql\n STABLE\n SET enable_seqscan TO 'on'\n SET jit TO 'off'\nAS $function$\n  select entry.kind = 'transition' and own.definition #> array['states', entry.from_state] is null\n    and statewall.definition_of(entry.machine) #> array['states', statewall.name_now(own.names_now, entry.from_state)] is null\n    or exists (\n      select from statewall.definitions later,\n        jsonb_object_keys(later.definition -> 'states') source, jsonb_object_keys(later.definition -> 'states') target\n      where later.machine = own.machine and later.seq >= own.seq\n        and (entry.kind = 'creation' or statewall.name_now(later.names_now, source) = statewall.name_now(own.names_now, entry.from_state))\n        and statewall.name_now(later.names_now, target) = statewall.name_now(own.names_now, entry.to_state)\n        and statewall.judge_past_write(later.definition, entry.kind, source, target, null) is distinct from 'illegal_transition')\n  from statewall.definitions own\n  where own.machine = entry.machine and own.definition ->> 'version' = entry.definition_version order by own.seq limit 1\n$function$\n	{"body": "a343a31b1464313ea551c425a9d8090c9d5673045e380880526c863d43c3c525", "settings": ["enable_seqscan=on", "jit=off"], "signature": "entry statewall.history returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.is_guarded(text,regclass)	CREATE OR REPLACE FUNCTION statewall.is_guarded(machine text, relation regclass)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select exists (\n    select from statewall.objects o join pg_trigger t on t.tgname = o.name and t.tgrelid = relation\n    where o.machine = $1 and o.kind like '%trigger')\n$function$\n	{"body": "9884c07959b2b20c1ec8b44e3cc040fcf979b6d08b2f6348d8ec11d536c8c77f", "settings": null, "signature": "machine text, relation regclass returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.is_in_order()	CREATE OR REPLACE FUNCTION statewall.is_in_order()\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select pg_trigger_depth() <= 1 and current_setting('statewall_call.reordered', true) is distinct from 'true'\n$function$\n	{"body": "ea0820ab563dab6f821846fd0cf360a73e0426ab2a8a13dd784ef30576bbe80a", "settings": null, "signature": " returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.is_known(statewall.entity)	CREATE OR REPLACE FUNCTION statewall.is_known(entity statewall.entity)\n RETURNS boolean\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select entity.version is not null or coalesce((entity.recorded).kind <> 'deletion', false)\n$function$\n	{"body": "7277f05522b75fa6885769af745d090f700463f81a5a2bd97b519e1195352a63", "settings": null, "signature": "entity statewall.entity returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.is_partitioned(regclass)	CREATE OR REPLACE FUNCTION statewall.is_partitioned(relation regclass)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select exists (select from pg_catalog.pg_partitioned_table where partrelid = relation)\n$function$\n	{"body": "f5fc4f45d5b87441075c1334d5363b0da8fe4d2572384231947c2614f56c153e", "settings": null, "signature": "relation regclass returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.is_privileged(statewall.intent)	CREATE OR REPLACE FUNCTION statewall.is_privileged(intent statewall.intent)\n RETURNS boolean\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select intent.via <> all ('{call,tool,timer}')\n$function$\n	{"body": "ae660b5ed5396c858e63491e692698e3f02b83c3b8d63cae74a3f08371cc91f0", "settings": null, "signature": "intent statewall.intent returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.is_unused(regclass)	CREATE OR REPLACE FUNCTION statewall.is_unused(relation regclass)\n RETURNS boolean\n LANGUAGE sql\nAS $function$\n  select sum(pages) = 0 from statewall.page_counts(relation) pages\n$function$\n	{"body": "1d1f3fdd4e76b2218771c3f40d9294ad94a2c62a059d03e997f57bdf1b90ae8c", "settings": null, "signature": "relation regclass returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.join_request(uuid,text)	CREATE OR REPLACE FUNCTION statewall.join_request(id uuid, key text)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  joined statewall.approvals;\nbegin\n  update statewall.approvals a set\n    expires_at = case when isfinite(a.expires_at) then a.expires_at else statewall.approval_deadline(a.machine, a.event) end,\n    sealed = case when key is null or statewall.has(a.sealed -> 'keys', key) or jsonb_array_length(a.sealed -> 'keys') >= 100\n      then a.sealed else jsonb_set(a.sealed, '{keys}', a.sealed -> 'keys' || to_jsonb(key)) end\n  where a.id = $1 returning * into joined;\n  perform statewall.close_outdated(joined.machine, joined.entity_id, joined.version);\n  perform statewall.expire_approvals();\nend $function$\n	{"body": "f3d58f8c0ed68664550df5a8ace9f9809c3d5916c20648a8f07bda84a5dcea89", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "id uuid, key text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.judge_direct_write(jsonb,text,text)	CREATE OR REPLACE FUNCTION statewall.judge_direct_write(definition jsonb, from_state text, to_state text)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  routes constant pg_catalog.jsonb := definition #> array['edges', from_state, to_state];\n  judged pg_catalog.jsonb;\n  route pg_catalog.jsonb;\n  taken pg_catalog.jsonb;\nbegin\n  if routes is null then\n    return statewall.verdict('illegal_transition', to_state = any (statewall.reachable(definition, from_state)) is true,\n      'no event leads there.' || coalesce(' It can become ' || statewall.any_of(array(\n        select name from unnest(statewall.in_order(definition -> 'states')) name\n        where name <> from_state and definition #> array['edges', from_state, name] is not null)) || '.', ''));\n  end if;\n  for place in 0 .. jsonb_array_length(routes) - 1 loop\n    route := routes -> place;\n    continue when route ->> 'direct' = 'never';\n    if route ->> 'direct' = 'judged' then\n      judged := current_setting(definition ->> 'judgedSetting');\n      continue when judged #> array['taken', route ->> 'event'] is distinct from route -> 'branch';\n    end if;\n    if taken is null then\n      taken := route;\n    else\n      taken := jsonb_build_object('emit',\n        (taken -> 'emit') - statewall.text_array((taken -> 'emit') - statewall.text_array(route -> 'emit')));\n    end if;\n  end loop;\n  if taken is not null then\n    return taken;\n  elsif judged is null then\n    return statewall.verdict('forbidden', false, format('that takes a call of %s through Statewall.',\n      statewall.any_of(array(select distinct listed ->> 'event' from jsonb_array_elements(routes) listed))));\n  else\n    return (\n      select statewall.verdict('precondition_failed', true,\n        coalesce(string_agg(distinct rule.message, ' '), 'an earlier branch of the event applies.'),\n        coalesce(array_agg(distinct rule.name), '{}'))\n      from jsonb_array_elements(routes) listed,\n        jsonb_to_recordset(definition #> array['events', listed ->> 'event', 'branches', listed ->> 'branch', 'when'])\n          as rule (name text, message text)\n      where statewall.has(judged #> array['failed', listed ->> 'event'], rule.name));\n  end if;\nend $function$\n	{"body": "a56fb516d9fad6cffc26a4b15af6334b424b5201692283354f7ef17b97f3b48e", "settings": null, "signature": "definition jsonb, from_state text, to_state text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.judge_direct_write(jsonb,text,text)	CREATE OR REPLACE FUNCTION statewall.judge_direct_write(definition jsonb, from_state text, to_state text)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  routes constant pg_catalog.jsonb := definition #> array['edges', from_state, to_state];\n  judged pg_catalog.jsonb;\n  route pg_catalog.jsonb;\n  taken pg_catalog.jsonb;\nbegin\n  if routes is null then\n    return statewall.verdict('illegal_transition', statewall.leads_to(definition, from_state, array[to_state]),\n      'no event leads there.' || coalesce(' It can become ' || statewall.any_of(array(\n        select name from unnest(statewall.in_order(definition -> 'states')) name\n        where name <> from_state and definition #> array['edges', from_state, name] is not null)) || '.', ''));\n  end if;\n  for place in 0 .. jsonb_array_length(routes) - 1 loop\n    route := routes -> place;\n    continue when route ->> 'direct' = 'never';\n    if route ->> 'direct' = 'judged' then\n      judged := current_setting(definition ->> 'judgedSetting');\n      if jsonb_typeof(judged -> 'taken') = 'object' then -- From a trigger of 0.0.0.\n        judged := (judged -> 'failed') || (judged -> 'taken');\n      end if;\n      continue when judged -> (route ->> 'event') is distinct from route -> 'branch';\n    end if;\n    if taken is null then\n      taken := route;\n    else\n      taken := jsonb_build_object('emit',\n        (taken -> 'emit') - statewall.text_array((taken -> 'emit') - statewall.text_array(route -> 'emit')));\n    end if;\n  end loop;\n  if taken is not null then\n    return taken;\n  elsif judged is null then\n    return statewall.verdict('forbidden', false, format('that takes a call of %s through Statewall.',\n      statewall.any_of(array(select distinct listed ->> 'event' from jsonb_array_elements(routes) listed))));\n  else\n    return (\n      select statewall.verdict('precondition_failed', true,\n        coalesce(string_agg(distinct rule.message, ' '), 'an earlier branch of the event applies.'),\n        coalesce(array_agg(distinct rule.name), '{}'))\n      from jsonb_array_elements(routes) listed,\n        jsonb_to_recordset(definition #> array['events', listed ->> 'event', 'branches', listed ->> 'branch', 'when'])\n          as rule (name text, message text)\n      where statewall.has(judged -> (listed ->> 'event'), rule.name));\n  end if;\nend $function$\n	{"body": "fdd263d85da950dd1f14c2f4ce1a0e6bf05b78575ef8bcf563352f4e83758eec", "settings": null, "signature": "definition jsonb, from_state text, to_state text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.lease_of(text,text)	CREATE OR REPLACE FUNCTION statewall.lease_of(machine text, entity_id text)\n RETURNS statewall.leases\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return (select l from statewall.leases l where l.machine = $1 and l.entity_id = $2);\nend $function$\n	{"body": "41ec15d1d1081eb98624dbd0618049553df6e11f58fc0f15d2504b502c041b23", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns statewall.leases", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.judge_past_write(jsonb,text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.judge_past_write(definition jsonb, kind text, from_state text, to_state text, event text)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select case\n    when kind = 'creation' then case when not statewall.has(definition -> 'initial', to_state) then 'illegal_transition' end\n    when kind = 'deletion' then case when definition -> 'deletable' is not null\n      and not statewall.has(definition -> 'deletable', from_state) then 'constraint_violated' end\n    when event is null and from_state = to_state then null -- Two states that have since become one.\n    when (definition #> array['edges', from_state, to_state]\n      @> jsonb_build_array(jsonb_strip_nulls(jsonb_build_object('event', event)))) is not true then 'illegal_transition'\n    when event is null and not definition #> array['edges', from_state, to_state] @? '$[*] ? (@.direct != "never")' then 'forbidden'\n  end\n$function$\n	{"body": "8c3bb4d05a3ee7dad487ea9465a7c4cca502e829c6ac21221de3022814af11c6", "settings": null, "signature": "definition jsonb, kind text, from_state text, to_state text, event text returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.keep_refusal_sequence()	CREATE OR REPLACE FUNCTION statewall.keep_refusal_sequence()\n RETURNS trigger\n LANGUAGE plpgsql\n SET client_min_messages TO 'warning'\nAS $function$\nbegin\n  execute format(case when new.removed_at is null then 'create sequence if not exists %s' else 'drop sequence if exists %s' end,\n    statewall.refusal_sequence(new.name));\n  return null;\nend $function$\n	{"body": "3db48fffe48073730eb952566116822c79e1dc456f1fe7d17d88d010503668d2", "settings": ["client_min_messages=warning"], "signature": " returns trigger", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.keep_rejection(jsonb)	CREATE OR REPLACE FUNCTION statewall.keep_rejection(copy jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  entry constant statewall.history := jsonb_populate_record(null::statewall.history, (copy ->> 'entry')::jsonb);\nbegin\n  if statewall.sign(copy ->> 'entry') is distinct from copy ->> 'signature' then\n    raise exception 'This is not a rejection that this database logged.' using errcode = 'insufficient_privilege';\n  end if;\n  if pg_xact_status(entry.transaction) = 'in progress' then\n    return false;\n  end if;\n  perform statewall.append_entry(entry)\n  where not exists (select from statewall.history h where (h.machine, h.entity_id, h.seq) = (entry.machine, entry.entity_id, entry.seq));\n  return true;\nexception when unique_violation then -- Another caller has just kept it.\n  return true;\nend $function$\n	{"body": "1c155a81908c5f6145bd0a5e2d40527bcade872945cdc631c7d1bf668c4535d5", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "copy jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.keep_rejection(jsonb)	CREATE OR REPLACE FUNCTION statewall.keep_rejection(copy jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  entry statewall.history := jsonb_populate_record(null::statewall.history, (copy ->> 'entry')::jsonb);\nbegin\n  if statewall.sign(concat(copy ->> 'entry', copy ->> 'digest')) is distinct from copy ->> 'signature' then\n    raise exception 'This is not a rejection that this database logged.' using errcode = 'insufficient_privilege';\n  elsif pg_xact_status(entry.transaction) = 'in progress' then\n    return false;\n  elsif encode(sha256(convert_to(copy ->> 'details', 'utf8')), 'hex') is distinct from copy ->> 'digest' then\n    raise exception 'These are not the details of this rejection.' using errcode = 'insufficient_privilege';\n  end if;\n  entry := jsonb_populate_record(entry, coalesce(copy ->> 'details', '{}')::jsonb);\n  perform statewall.append_entry(entry)\n  where not exists (select from statewall.history h where (h.machine, h.entity_id, h.seq) = (entry.machine, entry.entity_id, entry.seq));\n  return true;\nexception when unique_violation then -- Another caller has just kept it.\n  return true;\nend $function$\n	{"body": "f99ec3158c88a105d5e65d2b56bc65024896a0aa6df747b449d1e5d7beed7db8", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "copy jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.kept_input(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.kept_input(redact jsonb, input jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n IMMUTABLE\nAS $function$\nbegin\n  if redact is null or jsonb_typeof(input) <> 'object' then\n    return null;\n  end if;\n  return nullif(case when redact = '[]' then input else input - statewall.text_array(redact) end, '{}');\nend $function$\n	{"body": "681a85d736d28fcadf939197c77ab8dc103fe98909cd98ac3e512f11d023ee2b", "settings": null, "signature": "redact jsonb, input jsonb returns jsonb", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.key_values_sql(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.key_values_sql(definition jsonb, id text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select string_agg(format('statewall.as_type_of_or_null(null::%s, %s)',\n    format_type(coalesce(nullif(t.typbasetype, 0), t.oid), null),\n    case when definition -> 'compositeKey' = 'true'\n      then format('statewall.as_type_of_or_null(null::jsonb, %s) ->> %s', id, place - 1) else id end),\n    ', ' order by place)\n  from jsonb_array_elements_text(definition -> 'key') with ordinality as listed (name, place)\n  join pg_attribute a on a.attrelid = (definition ->> 'table')::regclass and a.attname = name\n  join pg_type t on t.oid = a.atttypid\n$function$\n	{"body": "dfad117b18b92ec36bc1595a7124b58b219db1f681e55f829fa2714b232f2be3", "settings": null, "signature": "definition jsonb, id text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.next_try(integer)	CREATE OR REPLACE FUNCTION statewall.next_try(failures integer)\n RETURNS timestamp with time zone\n LANGUAGE sql\nAS $function$\n  select statewall.clock() + least(2 ^ least(failures - 1, 10), 600) * interval '1 second'\n$function$\n	{"body": "6550cd003a22987341c46af004104e572109eb52e38d200b11927ba279af212c", "settings": null, "signature": "failures integer returns timestamp with time zone", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.last_deletion(text,text)	CREATE OR REPLACE FUNCTION statewall.last_deletion(machine text, entity_id text)\n RETURNS bigint\n LANGUAGE sql\n STABLE SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  select coalesce(max(h.seq), 0) from statewall.history h\n  where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion'\n$function$\n	{"body": "342306f667aba0d772c34fb9f0b37c1834caf38ce95b11b8c23744380e9523b6", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns bigint", "strictness": false, "volatility": "s", "SECURITY DEFINER": true}
 statewall.last_entry(text,text,bigint,bigint)	CREATE OR REPLACE FUNCTION statewall.last_entry(machine text, entity_id text, since bigint DEFAULT 0, before bigint DEFAULT NULL::bigint)\n RETURNS statewall.history\n LANGUAGE sql\n STABLE\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  select * from statewall.state_entries($1, $3) h\n  where h.entity_id = $2 and h.seq < coalesce($4, 9223372036854775807) order by h.seq desc limit 1\n$function$\n	{"body": "eb366d588d2f6f0b4f8570c411b08eff3b400a3e557b863b0378d3004b436ee8", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, since bigint DEFAULT 0, before bigint DEFAULT NULL::bigint returns statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.latest_entries(text,text,bigint,integer)	CREATE OR REPLACE FUNCTION statewall.latest_entries(machine text, entity_id text, seq bigint, most integer)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return query select * from statewall.history h\n  where h.machine = $1 and h.entity_id = $2 and h.seq > $3 and h.code is distinct from 'not_found' order by h.seq desc limit most;\nend $function$\n	{"body": "278ea76ade4e8a68351dbfb169ecfff04aecf04721ebeb73681ec89e0e110060", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, entity_id text, seq bigint, most integer returns SETOF statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.latest_migration()	CREATE OR REPLACE FUNCTION statewall.latest_migration()\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select m.name from statewall.migrations m\n  where not exists (select from statewall.migrations later where later.previous = m.name)\n$function$\n	{"body": "f25e1d2572e1da6b2011e845ab312f964e8ea0da173f951ea44c9109bd934326", "settings": null, "signature": " returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.lease_of(text,text)	CREATE OR REPLACE FUNCTION statewall.lease_of(machine text, entity_id text)\n RETURNS statewall.leases\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return (select l from statewall.leases l where l.machine = $1 and l.entity_id = $2);\nend $function$\n	{"body": "41ec15d1d1081eb98624dbd0618049553df6e11f58fc0f15d2504b502c041b23", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns statewall.leases", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.list_approvals(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.list_approvals(filter jsonb, options jsonb DEFAULT '{}'::jsonb)\n RETURNS SETOF jsonb\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\nAS $function$\ndeclare\n  wanted constant text := filter ->> 'status';\n  only_id constant uuid := filter ->> 'id';\n  entity constant text := filter ->> 'entityId';\n  room integer := filter ->> 'limit';\n  previous statewall.approvals;\n  request statewall.approvals;\n  stored record;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  select * into previous from statewall.approvals a where a.id = (filter ->> 'after')::uuid;\n  if filter ->> 'after' is not null and previous.id is null then\n    raise no_data_found using message = 'The request that "after" names is gone. List from the start again.';\n  end if;\n  for request in\n    select * from statewall.approvals a\n    where a.machine = any (statewall.text_array(filter -> 'machines')) and isfinite(a.expires_at)\n      and (only_id is null or a.id = only_id) and (entity is null or a.entity_id = entity)\n      and (previous.id is null or (a.requested_at, a.id) > (previous.requested_at, previous.id))\n      and (wanted is null or a.status = wanted or wanted in ('stale', 'expired') and a.status in ('waiting', 'granted'))\n    order by a.requested_at, a.id\n  loop\n    exit when room = 0;\n    stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope');\n    continue when stored.version is null or statewall.approval_status(request, stored.version) <> wanted;\n    return next statewall.show_approval(request, stored.version, stored.shown);\n    room := room - 1;\n  end loop;\nend $function$\n	{"body": "4ae91665727c2c282378ceccabace94aa7527b8d7e27f821130642d4be50ae88", "settings": ["plan_cache_mode=force_custom_plan"], "signature": "filter jsonb, options jsonb DEFAULT '{}'::jsonb returns SETOF jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.list_quarantined(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.list_quarantined(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  after constant text := case when request ->> 'after' is not null then statewall.id_as_stored(installed.name, request ->> 'after') end;\nbegin\n  return (\n    select coalesce(jsonb_agg(page order by page.entity_id), '[]') from (\n      select * from statewall.quarantine q\n      where q.machine = $1 and (after is null or q.entity_id > after)\n      order by q.entity_id limit (request ->> 'limit')::integer) page);\nend $function$\n	{"body": "3d99dc77db2a471300fb4fdcf93acf84edba0365e702c68562100620cfd7f772", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.list_receipts(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.list_receipts(filter jsonb, options jsonb DEFAULT '{}'::jsonb)\n RETURNS SETOF statewall.receipts\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\nAS $function$\ndeclare\n  scope constant jsonb := nullif(options -> 'scope', 'null');\n  entity constant text := filter ->> 'entityId';\n  run constant text := filter ->> 'runId';\n  previous constant bigint := coalesce(filter ->> 'after', '0');\n  room integer := filter ->> 'limit';\n  listed statewall.receipts;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  for listed in\n    select * from statewall.receipts r\n    where r.machine = any (statewall.text_array(filter -> 'machines')) and r.seq > previous\n      and (entity is null or r.entity_id = entity) and (run is null or r.run_id = run)\n    order by r.seq\n  loop\n    exit when room = 0;\n    continue when scope is not null and (listed.receipt ->> 'version' is null\n      or listed.seq < statewall.last_deletion(listed.machine, listed.entity_id)\n      or (statewall.find_entity(listed.machine, listed.entity_id, scope)).id is null);\n    return next listed;\n    room := room - 1;\n  end loop;\nend $function$\n	{"body": "5ab33ad719f81c4e1bb13b9b15d1ec05f89848823bcbc69953ef25c8aef3a72c", "settings": ["plan_cache_mode=force_custom_plan"], "signature": "filter jsonb, options jsonb DEFAULT '{}'::jsonb returns SETOF statewall.receipts", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.lock_entities(statewall.machines,jsonb)	CREATE OR REPLACE FUNCTION statewall.lock_entities(installed statewall.machines, ids jsonb)\n RETURNS SETOF statewall.entity\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  entity statewall.entity;\nbegin\n  for entity.id in select distinct statewall.id_as_stored(installed.name, id) collate "C" from jsonb_array_elements_text(ids) id order by 1 loop\n    select state, version, "row" into entity.state, entity.version, entity."row"\n    from statewall.find_entity(installed.name, entity.id, locked => true);\n    entity.recorded := statewall.last_entry(installed.name, entity.id, installed.baseline_seq);\n    return next entity;\n  end loop;\nend $function$\n	{"body": "40202faf0b42c7106a7b240e48950672fecd208502cccea34c6a0d05e02f808c", "settings": null, "signature": "installed statewall.machines, ids jsonb returns SETOF statewall.entity", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.page_counts(regclass)	CREATE OR REPLACE FUNCTION statewall.page_counts(relation regclass)\n RETURNS SETOF bigint\n LANGUAGE sql\nAS $function$\n  select pg_relation_size(relid) / current_setting('block_size')::bigint\n  from statewall.guarded_tables(relation) relid\n$function$\n	{"body": "cad9a9e56bb547c1ad08d46e53135556c7850ffe769429bd36329e2afba5decc", "settings": null, "signature": "relation regclass returns SETOF bigint", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.lock_key(text,text)	CREATE OR REPLACE FUNCTION statewall.lock_key(machine text, key text)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\nbegin\n  perform pg_advisory_xact_lock(hashtextextended(machine || ' ' || key, 0));\n  if current_setting('transaction_isolation') in ('repeatable read', 'serializable') then\n    begin\n      perform statewall.remember(machine, '', '', key, '', '{}');\n      raise sqlstate 'SW999';\n    exception when sqlstate 'SW999' then\n      null;\n    end;\n  end if;\nend $function$\n	{"body": "fecb5c122a6845064b3c0b031434f7775ffc9d283d8b283eb066442ed2b43330", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, key text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.lock_key(text,text)	CREATE OR REPLACE FUNCTION statewall.lock_key(machine text, key text)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  insert into statewall.idempotency_keys values (machine, '', key, '', '', '{}')\n  on conflict on constraint idempotency_keys_pkey do update set request = '' where false;\n  if found then\n    delete from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2);\n  end if;\nend $function$\n	{"body": "007188c9bd0ed3f52bb918ec48667399ec5862c483f51785f9cfd488006868be", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, key text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.lock_tables(text[])	CREATE OR REPLACE FUNCTION statewall.lock_tables(VARIADIC names text[])\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier constant text := current_setting('lock_timeout');\n  patience constant text := coalesce(nullif(earlier, '0'), '5s');\n  deadline constant timestamptz := clock_timestamp() + patience::interval;\n  tables constant regclass[] := array(\n    select oid from pg_class where oid in (select to_regclass(unnest(names))) and relkind in ('r', 'p'));\n  busy regclass := tables[1];\n  wait interval;\nbegin\n  while busy is not null loop\n    wait := least(deadline - clock_timestamp(), statewall.safe_wait());\n    begin\n      perform set_config('lock_timeout', greatest(extract(epoch from wait) * 1000, 1)::integer::text, true);\n      execute format('lock table %s in access exclusive mode %s', busy, case when wait <= '0' then 'nowait' end);\n      foreach busy in array tables loop\n        execute format('lock table %s in access exclusive mode nowait', busy);\n      end loop;\n      perform set_config('lock_timeout', earlier, true);\n      return;\n    exception when lock_not_available then\n      exit when clock_timestamp() >= deadline;\n      perform pg_sleep(0.01) where wait <= '0';\n    end;\n  end loop;\n  if busy is not null then\n    raise lock_not_available using\n      message = format('Table %s is busy: its lock was not free within the lock timeout of %s. Nothing was changed.', busy, patience),\n      detail = coalesce((\n        select 'It is in use by the backends with these process ids: ' || string_agg(distinct l.pid::text, ', ') || '.'\n        from pg_locks l join pg_database d on d.oid = l.database and d.datname = current_database()\n        where l.granted and l.pid <> pg_backend_pid() and l.relation in (select statewall.guarded_tables(busy))\n      ), 'The transaction that held it has ended since.'),\n      hint = 'Try again when the long transaction has ended, or set a higher lock_timeout for this session.';\n  end if;\nend $function$\n	{"body": "2529f89d54b809408a180b473789a381dc5ffc0017b45683b576ddef64fca507", "settings": null, "signature": "VARIADIC names text[] returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.page_counts(regclass)	CREATE OR REPLACE FUNCTION statewall.page_counts(relation regclass)\n RETURNS SETOF bigint\n LANGUAGE sql\nAS $function$\n  select pg_relation_size(relid) / current_setting('block_size')::bigint\n  from statewall.guarded_tables(relation) relid\n$function$\n	{"body": "cad9a9e56bb547c1ad08d46e53135556c7850ffe769429bd36329e2afba5decc", "settings": null, "signature": "relation regclass returns SETOF bigint", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.log_receipt(text,text,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.log_receipt(machine text, entity_id text, options jsonb, met jsonb)\n RETURNS void\n LANGUAGE sql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  insert into statewall.receipts values (\n    nextval('statewall.history_seq'), clock_timestamp(), machine, left(coalesce(entity_id, ''), 500),\n    options #>> '{context,runId}', statewall.caller(),\n    jsonb_strip_nulls(jsonb_build_object(\n      'tool', options #> '{context,tool}', 'callId', options #> '{context,callId}', 'actor', options -> 'actor',\n      'approval', options #> '{context,approval}', 'bodyRan', options #> '{context,bodyRan}',\n      'bodySucceeded', options #> '{context,bodySucceeded}', 'providerKey', options #> '{context,providerKey}'))\n      || jsonb_build_object('arguments', options #> '{receipt,arguments}') || met)\n$function$\n	{"body": "9e8f825bdbc6a88ae2f76502318749b6154fdc49d8b8edf5af92bd929b4afefc", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, options jsonb, met jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.log_rejection(text,text,statewall.intent,jsonb)	CREATE OR REPLACE FUNCTION statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  entry statewall.history := statewall.new_entry(\n    definition, case when intent.event is null then 'creation' else 'transition' end,\n    left(entity_id, 500), rejection ->> 'state', null, intent);\n  copy text;\nbegin\n  if definition is null then\n    raise object_not_in_prerequisite_state using\n      message = format('Statewall''s tables do not know the machine %s, as in a copy of the schema without data.', to_jsonb(machine)),\n      hint = 'Run "statewall migrate".';\n  end if;\n  entry := statewall.with_verdict(entry, rejection);\n  entry.outcome := 'rejected';\n  entry.via := case when entry.via in ('tool', 'timer') then entry.via else 'call' end;\n  perform statewall.append_entry(entry);\n  copy := to_jsonb(entry);\n  return jsonb_build_object('entry', copy, 'signature', statewall.sign(copy));\nend $function$\n	{"body": "07d29938ac4df82803f1860b3c8d8a9dd4871dc0bc20d9cc0b788e9ce0a94a7d", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, intent statewall.intent, rejection jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.log_rejection(text,text,statewall.intent,jsonb)	CREATE OR REPLACE FUNCTION statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  entry statewall.history := statewall.new_entry(\n    definition, case when intent.event is null then 'creation' else 'transition' end,\n    left(entity_id, 500), rejection ->> 'state', null, intent);\n  copy text;\n  details text;\n  digest text;\nbegin\n  if definition is null then\n    raise object_not_in_prerequisite_state using\n      message = format('Statewall''s tables do not know the machine %s, as in a copy of the schema without data.', to_jsonb(machine)),\n      hint = 'Run "statewall migrate".';\n  end if;\n  entry := statewall.with_verdict(entry, rejection);\n  entry.outcome := 'rejected';\n  entry.via := case when entry.via in ('tool', 'timer') then entry.via else 'call' end;\n  perform statewall.append_entry(entry);\n  copy := to_jsonb(entry) - '{actor,input,context}'::text[];\n  details := jsonb_build_object('actor', entry.actor, 'input', entry.input, 'context', entry.context);\n  digest := encode(sha256(convert_to(details, 'utf8')), 'hex');\n  return jsonb_build_object('entry', copy, 'details', details, 'digest', digest, 'signature', statewall.sign(copy || digest));\nend $function$\n	{"body": "95811a0dea09b9c3a82c77004a06669896ba3f73f64b499fda8335203ddf5d53", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, intent statewall.intent, rejection jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.lost_entities(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.lost_entities(definition jsonb, same text)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\nAS $function$\nbegin\n  return query execute format(\n    $sql$select * from (\n      select distinct on (entity_id) * from statewall.state_entries($1, 0) order by entity_id, seq desc\n    ) last where kind <> 'deletion' %s$sql$, case when same <> 'false' then format(\n      'and not exists (select from %s as entity where (%s) collate "C" = last.entity_id and %s)',\n      definition ->> 'table', definition #>> '{sql,id}', same) end)\n  using definition ->> 'name';\nend $function$\n	{"body": "e31bd6ee5e5c82d4f977cdd326e32cc3c7d325d8cd32b342070de2d2ef409b5c", "settings": null, "signature": "definition jsonb, same text returns SETOF statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.misfit(regclass,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.misfit(relation regclass, "column" text, value jsonb)\n RETURNS text\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  execute (\n    select format('select from jsonb_to_record($1) as tried (value %s)', format_type(a.atttypid, a.atttypmod))\n    from pg_attribute a where a.attrelid = relation and a.attname = "column"::name)\n  using jsonb_build_object('value', value);\n  return null;\nexception when data_exception or integrity_constraint_violation or insufficient_privilege then\n  return sqlstate;\nend $function$\n	{"body": "91ffe018d653775b67f1da135c6d30939aaf3f27ddc1b7d091317cdf11b8d080", "settings": null, "signature": "relation regclass, \\"column\\" text, value jsonb returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.open_machines()	CREATE OR REPLACE FUNCTION statewall.open_machines()\n RETURNS SETOF text\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  select m.name from statewall.machines m\n  join pg_namespace n on n.nspname = (parse_ident(m.definition ->> 'table'))[1]\n  join pg_class c on c.relnamespace = n.oid and c.relname = (parse_ident(m.definition ->> 'table'))[2]\n  where has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select')\n    and statewall.sees_every_row(c.oid)\n$function$\n	{"body": "840586ac3a80d25e3abad32de2302478ce87d48803593cef46d05e9871bbec74", "settings": ["search_path=pg_catalog, pg_temp"], "signature": " returns SETOF text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.missing_rows(statewall.machines,text)	CREATE OR REPLACE FUNCTION statewall.missing_rows(installed statewall.machines, selection text)\n RETURNS SETOF statewall.violation\n LANGUAGE plpgsql\n SET jit TO 'off'\nAS $function$\nbegin\n  if not statewall.sees_every_row((installed.definition ->> 'table')::regclass) then\n    return; -- A row that is hidden is not gone.\n  end if;\n  return query execute format($query$\n    select entity_id collate "default", 'missing_row',\n      format('its row is gone, but its history ends at %%s, with no deletion.', statewall.show_state(to_state))\n    from (\n      select distinct on (entity_id) entity_id, kind, to_state from statewall.state_entries($1, $2)\n      where entity_id <> '' and %s order by entity_id desc, seq desc\n    ) last\n    where kind <> 'deletion' and (select true from %s as entity where (%s) = (%s) limit 1) is null $query$,\n    selection, installed.definition ->> 'table', statewall.columns_of(installed.definition -> 'key'),\n    statewall.key_values_sql(installed.definition, 'last.entity_id collate "default"'))\n  using installed.name, installed.baseline_seq;\nend $function$\n	{"body": "e8eecac600e9ed7f9f5b34bc4c26f561ec548a531473cdd4204a81bb0de52271", "settings": ["jit=off"], "signature": "installed statewall.machines, selection text returns SETOF statewall.violation", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.move_rows(jsonb,jsonb,jsonb,statewall.state_move[])	CREATE OR REPLACE FUNCTION statewall.move_rows(earlier jsonb, definition jsonb, moved jsonb, strays statewall.state_move[])\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  relation constant regclass := definition ->> 'table';\n  target constant text := definition ->> 'column';\n  -- An earlier column that is gone was renamed.\n  source constant text := case when statewall.has_column(relation, earlier ->> 'column') then earlier ->> 'column' else target end;\n  moves constant statewall.state_move[] := statewall.state_moves(earlier, definition, moved);\n  new_value constant text := coalesce(statewall.moved_value_sql(source, moves), format('entity.%I::text', source));\n  differing bigint;\nbegin\n  if moves || strays <> '{}' or source <> target then\n    perform statewall.require_current_rows(relation);\n  end if;\n  perform statewall.record_state_move(earlier, definition, source, move) from unnest(strays) move;\n  if moves = '{}' and source = target then\n    return;\n  end if;\n  perform statewall.refuse_stranded_rows(definition, source, moves);\n  perform statewall.record_state_move(earlier, definition, source, move) from unnest(moves) move where from_state <> to_state;\n  if source = target then\n    perform statewall.rewrite_values(definition, new_value);\n    perform statewall.move_stored_results(definition ->> 'name', target, moves);\n    return;\n  end if;\n  execute format('select count(*) from %s as entity where %s is distinct from entity.%I::text', relation, new_value, target)\n  into differing;\n  if differing > 0 then\n    perform statewall.cannot_migrate(\n      format('The machine %s moves from the column %s to %s, but they disagree in %s of the rows.',\n        definition -> 'name', to_jsonb(source), to_jsonb(target), differing),\n      'Copy each row''s state to the new column first.');\n  end if;\nend $function$\n	{"body": "9e1edcc0d5e90d5314ff3f90923252986595813d979db6ba724a44c9148a61c9", "settings": null, "signature": "earlier jsonb, definition jsonb, moved jsonb, strays statewall.state_move[] returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.move_stored_results(text,text,statewall.state_move[])	CREATE OR REPLACE FUNCTION statewall.move_stored_results(machine text, state_column text, moves statewall.state_move[])\n RETURNS void\n LANGUAGE sql\nAS $function$\n  update statewall.idempotency_keys k set result = case\n    when move.to_value is null then k.result #- array['row', state_column]\n    else jsonb_set(k.result, array['row', state_column], to_jsonb(move.to_value)) end\n  from unnest(moves) move\n  where k.machine = $1 and k.result #>> array['row', state_column] = move.from_value\n$function$\n	{"body": "bd57e52a36c85dd5d0db3afb65f3c110fa1de94a057640bfae4e7da4786b3dfe", "settings": null, "signature": "machine text, state_column text, moves statewall.state_move[] returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.moved_value_sql(text,statewall.state_move[])	CREATE OR REPLACE FUNCTION statewall.moved_value_sql(state_column text, moves statewall.state_move[])\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select format('case entity.%1$I::text %2$s else entity.%1$I::text end',\n    state_column, string_agg(format('when %L then %L', from_value, to_value), ' '))\n  from unnest(moves) where from_value <> to_value having count(*) > 0\n$function$\n	{"body": "cab023b1fda98cb4a9b4490ce1076c87fad16dc8bc71595cb8ea05d97b6b09a6", "settings": null, "signature": "state_column text, moves statewall.state_move[] returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.moves_in_use(jsonb,statewall.state_move[])	CREATE OR REPLACE FUNCTION statewall.moves_in_use(definition jsonb, moves statewall.state_move[])\n RETURNS statewall.state_move[]\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  relation constant regclass := to_regclass(definition ->> 'table');\nbegin\n  if moves <> '{}' and statewall.has_column(relation, definition ->> 'column') and statewall.sees_every_row(relation) then\n    execute format('select array(select move from unnest($1) move where from_value in (select distinct entity.%I::text from %s as entity))',\n      definition ->> 'column', relation)\n    into moves using moves;\n  end if;\n  return moves;\nend $function$\n	{"body": "f7f40d5c3c26c8531a0e5087d6c95adf656900659e99fc10d56cf9a1ab312b02", "settings": null, "signature": "definition jsonb, moves statewall.state_move[] returns statewall.state_move[]", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.name_now(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.name_now(names_now jsonb, state text)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select coalesce(names_now ->> state, state)\n$function$\n	{"body": "d5a575098f9fa39b33fb210ac888b44d0ed19721099a51cd06e7608150e6ec72", "settings": null, "signature": "names_now jsonb, state text returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
-statewall.new_entry(jsonb,text,text,text,text,statewall.intent)	CREATE OR REPLACE FUNCTION statewall.new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent)\n RETURNS statewall.history\n LANGUAGE sql\nAS $function$\n  select row(\n    (definition ->> 'name') collate "C", coalesce(entity_id, '') collate "C", nextval('statewall.history_seq'),\n    clock_timestamp(), pg_current_xact_id(),\n    false, kind, 'applied', intent.event, from_state, to_state, coalesce(intent.via, 'direct'),\n    null, null, null, intent.actor, intent.input, intent.context,\n    statewall.caller(), current_setting('application_name'), definition ->> 'version'\n  )::statewall.history\n$function$\n	{"body": "bb96fac9d455d4654b595f51f9ef7a8b2cd29a82a76db083a430acd9eac21aa4", "settings": null, "signature": "definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent returns statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.new_attempt(text,text,text,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.new_attempt(machine text, id text, event text, options jsonb, earlier_lock_timeout text)\n RETURNS statewall.attempt\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select row(\n    machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),\n    coalesce(nullif(options -> 'input', 'null'), '{}'), coalesce(options, '{}'), options ->> 'idempotencyKey',\n    null, null, earlier_lock_timeout\n  )::statewall.attempt\n$function$\n	{"body": "0ff2d88db5d07109ea6035cde35231ee8c1c5eec75109a687fc3cc04f0e9d28f", "settings": null, "signature": "machine text, id text, event text, options jsonb, earlier_lock_timeout text returns statewall.attempt", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.new_entry(jsonb,text,text,text,text,statewall.intent)	CREATE OR REPLACE FUNCTION statewall.new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent)\n RETURNS statewall.history\n LANGUAGE sql\nAS $function$\n  select statewall.entry_of(definition, kind, entity_id, from_state, to_state,\n    intent.event, intent.via, intent.actor, intent.input, intent.context)\n$function$\n	{"body": "9f87bb9c2bc2649e6a373a13e2ded9114988773d6f16ea205c650d0400384f05", "settings": null, "signature": "definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent returns statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.new_intent(text,jsonb,jsonb,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.new_intent(via text, actor jsonb DEFAULT NULL::jsonb, context jsonb DEFAULT NULL::jsonb, input jsonb DEFAULT NULL::jsonb, event text DEFAULT NULL::text)\n RETURNS statewall.intent\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select row(null, null, null, null, event, null,\n    via, nullif(actor, 'null'), nullif(context, 'null'), nullif(input, '{}'), null, null)::statewall.intent\n$function$\n	{"body": "941e007d53e502516f763550b0a5e45e61cc33604cebdf9a3c12d4a3ade7c96f", "settings": null, "signature": "via text, actor jsonb DEFAULT NULL::jsonb, context jsonb DEFAULT NULL::jsonb, input jsonb DEFAULT NULL::jsonb, event text DEFAULT NULL::text returns statewall.intent", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
-statewall.no_branch(jsonb,text,text,text[])	CREATE OR REPLACE FUNCTION statewall.no_branch(definition jsonb, event text, state text, failed text[])\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  branches constant jsonb := definition #> array['events', event, 'branches'];\n  sources text[];\nbegin\n  if failed <> '{}' then\n    return (\n      select statewall.verdict('precondition_failed', true,\n        string_agg(message, ' ' order by array_position(failed, name)),\n        array_agg(name order by array_position(failed, name)))\n      from (\n        select distinct on (rule.name) rule.name, rule.message\n        from jsonb_array_elements(branches) with ordinality as listed (branch, place),\n          jsonb_to_recordset(branch -> 'when') as rule (name text, message text)\n        where statewall.has(branch -> 'from', state) and rule.name = any (failed)\n        order by rule.name, place) rules);\n  end if;\n  sources := array(\n    select name from unnest(statewall.in_order(definition -> 'states')) name\n    where branches @> jsonb_build_array(jsonb_build_object('from', array[name])));\n  return statewall.verdict('illegal_transition', sources && statewall.reachable(definition, state),\n    format('it is %s, and %s needs %s.', statewall.show_state(state), event, statewall.any_of(sources)));\nend $function$\n	{"body": "36cf5948d90aa5c4f2a783469c8e5a46d0a6a3bb58516483cb9a430b2888c7cd", "settings": null, "signature": "definition jsonb, event text, state text, failed text[] returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.next_try(integer)	CREATE OR REPLACE FUNCTION statewall.next_try(failures integer)\n RETURNS timestamp with time zone\n LANGUAGE sql\nAS $function$\n  select statewall.clock() + least(2 ^ least(failures - 1, 10), 600) * interval '1 second'\n$function$\n	{"body": "6550cd003a22987341c46af004104e572109eb52e38d200b11927ba279af212c", "settings": null, "signature": "failures integer returns timestamp with time zone", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.no_branch(jsonb,text,text,text[])	CREATE OR REPLACE FUNCTION statewall.no_branch(definition jsonb, event text, state text, failed text[])\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  branches constant jsonb := definition #> array['events', event, 'branches'];\n  sources text[];\nbegin\n  if failed <> '{}' then\n    return (\n      select statewall.verdict('precondition_failed', true,\n        string_agg(message, ' ' order by array_position(failed, name)),\n        array_agg(name order by array_position(failed, name)))\n      from (\n        select distinct on (rule.name) rule.name, rule.message\n        from jsonb_array_elements(branches) with ordinality as listed (branch, place),\n          jsonb_to_recordset(branch -> 'when') as rule (name text, message text)\n        where statewall.has(branch -> 'from', state) and rule.name = any (failed)\n        order by rule.name, place) rules);\n  end if;\n  sources := statewall.sources(definition, branches);\n  return statewall.verdict('illegal_transition', statewall.leads_to(definition, state, sources),\n    statewall.wrong_state(event, state, sources));\nend $function$\n	{"body": "c76c7ef82e8618081bd4e5f135cbe6c3f457b19a3170742b3d908ce5d00aabc1", "settings": null, "signature": "definition jsonb, event text, state text, failed text[] returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.require_current_rows(regclass)	CREATE OR REPLACE FUNCTION statewall.require_current_rows(relation regclass)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.cannot_migrate(\n    format('This change must see every row of %s, and a %s transaction may not.',\n      relation, upper(current_setting('transaction_isolation'))),\n    'Run it at READ COMMITTED.')\n  where current_setting('transaction_isolation') in ('repeatable read', 'serializable')\n$function$\n	{"body": "6f830666a602cd1dbb9ee59e7d4a04ef6c2241d4f17bfe7f8fa26ec674d9eb1c", "settings": null, "signature": "relation regclass returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.object_drift(statewall.objects)	CREATE OR REPLACE FUNCTION statewall.object_drift(object statewall.objects)\n RETURNS TABLE(relation regclass, problem text, detail text)\n LANGUAGE sql\n STABLE\n SET jit TO 'off'\nAS $function$\n  with places as (\n    select place, place = root as is_root, statewall.fingerprint(object.kind, object.name, place) as actual\n    from statewall.table_of(object.machine) root, statewall.guarded_tables(root) place join pg_class c on c.oid = place\n    where case object.kind\n      when 'trigger' then true\n      when 'partitioned trigger' then statewall.is_partitioned(root)\n      when 'truncate trigger' then place = root or c.relkind = 'r'\n      else place = root end\n  ), problems as (\n    select place, is_root,\n      case when actual is null then 'missing' when state is not null then 'disabled'\n        when actual is distinct from object.fingerprint then 'altered' end as problem,\n      coalesce(state, statewall.differences(object.fingerprint, actual)) as detail\n    from places left join lateral (\n      select case t.tgenabled when 'D' then 'DISABLE TRIGGER' else 'ENABLE REPLICA TRIGGER' end from pg_trigger t\n      where object.kind like '%trigger' and t.tgrelid = place and t.tgname = object.name and t.tgenabled in ('D', 'R')\n      union all\n      select 'INVALID' from pg_index i join pg_class c on c.oid = i.indexrelid\n      where object.kind = 'index' and i.indrelid = place and c.relname = object.name and not i.indisvalid\n    ) switched (state) on true\n  )\n  -- What is wrong with the table is not said again for each partition.\n  select p.place, p.problem, p.detail from problems p\n  where p.problem is not null and (p.is_root or p.problem not in (select r.problem from problems r where r.is_root and r.problem is not null))\n$function$\n	{"body": "c57850f963893f6be7204fc8dff739246c474ff6dfcac29050753e1af81e251a", "settings": ["jit=off"], "signature": "object statewall.objects returns TABLE(relation regclass, problem text, detail text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.observed_rows(text)	CREATE OR REPLACE FUNCTION statewall.observed_rows(machine text)\n RETURNS SETOF statewall.row_finding\n LANGUAGE sql\nAS $function$\n  select statewall.require_every_row((statewall.definition_of(machine) ->> 'table')::regclass, format('report on the machine %s', to_jsonb(machine)));\n  select * from statewall.find_rows(statewall.definition_of(machine), null);\n$function$\n	{"body": "18ca80c3c04b5efb0b44d795230fa17447efe616f4e97061ed3671bc2698fe66", "settings": null, "signature": "machine text returns SETOF statewall.row_finding", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.observed_writes(text,timestamp with time zone)	CREATE OR REPLACE FUNCTION statewall.observed_writes(machine text, since timestamp with time zone)\n RETURNS TABLE(kind text, from_state text, to_state text, code text, failed text[], writes bigint, last_at timestamp with time zone, example text, applications text[])\n LANGUAGE sql\n STABLE\nAS $function$\n  with written as (\n    select h.kind, h.from_state, h.to_state, h.code, h.failed, count(*) as writes, max(h.at) as last_at,\n      min(h.entity_id) as example, coalesce(nullif(h.application, ''), h.role) as application, h.definition_version\n    from statewall.history h join statewall.machines m on m.name = $1\n    where h.machine = $1 and h.outcome = 'applied' and h.via = 'direct' and h.seq > m.baseline_seq\n      and h.at >= coalesce($2, '-infinity')\n    group by 1, 2, 3, 4, 5, 9, 10\n  ), taken as (\n    select w.kind, statewall.name_now(d.names_now, w.from_state) as from_state,\n      statewall.name_now(d.names_now, w.to_state) as to_state, w.code, w.failed, w.writes, w.last_at, w.example, w.application\n    from written w left join statewall.versions_of($1) d on d.definition ->> 'version' = w.definition_version\n  ), judged as (\n    select t.*, case\n      when t.failed = '{key}' or t.kind = 'edit' then t.code\n      -- No event could declare these: a correction of a value that is no state, and a write between states since merged.\n      when t.kind = 'transition' and definition #> array['states', t.to_state] is not null\n        and (definition #> array['states', t.from_state] is null or t.from_state = t.to_state) then null\n      else coalesce(statewall.judge_past_write(definition, t.kind, t.from_state, t.to_state, null),\n        case when t.kind = 'transition' and t.code not in ('illegal_transition', 'forbidden') then t.code end)\n    end as verdict\n    from taken t, statewall.definition_of($1) definition\n  )\n  select j.kind, j.from_state, j.to_state, j.verdict,\n    case when j.kind = 'deletion' and j.failed is null then '{deletable}'\n      when j.verdict = j.code then coalesce(j.failed, '{}') else '{}' end,\n    sum(j.writes)::bigint, max(j.last_at), min(j.example), array_agg(distinct j.application)\n  from judged j where j.verdict is not null\n  group by 1, 2, 3, 4, 5 order by 6 desc, 1, 2, 3, 4, 5\n$function$\n	{"body": "53659b8f52cbfe87e9b4041b535e77b161a22c5940b6fb1e13b9b090798cc19d", "settings": null, "signature": "machine text, since timestamp with time zone returns TABLE(kind text, from_state text, to_state text, code text, failed text[], writes bigint, last_at timestamp with time zone, example text, applications text[])", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.open_attempt(text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.open_attempt(machine text, id text, event text, options jsonb)\n RETURNS statewall.attempt\n LANGUAGE sql\nAS $function$\n  select row(\n    machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),\n    coalesce(nullif(options -> 'input', 'null'), '{}'), coalesce(options, '{}'), options ->> 'idempotencyKey',\n    null, null, statewall.apply_options(nullif(options, 'null'))\n  )::statewall.attempt\n$function$\n	{"body": "9a9f5464c9fd5956ff80cf7817fc002df610e63f982f6e04e03aeff30bfdc621", "settings": null, "signature": "machine text, id text, event text, options jsonb returns statewall.attempt", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.open_attempt(text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.open_attempt(machine text, id text, event text, options jsonb)\n RETURNS statewall.attempt\n LANGUAGE sql\nAS $function$\n  select statewall.new_attempt(machine, id, event, options, statewall.apply_options(nullif(options, 'null')))\n$function$\n	{"body": "cfee2595361f509a438bcbc4663bfae28f398debcd5b6f8aa76cd4242f9ff92d", "settings": null, "signature": "machine text, id text, event text, options jsonb returns statewall.attempt", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.open_common_call(jsonb,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.open_common_call(definition jsonb, id text, event text, options jsonb)\n RETURNS text\n LANGUAGE sql\nAS $function$\n  select case when set_config('statewall_call.intent', definition ->> 'commonIntent', true) is not null\n    and set_config('statewall_call.common', (options || jsonb_object('{id,event}', array[id, event]))::text, true) is not null\n  then case\n    when options ? 'shared' then statewall.apply_options(options - 'shared' || '{"lockTimeout": "1ms"}')\n    when options ? 'settings' or options ? 'lockTimeout' then statewall.apply_options(options)\n    else statewall.limit_lock_waits() end\n  end\n$function$\n	{"body": "b2cbe04c07a56f77f12adb309b01de941cd5ca917b272e2c5a3c383f2423ac1c", "settings": null, "signature": "definition jsonb, id text, event text, options jsonb returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.open_decision(uuid,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.open_decision(id uuid, machines jsonb, options jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  attempt statewall.attempt := statewall.open_attempt(null, null, null, options);\n  request statewall.approvals;\n  stored record;\n  status text;\n  verdict jsonb;\nbegin\n  select * into request from statewall.approvals a where a.id = $1 and statewall.has(machines, a.machine);\n  begin\n    stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope', locked => true);\n    select * into request from statewall.approvals a where a.id = $1 and stored.version is not null;\n    status := statewall.approval_status(request, stored.version);\n    verdict := case when request.id is null then statewall.verdict('not_found', false, 'it was not found.') else coalesce(\n      statewall.check_request(attempt),\n      statewall.check_reviewer(request, attempt.actor),\n      case when status <> 'waiting' then statewall.verdict('approval_closed', false, case status\n        when 'stale' then 'it is stale, since the row has changed. The requester must ask again.'\n        when 'expired' then 'it has expired. The requester must ask again.'\n        else format('it was already %s by %s.', status, request.decided_by -> 'id') end, array[status]) end) end;\n  exception when lock_not_available then\n    request := null;\n    verdict := statewall.verdict('lock_timeout', true, 'another transaction held a lock on its row for too long.');\n  end;\n  perform statewall.restore_lock_timeout(attempt);\n\n  if verdict is null then\n    return jsonb_build_object(\n      'machine', request.machine, 'entityId', request.entity_id, 'event', request.event, 'version', request.version,\n      'actor', request.actor, 'via', request.via, 'context', request.context, 'arguments', request.arguments,\n      'wrapped', request.wrapped is not null) || request.sealed;\n  end if;\n  verdict := verdict - 'reason' || jsonb_build_object('ok', false, 'state', null, 'allowed', '[]'::jsonb,\n    'message', format('Cannot decide the request %s: %s', $1, verdict ->> 'reason'));\n  if request.id is not null then\n    verdict := verdict || jsonb_build_object('state', stored.state, 'approvalId', request.id);\n    perform statewall.log_rejection(request.machine, request.entity_id,\n      statewall.new_intent('call', attempt.actor, jsonb_build_object('deciding', request.id), event => request.event), verdict);\n  end if;\n  return jsonb_build_object('rejection', verdict);\nend $function$\n	{"body": "967c25c585743b88018e68c2f833ac6ec34074fd686f2d4f2ef0bb43b9bb5842", "settings": null, "signature": "id uuid, machines jsonb, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.open_machines()	CREATE OR REPLACE FUNCTION statewall.open_machines()\n RETURNS SETOF text\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  select m.name from statewall.machines m\n  join pg_namespace n on n.nspname = (parse_ident(m.definition ->> 'table'))[1]\n  join pg_class c on c.relnamespace = n.oid and c.relname = (parse_ident(m.definition ->> 'table'))[2]\n  where has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select')\n    and statewall.sees_every_row(c.oid)\n$function$\n	{"body": "840586ac3a80d25e3abad32de2302478ce87d48803593cef46d05e9871bbec74", "settings": ["search_path=pg_catalog, pg_temp"], "signature": " returns SETOF text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.passes_checks(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.passes_checks(rules jsonb, options jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  attempt constant statewall.attempt := statewall.new_attempt(null, null, null, options, null);\nbegin\n  if rules ? 'actors' and not statewall.has(rules -> 'actors', attempt.actor ->> 'type') then\n    return false;\n  end if;\n  return statewall.check_request(attempt) is null and statewall.check_input(rules -> 'input', attempt.input) is null;\nend $function$\n	{"body": "9ae4af4544935f4a48ce44b3abcf275b320add78eaf7078364af604dcf8b2a1b", "settings": null, "signature": "rules jsonb, options jsonb returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.past_definitions(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.past_definitions(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\nbegin\n  return jsonb_build_object('states', statewall.in_order(installed.definition -> 'states'), 'versions', (\n    select jsonb_object_agg(d.definition ->> 'version',\n      jsonb_build_object('events', d.definition -> 'events', 'namesNow', d.names_now))\n    from statewall.versions_of($1) d));\nend $function$\n	{"body": "e47e7e5fbc4f3e4eeb392c36015c5ceb22b269897e8ff8fd9b22ac28feea668c", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.pending_messages(text,text)	CREATE OR REPLACE FUNCTION statewall.pending_messages(machine text, entity_id text)\n RETURNS TABLE(ctid tid)\n LANGUAGE sql\n STABLE\nAS $function$\n  select o.ctid from statewall.outbox o\n  where o.delivered_at is null and o.machine = $1 and o.entity_id = $2 order by o.seq, o.position\n$function$\n	{"body": "f16ce92f902a80c5e190006db9dd91f094dada329c86771cc03be11d3d34d136", "settings": null, "signature": "machine text, entity_id text returns TABLE(ctid tid)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.postpone_timer(jsonb,text,boolean)	CREATE OR REPLACE FUNCTION statewall.postpone_timer(claimed jsonb, error text, rolled_back boolean)\n RETURNS void\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  timer constant statewall.timers := jsonb_populate_record(null::statewall.timers, claimed);\nbegin\n  update statewall.timers t\n  set due_at = timer.due_at, failures = timer.failures + 1, retry_at = statewall.next_try(timer.failures + 1), last_error = error\n  where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after)\n    and (not rolled_back or t.due_at is not distinct from timer.due_at);\nend $function$\n	{"body": "c86332d97e5956797f06bc36fd6c77ff6954838024ccdf34434b132099ab29f4", "settings": ["enable_seqscan=off", "jit=off"], "signature": "claimed jsonb, error text, rolled_back boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.prepare_machine(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.prepare_machine(definition jsonb, moved jsonb DEFAULT '{}'::jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  setting constant text := 'statewall_call.prepared_' || (definition ->> 'version');\nbegin\n  return coalesce(nullif(current_setting(setting, true), ''), set_config(setting, jsonb_build_object(\n    'checked', statewall.check_existing_rows(definition, moved),\n    'strays', statewall.moves_in_use(definition, statewall.stray_moves(definition)))::text, true));\nend $function$\n	{"body": "915109673badc4dcd48180c75c2b6817006be7301a9f07bb5815686ff2866e75", "settings": null, "signature": "definition jsonb, moved jsonb DEFAULT '{}'::jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.principals(jsonb)	CREATE OR REPLACE FUNCTION statewall.principals(actor jsonb)\n RETURNS TABLE(type text, id text)\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  with recursive chain (link) as (\n    select actor\n    union all\n    select link -> 'onBehalfOf' from chain where link -> 'onBehalfOf' <> 'null'\n  )\n  select link ->> 'type', coalesce(link ->> 'id', link #>> '{}') from chain\n$function$\n	{"body": "0559c0baae97466655cb864f79d22f57711f5c2b6bf58c8a75588fc5099a6055", "settings": null, "signature": "actor jsonb returns TABLE(type text, id text)", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
@@ -7814,28 +8335,29 @@ statewall.privileged_quarantine(text,jsonb)	CREATE OR REPLACE FUNCTION statewall
 statewall.privileged_record_scan(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.privileged_record_scan(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  started constant timestamptz := request #>> '{finish,startedAt}';\nbegin\n  insert into statewall.findings\n  select distinct on (v.id, v.rule) $1, v.id, v.rule, v.message, clock_timestamp(), clock_timestamp()\n  from jsonb_populate_recordset(null::statewall.violation, request -> 'violations') v order by v.id, v.rule\n  on conflict on constraint findings_pkey do update set message = excluded.message, seen_at = excluded.seen_at;\n  if started is not null then\n    delete from statewall.findings f where f.machine = $1 and f.seen_at < started;\n    insert into statewall.scans\n    values ($1, started, clock_timestamp(), (request #>> '{finish,rows}')::bigint, (request #>> '{finish,total}')::bigint)\n    on conflict on constraint scans_pkey do update\n    set (started_at, finished_at, rows, hits) = (excluded.started_at, excluded.finished_at, excluded.rows, excluded.hits)\n    where scans.started_at <= excluded.started_at;\n  end if;\n  return '{}';\nend $function$\n	{"body": "708625d5372dd4d84aa2153949fa4adba2bfe8dc4222c8ed22ca57bfd9f741c9", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.privileged_repair(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.privileged_repair(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET lock_timeout TO '5s'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  entities statewall.entity[];\n  ids text[];\n  confirmation text;\n  changes jsonb;\n  status text;\nbegin\n  perform statewall.check_repair(installed.definition, request);\n  begin\n    entities := array(select e from statewall.lock_entities(installed, request -> 'ids') e);\n    ids := array(select id from unnest(entities));\n    confirmation := left(encode(sha256(convert_to(jsonb_build_array(machine, request - 'confirm' - 'ids' - 'settings',\n      array(select jsonb_build_array(id, version, (recorded).seq) from unnest(entities)))::text, 'utf8')), 'hex'), 12);\n    changes := (\n      select jsonb_agg(statewall.repair_entity(installed.definition, e, coalesce(found.rules, '{}'), request) order by e.id collate "C")\n      from unnest(entities) e left join (\n        select id, array_agg(rule order by rule) as rules from statewall.violations_of(installed, ids) group by id\n      ) found using (id));\n    changes := (\n      select coalesce(jsonb_agg(case when change -> 'problems' = '[]' and remaining.messages is not null\n        then change || jsonb_build_object('problems', remaining.messages) else change end order by place), '[]')\n      from jsonb_array_elements(changes) with ordinality as listed (change, place) left join (\n        select id, array_agg(format('afterwards it would break %s: %s', rule, message)) as messages\n        from statewall.violations_of(installed, ids) group by id\n      ) remaining on remaining.id = change ->> 'id');\n    status := case\n      when jsonb_path_exists(changes, '$[*].problems[0]') then 'refused'\n      when request ->> 'confirm' is null then 'planned'\n      when request ->> 'confirm' <> confirmation then 'stale'\n      else 'applied' end;\n    if request -> 'release' = 'true' then\n      perform statewall.record_quarantine(machine, 'release', e, request)\n      from statewall.lock_entities(installed, request -> 'ids') e;\n    end if;\n    if status <> 'applied' then\n      raise sqlstate 'SW000';\n    end if;\n  exception when sqlstate 'SW000' then\n    null;\n  end;\n  return jsonb_build_object('status', status, 'changes', changes,\n    'confirmation', case when status in ('planned', 'stale') then confirmation end);\nend $function$\n	{"body": "15da302023ba5a75bf996e68f3ed71d86b461e533144c9b14f0b064c006c0e00", "settings": ["lock_timeout=5s"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.prune(text,interval,integer)	CREATE OR REPLACE FUNCTION statewall.prune(kind text, age interval, batch_size integer)\n RETURNS integer\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  target record;\n  deleted integer;\nbegin\n  select * into strict target from (values\n    ('messages', 'outbox', 'delivered_at', 'true'),\n    ('idempotencyKeys', 'idempotency_keys', 'stored_at', 'true'),\n    ('rejections', 'history', 'at', 'outcome = ''rejected'''),\n    ('leases', 'leases', 'expires_at', 'true')\n  ) as known (name, relation, moment, condition) where name = kind;\n  execute format(\n    'delete from statewall.%1$I where ctid = any (array('\n    'select ctid from statewall.%1$I where %2$I < $1 and %3$s order by %2$I limit $2 for update skip locked))',\n    target.relation, target.moment, target.condition)\n  using statewall.clock() - age, batch_size;\n  get diagnostics deleted = row_count;\n  return deleted;\nend $function$\n	{"body": "31ecfab3c60c9ee346a64934d4a461f94b5972bdb87e0e23c2215c151297c12e", "settings": null, "signature": "kind text, age interval, batch_size integer returns integer", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.reachable(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.reachable(definition jsonb, state text)\n RETURNS text[]\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  with recursive reached (name) as (\n    select state\n    union\n    select next from reached, jsonb_object_keys(definition #> array['edges', name]) next\n  )\n  select array_agg(name) from reached\n$function$\n	{"body": "4d8baf384acddc0871c858aa60e889efdc3e0e46648b5030e8e2f32a9f01fe39", "settings": null, "signature": "definition jsonb, state text returns text[]", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.read_as(anyelement,jsonb)	CREATE OR REPLACE FUNCTION statewall.read_as(sample anyelement, value jsonb)\n RETURNS anyelement\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  if pg_typeof(sample) in ('json'::regtype, 'jsonb'::regtype) then\n    return nullif(value, 'null')::text;\n  elsif jsonb_typeof(value) = 'array' and pg_typeof(sample)::text like '%[]' then\n    return statewall.text_array(value)::text;\n  elsif pg_typeof(sample) in ('timestamp'::regtype, 'date'::regtype) and value #>> '{}' ~ 'T.*[Z+-]' then\n    return (value #>> '{}')::timestamptz; -- In the session's zone, like now(). Read directly, its own is dropped.\n  end if;\n  return value #>> '{}';\nend $function$\n	{"body": "84c71145c4a6e6705e46ada16d8026bdfddf57720cddb90767e14f5d5e74caa9", "settings": null, "signature": "sample anyelement, value jsonb returns anyelement", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.read_as_or_null(anyelement,jsonb)	CREATE OR REPLACE FUNCTION statewall.read_as_or_null(sample anyelement, value jsonb)\n RETURNS anyelement\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  return statewall.read_as(sample, value);\nexception when data_exception then\n  return null;\nend $function$\n	{"body": "fe6e6ce8d46290d36a13e2ffb088b86e68d38f924b0544c4bc38adc614264073", "settings": null, "signature": "sample anyelement, value jsonb returns anyelement", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.read_value(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.read_value(definition jsonb, stored text)\n RETURNS text\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  state text;\nbegin\n  execute format('select %s from (select $1 as %I) entity', definition #>> '{sql,state}', definition ->> 'column')\n  into state using stored;\n  return state;\nend $function$\n	{"body": "306d5f2adeb58240187f6326c77bb5c492ff7c281123260c9e999a3f026d3646", "settings": null, "signature": "definition jsonb, stored text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.recall(text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.recall(machine text, subject text, key text, request text)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return (\n    select case when stored.request = $4 then '{"ok": true, "changed": true}' || stored.result || '{"replayed": true}'\n      else statewall.verdict('idempotency_conflict', false, 'this idempotency key was used with another event, actor or input.') end\n    from statewall.idempotency_keys stored where (stored.machine, stored.subject, stored.key) = ($1, $2, $3));\nend $function$\n	{"body": "5408509bd79c13047d5d8ccdf7aba0b4fed4df2e6ac0ee93ad85f8e84d254d2c", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, subject text, key text, request text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.record_move(jsonb,text,text,text,anycompatible,anyelement,text)	CREATE OR REPLACE FUNCTION statewall.record_move(definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  perform statewall.record_update(definition, id, from_state, to_state, before, after, version,\n    has_column_privilege(statewall.caller(), definition ->> 'table', definition ->> 'column', 'update'));\n  insert into statewall.moves values (definition ->> 'name', id);\nend $function$\n	{"body": "6a1d051ece4d766e2ba40e7f31f68b15594e3bd02a97327941d38d4ba7f8283b", "settings": null, "signature": "definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.versions_of(text)	CREATE OR REPLACE FUNCTION statewall.versions_of(machine text)\n RETURNS SETOF statewall.definitions\n LANGUAGE sql\n STABLE\nAS $function$\n  select distinct on (d.definition ->> 'version') * from statewall.definitions d\n  where d.machine = $1 order by d.definition ->> 'version', d.seq\n$function$\n	{"body": "7fd2b8ae374f01996716a9a1c4f04f6eb66b7327d78fab7f9455a701cb320318", "settings": null, "signature": "machine text returns SETOF statewall.definitions", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.record(jsonb,statewall.history,jsonb,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.record(definition jsonb, entry statewall.history, verdict jsonb, topics jsonb, "row" anyelement)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  drawn constant bigint := entry.seq;\n  done pg_catalog.text;\nbegin\n  if verdict is not null then\n    if definition ->> 'mode' <> 'observe' or verdict ->> 'code' = 'quarantined' then\n      perform statewall.refuse(definition, entry, verdict);\n    end if;\n    entry := statewall.with_verdict(entry, verdict);\n    entry.violation := true;\n  end if;\n  if pg_trigger_depth() > 1 or current_setting('statewall_call.reordered', true) = 'true' then\n    entry := statewall.in_write_order(entry);\n  end if;\n  done := statewall.append_entry(entry);\n  if topics <> '[]' then\n    perform statewall.emit(entry, topics, statewall.exposed(definition, "row"));\n  end if;\n  -- Of two entries that came out of order, the one with the later seq sets the timers.\n  if entry.seq > drawn or entry.seq = drawn and entry.from_state is distinct from entry.to_state\n    and jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])\n  then\n    perform statewall.reset_timers(definition, entry);\n  end if;\n  if entry.kind = 'deletion' then\n    perform statewall.forget(entry.machine, entry.entity_id);\n  end if;\nend $function$\n	{"body": "56a20ce597ec63776aa78a37063af45aa5df988e883c953334bb825c607b1986", "settings": null, "signature": "definition jsonb, entry statewall.history, verdict jsonb, topics jsonb, \\"row\\" anyelement returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.record(jsonb,statewall.history,jsonb,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.record(definition jsonb, entry statewall.history, verdict jsonb, topics jsonb, "row" anyelement)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  drawn constant bigint := entry.seq;\n  done pg_catalog.text;\nbegin\n  if verdict is not null then\n    if definition ->> 'mode' <> 'observe' or verdict ->> 'code' = 'quarantined' then\n      perform statewall.refuse(definition, entry, verdict);\n    end if;\n    entry := statewall.with_verdict(entry, verdict);\n    entry.violation := true;\n  end if;\n  if not statewall.is_in_order() then\n    entry := statewall.in_write_order(entry);\n  end if;\n  done := statewall.append_entry(entry);\n  done := statewall.follow_entry(definition, entry, topics, "row", drawn);\n  if entry.kind = 'deletion' then\n    perform statewall.forget(entry.machine, entry.entity_id);\n  end if;\nend $function$\n	{"body": "86066d9e1bc23646b69b99eddda5187e06e9993a6cf4b21023cce14d6abd2829", "settings": null, "signature": "definition jsonb, entry statewall.history, verdict jsonb, topics jsonb, \\"row\\" anyelement returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.record_decision(uuid,text,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.record_decision(id uuid, decision text, reviewer jsonb, reason text)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  request statewall.approvals;\n  applied boolean;\nbegin\n  select * into request from statewall.approvals a where a.id = $1 for update;\n  if not found then -- Applying it deleted the row.\n    return null;\n  end if;\n  applied := exists (\n    select from statewall.history h\n    where (h.machine, h.entity_id, h.event) = (request.machine, request.entity_id, request.event)\n      and h.transaction = pg_current_xact_id() and h.outcome = 'applied' and h.context #>> '{approval,id}' = $1::text);\n  if (statewall.check_reviewer(request, reviewer) is null and case decision\n    when 'approved' then applied and request.status not in ('approved', 'denied')\n    when 'granted' then request.status = 'waiting' and request.wrapped is not null\n    when 'denied' then request.status = 'waiting' end) is not true\n  then\n    raise insufficient_privilege using message = 'This decision does not fit the request.';\n  end if;\n\n  -- The call was applied under one of the keys that asked for it. Each of the others replays it too.\n  perform statewall.remember(request.machine, request.entity_id, request.entity_id, asked, stored.request, stored.result)\n  from unnest(statewall.text_array(request.sealed -> 'keys')) asked, statewall.idempotency_keys stored\n  where decision = 'approved' and stored.key = any (statewall.text_array(request.sealed -> 'keys'))\n    and (stored.machine, stored.subject, stored.request) = (request.machine, request.entity_id, request.request);\n  update statewall.approvals a\n  set status = decision, decided_at = coalesce(a.decided_at, clock_timestamp()), decided_by = reviewer, reason = $4,\n    sealed = case when decision = 'granted' then a.sealed end,\n    expires_at = case when decision = 'granted' then statewall.approval_deadline(a.machine, a.event) else a.expires_at end\n  where a.id = $1 returning * into request;\n  if decision = 'approved' then\n    perform statewall.close_outdated(request.machine, request.entity_id, null);\n  elsif decision = 'denied' then\n    perform statewall.log_rejection(request.machine, request.entity_id,\n      statewall.new_intent(request.via, request.actor, input => request.input, event => request.event,\n        context => coalesce(request.context, '{}') || jsonb_build_object('approval', statewall.decision_of(request))),\n      statewall.denial(request) || jsonb_build_object('state', request.state, 'message', statewall.headline(\n        jsonb_populate_record(null::statewall.attempt, jsonb_build_object(\n          'machine', request.machine, 'id', request.entity_id, 'event', request.event)),\n        statewall.denial(request) ->> 'reason')));\n  end if;\n  return statewall.show_approval(request, request.version, null);\nend $function$\n	{"body": "b04c9465605dfda36275f28cdf56c95ff38d8b5c83626035a30d497e8f73b304", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "id uuid, decision text, reviewer jsonb, reason text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.record_delete(jsonb,text,text)	CREATE OR REPLACE FUNCTION statewall.record_delete(definition jsonb, id text, state text)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  deletable constant jsonb := definition -> 'deletable';\nbegin\n  perform statewall.record(\n    definition, statewall.new_entry(definition, 'deletion', id, state, null, null),\n    coalesce(\n      statewall.check_quarantine(definition ->> 'name', id),\n      case when deletable is not null and not statewall.has(deletable, state) then statewall.verdict(\n        'constraint_violated', false,\n        coalesce('it can be deleted only as ' || statewall.any_of(statewall.text_array(deletable)), 'it can never be deleted')\n          || '.', '{deletable}') end),\n    null, id);\nend $function$\n	{"body": "fe6950e40c02b3e4f037570df06a2908e2eb9368fb66ac1f47fbdbac111ad68b", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, id text, state text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.record_insert(jsonb,text,text,anyelement,text,boolean)	CREATE OR REPLACE FUNCTION statewall.record_insert(definition jsonb, id text, state text, "row" anyelement, version text, twin boolean)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  intent constant statewall.intent := statewall.current_intent(definition);\n  entry constant statewall.history := statewall.new_entry(\n    definition, 'creation', id, null, state, statewall.new_intent(intent.via, intent.actor, intent.context));\n  imported constant boolean := statewall.is_privileged(intent) is true;\n  verdict constant jsonb := case\n    when id is null then statewall.verdict('constraint_violated', false, 'its key is NULL.', '{key}')\n    when twin then statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}')\n    when imported then statewall.check_known(definition, state)\n    else statewall.check_initial(definition, state) end;\nbegin\n  perform statewall.record(definition, entry, verdict,\n    case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");\n  if intent.key is not null and intent.machine = entry.machine then\n    if not statewall.remember(entry.machine, '', id, intent.key, intent.request,\n      statewall.stored_result(null, state, version, "row"))\n    then\n      perform statewall.refuse(definition, entry,\n        statewall.verdict('idempotency_conflict', false, 'this idempotency key was used for another row.'));\n    end if;\n  end if;\nend $function$\n	{"body": "a85c531ddf9c6577b97435ee38d9d83cd99a531d1cafb509d06ab92608581445", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, id text, state text, \\"row\\" anyelement, version text, twin boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.record_key_change(jsonb,text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  verdict constant jsonb := statewall.verdict('constraint_violated', false, 'its key cannot change.', '{key}');\nbegin\n  if definition ->> 'mode' <> 'observe' then\n    perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null), verdict);\n  end if;\n  perform statewall.record(\n    definition, statewall.new_entry(definition, 'deletion', id, state, null, null), verdict, null, id);\n  perform statewall.record(\n    definition, statewall.new_entry(definition, 'creation', new_id, null, new_state, null), verdict, null, id);\nend $function$\n	{"body": "b127058177de7d8fc89f065724daf05255e6f72257959f90e7a419f59da06251", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, id text, state text, new_id text, new_state text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.via_of(jsonb)	CREATE OR REPLACE FUNCTION statewall.via_of(options jsonb)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select case options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end\n$function$\n	{"body": "4c02f031b34166a8602d5aacef24bb71bf4d8e022d923104e67de0f4f00ef3b2", "settings": null, "signature": "options jsonb returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.record_move(jsonb,text,text,text,anycompatible,anyelement,text)	CREATE OR REPLACE FUNCTION statewall.record_move(definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  perform statewall.record_update(definition, id, from_state, to_state, before, after, version,\n    has_column_privilege(statewall.caller(), definition ->> 'table', definition ->> 'column', 'update'));\n  insert into statewall.moves values (definition ->> 'name', id);\nend $function$\n	{"body": "6a1d051ece4d766e2ba40e7f31f68b15594e3bd02a97327941d38d4ba7f8283b", "settings": null, "signature": "definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.record_quarantine(text,text,statewall.entity,jsonb)	CREATE OR REPLACE FUNCTION statewall.record_quarantine(machine text, kind text, entity statewall.entity, request jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  -- Not the row's state, which may be the very thing that is wrong.\n  state constant text := case when (entity.recorded).kind is null then entity.state else (entity.recorded).to_state end;\n  entry statewall.history;\nbegin\n  perform statewall.require_privilege('quarantine');\n  perform statewall.require_author(request);\n  if kind = 'quarantine' then\n    insert into statewall.quarantine values (machine, entity.id, request ->> 'reason') on conflict do nothing;\n  elsif kind = 'release' then\n    delete from statewall.quarantine q where q.machine = $1 and q.entity_id = entity.id;\n  else\n    raise invalid_parameter_value using message = 'The kind must be "quarantine" or "release".';\n  end if;\n  if not found then\n    return false;\n  end if;\n  entry := statewall.new_entry(statewall.definition_of(machine), kind, entity.id, state, state,\n    statewall.new_intent('call', request -> 'actor'));\n  entry.message := request ->> 'reason';\n  perform statewall.append_entry(entry);\n  return true;\nend $function$\n	{"body": "9e60e7402efb170616ce28e8ee34e2734c419c11e945def0d52f5b2591a720af", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, kind text, entity statewall.entity, request jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.record_repair(text,statewall.entity,text,statewall.intent)	CREATE OR REPLACE FUNCTION statewall.record_repair(machine text, entity statewall.entity, target text, intent statewall.intent)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  entry statewall.history;\nbegin\n  perform statewall.require_privilege('repair');\n  intent.via := 'repair';\n  delete from statewall.findings f where f.machine = $1 and f.entity_id = entity.id;\n  if entity.version is null then\n    entry := statewall.new_entry(definition, 'deletion', entity.id, (entity.recorded).to_state, null, intent);\n    perform statewall.forget(machine, entity.id);\n  else\n    entry := statewall.new_entry(definition, 'transition', entity.id, entity.state, target, intent);\n  end if;\n  if entity.version is null or entity.state = target then\n    perform statewall.append_entry(entry);\n  end if;\n  -- The timers that run are those of the state that history knew.\n  if (entity.recorded).to_state is distinct from entry.to_state then\n    perform statewall.reset_timers(definition, entry);\n  end if;\nend $function$\n	{"body": "f153944e9d2c3433436a6fe004a385558d1fe92e79fa7e5a072cbd20f2474abb", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity statewall.entity, target text, intent statewall.intent returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.record_state_move(jsonb,jsonb,text,statewall.state_move)	CREATE OR REPLACE FUNCTION statewall.record_state_move(earlier jsonb, definition jsonb, source text, move statewall.state_move)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  is_rename constant boolean := earlier #> array['states', move.to_state] is null;\n  unused_value constant text := (\n    select move.to_value except select state.value ->> 'value' from jsonb_each(earlier -> 'states') state);\nbegin\n  execute format(\n    $sql$with moved as materialized (\n      select statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, statewall.new_intent('migration')) as entry\n      from %1$s as entity where %2$s is not null and case entity.%3$I::text\n        when $3 then (statewall.last_entry($1 ->> 'name', %2$s)).to_state = ($2).from_state\n        when ($2).from_value then true end)\n    select count(statewall.append_entry(entry)), count(case when not $4 then statewall.reset_timers($1, entry) end) from moved$sql$,\n    definition ->> 'table', definition #>> '{sql,id}', source)\n  using definition, move, unused_value, is_rename;\n  if is_rename then\n    update statewall.timers t set state = move.to_state\n    where t.machine = definition ->> 'name' and t.state = move.from_state;\n  end if;\nend $function$\n	{"body": "56e9bb506de8d85371e5e29a0d45e3b3e6c0006122044c70713cc9311faaeb51", "settings": null, "signature": "earlier jsonb, definition jsonb, source text, move statewall.state_move returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.record_truncate()	CREATE OR REPLACE FUNCTION statewall.record_truncate()\n RETURNS trigger\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET row_security TO 'off'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(tg_argv[0]);\n  root constant regclass := to_regclass(definition ->> 'table');\n  leaf regclass;\nbegin\n  if tg_relid <> root and not exists (select from pg_partition_ancestors(tg_relid) where relid = root) then\n    return null; -- A partition that has since been detached.\n  end if;\n  if definition -> 'deletable' is not null and definition ->> 'mode' <> 'observe'\n    and current_setting('transaction_isolation') in ('repeatable read', 'serializable')\n  then\n    raise feature_not_supported using\n      message = format('Cannot truncate %s: it would remove rows that this transaction cannot see.', tg_relid::regclass),\n      hint = 'Use READ COMMITTED, or DELETE.';\n  end if;\n  -- A partition with this trigger speaks for itself. The root speaks for those added since.\n  for leaf in\n    select tg_relid where not statewall.is_partitioned(tg_relid)\n    union\n    select relid from pg_partition_tree(tg_relid)\n    where isleaf and not exists (select from pg_trigger where tgrelid = relid and tgname = tg_name)\n  loop\n    execute format('select count(statewall.record_delete($1, %s, %s)) from only %s as entity',\n      definition #>> '{sql,id}', definition #>> '{sql,state}', leaf) using definition;\n  end loop;\n  return null;\nend $function$\n	{"body": "1998b9b609381b95ac39d762fa3e8cf96f5552cd160ad3e7b1670b7367a0842d", "settings": ["search_path=pg_catalog, pg_temp", "row_security=off"], "signature": " returns trigger", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.reinstall()	CREATE OR REPLACE FUNCTION statewall.reinstall()\n RETURNS void\n LANGUAGE plpgsql\n SET check_function_bodies TO 'off'\nAS $function$\ndeclare\n  shared text;\n  drifted statewall.machines[];\n  machine statewall.machines;\nbegin\n  -- All of them, and unasked, since those that would find the drift may be among the damaged.\n  for shared in select statement from statewall.shared_functions loop\n    execute shared;\n  end loop;\n  perform statewall.restore_registry();\n  drifted := array(select m from statewall.machines m where m.name in (select d.machine from statewall.drift() d) order by m.name);\n  perform statewall.lock_tables(variadic array(select definition ->> 'table' from unnest(drifted)));\n  foreach machine in array drifted loop\n    perform statewall.verify_machine(machine.definition);\n    perform statewall.follow_new_table(machine.definition);\n    perform statewall.attach(machine.name);\n  end loop;\n  perform statewall.grant_access(array(select name from statewall.client_roles));\nend $function$\n	{"body": "712a99c87440ac02f4679d6095468a09428ceb4d23385683dd68f11d2e717c2e", "settings": ["check_function_bodies=off"], "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.record_update(jsonb,text,text,text,anycompatible,anyelement,text,boolean)	CREATE OR REPLACE FUNCTION statewall.record_update(definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text, state_written boolean)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  intent statewall.intent;\n  entry statewall.history;\n  route pg_catalog.jsonb;\n  verdict pg_catalog.jsonb;\n  done pg_catalog.text;\nbegin\n  if current_setting('statewall_call.intent', true) <> '' then\n    intent := statewall.current_intent(definition);\n    if (intent.machine = definition ->> 'name' and coalesce(intent.id, id) = id\n      and (state_written or from_state is distinct from to_state)) is not true\n    then\n      intent := null;\n    end if;\n  end if;\n  if definition #> array['states', from_state, 'frozen'] <> '[]' then\n    verdict := statewall.check_frozen(definition, from_state, to_state, before, after);\n  end if;\n  if from_state is not distinct from to_state then\n    -- A self-transition that changes frozen columns fires a trigger for each of them too, and is one violation.\n    if verdict is not null and definition ->> 'mode' = 'observe' then\n      if intent.via is null and current_setting('statewall_call.frozen_changed', true) = (definition ->> 'name') || version then\n        return;\n      end if;\n      perform set_config('statewall_call.frozen_changed', (definition ->> 'name') || version, true);\n    end if;\n    if intent.via is null then\n      if verdict is not null then\n        perform statewall.record(\n          definition, statewall.new_entry(definition, 'edit', id, from_state, to_state, null), verdict, null, after);\n      end if;\n      return;\n    end if;\n  end if;\n\n  entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, intent);\n  if intent.via is null then\n    route := statewall.judge_direct_write(definition, from_state, to_state);\n    entry.event := route ->> 'event';\n    perform from statewall.quarantine q where q.machine = entry.machine and q.entity_id = id;\n    if found or route -> 'code' is not null then\n      verdict := coalesce(statewall.check_quarantine(entry.machine, id), route);\n    end if;\n  elsif not statewall.is_privileged(intent) then\n    done := statewall.use_up(intent);\n    route := definition -> 'events' -> intent.event -> 'branches' -> intent.branch;\n    if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then\n      route := null;\n      verdict := statewall.verdict('illegal_transition', false,\n        format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));\n    end if;\n  else\n    perform statewall.record(definition, entry, coalesce(statewall.check_known(definition, to_state), verdict), null, after);\n    return;\n  end if;\n  done := statewall.record(definition, entry, verdict, route -> 'emit', after);\n  if intent.key is not null then\n    insert into statewall.idempotency_keys\n    values (entry.machine, id, intent.key, id, intent.request, statewall.stored_result(from_state, to_state, version, after));\n  end if;\nend $function$\n	{"body": "6bbccc5acf64f6bb22320cf3ba9af5be28e68cb260b4e0b5eddf6c3158d0a9f2", "settings": null, "signature": "definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text, state_written boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.record_update(jsonb,text,text,text,anycompatible,anyelement,text,boolean)	CREATE OR REPLACE FUNCTION statewall.record_update(definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text, state_written boolean)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  intent statewall.intent;\n  entry statewall.history;\n  route pg_catalog.jsonb;\n  verdict pg_catalog.jsonb;\n  done pg_catalog.text;\nbegin\n  if current_setting('statewall_call.intent', true) <> '' then\n    intent := statewall.current_intent(definition);\n    if (intent.machine = definition ->> 'name' and coalesce(intent.id, id) = id\n      and (state_written or from_state is distinct from to_state)) is not true\n    then\n      intent := null;\n    end if;\n  end if;\n  if definition #> array['states', from_state, 'frozen'] <> '[]' then\n    verdict := statewall.check_frozen(definition, from_state, to_state, before, after);\n  end if;\n  if from_state is not distinct from to_state then\n    -- A self-transition that changes frozen columns fires a trigger for each of them too, and is one violation.\n    if verdict is not null and definition ->> 'mode' = 'observe' then\n      if intent.via is null and current_setting('statewall_call.frozen_changed', true) = (definition ->> 'name') || version then\n        return;\n      end if;\n      perform set_config('statewall_call.frozen_changed', (definition ->> 'name') || version, true);\n    end if;\n    if intent.via is null then\n      if verdict is not null then\n        perform statewall.record(\n          definition, statewall.new_entry(definition, 'edit', id, from_state, to_state, null), verdict, null, after);\n      end if;\n      return;\n    end if;\n  end if;\n\n  entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, intent);\n  if intent.via is null then\n    route := statewall.judge_direct_write(definition, from_state, to_state);\n    entry.event := route ->> 'event';\n    perform from statewall.quarantine q where q.machine = entry.machine and q.entity_id = id;\n    if found or route -> 'code' is not null then\n      verdict := coalesce(statewall.check_quarantine(entry.machine, id), route);\n    end if;\n  elsif not statewall.is_privileged(intent) then\n    done := statewall.use_up(intent);\n    route := definition #> array['events', intent.event, 'branches', intent.branch::text];\n    if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then\n      route := null;\n      verdict := statewall.verdict('illegal_transition', false,\n        format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));\n    end if;\n  else\n    perform statewall.record(definition, entry, coalesce(statewall.check_known(definition, to_state), verdict), null, after);\n    return;\n  end if;\n  done := statewall.record(definition, entry, verdict, route -> 'emit', after);\n  if intent.key is not null then\n    insert into statewall.idempotency_keys\n    values (entry.machine, id, intent.key, id, intent.request, statewall.stored_result(from_state, to_state, version, after));\n  end if;\nend $function$\n	{"body": "2f6c221e530733d435ac8dbfd47137258118b84d3715351b6c18754ea7afe693", "settings": null, "signature": "definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text, state_written boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.refusal_sequence(text)	CREATE OR REPLACE FUNCTION statewall.refusal_sequence(machine text)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select 'statewall.refusals_' || left(encode(sha256(convert_to(machine, 'utf8')), 'hex'), 16)\n$function$\n	{"body": "f79531a4768ecfcb275d9e33d51a3ad97c596c853fb61911c202ddf96c8fa00d", "settings": null, "signature": "machine text returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.refuse(jsonb,statewall.history,jsonb)	CREATE OR REPLACE FUNCTION statewall.refuse(definition jsonb, entry statewall.history, verdict jsonb)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  exits constant jsonb := definition #> array['edges', entry.from_state];\n  copy text;\nbegin\n  entry := statewall.with_verdict(entry, verdict);\n  entry.outcome := 'rejected';\n  -- A function makes a rejection of its own refused write. So does a repair that only edits columns.\n  if entry.via = 'direct' and (statewall.current_intent(definition)).via is distinct from 'repair' then\n    perform nextval(to_regclass(statewall.refusal_sequence(entry.machine)));\n    copy := jsonb_strip_nulls(to_jsonb(entry));\n    raise log 'Statewall refused a write: %', copy;\n    verdict := verdict || jsonb_build_object('logCopy', jsonb_build_object('entry', copy, 'signature', statewall.sign(copy)));\n  end if;\n  raise sqlstate 'SW001' using message = entry.message, detail = verdict || jsonb_build_object(\n    'machine', entry.machine, 'id', entry.entity_id, 'from', entry.from_state, 'to', entry.to_state,\n    'allowed', case when entry.kind = 'creation' then statewall.text_array(definition -> 'initial') else array(\n      select name from unnest(statewall.in_order(definition -> 'states')) name where exits -> name is not null) end,\n    'events', array(\n      select name from unnest(statewall.in_order(definition -> 'events')) name\n      where name in (select jsonb_path_query(exits, '$.*[*].event') #>> '{}')));\nend $function$\n	{"body": "2e71fc941f39ae9ebe506cf1fdd4f221466369beb253c00d9beb3569957a242f", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, entry statewall.history, verdict jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.refuse_stranded_rows(jsonb,text,statewall.state_move[])	CREATE OR REPLACE FUNCTION statewall.refuse_stranded_rows(definition jsonb, source text, moves statewall.state_move[])\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  counts text;\n  example text;\nbegin\n  execute format(\n    $sql$select string_agg(format('%%s in %%s', case total when 1 then '1 row' else total || ' rows' end, to_jsonb(state)),\n      ', ' order by state), min(state)\n    from (\n      select move.from_state as state, count(*) as total from %s as entity\n      join unnest($1) move on move.from_value = entity.%I::text and move.to_state is null group by 1\n    ) stranded$sql$, definition ->> 'table', source)\n  into counts, example using moves;\n  if counts is not null then\n    perform statewall.cannot_migrate(\n      format('This migration removes states of the machine %s that are still in use: %s.', definition -> 'name', counts),\n      format('Move the rows on first. Or delete this migration, restore the snapshot, add moved: { %s: "<state>" } '\n        'to the definition, and generate it again.', to_jsonb(example)));\n  end if;\nend $function$\n	{"body": "e35ac43d6c3d31586c3e8ac55b5e00a85be29fa1dbadddff7977ed3f5dd9c333", "settings": null, "signature": "definition jsonb, source text, moves statewall.state_move[] returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.register_machine(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.register_machine(definition jsonb, moved jsonb DEFAULT '{}'::jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\n#variable_conflict use_variable\ndeclare\n  machine constant text := definition ->> 'name';\n  strays constant statewall.state_move[] := statewall.stray_moves(definition);\n  prepared constant jsonb := statewall.prepare_machine(definition, moved);\nbegin\n  perform set_config('statewall_call.prepared_' || (definition ->> 'version'), '', true);\n  perform set_config('statewall_call.checked_machine', case when prepared -> 'checked' = 'true' then machine else '' end, true);\n  -- No transaction may run half under the old rules and half under the new.\n  perform statewall.lock_tables(definition ->> 'table');\n  perform statewall.verify_machine(definition);\n  perform statewall.carry_over(definition, moved,\n    array(select move from jsonb_populate_recordset(null::statewall.state_move, prepared -> 'strays') move));\n\n  perform statewall.add_definition(definition,\n    moved || coalesce((select jsonb_object_agg(from_state, to_state) from unnest(strays)), '{}'));\nend $function$\n	{"body": "bf9b465e49e62fd29ccc141fe7df8fa403fe54efb7447049f8c41164d4620c79", "settings": null, "signature": "definition jsonb, moved jsonb DEFAULT '{}'::jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.require_every_row(regclass,text)	CREATE OR REPLACE FUNCTION statewall.require_every_row(relation regclass, task text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.cannot_migrate(\n    format('Cannot %s: row-level security hides rows of %s from the role %I.', task, relation, current_user),\n    format('Use a role with BYPASSRLS, or for the time being: create policy statewall_reads on %s for select to %I using (true)',\n      relation, current_user))\n  where not statewall.sees_every_row(relation)\n$function$\n	{"body": "78fd9c7c0ee1530e9315f33e855e3dec6a6f1aab38bd823b12245b07415cf832", "settings": null, "signature": "relation regclass, task text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.reinstall()	CREATE OR REPLACE FUNCTION statewall.reinstall()\n RETURNS void\n LANGUAGE plpgsql\n SET check_function_bodies TO 'off'\nAS $function$\ndeclare\n  shared text;\n  drifted statewall.machines[];\n  machine statewall.machines;\nbegin\n  -- All of them, and unasked, since those that would find the drift may be among the damaged.\n  for shared in select statement from statewall.shared_functions loop\n    execute shared;\n  end loop;\n  perform statewall.restore_registry();\n  drifted := array(select m from statewall.machines m where m.name in (select d.machine from statewall.drift() d) order by m.name);\n  perform statewall.lock_tables(variadic array(select definition ->> 'table' from unnest(drifted)));\n  foreach machine in array drifted loop\n    perform statewall.verify_machine(machine.definition);\n    perform statewall.follow_new_table(machine.definition);\n    perform statewall.attach(machine.name);\n  end loop;\n  perform statewall.grant_access(array(select name from statewall.client_roles));\nend $function$\n	{"body": "712a99c87440ac02f4679d6095468a09428ceb4d23385683dd68f11d2e717c2e", "settings": ["check_function_bodies=off"], "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.remember(text,text,text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.remember(machine text, subject text, entity_id text, key text, request text, result jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\nAS $function$\nbegin\n  insert into statewall.idempotency_keys\n  values (machine, subject, key, entity_id, request, result)\n  on conflict do nothing;\n  return found;\nend $function$\n	{"body": "993b98ad6bb1e92655109078d5831e8680232f664fe6cb645b6426f5622216af", "settings": null, "signature": "machine text, subject text, entity_id text, key text, request text, result jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.remember_shared(jsonb)	CREATE OR REPLACE FUNCTION statewall.remember_shared(before jsonb)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  delete from statewall.shared_functions\n  where before -> signature is not null and signature not in (select signature from statewall.shared_catalog());\n  insert into statewall.shared_functions\n  select * from statewall.shared_catalog() where fingerprint is distinct from before -> signature\n  on conflict (signature) do update set statement = excluded.statement, fingerprint = excluded.fingerprint;\n$function$\n	{"body": "2084fa0f20aacb19df9de61b9c55586c38c3564377a580511c118d2c4b35c6be", "settings": null, "signature": "before jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.remember_unchanged(text,text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.remember_unchanged(machine text, entity_id text, key text, request text, result jsonb)\n RETURNS void\n LANGUAGE sql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  select statewall.remember(machine, entity_id, entity_id, key, request, result || '{"changed": false}')\n$function$\n	{"body": "b30cd042e842d33bc6e9e08671168194c204ed48b9b1906fc42a62986784a1a6", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, key text, request text, result jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
@@ -7843,10 +8365,8 @@ statewall.remove_machine(text)	CREATE OR REPLACE FUNCTION statewall.remove_machi
 statewall.repair_entity(jsonb,statewall.entity,text[],jsonb)	CREATE OR REPLACE FUNCTION statewall.repair_entity(definition jsonb, entity statewall.entity, fixes text[], request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  target constant text := case when entity.version is not null then coalesce(request ->> 'to',\n    case when request -> 'restore' = 'true' then (entity.recorded).to_state else entity.state end) end;\n  columns jsonb := coalesce(request -> 'set', '{}');\n  action constant text := case\n    when entity.version is null then 'record_deletion'\n    when target is distinct from entity.state or columns <> '{}' then 'update'\n    when fixes <> '{}' then 'settle'\n    else 'none' end;\n  problem text := case\n    when not statewall.is_known(entity)\n      or entity.version is null and not statewall.sees_every_row((definition ->> 'table')::regclass) then 'it was not found.'\n    when entity.version is null then case when request ->> 'to' is not null or request -> 'restore' = 'true' or columns <> '{}'\n      then 'its row is gone. Repair it with no change, which records its deletion. Then you can import it again.' end\n    when 'duplicate_key' = any (fixes) then 'several rows have this key. Remove all but one first.'\n    when definition #> array['states', target] is null\n      then format('%s is no state. Name one with "to".', statewall.show_state(target)) end;\n  intent constant statewall.intent := statewall.new_intent('repair', request -> 'actor', input => columns,\n    context => jsonb_build_object('reason', request -> 'reason', 'fixes', fixes, 'previous',\n      (select jsonb_object_agg(name, entity."row" ->> name) from jsonb_object_keys(columns) name)));\n  written jsonb := entity."row";\n  earlier_intent text;\n  detail text;\n  schema text;\n  rule text;\nbegin\n  if problem is null and action <> 'none' then\n    begin\n      perform statewall.record_repair(definition ->> 'name', entity, target, intent);\n      if action = 'update' then\n        if definition ->> 'touch' is not null then\n          columns := jsonb_build_object(definition ->> 'touch', now()) || columns;\n        end if;\n        if target is distinct from entity.state then\n          columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);\n        end if;\n        earlier_intent := statewall.announce(definition, intent);\n        execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',\n          (select string_agg(format('%I = %s', name, sql), ', ') from statewall.column_values(definition, columns)),\n          statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))\n        into strict written using columns, entity.id;\n        perform statewall.withdraw(earlier_intent);\n      end if;\n    exception\n      when no_data_found then\n        problem := 'another trigger or a policy on the table skipped the update.';\n      when data_exception or integrity_constraint_violation or sqlstate 'SW001' then\n        get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;\n        problem := statewall.explain_error(definition,\n          jsonb_populate_record(null::statewall.attempt, jsonb_build_object('machine', definition -> 'name')),\n          sqlstate, sqlerrm, detail, schema, rule) ->> 'reason';\n    end;\n  end if;\n  return jsonb_build_object(\n    'id', entity.id, 'action', action, 'from', entity.state, 'to', target, 'recorded', (entity.recorded).to_state,\n    'fixes', fixes, 'problems', array_remove(array[problem], null), 'columns', (\n      select coalesce(jsonb_object_agg(name, jsonb_build_object('from', entity."row" ->> name, 'to', written ->> name)), '{}')\n      from jsonb_object_keys(request -> 'set') name));\nend $function$\n	{"body": "c5b52e8229286049c42413ad5eaed10a395b47087b769183aef973f5fb501e66", "settings": null, "signature": "definition jsonb, entity statewall.entity, fixes text[], request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.replace_function(text,text,text)	CREATE OR REPLACE FUNCTION statewall.replace_function(machine text, name text, statement text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  begin\n    execute statement;\n    if (select count(*) from pg_proc where pronamespace = statewall.home() and proname = name) = 1 then\n      return;\n    end if;\n  exception when invalid_function_definition then\n    null; -- Its result has another type now.\n  end;\n  perform statewall.drop_object(machine, 'function', name);\n  execute statement;\nend $function$\n	{"body": "18aceb8977d21282e4b08b0bd28ca54fc905982904c74b749decc90511d1c382", "settings": null, "signature": "machine text, name text, statement text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.replay_page(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.replay_page(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');\n  return (\n    select coalesce(jsonb_agg(statewall.show_entry(entry) order by (entry).entity_id, (entry).seq), '[]') from (\n      select h as entry from statewall.history h\n      where h.machine = $1 and h.outcome = 'applied' and h.kind in ('creation', 'transition', 'deletion')\n        and h.via not in ('repair', 'import', 'migration') and (h.at < (request ->> 'since')::timestamptz) is not true\n        and (h.entity_id, h.seq) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,seq}', '0')::bigint)\n      order by h.entity_id, h.seq limit (request ->> 'size')::integer) page);\nend $function$\n	{"body": "ca9f6158d3073e65e207c9519cb4fd5588691989cd4d3958cd7f996994ad43ee", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.request_digest(statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.request_digest(attempt statewall.attempt)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select encode(sha256(convert_to(concat(attempt.actor, ' ', case when attempt.options -> 'defaulted' is null then attempt.input\n    else attempt.input - statewall.text_array(attempt.options -> 'defaulted') end, ' ', attempt.event), 'utf8')), 'base64')\n$function$\n	{"body": "155868e0f9b5157e5af550e5a5e671e3c1ae0d2700bc81324702ed7cb14223fa", "settings": null, "signature": "attempt statewall.attempt returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.request_digest(statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.request_digest(attempt statewall.attempt)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select statewall.digest_of(attempt.event, attempt.actor, attempt.input, attempt.options -> 'defaulted')\n$function$\n	{"body": "430bdc51036765e53fbd0443706c6518aec6bef0f7db418e57c830a90e2c32be", "settings": null, "signature": "attempt statewall.attempt returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.require_author(jsonb)	CREATE OR REPLACE FUNCTION statewall.require_author(request jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if (request #>> '{actor,type}' <> '' and request #>> '{actor,id}' <> '' and request ->> 'reason' ~ '[^[:space:]]') is not true then\n    raise invalid_parameter_value using message = 'This needs an actor, with a type and an id, and a reason.';\n  end if;\nend $function$\n	{"body": "2eeb4ca7749b6b9530ff547e601e849819f44df6635467577b59b85eeb412877", "settings": null, "signature": "request jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.require_current_rows(regclass)	CREATE OR REPLACE FUNCTION statewall.require_current_rows(relation regclass)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.cannot_migrate(\n    format('This change must see every row of %s, and a %s transaction may not.',\n      relation, upper(current_setting('transaction_isolation'))),\n    'Run it at READ COMMITTED.')\n  where current_setting('transaction_isolation') in ('repeatable read', 'serializable')\n$function$\n	{"body": "6f830666a602cd1dbb9ee59e7d4a04ef6c2241d4f17bfe7f8fa26ec674d9eb1c", "settings": null, "signature": "relation regclass returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.require_every_row(regclass,text)	CREATE OR REPLACE FUNCTION statewall.require_every_row(relation regclass, task text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.cannot_migrate(\n    format('Cannot %s: row-level security hides rows of %s from the role %I.', task, relation, current_user),\n    format('Use a role with BYPASSRLS, or for the time being: create policy statewall_reads on %s for select to %I using (true)',\n      relation, current_user))\n  where not statewall.sees_every_row(relation)\n$function$\n	{"body": "78fd9c7c0ee1530e9315f33e855e3dec6a6f1aab38bd823b12245b07415cf832", "settings": null, "signature": "relation regclass, task text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.require_known_options(jsonb)	CREATE OR REPLACE FUNCTION statewall.require_known_options(options jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  documented constant text[] := '{input,actor,scope,idempotencyKey,expectedVersion,settings,context,lease,lockTimeout,preview}';\n  internal constant text[] := '{approval,bodyMet,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,via,wrapped}';\n  unknown constant jsonb := options - documented - internal;\nbegin\n  if unknown <> '{}' then\n    raise invalid_parameter_value using\n      message = format('%s is not an option.', statewall.any_of(array(select jsonb_object_keys(unknown)))),\n      hint = format('Use one of %s.', statewall.any_of(documented));\n  end if;\nend $function$\n	{"body": "69d1210dbf5be35b65d372edaff0c89feb1a0d62b42574c96ba26d98e475c918", "settings": null, "signature": "options jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.require_privilege(text)	CREATE OR REPLACE FUNCTION statewall.require_privilege(task text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if not statewall.has_privilege(task) then\n    raise insufficient_privilege using message = format('permission denied for function privileged_%s', task);\n  end if;\nend $function$\n	{"body": "4814a91e73be6df0014f566f99ae47a466c5503f7d029a4983016a8e428c7b49", "settings": null, "signature": "task text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.require_recorded(boolean)	CREATE OR REPLACE FUNCTION statewall.require_recorded(updated boolean)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if not updated then\n    raise integrity_constraint_violation using message = 'another trigger on the table skipped the update.';\n  elsif current_setting('statewall_call.intent') <> '' then\n    raise object_not_in_prerequisite_state using\n      message = 'The transition was not recorded, because Statewall''s triggers did not fire.',\n      hint = 'Run "statewall status", and check that session_replication_role is not "replica".';\n  end if;\nend $function$\n	{"body": "7e1a8b70be493e12ca7b168d116c9db2f9620f69fd670b14cef36a030ff75389", "settings": null, "signature": "updated boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
@@ -7855,59 +8375,60 @@ statewall.restore_lock_timeout(statewall.attempt)	CREATE OR REPLACE FUNCTION sta
 statewall.restore_registry()	CREATE OR REPLACE FUNCTION statewall.restore_registry()\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  home constant regnamespace := statewall.home();\n  rules regproc;\n  definition jsonb;\nbegin\n  insert into statewall.signing_key select gen_random_uuid()::text || gen_random_uuid()::text\n  where not exists (select from statewall.signing_key);\n  if not found then\n    return;\n  end if;\n  for rules in select oid from pg_proc where pronamespace = home and proname ~ '_rules$' and pronargs = 0 loop\n    execute format('select %s()', rules) into definition;\n    perform statewall.add_definition(definition, '{}');\n    insert into statewall.objects (machine, kind, name, statement, fingerprint)\n    select definition ->> 'name', kind, name, statement, statewall.fingerprint(kind, name, to_regclass(definition ->> 'table'))\n    from statewall.catalog_objects(definition);\n  end loop;\n  insert into statewall.client_roles\n  select distinct pg_get_userbyid(granted.grantee) from pg_proc p, aclexplode(p.proacl) granted\n  where p.oid = 'statewall.open_attempt'::regproc and granted.grantee not in (0, p.proowner)\n    and exists (select from statewall.machines);\n  perform statewall.remember_shared(null);\nend $function$\n	{"body": "606a303ac3928660cdc843ecb93aa4e19924102fe959fb9a381d638502b9498c", "settings": ["search_path=pg_catalog, pg_temp"], "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.retime_state(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.retime_state(definition jsonb, state text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  execute format($sql$\n    with wanted as (\n      select * from jsonb_to_recordset($3) as timer (after text, event text, milliseconds bigint)\n    ), removed as (\n      delete from statewall.timers t\n      where t.machine = $1 and t.state = $2 and (t.after, t.event) not in (select after, event from wanted)\n      returning t.entity_id, t.event, t.due_at\n    ), fired as (\n      select entity_id, event from removed group by 1, 2 having bool_or(due_at is null)\n    )\n    insert into statewall.timers (machine, entity_id, after, state, event, due_at)\n    select $1, present.id, wanted.after, $2, wanted.event, case when fired.event is null then\n      coalesce(statewall.entered_at($1, present.id), statewall.clock()) + wanted.milliseconds * interval '1 millisecond' end\n    from (select %s, %s from %s as entity) as present (id, state) cross join wanted\n    left join fired on fired.entity_id = present.id collate "C" and fired.event = wanted.event\n    where present.state = $2 and present.id is not null\n    on conflict do nothing$sql$, definition #>> '{sql,id}', definition #>> '{sql,state}', definition ->> 'table')\n  using definition ->> 'name', state, definition #> array['states', state, 'timers'];\nend $function$\n	{"body": "d3d4327172fe57c8305ee6379791f4a9c69055695cf28eceb4f47796dcb47244", "settings": null, "signature": "definition jsonb, state text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.rewrite_values(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.rewrite_values(definition jsonb, new_value text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  relation constant regclass := definition ->> 'table';\n  stored constant text := format('entity.%I::text', definition ->> 'column');\n  expected constant numeric := statewall.states_digest(definition, new_value);\nbegin\n  if expected = statewall.states_digest(definition, stored) then\n    return;\n  end if;\n  perform statewall.detach(definition ->> 'name');\n  execute format('update %s as entity set %I = (%s)::%s where %3$s <> %5$s', relation, definition ->> 'column', new_value,\n    (select format_type(atttypid, atttypmod) from pg_attribute\n     where attrelid = relation and attname = definition ->> 'column'), stored);\n  set constraints all immediate; -- A table with deferred triggers pending cannot be altered.\n  if expected <> statewall.states_digest(definition, stored) then\n    perform statewall.cannot_migrate(\n      format('Another trigger on %s changed states while the machine %s moved its rows.', relation, definition -> 'name'),\n      'Disable that trigger for this migration.');\n  end if;\nend $function$\n	{"body": "f22e762a0f87fb3ca553e11a47fb25e90e9db755b6e00a9b36021cf5db3c7843", "settings": null, "signature": "definition jsonb, new_value text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.route_of_call(jsonb,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.route_of_call(routes jsonb, call jsonb, id text)\n RETURNS jsonb\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select case when call ->> 'id' <> id then null when routes -> 0 -> 'event' = call -> 'event' then routes -> 0\n    else jsonb_path_query_first(routes, '$[*] ? (@.event == $event)', call) end\n$function$\n	{"body": "6d7db98209be5247aa408a18b5339830972cdf0d55bbd41dd6296e8ed747f142", "settings": null, "signature": "routes jsonb, call jsonb, id text returns jsonb", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.route_of_write(jsonb,jsonb,text,text)	CREATE OR REPLACE FUNCTION statewall.route_of_write(definition jsonb, routes jsonb, from_state text, to_state text)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select case when routes -> 1 is null and case routes -> 0 ->> 'direct' when 'always' then true\n    when 'judged' then current_setting(definition ->> 'judgedSetting')::jsonb -> (routes -> 0 ->> 'event') = routes -> 0 -> 'branch' end\n  then routes -> 0 else statewall.judge_direct_write(definition, from_state, to_state) end\n$function$\n	{"body": "aa19824c315fcd37de520980857cd51514240d94b6f1697870d1b77a66e8e58e", "settings": null, "signature": "definition jsonb, routes jsonb, from_state text, to_state text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.row_apart_from(text,text,jsonb,boolean,jsonb)	CREATE OR REPLACE FUNCTION statewall.row_apart_from(machine text, id text, written jsonb, locked boolean, options jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  seen jsonb;\nbegin\n  perform statewall.apply_options(options);\n  execute format(\n    'select jsonb_build_object(''version'', version, ''digest'', statewall.row_digest("row", $4)) '\n    'from statewall.%I($1, $2, $3) where version is not null', definition #>> '{functions,find}')\n  into seen using id, options -> 'scope', locked, array_remove(statewall.text_array(written) || (definition ->> 'touch'), null);\n  return seen;\nexception when lock_not_available then\n  return null;\nend $function$\n	{"body": "ec256423b7059c7a18f54d99588bf6ea925aa4d96f2a692a874a63ad88af4260", "settings": null, "signature": "machine text, id text, written jsonb, locked boolean, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.row_digest(anyelement,text[])	CREATE OR REPLACE FUNCTION statewall.row_digest("row" anyelement, ignored text[])\n RETURNS text\n LANGUAGE plpgsql\n STABLE\n SET "TimeZone" TO 'UTC'\n SET extra_float_digits TO '1'\n SET "IntervalStyle" TO 'postgres'\n SET bytea_output TO 'hex'\nAS $function$\ndeclare\n  columns constant jsonb := to_jsonb("row");\n  unknown constant text := (select min(name) from unnest(ignored) name where columns -> name is null);\nbegin\n  if unknown is not null then\n    raise undefined_column using\n      message = format('writes names %s, which is no column of %s.', to_jsonb(unknown), pg_typeof("row"));\n  end if;\n  return encode(sha256(convert_to((columns - ignored)::text, 'utf8')), 'base64');\nend $function$\n	{"body": "246bb7c1b2a3d71c9b02bf65bd4e511017edadfffe82c77d2edc8574bdffbfbc", "settings": ["TimeZone=UTC", "extra_float_digits=1", "IntervalStyle=postgres", "bytea_output=hex"], "signature": "\\"row\\" anyelement, ignored text[] returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.row_json(anyelement)	CREATE OR REPLACE FUNCTION statewall.row_json("row" anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  computed text;\n  virtual jsonb := '{}';\nbegin\n  if current_setting('server_version_num')::integer >= 180000 then\n    select string_agg(format('(%s)::%s as %I', pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod), attname), ', ')\n    into computed from pg_attribute join pg_attrdef on (adrelid, adnum) = (attrelid, attnum)\n    where attrelid = (select typrelid from pg_type where oid = pg_typeof("row")) and attgenerated = 'v';\n  end if;\n  if computed is not null then\n    execute format('select to_jsonb(sw_row) from (select %s from (select ($1).*) entity) sw_row', computed) into virtual using "row";\n  end if;\n  return to_jsonb("row") || virtual;\nend $function$\n	{"body": "2bf35882331297bff6ffbeb7c03ae10ca3b5f0acff06fa529617a7e68bb6d7da", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "\\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.row_version(xid,tid,oid)	CREATE OR REPLACE FUNCTION statewall.row_version(writer xid, place tid, relation oid)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select 'v' || to_hex(hashtidextended(place, writer::text::bigint + (relation::bigint << 32)))\n$function$\n	{"body": "d75cb7c4f8bab0c734d7bab2d21217773cc5809475aa99b8b15dcedd97c8d0ac", "settings": null, "signature": "writer xid, place tid, relation oid returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.show_findings(statewall.row_finding[])	CREATE OR REPLACE FUNCTION statewall.show_findings(findings statewall.row_finding[])\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select string_agg(format(E'\\n  %s, %s (%s%s): %s', rule, case rows when 1 then '1 row' else rows || ' rows' end,\n    array_to_string(ids, ', ', 'NULL'), case when rows > cardinality(ids) then ', ...' end, reason), '')\n  from unnest(findings)\n$function$\n	{"body": "cacb992a78e3230829b4ce78d6acc37f966185eed73d1584e9be4c58518afe83", "settings": null, "signature": "findings statewall.row_finding[] returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.show_state(text)	CREATE OR REPLACE FUNCTION statewall.show_state(state text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(to_jsonb(state)::text, 'NULL')\n$function$\n	{"body": "d63fa6895a11bace5ae14c0a39f0e3ea1abc710e58a7a4f3135edd253b7f1f59", "settings": null, "signature": "state text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.row_violations(statewall.machines,text)	CREATE OR REPLACE FUNCTION statewall.row_violations(installed statewall.machines, selection text)\n RETURNS SETOF statewall.violation\n LANGUAGE plpgsql\n SET jit TO 'off'\nAS $function$\ndeclare\n  definition constant jsonb := installed.definition;\n  graphs constant jsonb := (\n    select jsonb_object_agg(d.definition ->> 'version',\n      jsonb_build_object('initial', d.definition -> 'initial', 'edges', d.definition -> 'edges'))\n    from statewall.versions_of(installed.name) d);\nbegin\n  return query execute format($query$\n    with checked as materialized (\n      select %1$s as id, %2$s as state, (%3$s) is not null as has_key, count(*) over (partition by %3$s) as twins,\n        (select %4$s from (select entity.*) as %5$s) as broken\n      from %6$s as entity where %7$s\n    ), judged as materialized (\n      select checked.*, trace.flaw, trace.state as recorded, case\n        when not has_key then 'null_key'\n        when twins > 1 then 'duplicate_key'\n        when checked.state is null then 'null_state'\n        when checked.state <> all ($5) then 'unknown_state'\n        when trace.kind = 'deletion' or trace.kind is null and $4 then 'no_history'\n        when trace.kind is not null and trace.state is distinct from checked.state collate "default" then 'history_mismatch'\n      end as rule\n      from checked, statewall.trace($1, checked.id collate "C", $2, $3, $4) trace\n    )\n    select distinct coalesce(id, '') collate "default", found.rule, found.message collate "default"\n    from judged, lateral (\n      select rule, case rule\n        when 'null_key' then 'its key is NULL.'\n        when 'duplicate_key' then format('%%s rows have this key.', twins)\n        when 'null_state' then 'its state is NULL.'\n        when 'unknown_state' then format('it is %%s, which is no state.', statewall.show_state(state))\n        when 'no_history' then format('it is %%s, but history does not say that it exists.', statewall.show_state(state))\n        else format('it is %%s, but its history ends at %%s.', statewall.show_state(state), statewall.show_state(recorded))\n      end where rule is not null\n      union all\n      select 'illegal_history', format('its history is no legal path: %%s.', flaw) where flaw is not null\n      union all\n      select broken[place], broken[place + 1] from generate_series(1, cardinality(broken), 2) place\n    ) found (rule, message)\n    where judged.rule is not null or flaw is not null or broken is not null $query$,\n    definition #>> '{sql,id}', definition #>> '{sql,state}', statewall.columns_of(definition -> 'key'),\n    statewall.broken_rules_sql(definition), definition ->> 'alias', definition ->> 'table', selection)\n  using installed.name, installed.baseline_seq, graphs, statewall.baseline_complete(installed.name),\n    statewall.in_order(definition -> 'states');\nend $function$\n	{"body": "c36ae92e7da4d19ac88182c893765d9460ee71b2eb7566fa5d0defb3a006eb26", "settings": ["jit=off"], "signature": "installed statewall.machines, selection text returns SETOF statewall.violation", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.second_of_entry(timestamp with time zone,integer)	CREATE OR REPLACE FUNCTION statewall.second_of_entry(before timestamp with time zone, skipped integer)\n RETURNS timestamp with time zone\n LANGUAGE sql\n STABLE SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\n  select date_trunc('second', h.at) from statewall.history h\n  where h.kind <> 'baseline' and h.at < $1 order by h.at desc offset $2 limit 1\n$function$\n	{"body": "8999b8dcc92456b652926d8acad3efa43338c4c5b8535f6efa8297332a92937a", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "before timestamp with time zone, skipped integer returns timestamp with time zone", "strictness": false, "volatility": "s", "SECURITY DEFINER": true}
 statewall.rules_passed(jsonb,statewall.attempt,jsonb)	CREATE OR REPLACE FUNCTION statewall.rules_passed(definition jsonb, attempt statewall.attempt, verdict jsonb)\n RETURNS text[]\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  event constant jsonb := definition #> array['events', attempt.event];\n  code constant text := verdict ->> 'code';\n  failed constant text[] := coalesce(statewall.text_array(verdict -> 'failed'), '{}');\n  guards text[] := array(\n    select substr(step, 7) from unnest(statewall.text_array(event -> 'steps')) step where starts_with(step, 'guard '));\n  conditions text[];\nbegin\n  if code not in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')\n    or verdict -> 'replayed' = 'true' or verdict -> 'changed' = 'false'\n  then\n    return '{}';\n  end if;\n  if code = 'precondition_failed' then\n    guards := case when attempt.options -> 'refusal' is null then '{}'\n      else guards[: coalesce(array_position(guards, failed[1]) - 1, cardinality(guards))] end;\n  end if;\n  with possible as (\n    select branch from jsonb_array_elements(event -> 'branches') branch\n    where statewall.has(branch -> 'from', attempt.state) and (branch -> 'to' = verdict -> 'to') is not false\n  )\n  select array_agg(name order by place) into conditions from (\n    select rule ->> 'name' as name, min(place) as place\n    from possible, jsonb_array_elements(branch -> 'when') with ordinality as listed (rule, place)\n    group by 1 having count(*) >= (select count(*) from possible)) shared\n  where name <> all (failed);\n  return coalesce(conditions, '{}') || guards;\nend $function$\n	{"body": "bba3ee88f6da10d079b6bc823857b59a62d74c39e241b5e702fdf4554c54fbc9", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, verdict jsonb returns text[]", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.rules_to_validate()	CREATE OR REPLACE FUNCTION statewall.rules_to_validate()\n RETURNS TABLE(machine text, name text)\n LANGUAGE sql\n STABLE\nAS $function$\n  select o.machine, o.name from statewall.objects o\n  join pg_constraint c on c.conrelid = statewall.table_of(o.machine) and c.conname = o.name\n  where o.kind = 'constraint' and not c.convalidated order by o.machine, o.name\n$function$\n	{"body": "680f7b8ff0230063b812fc642468bed7e9f211af1ccfe1e680e63e3e2821cb41", "settings": null, "signature": " returns TABLE(machine text, name text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.runtime()	CREATE OR REPLACE FUNCTION statewall.runtime()\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$ select '07c8ec32d26a' $function$\n	{"body": "77770c769907d1e5641226cb64dfc018e803c6b8fddd070c5e481bc5adfbcc2f", "settings": null, "signature": " returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.runtime()	CREATE OR REPLACE FUNCTION statewall.runtime()\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$ select '8cc8a594186a' $function$\n	{"body": "e766bedd3a9023a4bdffd558fb7b90124e2f949ffdfb022cde956ab7fcca568c", "settings": null, "signature": " returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.safe_wait()	CREATE OR REPLACE FUNCTION statewall.safe_wait()\n RETURNS interval\n LANGUAGE sql\nAS $function$\n  select least(timeout, (\n    select min(waitstart + timeout - clock_timestamp()) from pg_locks where waitstart + timeout * 1.1 > clock_timestamp()\n  )) - timeout / 10\n  from cast(current_setting('deadlock_timeout') as interval) timeout\n  where exists (\n    select from pg_locks where pid = pg_backend_pid() and locktype = 'relation'\n      and mode in ('ShareLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock'))\n$function$\n	{"body": "1f5c432feff1b151ff0f5adaba5bdda9d94591deb05953f435cdd57c1cc28761", "settings": null, "signature": " returns interval", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.scan_batch(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.scan_batch(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  size constant integer := coalesce(request ->> 'size', '5000');\n  passes constant text[] := '{rows,null keys,history,unique}';\n  pass constant text := coalesce(request #>> '{place,pass}', passes[1]);\n  after constant text := request #>> '{place,after}';\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  keyless text;\n  last text;\n  rows bigint := 0;\n  violations jsonb;\nbegin\n  case pass\n    when 'rows' then\n      select * into last, rows, violations from statewall.scan_rows(installed, after, size);\n    when 'null keys' then\n      select string_agg(format('entity.%I is null', attname), ' or ') into keyless from pg_attribute\n      where attrelid = (installed.definition ->> 'table')::regclass\n        and statewall.has(installed.definition -> 'key', attname) and not attnotnull;\n      violations := (select jsonb_agg(v) from statewall.row_violations(installed, coalesce(keyless, 'false')) v);\n    when 'history' then\n      select * into last, violations from statewall.scan_history(installed, after, size);\n    when 'unique' then\n      select jsonb_agg(page), case when count(*) >= size then max(page.id collate "C") end into violations, last from (\n        select * from statewall.unique_violations(installed.definition) v where after is null or v.id collate "C" > after\n        order by v.id collate "C" fetch first (size) rows with ties) page;\n  end case;\n  return jsonb_build_object(\n    'violations', coalesce(violations, '[]'), 'rows', rows,\n    'partial', not statewall.sees_every_row((installed.definition ->> 'table')::regclass),\n    'next', case\n      when last is not null then jsonb_build_object('pass', pass, 'after', last)\n      when pass <> passes[cardinality(passes)] then jsonb_build_object('pass', passes[array_position(passes, pass) + 1])\n    end);\nend $function$\n	{"body": "b668ad8fafed9559c390ea4f1360c35be2c767927d1ede87f1e85a4ef92457b3", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.scan_history(statewall.machines,text,integer)	CREATE OR REPLACE FUNCTION statewall.scan_history(installed statewall.machines, after text, size integer, OUT last text, OUT violations jsonb)\n RETURNS record\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\nAS $function$\nbegin\n  if not statewall.sees_every_row((installed.definition ->> 'table')::regclass) then\n    return; -- It could find nothing, and would try the policy on every entry.\n  end if;\n  select h.entity_id into last from statewall.history h\n  where h.machine = installed.name and h.entity_id > coalesce(after, '') order by h.entity_id offset size - 1 limit 1;\n  violations := (\n    select jsonb_agg(v) from statewall.missing_rows(installed, format('entity_id > %L', coalesce(after, ''))\n      || coalesce(' and entity_id <= ' || quote_literal(last), '')) v);\nend $function$\n	{"body": "7580fec9b041855f222d5f161257d5bd07ac37d7d2f489d82beb137d503fa044", "settings": ["plan_cache_mode=force_custom_plan"], "signature": "installed statewall.machines, after text, size integer, OUT last text, OUT violations jsonb returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.scan_rows(statewall.machines,text,integer)	CREATE OR REPLACE FUNCTION statewall.scan_rows(installed statewall.machines, after text, size integer, OUT last text, OUT rows bigint, OUT violations jsonb)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := installed.definition;\n  key constant text := statewall.columns_of(definition -> 'key');\n  selection text := format('(%s) is not null', key);\nbegin\n  if after is not null then\n    selection := format('%s and (%s) > (%s)', selection, key, statewall.key_values_sql(definition, quote_literal(after)));\n  end if;\n  execute format('select %s from %s as entity where %s order by %s offset $1 - 1 limit 1',\n    definition #>> '{sql,id}', definition ->> 'table', selection, key)\n  into last using size;\n  if last is not null then\n    selection := format('%s and (%s) <= (%s)', selection, key, statewall.key_values_sql(definition, quote_literal(last)));\n  end if;\n  execute format('select count(*) from %s as entity where %s', definition ->> 'table', selection) into rows;\n  violations := (select jsonb_agg(v) from statewall.row_violations(installed, selection) v);\nend $function$\n	{"body": "e9d29a7ba2c860313ff03b3b793b3bb1fb5f029f4ffd6991a28c42a3f1dcae7d", "settings": null, "signature": "installed statewall.machines, after text, size integer, OUT last text, OUT rows bigint, OUT violations jsonb returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.second_of_entry(timestamp with time zone,integer)	CREATE OR REPLACE FUNCTION statewall.second_of_entry(before timestamp with time zone, skipped integer)\n RETURNS timestamp with time zone\n LANGUAGE sql\n STABLE SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\n  select date_trunc('second', h.at) from statewall.history h\n  where h.kind <> 'baseline' and h.at < $1 order by h.at desc offset $2 limit 1\n$function$\n	{"body": "8999b8dcc92456b652926d8acad3efa43338c4c5b8535f6efa8297332a92937a", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "before timestamp with time zone, skipped integer returns timestamp with time zone", "strictness": false, "volatility": "s", "SECURITY DEFINER": true}
 statewall.sees_every_row(regclass)	CREATE OR REPLACE FUNCTION statewall.sees_every_row(relation regclass)\n RETURNS boolean\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  select not row_security_active(relation) or coalesce(\n    bool_or(polpermissive and shows_all) and bool_and(polpermissive or shows_all), false)\n  from pg_policy, lateral (select pg_get_expr(polqual, polrelid) = 'true') policy (shows_all)\n  where polrelid = relation and polcmd in ('r', '*')\n    and exists (select from unnest(polroles) role where case role when 0 then true else pg_has_role(role, 'usage') end)\n$function$\n	{"body": "afcc0b748f486e6eb5a0cca5c42ccd7bda887524c291d74879e88cc7a691e3f6", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "relation regclass returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.settle_alert(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.settle_alert(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\nbegin\n  perform statewall.require_privilege('record_scan');\n  update statewall.findings f set alert_at = case when request -> 'given' = 'false' then clock_timestamp() end\n  where (f.machine, f.entity_id, f.rule) = ($1, request ->> 'id', request ->> 'rule');\n  return '{}';\nend $function$\n	{"body": "4ca0951c10cc96a64c949e3a1cb320355688bdd99f9b368d227d3d3d2c5a460f", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.settle_messages(jsonb)	CREATE OR REPLACE FUNCTION statewall.settle_messages(outcomes jsonb)\n RETURNS void\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  tried record;\nbegin\n  for tried in select * from jsonb_to_recordset(outcomes) as outcome (seq bigint, position integer, error text) loop\n    if tried.error is null then\n      update statewall.outbox o set delivered_at = statewall.clock(), retry_at = null\n      where o.seq = tried.seq and o.position = tried.position;\n    else\n      update statewall.outbox o\n      set failures = o.failures + 1, retry_at = statewall.next_try(o.failures + 1), last_error = tried.error\n      where o.seq = tried.seq and o.position = tried.position;\n    end if;\n  end loop;\nend $function$\n	{"body": "774b73fc5c926f7d70ac522c1ddd8ece2319518845b0a53f0169e84330e65076", "settings": ["enable_seqscan=off", "jit=off"], "signature": "outcomes jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.settle_messages(jsonb)	CREATE OR REPLACE FUNCTION statewall.settle_messages(outcomes jsonb)\n RETURNS void\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  tried record;\nbegin\n  for tried in select * from jsonb_to_recordset(outcomes) as outcome (seq bigint, position integer, error text) loop\n    if tried.error is null then\n      update statewall.outbox o set delivered_at = statewall.clock(), retry_at = null\n      where o.seq = tried.seq and o.position = tried.position;\n    else\n      update statewall.outbox o\n      set failures = o.failures + 1, retry_at = statewall.next_try(o.failures + 1), last_error = tried.error\n      where o.seq = tried.seq and o.position = tried.position;\n    end if;\n  end loop;\n  if exists (select from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') < 'infinity') then\n    perform statewall.wake_entity(machine, entity_id) from (\n      select distinct o.machine, o.entity_id from jsonb_to_recordset(outcomes) as outcome (seq bigint, position integer), lateral (\n        select * from statewall.outbox o where o.seq = outcome.seq and o.position = outcome.position offset 0) o) entities;\n  end if;\nend $function$\n	{"body": "c27756578e642e6da195a0bf9c171f7f3f5a1121498c3ebac3f223b3cb827ff2", "settings": ["enable_seqscan=off", "jit=off"], "signature": "outcomes jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.shared_catalog()	CREATE OR REPLACE FUNCTION statewall.shared_catalog()\n RETURNS SETOF statewall.shared_functions\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET quote_all_identifiers TO 'off'\nAS $function$\n  select p.oid::regprocedure::text, pg_get_functiondef(p.oid), statewall.function_fingerprint(p.oid) from pg_proc p\n  where p.pronamespace = statewall.home() and p.prokind in ('f', 'p')\n    and p.proname not in (select o.name from statewall.objects o where o.kind = 'function')\n$function$\n	{"body": "30e8f56fb099160bb46c4e34ac8af5088dba821b89ed78840596d9e57a2743e0", "settings": ["search_path=pg_catalog, pg_temp", "quote_all_identifiers=off"], "signature": " returns SETOF statewall.shared_functions", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.show_approval(statewall.approvals,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.show_approval(request statewall.approvals, version text, current jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select jsonb_build_object(\n    'id', request.id, 'status', statewall.approval_status(request, $2),\n    'machine', request.machine, 'entityId', request.entity_id, 'event', request.event, 'state', request.state,\n    'requestedBy', request.actor, 'role', request.role, 'input', request.input, 'redacted', request.redacted,\n    'arguments', request.arguments, 'context', request.context, 'seen', request.seen, 'current', $3,\n    'requestedAt', request.requested_at, 'expiresAt', request.expires_at,\n    'decidedAt', request.decided_at, 'decidedBy', request.decided_by, 'reason', request.reason)\n$function$\n	{"body": "76e7e509f04cf008b66e78212ee5bb194163aa3313c8867f836dbecae66f3f0c", "settings": null, "signature": "request statewall.approvals, version text, current jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.show_entry(statewall.history)	CREATE OR REPLACE FUNCTION statewall.show_entry(entry statewall.history)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select to_jsonb(entry) || jsonb_build_object('seq', entry.seq::text) where entry.seq is not null\n$function$\n	{"body": "5ca662b11b1db968b6a97d95730154a73a4de280bd79a498eb0d6516c5a6aac4", "settings": null, "signature": "entry statewall.history returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.show_findings(statewall.row_finding[])	CREATE OR REPLACE FUNCTION statewall.show_findings(findings statewall.row_finding[])\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select string_agg(format(E'\\n  %s, %s (%s%s): %s', rule, case rows when 1 then '1 row' else rows || ' rows' end,\n    array_to_string(ids, ', ', 'NULL'), case when rows > cardinality(ids) then ', ...' end, reason), '')\n  from unnest(findings)\n$function$\n	{"body": "cacb992a78e3230829b4ce78d6acc37f966185eed73d1584e9be4c58518afe83", "settings": null, "signature": "findings statewall.row_finding[] returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
-statewall.show_state(text)	CREATE OR REPLACE FUNCTION statewall.show_state(state text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(to_jsonb(state)::text, 'NULL')\n$function$\n	{"body": "d63fa6895a11bace5ae14c0a39f0e3ea1abc710e58a7a4f3135edd253b7f1f59", "settings": null, "signature": "state text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.sign(text)	CREATE OR REPLACE FUNCTION statewall.sign(entry text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select encode(sha256(convert_to(key, 'utf8') || sha256(convert_to(key || entry, 'utf8'))), 'hex')\n  from statewall.signing_key limit 1\n$function$\n	{"body": "e0250b1f040736a70969e35fa142bd10c30e9d16b25930be8e6264d5331bc3be", "settings": null, "signature": "entry text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.stored_result(text,text,text,anyelement)	CREATE OR REPLACE FUNCTION statewall.stored_result(from_state text, to_state text, version text, "row" anyelement)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_set(jsonb_object('{from,to,version}', array[from_state, to_state, version]), '{row}', to_jsonb("row"))\n$function$\n	{"body": "7d4ac28897a393aa046e76f845d944c14d48474e907eb6c01128e74da4816826", "settings": null, "signature": "from_state text, to_state text, version text, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.signals()	CREATE OR REPLACE FUNCTION statewall.signals()\n RETURNS TABLE(machine text, signals jsonb)\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  present constant timestamptz := statewall.clock();\n  latest_retry constant timestamptz := statewall.next_try(1000);\nbegin\n  return query\n  select m.name, jsonb_build_object(\n    'illegal_transition_attempt_count', counted.illegal_calls + counted.observed + refused.writes,\n    'invariant_violation_scan_hits', scan.hits,\n    'write_path_bypass_rate', coalesce(counted.recent_bypasses::float8 / nullif(counted.recent, 0), 0),\n    'refused_write_count', refused.writes,\n    'transition_count', counted.transitions,\n    'bypass_count', counted.bypasses,\n    'scan_age_seconds', extract(epoch from clock_timestamp() - scan.finished_at),\n    'quarantined_entities', (select count(*) from statewall.quarantine q where q.machine = m.name),\n    'outbox_lag_seconds', coalesce((\n      select extract(epoch from present - (oldest.payload ->> 'at')::timestamptz) from statewall.outbox oldest\n      where oldest.seq = ( -- With a bare seq, the planner would walk the primary key past every delivered message.\n        select min(o.seq + 0) from statewall.outbox o where o.machine = m.name and o.delivered_at is null)\n      limit 1), 0),\n    'overdue_timers', (\n      select count(*) from statewall.timers t where t.machine = m.name and t.due_at < present - interval '1 minute'\n        and coalesce(t.retry_at, t.due_at) <= latest_retry), -- It is implied, and lets an index skip the timers to come.\n    'waiting_approvals', (\n      select count(*) from statewall.approvals a where a.machine = m.name and a.status = 'waiting' and a.expires_at > present))\n  from statewall.machines m\n  left join statewall.scans scan on scan.machine = m.name\n  cross join lateral (\n    select coalesce(pg_sequence_last_value(statewall.refusal_sequence(m.name)::regclass), 0) where m.removed_at is null\n  ) refused (writes)\n  cross join lateral (\n    select coalesce(sum(amount) filter (where counter = 'illegal calls'), 0) as illegal_calls,\n      coalesce(sum(amount) filter (where counter = 'observed violations'), 0) as observed,\n      coalesce(sum(amount) filter (where counter in ('calls', 'bypasses')), 0) as transitions,\n      coalesce(sum(amount) filter (where counter = 'bypasses'), 0) as bypasses,\n      sum(amount) filter (where counter in ('calls', 'bypasses') and at > now() - interval '1 hour') as recent,\n      sum(amount) filter (where counter = 'bypasses' and at > now() - interval '1 hour') as recent_bypasses\n    from statewall.tallies t where t.machine = m.name\n  ) counted\n  order by m.name;\n  if (select count(*) from statewall.tallies) > 4096 then\n    perform statewall.fold_tallies();\n  end if;\nend $function$\n	{"body": "35c8d913fbbc3add81df8bd6557b88adc76bc88cf78b727bb13034ef04ba7bcb", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": " returns TABLE(machine text, signals jsonb)", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.sources(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.sources(definition jsonb, branches jsonb)\n RETURNS text[]\n LANGUAGE plpgsql\n IMMUTABLE\nAS $function$\nbegin\n  if branches -> 1 is null and branches #> '{0,from,1}' is null then\n    return array[branches #>> '{0,from,0}'];\n  end if;\n  return array(\n    select name from jsonb_array_elements_text(jsonb_path_query_array(branches, '$[*].from[*]')) name\n    group by name order by definition #> array['states', name, 'position']);\nend $function$\n	{"body": "55bb9b31eeb6770a577ea81ea00495aad1f1dfb5fa3b63e3de34df423ea4a8b6", "settings": null, "signature": "definition jsonb, branches jsonb returns text[]", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.standing_request(statewall.attempt,boolean)	CREATE OR REPLACE FUNCTION statewall.standing_request(attempt statewall.attempt, drafted boolean)\n RETURNS statewall.approvals\n LANGUAGE sql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  select a.* from statewall.approvals a\n  where (a.machine, a.entity_id, a.version) = (attempt.machine, attempt.id, attempt.version)\n    and a.request = statewall.request_digest(attempt) and a.wrapped is not distinct from attempt.options ->> 'wrapped'\n    and case when drafted then a.status = 'waiting' and not isfinite(a.expires_at)\n      else statewall.approval_status(a, attempt.version) in ('waiting', 'granted', 'denied') end\n  order by a.requested_at desc limit 1\n$function$\n	{"body": "13b8d18708d7d54b9380e8b7f02346785f298b646ff3097d107b54a8be971237", "settings": ["enable_seqscan=off", "jit=off"], "signature": "attempt statewall.attempt, drafted boolean returns statewall.approvals", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.start_baseline(text)	CREATE OR REPLACE FUNCTION statewall.start_baseline(machine text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  with outdated as (\n    delete from statewall.baselines b using statewall.machines m\n    where b.machine = $1 and m.name = $1 and b.seq <> m.baseline_seq\n    returning b.machine\n  )\n  delete from statewall.timers t where t.machine = $1 and exists (select from outdated);\n\n  insert into statewall.baselines (machine, seq, completed_at)\n  select m.name, m.baseline_seq, case when statewall.is_unused((m.definition ->> 'table')::regclass) then clock_timestamp() end\n  from statewall.machines m where m.name = $1\n  on conflict do nothing;\n$function$\n	{"body": "514d0b82fed5e28c6e1b9f0404054eeb3946fbe5c5a780148f90e5af9375fdcf", "settings": null, "signature": "machine text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.state_entries(text,bigint)	CREATE OR REPLACE FUNCTION statewall.state_entries(machine text, since bigint)\n RETURNS SETOF statewall.history\n LANGUAGE sql\n STABLE\nAS $function$\n  select * from statewall.history h\n  where h.machine = $1 and h.seq >= $2 and h.outcome = 'applied' and h.kind not in ('quarantine', 'release')\n$function$\n	{"body": "2cb7a6a472f908051a098fdca02bf0442c83002d37aee3741bb47745fd417151", "settings": null, "signature": "machine text, since bigint returns SETOF statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.state_moves(jsonb,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.state_moves(earlier jsonb, definition jsonb, moved jsonb)\n RETURNS statewall.state_move[]\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select array(\n    select row(state.key, state.value ->> 'value', goal, definition #>> array['states', goal, 'value'])::statewall.state_move\n    from jsonb_each(earlier -> 'states') state,\n      coalesce(case when definition #> array['states', state.key] is not null then state.key end, moved ->> state.key) goal\n    where (goal, definition #>> array['states', goal, 'value']) is distinct from (state.key, state.value ->> 'value'))\n$function$\n	{"body": "68fe5a95f820f11c717fc07f32a5d5854ced3ee703a4553ddb2efe1d226295bd", "settings": null, "signature": "earlier jsonb, definition jsonb, moved jsonb returns statewall.state_move[]", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.states_digest(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.states_digest(definition jsonb, state_sql text)\n RETURNS numeric\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  digest numeric;\nbegin\n  execute format('select coalesce(sum(hashtextextended(jsonb_build_array(%s, %s)::text, 0)), 0) from %s as entity',\n    definition #>> '{sql,id}', state_sql, definition ->> 'table')\n  into digest;\n  return digest;\nend $function$\n	{"body": "75d89889b5bb4d622445ddbbce1956fc7a750ee17a3669910332cdc40db9ae29", "settings": null, "signature": "definition jsonb, state_sql text returns numeric", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.validate_rule(text,text)	CREATE OR REPLACE FUNCTION statewall.validate_rule(machine text, name text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\nbegin\n  execute format('alter table %s validate constraint %I', definition ->> 'table', name);\nexception when check_violation then\n  perform statewall.cannot_migrate(\n    format('Rows of %s were written just before a rule of the machine %s took hold, and break it:%s',\n      statewall.table_of(machine), to_jsonb(machine),\n      statewall.show_findings(array(select finding from statewall.find_rows(definition, array[name]) finding))),\n    'The migration is applied, and the rule holds for new writes. Correct these rows, and run "statewall baseline".');\nend $function$\n	{"body": "8d7f01f1fea253e903742868e8fec4053832edb678ebf2646aab12fb0fef9c2f", "settings": null, "signature": "machine text, name text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.statuses(jsonb,statewall.attempt,anyelement)	CREATE OR REPLACE FUNCTION statewall.statuses(definition jsonb, attempt statewall.attempt, "row" anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  closed constant jsonb := statewall.check_closed(attempt);\n  exits constant jsonb := (select jsonb_object_agg(event, verdict) from statewall.exits(definition, attempt, "row", closed));\nbegin\n  return (\n    select coalesce(jsonb_object_agg(event, case when verdict is null or verdict ? 'code'\n      then jsonb_build_object('open', false, 'code', coalesce(verdict -> 'code', '"illegal_transition"'),\n        'failed', coalesce(verdict -> 'failed', '[]'), 'message', statewall.cannot(event, attempt.machine, attempt.id, reason))\n      else jsonb_build_object('open', true, 'to', verdict -> 'to', 'needsApproval', verdict -> 'needsApproval') end), '{}')\n    from (\n      select event, verdict, coalesce(verdict ->> 'reason',\n        statewall.wrong_state(event, attempt.state, sources)) as reason\n      from (\n        select event, statewall.sources(definition, rules -> 'branches') as sources,\n          coalesce(exits -> event, case when rules ? 'actors' then statewall.check_actor(rules -> 'actors', attempt.actor) end, closed) as verdict\n        from jsonb_each(definition -> 'events') as declared (event, rules) offset 0) judged offset 0) worded);\nend $function$\n	{"body": "b2ac2b5a6672a543d5e15ae8f38706f22e21d180e132dfb949a5a71e75c0d547", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.store_lease(statewall.leases,text,bigint)	CREATE OR REPLACE FUNCTION statewall.store_lease(seen statewall.leases, new_owner text, milliseconds bigint)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  stored statewall.leases := statewall.lease_of(seen.machine, seen.entity_id);\nbegin\n  if (stored.handle = seen.handle) is not true then\n    raise insufficient_privilege using message = 'A lease takes the right to read its row.';\n  elsif milliseconds is null then\n    delete from statewall.leases l where l.machine = seen.machine and l.entity_id = seen.entity_id;\n    return '{"ok": true}';\n  end if;\n  update statewall.leases l set\n    owner = coalesce(new_owner, l.owner),\n    token = case when new_owner is null then l.token else nextval('statewall.lease_tokens') end,\n    expires_at = statewall.clock() + milliseconds * interval '1 millisecond',\n    handle = default\n  where l.machine = seen.machine and l.entity_id = seen.entity_id returning * into stored;\n  return jsonb_build_object(\n    'ok', true, 'owner', stored.owner, 'token', stored.token::text, 'expiresAt', stored.expires_at);\nend $function$\n	{"body": "fa010bde65c965de691734c1c9e367895459f3ed81bd225627f875b186bf6fb3", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "seen statewall.leases, new_owner text, milliseconds bigint returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.stored_result(text,text,text,anyelement)	CREATE OR REPLACE FUNCTION statewall.stored_result(from_state text, to_state text, version text, "row" anyelement)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_set(jsonb_object('{from,to,version}', array[from_state, to_state, version]), '{row}', to_jsonb("row"))\n$function$\n	{"body": "7d4ac28897a393aa046e76f845d944c14d48474e907eb6c01128e74da4816826", "settings": null, "signature": "from_state text, to_state text, version text, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.stored_row(anyelement,jsonb)	CREATE OR REPLACE FUNCTION statewall.stored_row(INOUT present anyelement, stored jsonb)\n RETURNS anyelement\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  part pg_catalog.record;\nbegin\n  if present is null then -- With no row to start from, a domain would refuse the NULL of a new column.\n    execute 'select ($1).*' into present using present;\n  end if;\n  begin\n    present := jsonb_populate_record(present, stored);\n  exception when data_exception or integrity_constraint_violation then\n    for part in select * from jsonb_each(stored) loop\n      begin\n        present := jsonb_populate_record(present, jsonb_build_object(part.key, part.value));\n      exception when data_exception or integrity_constraint_violation then\n        null;\n      end;\n    end loop;\n  end;\n  present := jsonb_populate_record(present,\n    (select jsonb_object_agg(key, value) from jsonb_each(statewall.row_json(present)) where to_jsonb(present) -> key <> value));\nend $function$\n	{"body": "20af1a92df69ce231dc0aec632ffa21ddc4db604ddc127a281d8e86c0737d0f5", "settings": null, "signature": "INOUT present anyelement, stored jsonb returns anyelement", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.stray_moves(jsonb)	CREATE OR REPLACE FUNCTION statewall.stray_moves(definition jsonb)\n RETURNS statewall.state_move[]\n LANGUAGE sql\n STABLE\nAS $function$\n  select array(\n    select row(was, stored, becomes, stored)::statewall.state_move\n    from (select statewall.installed_definition(definition ->> 'name')) installed (earlier), lateral (\n      select unnest(array[key, value ->> 'value']) from jsonb_each(definition -> 'states') where earlier is not null\n      union select jsonb_object_keys(earlier -> 'states')\n      except select value ->> 'value' from jsonb_each(earlier -> 'states')\n    ) strays (stored), statewall.read_value(earlier, stored) was, statewall.read_value(definition, stored) becomes\n    where was <> becomes)\n$function$\n	{"body": "3a205bcf0e8ee26e22c21673ea7516d3d43143c2f299685eadf9413c8a86e3be", "settings": null, "signature": "definition jsonb returns statewall.state_move[]", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.success(boolean,text,text,text)	CREATE OR REPLACE FUNCTION statewall.success(changed boolean, from_state text, to_state text, version text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_object('{from,to,version}', array[from_state, to_state, version]) || case when changed\n    then jsonb '{"ok": true, "changed": true, "replayed": false}' else '{"ok": true, "changed": false, "replayed": false}' end\n$function$\n	{"body": "87c30941f663ea5f66d9fe456d8f30a06213140b0b095db832f4a2b4b6a44d8b", "settings": null, "signature": "changed boolean, from_state text, to_state text, version text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.verdict(text,boolean,text,text[])	CREATE OR REPLACE FUNCTION statewall.verdict(code text, retryable boolean, reason text, failed text[] DEFAULT '{}'::text[])\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_build_object('code', code, 'retryable', retryable, 'reason', reason, 'failed', failed)\n$function$\n	{"body": "bd9de72dd4305dae2734aa680ab470e4edbc3da4b821e13d83a8dd365fcc36e6", "settings": null, "signature": "code text, retryable boolean, reason text, failed text[] DEFAULT '{}'::text[] returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.suspect_inputs(jsonb,statewall.attempt,text)	CREATE OR REPLACE FUNCTION statewall.suspect_inputs(definition jsonb, attempt statewall.attempt, code text)\n RETURNS text[]\n LANGUAGE sql\n STABLE\nAS $function$\n  with event as (\n    select definition #> array['events', attempt.event] as rules\n  ), uses as (\n    select field ->> 'name' as name, part ->> 'column' as "column",\n      strpos(part ->> 'sql', format('sw_input ->> %L', field ->> 'name')) > 0 as computed,\n      strpos(part ->> 'sql', format('sw_input -> %L', field ->> 'name')) > 0 as whole\n    from event, jsonb_array_elements(rules -> 'input') field, jsonb_array_elements(rules -> 'branches') branch,\n      jsonb_array_elements((branch -> 'set') || (branch -> 'when') || coalesce(rules #> '{approval,when}', '[]')) part\n    where statewall.has(branch -> 'from', attempt.state) and attempt.input -> (field ->> 'name') <> 'null'\n  )\n  select coalesce(\n    (select array_agg(distinct name) from uses where case when whole and not computed and "column" is not null\n      then statewall.misfit(to_regclass(definition ->> 'table'), "column", attempt.input -> name) = code end),\n    (select array_agg(distinct name) from uses where computed),\n    '{}')\n$function$\n	{"body": "25c3df8bdbd62e08f4c0583378d82a89ac0a5c3cc8c0ce2f4f6478336e650fa0", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, code text returns text[]", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.table_of(text)	CREATE OR REPLACE FUNCTION statewall.table_of(machine text)\n RETURNS regclass\n LANGUAGE sql\n STABLE\nAS $function$\n  select to_regclass(statewall.definition_of(machine) ->> 'table')\n$function$\n	{"body": "c7737f4ea5fee4cea894b8aac2ebe6286496e2b6a1ac8c2ad737ad487d6e4098", "settings": null, "signature": "machine text returns regclass", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.take_timer(text,text,jsonb,timestamp with time zone)	CREATE OR REPLACE FUNCTION statewall.take_timer(machine text, entity_id text, events jsonb, until timestamp with time zone)\n RETURNS statewall.timers\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  timer statewall.timers;\nbegin\n  select * into timer\n  from (select * from statewall.timers t where t.machine = $1 and t.entity_id = $2 offset 0 for update) own\n  where own.due_at is not null and coalesce(own.retry_at, own.due_at) <= until and statewall.has(events, own.event)\n  order by own.due_at limit 1;\n  update statewall.timers t set due_at = null where t.machine = $1 and t.entity_id = $2 and t.after = timer.after;\n  return timer;\nend $function$\n	{"body": "535539c3674ff12d028b8ab64de2a614dd5d979e265a0fd860fb3453ebdc39b5", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, events jsonb, until timestamp with time zone returns statewall.timers", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.tally(text,text,bigint)	CREATE OR REPLACE FUNCTION statewall.tally(machine text, counter text, seq bigint)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  insert into statewall.tallies values (machine, counter, clock_timestamp(), 1);\n  if seq % 4093 = 0 then -- A prime, since keys and receipts draw from the sequence too.\n    perform statewall.fold_tallies();\n  end if;\nend $function$\n	{"body": "8e49544fe6ee005057ceec7a55ea1973f7fc3ed60b6df6494d568eddb6b7645c", "settings": null, "signature": "machine text, counter text, seq bigint returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.text_array(jsonb)	CREATE OR REPLACE FUNCTION statewall.text_array(list jsonb)\n RETURNS text[]\n LANGUAGE sql\n IMMUTABLE STRICT\nAS $function$\n  select case when jsonb_typeof(list) = 'array' then array(select jsonb_array_elements_text(list)) end\n$function$\n	{"body": "4c86c333f4f6179c1631031b12c4f764645c3e1ecb8700692666dabcf54288e3", "settings": null, "signature": "list jsonb returns text[]", "strictness": true, "volatility": "i", "SECURITY DEFINER": false}
-statewall.verdict(text,boolean,text,text[])	CREATE OR REPLACE FUNCTION statewall.verdict(code text, retryable boolean, reason text, failed text[] DEFAULT '{}'::text[])\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_build_object('code', code, 'retryable', retryable, 'reason', reason, 'failed', failed)\n$function$\n	{"body": "bd9de72dd4305dae2734aa680ab470e4edbc3da4b821e13d83a8dd365fcc36e6", "settings": null, "signature": "code text, retryable boolean, reason text, failed text[] DEFAULT '{}'::text[] returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.tool_standing(text,text,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.tool_standing(machine text, id text, events jsonb, options jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  stored record;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  stored := statewall.find_entity(machine, id, options -> 'scope');\n  return (\n    select jsonb_object_agg(name, statewall.transition_pending(definition, stored.id, name) || jsonb_build_object(\n      'denials', array(\n        select jsonb_build_object('approvalId', a.id, 'arguments', coalesce(a.arguments, a.input), 'reason', a.reason)\n        from statewall.approvals a\n        where (a.machine, a.entity_id, a.event, a.version, a.status) = ($1, stored.id, name, stored.version, 'denied')\n          and a.actor = options -> 'actor'\n        order by a.requested_at)))\n    from jsonb_array_elements_text(events) name where stored.version is not null);\nend $function$\n	{"body": "fe77d9f5a3d7dd3581fd8d799f59ef57ab6c2c70795549960eb56e134be03a3d", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, id text, events jsonb, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.touch_lease(text,text,boolean)	CREATE OR REPLACE FUNCTION statewall.touch_lease(machine text, entity_id text, keep boolean)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  insert into statewall.leases values ($1, $2) on conflict do nothing;\n  if found and not keep then\n    delete from statewall.leases l where l.machine = $1 and l.entity_id = $2;\n  end if;\nend $function$\n	{"body": "2152207cbaca1cdfa0721fcddb4085eec12a1da4d6a6e11d9f62c48b27ec8437", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, keep boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.trace(text,text,bigint,jsonb,boolean)	CREATE OR REPLACE FUNCTION statewall.trace(machine text, entity_id text, since bigint, graphs jsonb, baselined boolean)\n RETURNS TABLE(kind text, state text, flaw text)\n LANGUAGE sql\n STABLE\nAS $function$\n  select min(kind) filter (where is_last), min(to_state) filter (where is_last),\n    case when max(seq) filter (where flaw is not null) >= coalesce(max(seq) filter (where settles), 0)\n      then (array_agg(format('entry %s %s', seq, flaw) order by seq desc) filter (where flaw is not null))[1] end\n  from (\n    select h.seq, h.kind, h.to_state, lead(h.seq) over path is null as is_last,\n      h.kind = 'deletion' or h.via = 'repair' as settles,\n      case\n        when h.kind in ('deletion', 'baseline') then null\n        when h.violation and (h.code = 'illegal_transition' and statewall.is_excused(h)) is not true\n          then format('is an illegal write that was let through (%s)', rtrim(h.message, '.'))\n        when h.via = 'repair' then null\n        when h.kind = 'creation' then case\n          when lag(h.kind) over path <> 'deletion' then 'creates it again, with no deletion before'\n          when is_illegal then format('creates it as %s, which was no initial state', statewall.show_state(h.to_state)) end\n        when lag(h.kind) over path is null and not baselined then null\n        when coalesce(lag(h.kind) over path, 'deletion') = 'deletion' then 'changes a row whose creation is not recorded'\n        when lag(h.to_state) over path is distinct from h.from_state then format(\n          'starts from %s, but the entry before it ends at %s',\n          statewall.show_state(h.from_state), statewall.show_state(lag(h.to_state) over path))\n        when is_illegal then format('goes from %s to %s, where no event led',\n          statewall.show_state(h.from_state), statewall.show_state(h.to_state))\n      end as flaw\n    from statewall.state_entries($1, $3) h, lateral (\n      select not h.violation and h.via not in ('import', 'migration')\n        and statewall.judge_past_write(graphs -> h.definition_version, h.kind, h.from_state, h.to_state, h.event) = 'illegal_transition'\n    ) judged (is_illegal)\n    where h.entity_id = $2\n    window path as (order by h.seq)\n  ) judged\n$function$\n	{"body": "86429be1e9ba3209c0f14d8591ff0c781d6b3f1ea566b8bf7ef8f96325142ad6", "settings": null, "signature": "machine text, entity_id text, since bigint, graphs jsonb, baselined boolean returns TABLE(kind text, state text, flaw text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.transition_pending(jsonb,text,text)	CREATE OR REPLACE FUNCTION statewall.transition_pending(definition jsonb, entity text, event text)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  branches constant jsonb := definition #> array['events', event, 'branches'];\n  -- The entry after which the event became due: its last success, the entity's creation, or an arrival by\n  -- other means where the event leads, as when a person marked an invoice paid.\n  since constant statewall.history := (\n    select h from statewall.history h\n    where h.machine = definition ->> 'name' and h.entity_id = entity and h.outcome = 'applied'\n      and (h.event = $3 or h.kind = 'creation' or branches @> jsonb_build_array(jsonb_build_object('to', h.to_state))\n        and not branches @> jsonb_build_array(jsonb_build_object('from', array[h.to_state])))\n    order by h.seq desc limit 1);\n  key constant text := encode(sha256(convert_to(jsonb_build_array(\n    definition -> 'name', entity, event, since.seq, (extract(epoch from since.at) * 1000)::bigint)::text, 'utf8')), 'hex');\nbegin\n  -- 160 bits, since some providers take no more than 45 characters.\n  return jsonb_build_object('providerKey', left(key, 40), 'unrecorded', exists (\n    select from statewall.receipts r\n    where r.machine = definition ->> 'name' and r.entity_id = entity and r.seq > coalesce(since.seq, 0)\n      and r.receipt @> jsonb_build_object('providerKey', left(key, 40), 'bodySucceeded', true)));\nend $function$\n	{"body": "99dddf214236164fee1390a0029512f02958ebd701bdfcd112e606f0ed001325", "settings": ["enable_seqscan=off", "jit=off"], "signature": "definition jsonb, entity text, event text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.try_lock_entity(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.try_lock_entity(definition jsonb, id text, OUT outcome text, OUT state text)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  same_key constant text := (\n    select string_agg(format('entity.%1$I = (seen."row").%1$I', name), ' and ')\n    from jsonb_array_elements_text(definition -> 'key') name);\n  locked record;\nbegin\n  execute format(\n    'select seen.id, taken.* from statewall.%I($1) seen left join lateral ('\n    'select true as is_taken, %s as state from %s as entity where %s for no key update skip locked) taken on true',\n    definition #>> '{functions,find}', definition #>> '{sql,state}', definition ->> 'table', same_key)\n  into locked using id;\n  state := locked.state;\n  outcome := case\n    when locked.is_taken then 'locked'\n    when locked.id is not null then 'busy'\n    when row_security_active(definition ->> 'table') then 'hidden'\n    else 'gone' end;\nend $function$\n	{"body": "5c4f715c9e2c77ec40fa0cece7c68a9b21f2ba45d2f7bd04d383babca6c4d8b0", "settings": null, "signature": "definition jsonb, id text, OUT outcome text, OUT state text returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.twin_rows(text,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.twin_rows(source text, columns jsonb, condition text)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select format(\n    'select * from (select *, count(*) over (partition by %1$s) as sw_twins from (%2$s) as entity '\n    'where num_nulls(%1$s) = 0 and (%3$s)) counted where sw_twins > 1', statewall.columns_of(columns), source, condition)\n$function$\n	{"body": "c61de88c0c487cac446e070e6d21f34b208502dfc49f1fde3a713d2727074831", "settings": null, "signature": "source text, columns jsonb, condition text returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
-statewall.unblocked_rows(jsonb,statewall.attempt,statewall.batch_row[])	CREATE OR REPLACE FUNCTION statewall.unblocked_rows(rules jsonb, attempt statewall.attempt, locked statewall.batch_row[])\n RETURNS statewall.batch_row[]\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  branches constant jsonb := (\n    select jsonb_object_agg(state, place - 1 order by place desc) -- Of equal keys the last one stays.\n    from jsonb_array_elements(rules -> 'branches') with ordinality as listed (branch, place),\n      jsonb_array_elements_text(branch -> 'from') state\n    where not statewall.has(rules -> 'ignoreIn', state));\nbegin\n  return array(\n    select row(place, id, state, address, branches -> state)::statewall.batch_row\n    from (select *, count(*) over (partition by id collate "C") as copies from unnest(locked)) listed\n    where copies = 1 and jsonb_exists(branches, state)\n      and not exists (select from statewall.blockers(attempt.machine, listed.id, attempt.key) offset 0));\nend $function$\n	{"body": "c4a9f850093ef14bdc82bfbc1d1ea65ef5078ec25922c8d749d9fd460647979a", "settings": ["enable_seqscan=off", "jit=off"], "signature": "rules jsonb, attempt statewall.attempt, locked statewall.batch_row[] returns statewall.batch_row[]", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.undo_migration(text)	CREATE OR REPLACE FUNCTION statewall.undo_migration(name text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if name is distinct from statewall.latest_migration() then\n    perform statewall.cannot_migrate(format('Migration %s is not the latest that is applied.', name),\n      'Undo the migrations in reverse order.');\n  end if;\n  delete from statewall.migrations m where m.name = $1;\nend $function$\n	{"body": "a8bb8216320678795cce4a4a5128f5e826c3cdf74a830d0573cd490399258ae0", "settings": null, "signature": "name text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.unfit_tables()	CREATE OR REPLACE FUNCTION statewall.unfit_tables()\n RETURNS TABLE(machine text, relation text, problem text, fix text)\n LANGUAGE plpgsql\n SET client_min_messages TO 'error'\nAS $function$\ndeclare\n  installed statewall.machines;\nbegin\n  for installed in\n    select m.* from statewall.machines m join pg_class c on c.oid = statewall.table_of(m.name)\n    where m.removed_at is null and pg_has_role(c.relowner, 'usage') order by m.name\n  loop\n    begin\n      perform statewall.verify_machine(installed.definition);\n    exception when sqlstate 'SW002' then\n      get stacked diagnostics problem = message_text, fix = pg_exception_hint;\n      machine := installed.name;\n      relation := installed.definition ->> 'table';\n      return next;\n    end;\n  end loop;\nend $function$\n	{"body": "e5bf398e291e3ac54cb3482e10198b640d2e4383cb0ed2c786cbb5311fe42b29", "settings": ["client_min_messages=error"], "signature": " returns TABLE(machine text, relation text, problem text, fix text)", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.uninstall(text,text,text)	CREATE OR REPLACE FUNCTION statewall.uninstall(machine text, kind text, name text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  perform statewall.drop_object(machine, kind, name);\n  delete from statewall.objects o where (o.machine, o.kind, o.name) = ($1, $2, $3);\nend $function$\n	{"body": "679816c0270b055c7832192a222ec6a1fc9f5620203a2b0a2e9ae63602c6d116", "settings": null, "signature": "machine text, kind text, name text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.unique_violations(jsonb)	CREATE OR REPLACE FUNCTION statewall.unique_violations(definition jsonb)\n RETURNS SETOF statewall.violation\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  rule jsonb;\nbegin\n  for rule in\n    select value from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'index' and not exists (\n      select from pg_index i join pg_class c on c.oid = i.indexrelid\n      where i.indrelid = (definition ->> 'table')::regclass and c.relname = key and i.indisvalid and i.indisunique)\n  loop\n    return query execute format('select distinct coalesce(%s, '''') collate "default", $1, $2 from (%s) as entity',\n      definition #>> '{sql,id}', statewall.twin_rows(format('select %s from %s as entity',\n        statewall.columns_of(definition -> 'columns'), definition ->> 'table'), rule -> 'columns', rule ->> 'sql'))\n    using rule ->> 'rule', rule ->> 'reason';\n  end loop;\nend $function$\n	{"body": "4a12a022f27ab125056aec8be5110ae75ee06ca52106e9a47751b6cfb463edca", "settings": null, "signature": "definition jsonb returns SETOF statewall.violation", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.updates_plainly(regclass,text)	CREATE OR REPLACE FUNCTION statewall.updates_plainly(relation regclass, state_column text)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  return not row_security_active(relation) and not (select relhassubclass or relhasrules from pg_class where oid = relation)\n    and not exists (\n      select from pg_trigger t join pg_proc p on p.oid = t.tgfoid\n      where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.\n        and not t.tgisinternal and p.pronamespace <> (select statewall.home()))\n    and not exists (\n      select from pg_trigger t join pg_constraint c on c.oid = t.tgconstraint\n      join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)\n      where t.tgrelid = relation and c.confrelid = relation and a.attname = state_column)\n    and not exists (\n      select from pg_constraint c join pg_depend d on d.classid = c.tableoid and d.objid = c.oid\n      where c.conrelid in (relation, 0) -- The table's, or a domain's.\n        and d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and c.contype = 'c');\nend $function$\n	{"body": "9c3bf8de33534a10e2aebf85f138412d43c3c6652341d2f9756fdb9c1b82ff39", "settings": null, "signature": "relation regclass, state_column text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.use_up(statewall.intent)	CREATE OR REPLACE FUNCTION statewall.use_up(intent statewall.intent)\n RETURNS text\n LANGUAGE sql\nAS $function$\n  select case when intent.id is not null then set_config('statewall_call.intent', '', true) end\n$function$\n	{"body": "169423fb5e8f1b19d13399a668729d8cb79ed2c10637d3cb9149cab378831b72", "settings": null, "signature": "intent statewall.intent returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.validate_rule(text,text)	CREATE OR REPLACE FUNCTION statewall.validate_rule(machine text, name text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\nbegin\n  execute format('alter table %s validate constraint %I', definition ->> 'table', name);\nexception when check_violation then\n  perform statewall.cannot_migrate(\n    format('Rows of %s were written just before a rule of the machine %s took hold, and break it:%s',\n      statewall.table_of(machine), to_jsonb(machine),\n      statewall.show_findings(array(select finding from statewall.find_rows(definition, array[name]) finding))),\n    'The migration is applied, and the rule holds for new writes. Correct these rows, and run "statewall baseline".');\nend $function$\n	{"body": "8d7f01f1fea253e903742868e8fec4053832edb678ebf2646aab12fb0fef9c2f", "settings": null, "signature": "machine text, name text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.verify_columns(jsonb,regclass)	CREATE OR REPLACE FUNCTION statewall.verify_columns(definition jsonb, relation regclass)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  machine constant text := to_jsonb(definition ->> 'name');\n  missing constant text[] := array(\n    select name from jsonb_array_elements_text(definition -> 'columns') name where not statewall.has_column(relation, name));\n  col record;\nbegin\n  if missing <> '{}' then\n    perform statewall.cannot_migrate(\n      format('Table %s has no column %s, which the machine %s uses.', relation, statewall.any_of(missing), machine),\n      'Add the column first, or correct the definition and generate the migration again.');\n  end if;\n\n  for col in\n    select a.attname, format_type(a.atttypid, a.atttypmod) as type, base.oid as base, base.typcategory, a.attgenerated\n    from pg_attribute a\n    join pg_type t on t.oid = a.atttypid\n    join pg_type base on base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)\n    where a.attrelid = relation and a.attnum > 0\n  loop\n    -- History is keyed by the key's text, which for these types depends on session settings.\n    if statewall.has(definition -> 'key', col.attname)\n      and (col.typcategory in ('D', 'T') or col.base = any ('{float4,float8,money,bytea}'::regtype[]))\n    then\n      perform statewall.cannot_migrate(\n        format('The key column %s of the machine %s has the type %s.', to_jsonb(col.attname), machine, col.type),\n        'Use integer, uuid or text columns as the key. It need not be the primary key.');\n    end if;\n    if col.attgenerated = 'v' and statewall.has((definition -> 'key') || (definition -> 'column'), col.attname) then\n      perform statewall.cannot_migrate(\n        format('The column %s of the machine %s is virtual, so triggers cannot see it.', to_jsonb(col.attname), machine),\n        'Use plain or STORED columns as the key, and a plain one for the state.');\n    end if;\n    if col.attname = definition ->> 'column' then\n      perform statewall.verify_values(definition, col.type, col.base);\n    end if;\n  end loop;\nend $function$\n	{"body": "7b6832696d85471c2f6911d28faa4a1dd860c4d87b65166d3711f0391ef55251", "settings": null, "signature": "definition jsonb, relation regclass returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.verify_expressions(jsonb)	CREATE OR REPLACE FUNCTION statewall.verify_expressions(definition jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  machine constant text := definition -> 'name';\n  inputs constant text := '(select null::jsonb as sw_input, null::jsonb as sw_actor) as sw_call';\n  part jsonb;\nbegin\n  for part in\n    select jsonb_path_query(definition, path) from unnest(array[\n      '$.events.*.branches[*].when[*]', '$.events.*.approval.when', '$.invariants[*]']::jsonpath[]) path\n  loop\n    perform statewall.verify_statement(format('The condition %s of the machine %s', part -> 'name', machine),\n      format('select (%s) is true from (select * from %s) as %s, %s',\n        part ->> 'sql', definition ->> 'table', definition ->> 'alias', inputs));\n  end loop;\n  for part in select jsonb_path_query(definition, '$.events.*.branches[*].set[*]') loop\n    perform statewall.verify_statement(format('The value that the machine %s sets in %s', machine, part -> 'column'),\n      format('update %s as %s set %I = %s from %s',\n        definition ->> 'table', definition ->> 'alias', part ->> 'column', part ->> 'sql', inputs));\n  end loop;\nend $function$\n	{"body": "7444458b47ee41ccad8b2b2763565ccfca268e720d1de2e4107e3316fc6847df", "settings": null, "signature": "definition jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.verify_machine(jsonb)	CREATE OR REPLACE FUNCTION statewall.verify_machine(definition jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  machine constant text := to_jsonb(definition ->> 'name');\n  relation constant regclass := to_regclass(definition ->> 'table');\n  rule jsonb;\nbegin\n  if relation is null then\n    perform statewall.cannot_migrate(\n      format('Table %s of the machine %s does not exist.', definition ->> 'table', machine),\n      'Create the table first, or correct "table" in the definition and generate the migration again.');\n  end if;\n  if not statewall.is_partitioned(relation) and exists (\n    select from pg_class c\n    where c.oid = relation and (c.relkind <> 'r' or exists (select from pg_inherits where inhparent = relation))\n  ) then\n    perform statewall.cannot_migrate(\n      format('%s is a view, a foreign table or a parent of inheriting tables, so triggers cannot guard it.', relation),\n      'Name the plain or partitioned table that holds the rows.');\n  end if;\n  perform statewall.verify_columns(definition, relation);\n  perform statewall.verify_expressions(definition);\n\n  for rule in select value from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'index' loop\n    if exists (\n      select from pg_partition_tree(relation) tree\n      join pg_partitioned_table p on p.partrelid = tree.relid\n      cross join unnest(p.partattrs) attribute\n      left join pg_attribute a on a.attrelid = tree.relid and a.attnum = attribute\n      where not statewall.has(rule -> 'columns', a.attname)\n    ) then\n      perform statewall.cannot_migrate(\n        format('The unique rule %s is an index, so on the partitioned table %s it needs the partition key.',\n          rule -> 'rule', relation),\n        'Add the partition key to its columns, or make it an invariant.');\n    end if;\n  end loop;\n\n  if not exists (\n    select from pg_index i\n    where i.indrelid = relation and i.indisunique and i.indisvalid and i.indpred is null and i.indexprs is null\n      and definition -> 'key' @> (\n        select jsonb_agg(attname) from pg_attribute\n        where attrelid = relation and attnum = any (i.indkey[0:i.indnkeyatts - 1]))\n  ) then\n    raise warning 'The key of the machine % has no unique index of its own. Keep it unique, and indexed.', machine;\n  end if;\nend $function$\n	{"body": "645f665d175e2da7ffb124f5385a214bb818ec884d168d3199aab6af4c508316", "settings": null, "signature": "definition jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
@@ -7919,19 +8440,23 @@ statewall.view_counts(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_coun
 statewall.view_entity(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_entity(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET jit TO 'off'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  entity constant text := statewall.id_as_stored(machine, request ->> 'id');\n  born constant bigint := statewall.last_deletion(machine, entity);\nbegin\n  return jsonb_build_object(\n    'id', entity, 'columns', (statewall.find_entity(machine, entity)).shown,\n    'lastWrite', statewall.show_entry(statewall.last_entry(machine, entity, installed.baseline_seq)),\n    'quarantine', (select q.reason from statewall.quarantine q where q.machine = $1 and q.entity_id = entity),\n    'findings', array(\n      select jsonb_build_object('rule', f.rule, 'message', f.message) from statewall.findings f\n      where f.machine = $1 and f.entity_id = entity order by f.rule),\n    'path', array(\n      select jsonb_build_object('from', from_state, 'to', to_state, 'event', event, 'count', count(*)) from (\n        select * from statewall.state_entries($1, born + 1) h where h.entity_id = entity\n        order by h.seq desc limit (request ->> 'reach')::integer) latest\n      where kind <> 'edit' group by from_state, to_state, event order by min(seq)));\nend $function$\n	{"body": "7c0d1c7435cad251dc2a58705e09174ee883fba24a97914ba5ddbe4d3ab16adb", "settings": ["jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.view_findings(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_findings(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET jit TO 'off'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\nbegin\n  return to_jsonb(array(\n    select jsonb_build_object('id', (page.f).entity_id, 'rule', (page.f).rule, 'message', (page.f).message,\n      'at', (page.f).seen_at, 'cause', (page.f).rule, 'write', statewall.write_behind(installed, page.f))\n    from (\n      select f from statewall.findings f where f.machine = $1\n        and (f.entity_id, f.rule) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,rule}', ''))\n      order by f.entity_id, f.rule limit (request ->> 'limit')::integer) page));\nend $function$\n	{"body": "9308ef1fbfff64391554f951fa8ebd7ddea3349defe269e53c30bc75477e0d23", "settings": ["jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.view_outlook(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_outlook(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  asked statewall.approvals;\n  verdict jsonb;\nbegin\n  select * into asked from statewall.approvals a where a.id = ($2 ->> 'id')::uuid and a.machine = $1;\n  execute format(\n    'select coalesce(statewall.check_quarantine($1, $2), statewall.%I("row", state, $3, $4, $5))\n     from statewall.%I($2) where statewall.approval_status($6, version) = ''waiting''',\n    installed.definition #>> '{functions,check}', installed.definition #>> '{functions,find}')\n  into verdict using machine, asked.entity_id, asked.event, asked.actor,\n    statewall.with_fallbacks(installed.definition #> array['events', asked.event, 'input'], asked.sealed) -> 'input', asked;\n  return jsonb_build_object('to', verdict -> 'to', 'reason', verdict -> 'reason');\nend $function$\n	{"body": "bf082f549fdcff9496223753311984f0e471cbe20858a2e89f89a5acbf1ded5f", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.with_fallbacks(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.with_fallbacks(fields jsonb, options jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select case when count(*) = 0 then options else coalesce(nullif(options, 'null'), '{}') || jsonb_build_object(\n    'input', coalesce(nullif(options -> 'input', 'null'), '{}') || jsonb_object_agg(name, case fallback ->> 'kind'\n      when 'now' then to_jsonb(to_char(now() at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))\n      when 'uuid' then to_jsonb(gen_random_uuid()) else fallback -> 'value' end),\n    'defaulted', coalesce(nullif(options -> 'defaulted', 'null'), '[]') || jsonb_agg(name)) end\n  from jsonb_to_recordset(fields) as field (name text, fallback jsonb)\n  where fallback is not null and options #> array['input', name] is null\n$function$\n	{"body": "fce1fa587d2bf071e5f26afdbddcaeed2a9a406b7dfc742414884109138438f7", "settings": null, "signature": "fields jsonb, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.wake_entity(text,text)	CREATE OR REPLACE FUNCTION statewall.wake_entity(machine text, entity_id text)\n RETURNS void\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  update statewall.outbox set retry_at = null where ctid = (\n    select ctid from statewall.outbox o where o.failures = 0 and o.retry_at is not null and o.ctid = (\n      select ctid from statewall.pending_messages($1, $2) limit 1) for update skip locked);\nend $function$\n	{"body": "bf806b27f2646141c6227c8a41d5d3c961013a4d5ef8d687d99af798918215d8", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, entity_id text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.view_quarantine(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_quarantine(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET jit TO 'off'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\nbegin\n  return to_jsonb(array(\n    select jsonb_build_object('id', q.entity_id, 'rule', null, 'message', q.reason, 'at', q.quarantined_at) || coalesce(\n      (select jsonb_build_object('cause', f.rule, 'write', statewall.write_behind(installed, f)) from statewall.findings f\n       where f.machine = $1 and f.entity_id = q.entity_id\n       order by array_position(array['illegal_history', 'history_mismatch', 'missing_row'], f.rule), f.rule limit 1),\n      jsonb_build_object('cause', null, 'write', statewall.show_entry(statewall.last_entry($1, q.entity_id, installed.baseline_seq, (\n        select max(h.seq) from statewall.history h where h.machine = $1 and h.entity_id = q.entity_id and h.kind = 'quarantine')))))\n    from jsonb_populate_recordset(null::statewall.quarantine,\n      statewall.list_quarantined(machine, request || jsonb_build_object('after', request #> '{after,id}'))) q));\nend $function$\n	{"body": "a90cdfc699a4f6b33c5c1363a4b117ab2fac7f43702a7c05eeb99727109e077e", "settings": ["jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.view_timeline(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_timeline(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  entity constant text := statewall.id_as_stored(machine, request ->> 'id');\n  newest constant bigint := coalesce((request ->> 'from')::bigint, 9223372036854775807);\n  size constant integer := request ->> 'limit';\nbegin\n  return to_jsonb(array(\n    select item from (\n      (select h.seq, jsonb_build_object('entry', statewall.show_entry(h), 'writeBefore',\n         case when h.outcome = 'applied' and h.kind in ('creation', 'transition', 'deletion', 'edit')\n           then statewall.show_entry(statewall.last_entry($1, entity, installed.baseline_seq, h.seq)) end) as item\n       from statewall.history h where h.machine = $1 and h.entity_id = entity and h.seq <= newest\n       order by h.seq desc limit size)\n      union all\n      (select r.seq, jsonb_build_object('receipt', to_jsonb(r) || jsonb_build_object('seq', r.seq::text))\n       from statewall.receipts r where r.machine = $1 and r.entity_id = entity and r.seq <= newest\n       order by r.seq desc limit size)\n    ) merged order by seq desc limit size));\nend $function$\n	{"body": "11a1be53ff87129cbb26a5e041e9bbac109595c353c7856b35bc77fb4ff939c3", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.view_traffic(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_traffic(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  reach constant integer := request ->> 'reach';\n  yesterday constant timestamptz := now() - interval '24 hours';\n  earliest constant timestamptz := greatest(yesterday, statewall.horizon('infinity', reach));\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');\n  return (\n    with grouped as (\n      select wanted, from_state, to_state, event, count(*), count(*) filter (where via = 'direct') as bypasses, min(at) as at\n      from (\n        select h.machine = $1 and h.kind = 'transition' and h.outcome = 'applied' as wanted,\n          h.from_state, h.to_state, h.event, h.via, h.at\n        from statewall.history h where h.kind <> 'baseline' and h.at >= earliest order by h.at desc limit reach) latest\n      group by 1, 2, 3, 4)\n    select jsonb_build_object(\n      'since', case when sum(count) = reach then min(at) else nullif(earliest, yesterday) end,\n      'edges', coalesce(jsonb_agg(jsonb_build_object(\n        'from', from_state, 'to', to_state, 'event', event, 'count', count, 'bypasses', bypasses)) filter (where wanted), '[]'))\n    from grouped);\nend $function$\n	{"body": "cf2a19ebc587fd31e543bf3714efca86c45a786ed71e6fee52f8201a2c89e813", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.violations_of(statewall.machines,text[])	CREATE OR REPLACE FUNCTION statewall.violations_of(installed statewall.machines, ids text[])\n RETURNS SETOF statewall.violation\n LANGUAGE sql\nAS $function$\n  select * from statewall.row_violations(installed, format('(%s) in (select %s from unnest(%L::text[]) as given (id))',\n    statewall.columns_of(installed.definition -> 'key'), statewall.key_values_sql(installed.definition, 'given.id'), ids))\n  union all\n  select * from statewall.missing_rows(installed, format('entity_id = any (%L::text[])', ids))\n  union all\n  select * from statewall.unique_violations(installed.definition) v where v.id = any (ids)\n$function$\n	{"body": "1ba851be17d5f37b55fd17ecbf97043d3d356c4eff47e26ee3021621b7f07a73", "settings": null, "signature": "installed statewall.machines, ids text[] returns SETOF statewall.violation", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.visibility_query(text,text,bigint)	CREATE OR REPLACE FUNCTION statewall.visibility_query(machine text, entity_id text, seq bigint)\n RETURNS text\n LANGUAGE plpgsql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  registered statewall.machines;\n  relation regclass;\nbegin\n  select * into registered from statewall.machines m where m.name = machine;\n  relation := to_regclass(registered.definition ->> 'table');\n  if has_table_privilege(relation, 'select') is not true then\n    return 'select false';\n  elsif not row_security_active(relation) then\n    return 'select true';\n  elsif registered.removed_at is not null or seq <= statewall.last_deletion(machine, entity_id) then\n    return 'select false';\n  end if;\n  return (\n    select format('select exists (select from %s as entity where %s)', registered.definition ->> 'table',\n      string_agg(format('entity.%I operator(%s.=) %L', name, coalesce(equality.home, 'pg_catalog'),\n        case when registered.definition -> 'compositeKey' = 'true' then entity_id::jsonb ->> (place::integer - 1)\n        else entity_id end), ' and '))\n    from jsonb_array_elements_text(registered.definition -> 'key') with ordinality as key (name, place)\n    left join lateral (\n      select c.opcnamespace::regnamespace as home\n      from pg_attribute a join pg_type t on t.oid = a.atttypid\n      join pg_opclass c on c.opcintype = coalesce(nullif(t.typbasetype, 0), t.oid) and c.opcdefault\n      where a.attrelid = relation and a.attname = name::name order by c.oid limit 1\n    ) equality on true);\nend $function$\n	{"body": "dcc4825474f0a49174efd2c450949bb879e4c29b813137148b1d0692fd0b01f8", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, seq bigint returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.wake_after_discard()	CREATE OR REPLACE FUNCTION statewall.wake_after_discard()\n RETURNS trigger\n LANGUAGE plpgsql\nAS $function$\nbegin\n  perform statewall.wake_entity(old.machine, old.entity_id);\n  return null;\nend $function$\n	{"body": "e4daba8dcb38fd8573801fd79987bac6114a8bec4de949ebc61a729e15d5e41d", "settings": null, "signature": " returns trigger", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.with_fallbacks(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.with_fallbacks(fields jsonb, options jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select case when count(*) = 0 then options else coalesce(nullif(options, 'null'), '{}') || jsonb_build_object(\n    'input', coalesce(nullif(options -> 'input', 'null'), '{}') || jsonb_object_agg(name, case fallback ->> 'kind'\n      when 'now' then to_jsonb(to_char(now() at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))\n      when 'uuid' then to_jsonb(gen_random_uuid()) else fallback -> 'value' end),\n    'defaulted', coalesce(nullif(options -> 'defaulted', 'null'), '[]') || jsonb_agg(name)) end\n  from jsonb_to_recordset(fields) as field (name text, fallback jsonb)\n  where fallback is not null and options #> array['input', name] is null\n$function$\n	{"body": "fce1fa587d2bf071e5f26afdbddcaeed2a9a406b7dfc742414884109138438f7", "settings": null, "signature": "fields jsonb, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.with_verdict(statewall.history,jsonb)	CREATE OR REPLACE FUNCTION statewall.with_verdict(entry statewall.history, verdict jsonb)\n RETURNS statewall.history\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  entry.code := verdict ->> 'code';\n  entry.failed := statewall.text_array(verdict -> 'failed');\n  entry.message := coalesce(verdict ->> 'message', format('Cannot %s: %s', case entry.kind\n    when 'creation' then format('insert %s %s as %s', entry.machine, entry.entity_id, statewall.show_state(entry.to_state))\n    when 'transition' then format('change %s %s from %s to %s', entry.machine, entry.entity_id,\n      statewall.show_state(entry.from_state), statewall.show_state(entry.to_state))\n    else format('%s %s %s while it is %s', case entry.kind when 'deletion' then 'delete' else 'edit' end,\n      entry.machine, entry.entity_id, statewall.show_state(entry.from_state))\n  end, verdict ->> 'reason'));\n  return entry;\nend $function$\n	{"body": "e7b332ad6d56f5ada473763fbe3c2f0432a6acb26867bce53d225a5a276b5be9", "settings": null, "signature": "entry statewall.history, verdict jsonb returns statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.withdraw(text)	CREATE OR REPLACE FUNCTION statewall.withdraw(earlier text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select set_config('statewall_call.intent', coalesce(earlier, ''), true)\n$function$\n	{"body": "41ffa924340a8a615f40f8bffa10951ffe6736f63a437ab3e4578fdc286cc4ec", "settings": null, "signature": "earlier text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.without_values(text,text,text)	CREATE OR REPLACE FUNCTION statewall.without_values(code text, message text, rule text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(\n    substring(message from '^(?:value too long for type [a-z ]+[(][0-9]+[)]|[a-z]+ out of range|numeric field overflow|division by zero)$'),\n    substring(message from '^invalid input (?:syntax for type|value for enum) [a-z0-9_. ]+(?=: ")'),\n    format('Postgres raised %s%s (its text is not kept, since it may quote a redacted input)',\n      code, ' for ' || to_jsonb(nullif(rule, ''))::text))\n$function$\n	{"body": "8221d28ec711dbe455fa1b06e289914af8c514e06dd66853763bc2fb72cb4f4f", "settings": null, "signature": "code text, message text, rule text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.write_baseline(jsonb,statewall.baselines,text)	CREATE OR REPLACE FUNCTION statewall.write_baseline(definition jsonb, baseline statewall.baselines, entities text)\n RETURNS bigint\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  template statewall.history := statewall.new_entry(definition, 'baseline', null, null, null, statewall.new_intent('baseline'));\n  written bigint;\nbegin\n  template.seq := baseline.seq;\n  template.at := baseline.started_at;\n  execute format($sql$\n    with written as materialized (\n      select entity_id, to_state, statewall.append_entry(jsonb_populate_record($1, to_jsonb(lacking))) from (\n        select distinct on (1) entity.id collate "C" as entity_id,\n          case when earliest.kind is null then entity.state else earliest.from_state end as to_state\n        from (%s) as entity (id, state) left join lateral (\n          select h.kind, h.from_state from statewall.history h\n          where h.machine = ($1).machine and h.entity_id = entity.id collate "C" and h.seq >= ($1).seq and h.outcome = 'applied'\n          order by h.seq limit 1\n        ) earliest on true\n        where entity.id is not null and (earliest.kind is null or earliest.kind not in ('baseline', 'creation'))\n      ) lacking\n    ), timed as (\n      insert into statewall.timers (machine, entity_id, after, state, event, due_at)\n      select ($1).machine, written.entity_id, timer.after, written.to_state, timer.event,\n        ($1).at + timer.milliseconds * interval '1 millisecond'\n      from written, jsonb_to_recordset($2 #> array[written.to_state, 'timers'])\n        as timer (after text, event text, milliseconds bigint)\n      where (\n        select h.seq from statewall.history h\n        where h.machine = ($1).machine and h.entity_id = written.entity_id and h.seq > ($1).seq and h.outcome = 'applied'\n          and h.from_state is distinct from h.to_state\n        limit 1) is null\n      on conflict do nothing\n    )\n    select count(*) from written$sql$, entities)\n  into written using template, definition -> 'states';\n  return written;\nend $function$\n	{"body": "5b4ed5a0c1de8c7ce305d8db8e3df2be97d7c945a477625547408f29e2cd5a39", "settings": ["enable_seqscan=off", "jit=off"], "signature": "definition jsonb, baseline statewall.baselines, entities text returns bigint", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.write_before(text,text,bigint,timestamp with time zone)	CREATE OR REPLACE FUNCTION statewall.write_before(machine text, entity_id text, seq bigint, before timestamp with time zone)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  low bigint := seq + 1;\n  high bigint := 9223372036854775807;\n  middle bigint := high;\n  entry statewall.history;\n  answer statewall.history;\nbegin\n  while low <= high loop\n    select * into entry from statewall.state_entries($1, low) h where h.entity_id = $2 and h.seq <= middle order by h.seq desc limit 1;\n    if entry.at >= before then\n      high := entry.seq - 1;\n    else\n      answer := case when found then entry else answer end;\n      exit when middle = high;\n      low := middle + 1;\n    end if;\n    middle := low + (high - low) / 2;\n  end loop;\n  return query select (answer).* where answer.seq is not null;\nend $function$\n	{"body": "b4b04a9b0464017648a4def0f00dcd6cfbd826bffe04ac1c981b634cbaacd3b8", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, entity_id text, seq bigint, before timestamp with time zone returns SETOF statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.write_behind(statewall.machines,statewall.findings)	CREATE OR REPLACE FUNCTION statewall.write_behind(installed statewall.machines, finding statewall.findings)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select statewall.show_entry(h) from statewall.state_entries(installed.name, installed.baseline_seq) h\n  where h.entity_id = finding.entity_id and h.at <= finding.seen_at\n    and (finding.rule = 'illegal_history'\n      and h.seq > substring(finding.message from '^its history is no legal path: entry ([0-9]+) ')::bigint) is not true\n  order by h.seq desc limit 1\n$function$\n	{"body": "694dc4357aa02d2ae0ca45d611ee971a347f8aa4f6cc9e72ff5ecc331ac88dba", "settings": null, "signature": "installed statewall.machines, finding statewall.findings returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.write_receipt(jsonb,statewall.attempt,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.write_receipt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  outcome constant text := case\n    when verdict -> 'code' is not null then 'rejected'\n    when verdict -> 'replayed' = 'true' then 'replayed'\n    when verdict -> 'changed' = 'false' then 'ignored'\n    when verdict -> 'changed' = 'true' and verdict -> 'paused' is null then 'applied' end;\nbegin\n  if outcome is not null then\n    perform statewall.log_receipt(attempt.machine, attempt.id, attempt.options, jsonb_build_object(\n      'event', attempt.event, 'outcome', outcome, 'code', verdict -> 'code', 'approvalId', verdict -> 'approvalId',\n      'state', attempt.state, 'version', attempt.version, 'to', verdict -> 'to',\n      'passed', statewall.rules_passed(definition, attempt, verdict), 'failed', coalesce(verdict -> 'failed', '[]'),\n      'changes', case when outcome = 'applied' then statewall.changes(definition, attempt.id, "row") else '[]' end));\n  end if;\nend $function$\n	{"body": "eb4e5590bd1300a8d0fa09341422b82994ce41ceddc7f21d63a6fe6ed841e1fc", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, verdict jsonb, \\"row\\" anyelement returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.writes_to(oid)	CREATE OR REPLACE FUNCTION statewall.writes_to(relation oid)\n RETURNS bigint\n LANGUAGE sql\nAS $function$\n  select pg_stat_get_xact_tuples_updated(relation) + pg_stat_get_xact_tuples_deleted(relation)\n$function$\n	{"body": "3b104a34c8cbe1bc8340d93a7ac8bc5b49099a46225eba4e619b66d3437d01b4", "settings": null, "signature": "relation oid returns bigint", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.wrong_state(text,text,text[])	CREATE OR REPLACE FUNCTION statewall.wrong_state(event text, state text, sources text[])\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select format('it is %s, and %s needs %s.', statewall.show_state(state), event,\n    case when cardinality(sources) = 1 then to_jsonb(sources[1])::text else statewall.any_of(sources) end)\n$function$\n	{"body": "c242e424708814bc0b45e4276bcc431969f70db61f0d0e1564faca4f2ee0f5db", "settings": null, "signature": "event text, state text, sources text[] returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 \.
 
 
@@ -7940,7 +8465,7 @@ statewall.writes_to(oid)	CREATE OR REPLACE FUNCTION statewall.writes_to(relation
 --
 
 COPY statewall.signing_key (key) FROM stdin;
-13f9984a-95ea-46d6-807f-ef7a5fbdc9ee912e0475-9c6a-4e92-b41b-0ea49e4aa9be
+1f91251f-a572-4f7c-86b1-b96535a2105a1d80f01b-768b-4c3c-b222-d15af2f3f5f0
 \.
 
 
@@ -7949,9 +8474,9 @@ COPY statewall.signing_key (key) FROM stdin;
 --
 
 COPY statewall.tallies (machine, counter, at, amount) FROM stdin;
-refund	illegal calls	2026-12-29 14:19:38.905642+00	1
-refund	calls	2026-12-29 14:19:38.912301+00	1
-refund	calls	2026-12-29 14:19:39.045907+00	1
+refund	illegal calls	2026-12-29 16:02:00+00	1
+refund	calls	2026-12-29 16:02:00+00	1
+refund	calls	2026-12-29 16:02:22.782951+00	1
 \.
 
 
@@ -7960,7 +8485,7 @@ refund	calls	2026-12-29 14:19:39.045907+00	1
 --
 
 COPY statewall.timers (machine, entity_id, after, state, event, due_at, failures, retry_at, last_error) FROM stdin;
-refund	1	1ms	sent	settle	2026-12-29 14:19:39.048362+00	0	\N	\N
+refund	1	1ms	sent	settle	2026-12-29 16:02:22.785896+00	0	\N	\N
 \.
 
 
@@ -7969,8 +8494,9 @@ refund	1	1ms	sent	settle	2026-12-29 14:19:39.048362+00	0	\N	\N
 --
 
 COPY statewall.upgrades (name, applied_at) FROM stdin;
-0049_all_tables	2026-12-29 14:19:38.621839+00
-runtime 07c8ec32d26a	2026-12-29 14:19:38.621839+00
+0049_all_tables	2026-12-29 16:02:22.389004+00
+0050_ready_messages	2026-12-29 16:02:22.389004+00
+runtime 8cc8a594186a	2026-12-29 16:02:22.389004+00
 \.
 
 
@@ -7992,7 +8518,7 @@ SELECT pg_catalog.setval('statewall.lease_tokens', 1, true);
 -- Name: objects_position_seq; Type: SEQUENCE SET; Schema: statewall; Owner: -
 --
 
-SELECT pg_catalog.setval('statewall.objects_position_seq', 16, true);
+SELECT pg_catalog.setval('statewall.objects_position_seq', 17, true);
 
 
 --
@@ -8264,6 +8790,13 @@ CREATE INDEX outbox_pending ON statewall.outbox USING btree (machine, entity_id,
 
 
 --
+-- Name: outbox_ready; Type: INDEX; Schema: statewall; Owner: -
+--
+
+CREATE INDEX outbox_ready ON statewall.outbox USING btree (COALESCE(retry_at, 'infinity'::timestamp with time zone), machine, entity_id) WHERE (delivered_at IS NULL);
+
+
+--
 -- Name: outbox_stuck; Type: INDEX; Schema: statewall; Owner: -
 --
 
@@ -8338,6 +8871,13 @@ CREATE TRIGGER "0_statewall_record_value_refund_amount_aebe4b" AFTER UPDATE ON p
 --
 
 CREATE TRIGGER keep_refusal_sequence AFTER INSERT OR UPDATE OF removed_at ON statewall.machines FOR EACH ROW EXECUTE FUNCTION statewall.keep_refusal_sequence();
+
+
+--
+-- Name: outbox wake_after_discard; Type: TRIGGER; Schema: statewall; Owner: -
+--
+
+CREATE TRIGGER wake_after_discard AFTER DELETE ON statewall.outbox FOR EACH ROW WHEN ((old.delivered_at IS NULL)) EXECUTE FUNCTION statewall.wake_after_discard();
 
 
 --
@@ -8657,6 +9197,14 @@ GRANT ALL ON FUNCTION statewall.can_read(machine text, entity_id text, seq bigin
 
 
 --
+-- Name: FUNCTION cannot(event text, machine text, id text, reason text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.cannot(event text, machine text, id text, reason text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.cannot(event text, machine text, id text, reason text) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION cannot_migrate(problem text, fix text); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -8726,6 +9274,14 @@ GRANT ALL ON FUNCTION statewall.check_attempt(rules jsonb, attempt statewall.att
 
 REVOKE ALL ON FUNCTION statewall.check_call(rules jsonb, attempt statewall.attempt) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.check_call(rules jsonb, attempt statewall.attempt) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION check_closed(attempt statewall.attempt); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.check_closed(attempt statewall.attempt) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.check_closed(attempt statewall.attempt) TO statewall_dump_reader;
 
 
 --
@@ -8849,6 +9405,14 @@ GRANT ALL ON FUNCTION statewall.claim_timer(fireable jsonb, since timestamp with
 
 
 --
+-- Name: FUNCTION claim_timers(fireable jsonb, shareable jsonb, since timestamp with time zone, until timestamp with time zone, most integer); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamp with time zone, until timestamp with time zone, most integer) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamp with time zone, until timestamp with time zone, most integer) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION clock(); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -8862,6 +9426,14 @@ GRANT ALL ON FUNCTION statewall.clock() TO statewall_dump_reader;
 
 REVOKE ALL ON FUNCTION statewall.close_attempt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.close_attempt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION close_common_call(options jsonb, earlier_lock_timeout text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.close_common_call(options jsonb, earlier_lock_timeout text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.close_common_call(options jsonb, earlier_lock_timeout text) TO statewall_dump_reader;
 
 
 --
@@ -8886,6 +9458,14 @@ GRANT ALL ON FUNCTION statewall.column_values(definition jsonb, "values" jsonb) 
 
 REVOKE ALL ON FUNCTION statewall.columns_of(names jsonb) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.columns_of(names jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION common_entry(definition jsonb, id text, from_state text, to_state text, route jsonb, call jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.common_entry(definition jsonb, id text, from_state text, to_state text, route jsonb, call jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.common_entry(definition jsonb, id text, from_state text, to_state text, route jsonb, call jsonb) TO statewall_dump_reader;
 
 
 --
@@ -8972,6 +9552,14 @@ GRANT ALL ON FUNCTION statewall.detach(machine text) TO statewall_dump_reader;
 
 REVOKE ALL ON FUNCTION statewall.differences(expected jsonb, actual jsonb) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.differences(expected jsonb, actual jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION digest_of(event text, actor jsonb, input jsonb, defaulted jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.digest_of(event text, actor jsonb, input jsonb, defaulted jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.digest_of(event text, actor jsonb, input jsonb, defaulted jsonb) TO statewall_dump_reader;
 
 
 --
@@ -9079,6 +9667,14 @@ GRANT ALL ON FUNCTION statewall.entries_written() TO statewall_dump_reader;
 
 
 --
+-- Name: FUNCTION entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION envelope(message statewall.outbox); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -9087,11 +9683,11 @@ GRANT ALL ON FUNCTION statewall.envelope(message statewall.outbox) TO statewall_
 
 
 --
--- Name: FUNCTION event_statuses(definition jsonb, attempt statewall.attempt, "row" anyelement); Type: ACL; Schema: statewall; Owner: -
+-- Name: FUNCTION exits(definition jsonb, attempt statewall.attempt, "row" anyelement, closed jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
-REVOKE ALL ON FUNCTION statewall.event_statuses(definition jsonb, attempt statewall.attempt, "row" anyelement) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.event_statuses(definition jsonb, attempt statewall.attempt, "row" anyelement) TO statewall_dump_reader;
+REVOKE ALL ON FUNCTION statewall.exits(definition jsonb, attempt statewall.attempt, "row" anyelement, closed jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.exits(definition jsonb, attempt statewall.attempt, "row" anyelement, closed jsonb) TO statewall_dump_reader;
 
 
 --
@@ -9175,6 +9771,14 @@ GRANT ALL ON FUNCTION statewall.fold_tallies() TO statewall_dump_reader;
 
 
 --
+-- Name: FUNCTION follow_entry(definition jsonb, entry statewall.history, topics jsonb, "row" anyelement, drawn bigint); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.follow_entry(definition jsonb, entry statewall.history, topics jsonb, "row" anyelement, drawn bigint) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.follow_entry(definition jsonb, entry statewall.history, topics jsonb, "row" anyelement, drawn bigint) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION follow_new_table(definition jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -9204,6 +9808,14 @@ GRANT ALL ON FUNCTION statewall.force_row_security(relation regclass, forced boo
 
 REVOKE ALL ON FUNCTION statewall.forget(machine text, entity_id text) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.forget(machine text, entity_id text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION free_rows(machine text, key text, locked statewall.batch_row[]); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.free_rows(machine text, key text, locked statewall.batch_row[]) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.free_rows(machine text, key text, locked statewall.batch_row[]) TO statewall_dump_reader;
 
 
 --
@@ -9390,6 +10002,14 @@ GRANT ALL ON FUNCTION statewall.intent_of(definition jsonb, attempt statewall.at
 
 
 --
+-- Name: FUNCTION is_common_call(rules jsonb, options jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.is_common_call(rules jsonb, options jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.is_common_call(rules jsonb, options jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION is_excused(entry statewall.history); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -9403,6 +10023,14 @@ GRANT ALL ON FUNCTION statewall.is_excused(entry statewall.history) TO statewall
 
 REVOKE ALL ON FUNCTION statewall.is_guarded(machine text, relation regclass) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.is_guarded(machine text, relation regclass) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION is_in_order(); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.is_in_order() FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.is_in_order() TO statewall_dump_reader;
 
 
 --
@@ -9509,11 +10137,27 @@ GRANT ALL ON FUNCTION statewall.last_entry(machine text, entity_id text, since b
 
 
 --
+-- Name: FUNCTION latest_entries(machine text, entity_id text, seq bigint, most integer); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.latest_entries(machine text, entity_id text, seq bigint, most integer) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.latest_entries(machine text, entity_id text, seq bigint, most integer) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION latest_migration(); Type: ACL; Schema: statewall; Owner: -
 --
 
 REVOKE ALL ON FUNCTION statewall.latest_migration() FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.latest_migration() TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION leads_to(definition jsonb, state text, targets text[]); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.leads_to(definition jsonb, state text, targets text[]) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.leads_to(definition jsonb, state text, targets text[]) TO statewall_dump_reader;
 
 
 --
@@ -9529,6 +10173,14 @@ GRANT SELECT ON TABLE statewall.leases TO statewall_dump_reader;
 
 REVOKE ALL ON FUNCTION statewall.lease_of(machine text, entity_id text) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.lease_of(machine text, entity_id text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION limit_lock_waits(); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.limit_lock_waits() FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.limit_lock_waits() TO statewall_dump_reader;
 
 
 --
@@ -9667,6 +10319,14 @@ GRANT ALL ON FUNCTION statewall.name_now(names_now jsonb, state text) TO statewa
 
 
 --
+-- Name: FUNCTION new_attempt(machine text, id text, event text, options jsonb, earlier_lock_timeout text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.new_attempt(machine text, id text, event text, options jsonb, earlier_lock_timeout text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.new_attempt(machine text, id text, event text, options jsonb, earlier_lock_timeout text) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -9731,6 +10391,14 @@ GRANT ALL ON FUNCTION statewall.open_attempt(machine text, id text, event text, 
 
 
 --
+-- Name: FUNCTION open_common_call(definition jsonb, id text, event text, options jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.open_common_call(definition jsonb, id text, event text, options jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.open_common_call(definition jsonb, id text, event text, options jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION open_decision(id uuid, machines jsonb, options jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -9755,11 +10423,27 @@ GRANT ALL ON FUNCTION statewall.page_counts(relation regclass) TO statewall_dump
 
 
 --
+-- Name: FUNCTION passes_checks(rules jsonb, options jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.passes_checks(rules jsonb, options jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.passes_checks(rules jsonb, options jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION past_definitions(machine text, request jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
 REVOKE ALL ON FUNCTION statewall.past_definitions(machine text, request jsonb) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.past_definitions(machine text, request jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION pending_messages(machine text, entity_id text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.pending_messages(machine text, entity_id text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.pending_messages(machine text, entity_id text) TO statewall_dump_reader;
 
 
 --
@@ -9820,14 +10504,6 @@ REVOKE ALL ON FUNCTION statewall.privileged_repair(machine text, request jsonb) 
 
 REVOKE ALL ON FUNCTION statewall.prune(kind text, age interval, batch_size integer) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.prune(kind text, age interval, batch_size integer) TO statewall_dump_reader;
-
-
---
--- Name: FUNCTION reachable(definition jsonb, state text); Type: ACL; Schema: statewall; Owner: -
---
-
-REVOKE ALL ON FUNCTION statewall.reachable(definition jsonb, state text) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.reachable(definition jsonb, state text) TO statewall_dump_reader;
 
 
 --
@@ -9971,6 +10647,14 @@ GRANT ALL ON FUNCTION statewall.refund_create("values" jsonb, options jsonb, OUT
 
 REVOKE ALL ON FUNCTION statewall.refund_find(given text, scope jsonb, locked boolean, OUT id text, OUT state text, OUT version text, OUT "row" public.refunds) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.refund_find(given text, scope jsonb, locked boolean, OUT id text, OUT state text, OUT version text, OUT "row" public.refunds) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION refund_general(id text, event text, options jsonb, OUT result jsonb, OUT "row" public.refunds); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.refund_general(id text, event text, options jsonb, OUT result jsonb, OUT "row" public.refunds) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.refund_general(id text, event text, options jsonb, OUT result jsonb, OUT "row" public.refunds) TO statewall_dump_reader;
 
 
 --
@@ -10213,6 +10897,22 @@ GRANT ALL ON FUNCTION statewall.rewrite_values(definition jsonb, new_value text)
 
 
 --
+-- Name: FUNCTION route_of_call(routes jsonb, call jsonb, id text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.route_of_call(routes jsonb, call jsonb, id text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.route_of_call(routes jsonb, call jsonb, id text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION route_of_write(definition jsonb, routes jsonb, from_state text, to_state text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.route_of_write(definition jsonb, routes jsonb, from_state text, to_state text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.route_of_write(definition jsonb, routes jsonb, from_state text, to_state text) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION row_apart_from(machine text, id text, written jsonb, locked boolean, options jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10397,6 +11097,14 @@ GRANT ALL ON FUNCTION statewall.signals() TO statewall_dump_reader;
 
 
 --
+-- Name: FUNCTION sources(definition jsonb, branches jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.sources(definition jsonb, branches jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.sources(definition jsonb, branches jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION standing_request(attempt statewall.attempt, drafted boolean); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10434,6 +11142,14 @@ GRANT ALL ON FUNCTION statewall.state_moves(earlier jsonb, definition jsonb, mov
 
 REVOKE ALL ON FUNCTION statewall.states_digest(definition jsonb, state_sql text) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.states_digest(definition jsonb, state_sql text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION statuses(definition jsonb, attempt statewall.attempt, "row" anyelement); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.statuses(definition jsonb, attempt statewall.attempt, "row" anyelement) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.statuses(definition jsonb, attempt statewall.attempt, "row" anyelement) TO statewall_dump_reader;
 
 
 --
@@ -10565,14 +11281,6 @@ GRANT ALL ON FUNCTION statewall.twin_rows(source text, columns jsonb, condition 
 
 
 --
--- Name: FUNCTION unblocked_rows(rules jsonb, attempt statewall.attempt, locked statewall.batch_row[]); Type: ACL; Schema: statewall; Owner: -
---
-
-REVOKE ALL ON FUNCTION statewall.unblocked_rows(rules jsonb, attempt statewall.attempt, locked statewall.batch_row[]) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.unblocked_rows(rules jsonb, attempt statewall.attempt, locked statewall.batch_row[]) TO statewall_dump_reader;
-
-
---
 -- Name: FUNCTION undo_migration(name text); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10602,14 +11310,6 @@ GRANT ALL ON FUNCTION statewall.uninstall(machine text, kind text, name text) TO
 
 REVOKE ALL ON FUNCTION statewall.unique_violations(definition jsonb) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.unique_violations(definition jsonb) TO statewall_dump_reader;
-
-
---
--- Name: FUNCTION updates_plainly(relation regclass, state_column text); Type: ACL; Schema: statewall; Owner: -
---
-
-REVOKE ALL ON FUNCTION statewall.updates_plainly(relation regclass, state_column text) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.updates_plainly(relation regclass, state_column text) TO statewall_dump_reader;
 
 
 --
@@ -10700,6 +11400,14 @@ GRANT ALL ON FUNCTION statewall.versions_of(machine text) TO statewall_dump_read
 
 
 --
+-- Name: FUNCTION via_of(options jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.via_of(options jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.via_of(options jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION view_activity(machine text, request jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10780,6 +11488,21 @@ GRANT ALL ON FUNCTION statewall.visibility_query(machine text, entity_id text, s
 
 
 --
+-- Name: FUNCTION wake_after_discard(); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.wake_after_discard() FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION wake_entity(machine text, entity_id text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.wake_entity(machine text, entity_id text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.wake_entity(machine text, entity_id text) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION with_fallbacks(fields jsonb, options jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10820,6 +11543,14 @@ GRANT ALL ON FUNCTION statewall.write_baseline(definition jsonb, baseline statew
 
 
 --
+-- Name: FUNCTION write_before(machine text, entity_id text, seq bigint, before timestamp with time zone); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.write_before(machine text, entity_id text, seq bigint, before timestamp with time zone) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.write_before(machine text, entity_id text, seq bigint, before timestamp with time zone) TO statewall_dump_reader;
+
+
+--
 -- Name: TABLE findings; Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10848,6 +11579,14 @@ GRANT ALL ON FUNCTION statewall.write_receipt(definition jsonb, attempt statewal
 
 REVOKE ALL ON FUNCTION statewall.writes_to(relation oid) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.writes_to(relation oid) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION wrong_state(event text, state text, sources text[]); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.wrong_state(event text, state text, sources text[]) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.wrong_state(event text, state text, sources text[]) TO statewall_dump_reader;
 
 
 --
@@ -10889,5 +11628,5 @@ GRANT SELECT ON TABLE statewall.upgrades TO statewall_dump_reader;
 -- PostgreSQL database dump complete
 --
 
-\unrestrict mmYUItgUgqCx8Bd9Gt6juMkibcyTY0E3yUnAhwWhMmwOsL8mCaJvF2ah2jFrgHh
+\unrestrict TTlZUt0zZwhas9hgXO8jRiMmnu5XxGzli2asSCNbr0PC67MiFX3Qayu9lz3FQPb
 

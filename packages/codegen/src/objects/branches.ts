@@ -8,10 +8,12 @@ import type { BranchSpec, ConditionSpec, MachineSpec } from '../spec.js';
  * those that failed are added to `sw_failed`.
  */
 export function tryBranch(spec: MachineSpec, branch: BranchSpec, row: string, taken: Code): Code {
+  const tests = commaSeparated(branch.when.map(nameIfFailed));
+  const into = `], null) into sw_unmet ${fromRow(spec, row)};`;
   const conditional: Code = [
-    'select array_remove(array[',
-    commaSeparated(branch.when.map(nameIfFailed)),
-    `], null) into sw_unmet ${fromRow(spec, row)};`,
+    ...(tests.length > 1
+      ? ['select array_remove(array[', tests, into]
+      : [`select array_remove(array[${tests}${into}`]),
     "if sw_unmet = '{}' then",
     taken,
     'end if;',

@@ -4,6 +4,7 @@ import { literal, literals, schemaName } from '../quote.js';
 import { tableSql } from '../row-sql.js';
 import type { EventSpec, MachineSpec } from '../spec.js';
 import { fromRow, tryBranch } from './branches.js';
+import { type Arm, dispatch } from './dispatch.js';
 import { type DatabaseObject, functionObject } from './object.js';
 
 // Volatile, so that each condition takes a new snapshot, after the row's lock was granted.
@@ -19,13 +20,17 @@ export function checkFunction(spec: MachineSpec): DatabaseObject {
       ["sw_failed text[] := '{}';", 'sw_unmet text[];'],
       'begin',
       [
-        ...spec.events.flatMap((event) => [
-          `if sw_event = ${literal(event.name)} then`,
-          event.branches.flatMap((branch, index) =>
-            tryBranch(spec, branch, 'sw_row', take(spec, event, index, branch.to)),
+        ...dispatch(
+          'sw_event',
+          spec.events.map(
+            (event): Arm => [
+              event.name,
+              event.branches.flatMap((branch, index) =>
+                tryBranch(spec, branch, 'sw_row', take(spec, event, index, branch.to)),
+              ),
+            ],
           ),
-          'end if;',
-        ]),
+        ),
         `return ${schemaName(spec.schema)}.no_branch(${functionOf(spec, 'rules')}(), sw_event, sw_state, sw_failed);`,
       ],
       'end',

@@ -38,7 +38,7 @@ export function selectEntity(spec: MachineSpec, { locked }: { locked: boolean })
       `(entity.*)::${tableSql(spec)} as entity`,
     ],
     `into sw_found from ${tableSql(spec)} as entity`,
-    `where ${hasIdInScope(spec, '$1')}${locked ? ' for no key update' : ''};`,
+    `where ${hasIdInScope(spec, 'entity', '$1')}${locked ? ' for no key update' : ''};`,
   ];
 }
 
@@ -70,12 +70,15 @@ export function findFunction(spec: MachineSpec): DatabaseObject {
   });
 }
 
-/** Whether `entity` has this id, and is inside `sw_scope`. */
-export function hasIdInScope(spec: MachineSpec, id: string): string {
+/** Whether `row` has this id, and is inside `sw_scope`. */
+export function hasIdInScope(spec: MachineSpec, row: string, id: string): string {
+  return `${hasId(spec, row, id)} and (sw_scope is null or ${schemaName(spec.schema)}.in_scope(${row}.*, sw_scope))`;
+}
+
+export function hasId(spec: MachineSpec, row: string, id: string): string {
   return spec.key
-    .map((name) => `entity.${identifier(name)}`)
+    .map((name) => `${row}.${identifier(name)}`)
     .map((column, index) => `${column} = ${idPart(spec, id, index, column)}`)
-    .concat(`(sw_scope is null or ${schemaName(spec.schema)}.in_scope(entity.*, sw_scope))`)
     .join(' and ');
 }
 

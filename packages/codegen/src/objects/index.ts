@@ -3,6 +3,7 @@ import { batchFunction } from './batch.js';
 import { checkFunction } from './check.js';
 import { entryPoints } from './entry-points.js';
 import { findFunction, idFunction } from './find.js';
+import { generalFunction } from './general.js';
 import { judgeFunction } from './judge.js';
 import type { DatabaseObject } from './object.js';
 import { recordFunction } from './record.js';
@@ -19,6 +20,7 @@ export function machineObjects(spec: MachineSpec): DatabaseObject[] {
     idFunction(spec),
     findFunction(spec),
     checkFunction(spec),
+    generalFunction(spec),
     transitionFunction(spec),
     batchFunction(spec),
     ...entryPoints(spec),

@@ -4,6 +4,7 @@ import { literal, schemaName } from '../quote.js';
 import { idSql, movedRowSql, newVersionSql, sameKeySql, stateSql, tableSql } from '../row-sql.js';
 import type { MachineSpec } from '../spec.js';
 import { type DatabaseObject, functionObject } from './object.js';
+import { recordCommon } from './record-common.js';
 
 // A sequential scan, planned while a table was small, would stay cached and make a large write quadratic.
 // Where one is still needed, its inflated cost would set off JIT compilation for every row.
@@ -21,6 +22,10 @@ security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off 
         `sw_new_id constant text := ${idSql(spec, 'new')};`,
         `sw_from constant text := ${stateSql(spec, 'old')};`,
         `sw_to constant text := ${stateSql(spec, 'new')};`,
+        'sw_call jsonb;',
+        'sw_routes jsonb;',
+        'sw_route jsonb;',
+        `sw_entry ${schemaName(spec.schema)}.history;`,
         'sw_twin boolean;',
         'sw_moved record;',
         'sw_done text;',
@@ -55,6 +60,7 @@ function onUpdate(spec: MachineSpec): Code {
       : []),
     'if sw_old_id is not distinct from sw_new_id then',
     [
+      ...recordCommon(spec),
       `sw_done := ${schemaName(spec.schema)}.record_update(${functionOf(spec, 'rules')}(), sw_new_id, sw_from, sw_to, old, new,`,
       [`${newVersionSql(spec)}, state_written => tg_argv[0] is not distinct from 'self-transition');`],
     ],

@@ -1,8 +1,9 @@
 import { readableJson } from '../code.js';
-import { functionName } from '../names.js';
+import { functionName, functionRoles } from '../names.js';
 import { digest, dollarQuoted } from '../quote.js';
 import { aliasSql, idSql, stateSql, tableSql } from '../row-sql.js';
 import { type MachineSpec, versionedJson } from '../spec.js';
+import { commonIntent, compiledAs } from './compiled.js';
 import { judgedSetting, type Route, routes } from './direct-routes.js';
 import { type DatabaseObject, functionObject } from './object.js';
 import { rowRules } from './row-rules.js';
@@ -38,7 +39,7 @@ export function definitionJson(spec: MachineSpec): object {
     deletable,
     exposed: [...key, column, ...spec.expose],
     states: byName(spec.states),
-    events: byName(spec.events),
+    events: byName(spec.events.map((event) => ({ ...event, compiled: compiledAs(spec, event) }))),
     edges: edgesJson(spec),
     frozenTriggers: Object.fromEntries(frozenTriggers(spec)),
     timed: spec.states.filter((state) => state.timers.length > 0).map((state) => state.name),
@@ -46,13 +47,9 @@ export function definitionJson(spec: MachineSpec): object {
     invariants,
     columns: usedColumns(spec),
     sql: { id: idSql(spec, 'entity'), state: stateSql(spec, 'entity') },
-    functions: Object.fromEntries(
-      (['rules', 'id', 'find', 'check', 'transition'] as const).map((role) => [
-        role,
-        functionName(name, role),
-      ]),
-    ),
+    functions: Object.fromEntries(functionRoles.map((role) => [role, functionName(name, role)])),
     judgedSetting: judgedSetting(spec),
+    commonIntent: commonIntent(spec),
   };
 }
 

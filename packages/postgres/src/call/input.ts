@@ -12,6 +12,7 @@ type Fields = Record<string, unknown>;
 type ParsedInput = Pick<Request, 'input' | 'defaulted' | 'invalid' | 'invalidFields'>;
 
 export async function parseInput(event: MachineEvent, given: unknown): Promise<ParsedInput> {
+  if (given === undefined && !event.input) return {};
   const before = checkedInput(given ?? {});
   if (before.input === undefined || !event.input) return before;
   const { schema, defaultedIn } = watchDefaults(event.input as ZodObject, before.input);

@@ -1,6 +1,6 @@
 import type { Machine, Rejection } from 'statewall';
 import { functionOf } from '#codegen';
-import type { Context } from '../client/context.js';
+import { type Context, executorOf } from '../client/context.js';
 import type { Executor } from '../database/executor.js';
 import { databaseError } from '../database/faults.js';
 
@@ -34,6 +34,12 @@ export async function ifInstalled<M extends Machine, Result>(
     if (executor.joined || (await isInstalled())) throw error;
     return otherwise(mismatch(machine));
   }
+}
+
+/** Whether the database has this shared function, which one from before an upgrade may lack. */
+export async function hasFunction(context: Context, name: string): Promise<boolean> {
+  const probe = 'select 1 where to_regproc($1::text) is not null';
+  return (await executorOf(context).read(probe, [`${context.schema}.${name}`])).length > 0;
 }
 
 /** For calls that have no rejection to return. */

@@ -68,9 +68,22 @@ function digitsOf(number: string): string | undefined {
 
 /** JSON in which a bigint keeps its digits and bytes are bytea text. */
 export function toJson(root: unknown): string {
+  if (isPlain(root, 3)) return JSON.stringify(root);
   return JSON.stringify(root, function (this: Record<string, unknown>, name, value) {
     const given = this[name];
     if (given instanceof Uint8Array) return `\\x${Buffer.from(given).toString('hex')}`;
     return typeof value === 'bigint' ? String(value) : value;
   });
+}
+
+// Most requests are, and a replacer makes JSON.stringify several times slower.
+function isPlain(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value !== 'bigint';
+  const isLiteral = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+  return (
+    isLiteral &&
+    depth > 0 &&
+    !('toJSON' in value) &&
+    Object.values(value).every((item) => isPlain(item, depth - 1))
+  );
 }

@@ -4,6 +4,12 @@ import { detached } from '../database/ambient-transaction.js';
 import type { Database } from '../database/database.js';
 import type { AnyRejection } from './results.js';
 
+/** A signed entry. `digest` names its `details`, which a batch sends only once. */
+export interface LogCopy {
+  readonly digest?: string;
+  readonly details?: string;
+}
+
 const longestPause = 1000;
 const batchSize = 500;
 const mostWaiting = 100_000;
@@ -15,7 +21,8 @@ const failuresBeforeResting = 5;
  * that, so it cannot hang a pool of one.
  */
 export class RejectionLog {
-  private readonly waiting = new Set<unknown>();
+  private readonly waiting = new Set<LogCopy>();
+  private readonly detailsByCall = new WeakMap<object, Map<string | undefined, string | undefined>>();
   private watching = false;
 
   constructor(
@@ -32,7 +39,11 @@ export class RejectionLog {
     );
   }
 
-  keep(copy: unknown): void {
+  /** The copies of one `call` share their details, in memory too. */
+  keep(copy: LogCopy, call: object = copy): void {
+    const known = this.detailsByCall.get(call) ?? new Map();
+    this.detailsByCall.set(call, known);
+    if (!known.has(copy.digest)) known.set(copy.digest, copy.details);
     if (this.waiting.size >= mostWaiting) {
       process.emitWarning(
         `${mostWaiting} rejections wait to be logged, so this one gets no second try.`,
@@ -40,7 +51,7 @@ export class RejectionLog {
       );
       return;
     }
-    this.waiting.add(copy);
+    this.waiting.add({ ...copy, details: known.get(copy.digest) });
     if (!this.watching) void this.watch();
   }
 
@@ -49,13 +60,15 @@ export class RejectionLog {
     const copies = [...this.waiting];
     for (let start = 0; start < copies.length; start += batchSize) {
       const batch = copies.slice(start, start + batchSize);
+      const details = Object.fromEntries(batch.map(({ digest, details }) => [digest, details]));
       const { rows } = await this.database.connection(({ query }) =>
         query(
-          `select ${this.schema}.keep_rejection(copy) as kept from jsonb_array_elements($1::text::jsonb) copy`,
-          [JSON.stringify(batch)],
+          `select ${this.schema}.keep_rejection(copy || jsonb_build_object('details', $2::text::jsonb -> (copy ->> 'digest'))) as kept
+           from jsonb_array_elements($1::text::jsonb) copy`,
+          [JSON.stringify(batch.map((copy) => ({ ...copy, details: undefined }))), JSON.stringify(details)],
         ),
       );
-      for (const [index, { kept }] of rows.entries()) if (kept) this.waiting.delete(batch[index]);
+      for (const [index, { kept }] of rows.entries()) if (kept) this.waiting.delete(batch[index] as LogCopy);
     }
   }
 

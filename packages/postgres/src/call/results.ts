@@ -4,6 +4,7 @@ import { functionOf } from '#codegen';
 import type { Context } from '../client/context.js';
 import type { Row } from '../database/connection.js';
 import { fromJson } from './json.js';
+import type { LogCopy } from './rejection-log.js';
 
 /**
  * What to select from a call of one of a machine's functions. The row comes as real columns, so the
@@ -39,10 +40,10 @@ export async function outcomeOf<M extends Machine, From = StateOf<M>>(
   selected: Row | undefined,
 ): Promise<Outcome<M, From>> {
   const { 'statewall result': json, ...row } = selected ?? {};
-  const { logCopy, ...result } = fromJson<(StoredSuccess<M, From> | Rejection<M>) & { logCopy?: unknown }>(
+  const { logCopy, ...result } = fromJson<(StoredSuccess<M, From> | Rejection<M>) & { logCopy?: LogCopy }>(
     json,
   );
-  if (logCopy) context.rejections.keep(logCopy);
+  if (logCopy) context.rejections.keep(logCopy, context);
   // jsonb sorts its keys by length, so they are put back in the order that reads well.
   if (result.ok) {
     const { ok, changed, from, to, ...rest } = result;

@@ -46,7 +46,7 @@ export async function prepareCall<M extends Machine>(
   const ofEvent: Request = {
     inputTypes: event.approval && inputTypes(parsed.input),
     eventVersion: eventSpec.version,
-    steps: eventSpec.steps,
+    steps: eventSpec.steps.length > 0 ? eventSpec.steps : undefined,
     logCopy: executor.joined || undefined,
     // In a transaction of Statewall's own, the timeout also covers what guards and `write` wait for.
     keepLockTimeout: !executor.joined || undefined,

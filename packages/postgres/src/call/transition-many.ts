@@ -10,7 +10,7 @@ import { ifInstalled } from './installed.js';
 import { toJson } from './json.js';
 import { outcomeOf, resultColumns } from './results.js';
 import { runWithSteps } from './steps.js';
-import { prepareCall } from './transition-call.js';
+import { type Extra, prepareCall } from './transition-call.js';
 
 export async function transitionMany<M extends Machine>(
   outer: Context,
@@ -26,15 +26,38 @@ export async function transitionMany<M extends Machine>(
     );
   }
   const context = narrow(outer, options);
+  const results = await runBatch(context, machine, ids, event, options);
+  for (const [place, result] of results.entries()) {
+    if (!result.ok) {
+      context.rejections.report(result, {
+        machine: machine.name,
+        id: ids[place],
+        event,
+        actor: context.actor,
+      });
+    }
+  }
+  return results;
+}
+
+/** A batch that tells `onRejection` nothing. */
+export async function runBatch<M extends Machine>(
+  context: Context,
+  machine: M,
+  ids: readonly IdOf<M>[],
+  event: EventOf<M>,
+  options?: BatchOptions,
+  extra?: Extra,
+): Promise<TransitionResult<M>[]> {
   const executor = executorOf(context);
-  const call = await prepareCall(context, executor, machine, event, options);
+  const call = await prepareCall(context, executor, machine, event, options, extra);
   if (ids.length === 0) return [];
   const spec = context.specOf(machine);
   const texts = JSON.stringify(Array.from(ids, (id) => entityId(context, machine, id).text));
   const inOneStatement = async () => {
+    const calls = `${functionOf(spec, 'transition_many')}($1::text::jsonb, $2::text, $3::text::jsonb)`;
     const rows = await executor.write(
-      `select ${resultColumns} from ${functionOf(spec, 'transition_many')}($1::text::jsonb, $2::text, $3::text::jsonb) called
-       order by called.place`,
+      `select ${resultColumns} from ${call.request.logCopy ? withDetailsOnce(calls) : calls} called order by called.place`,
       [texts, event, toJson(call.request)],
     );
     return Promise.all(rows.map((row) => outcomeOf(context, machine, row)));
@@ -52,20 +75,15 @@ export async function transitionMany<M extends Machine>(
     );
 
   const work = call.hasSteps ? inTransaction : inOneStatement;
-  const results = await traced(
+  return traced(
     'transitionMany',
     machine,
     () => ifInstalled(context, executor, machine, work, (mismatch) => ids.map(() => mismatch)),
     (results) => ({ event, entities: results.length, rejected: results.filter(({ ok }) => !ok).length }),
   );
-  for (const [place, result] of results.entries()) {
-    if (!result.ok)
-      context.rejections.report(result, {
-        machine: machine.name,
-        id: ids[place],
-        event,
-        actor: context.actor,
-      });
-  }
-  return results;
+}
+
+function withDetailsOnce(calls: string): string {
+  return `(select place, "row", case when place = min(place) over (partition by result #>> '{logCopy,digest}')
+    then result else result #- '{logCopy,details}' end as result from ${calls})`;
 }

@@ -1,6 +1,7 @@
 import type { Machine } from 'statewall';
 import { describeMachine, type MachineSpec, schemaName } from '#codegen';
 import { defaultSchema, milliseconds } from '#core';
+import { Coalescer } from '../call/coalescer.js';
 import { RejectionLog } from '../call/rejection-log.js';
 import type { Transaction } from '../database/connection.js';
 import { type Database, databaseOf } from '../database/database.js';
@@ -16,6 +17,7 @@ export interface Context {
   readonly lockTimeout: string | undefined;
   readonly retries: number;
   readonly rejections: RejectionLog;
+  readonly coalescer: Coalescer | undefined;
   /** Machines whose functions have been seen in the database. */
   readonly installed: Set<string>;
   readonly specOf: (machine: Machine) => MachineSpec;
@@ -29,9 +31,18 @@ export interface Context {
 }
 
 export function createContext(options: ClientOptions): Context {
-  const { db, machines, schema = defaultSchema, lockTimeout, retries = 10, onRejection } = options;
+  const {
+    db,
+    machines,
+    schema = defaultSchema,
+    lockTimeout,
+    retries = 10,
+    onRejection,
+    coalesce = false,
+  } = options;
   const database = databaseOf(db);
   if (!Array.isArray(machines)) throw new TypeError('machines must be a list of what defineMachine returns.');
+  if (typeof coalesce !== 'boolean') throw new TypeError('coalesce must be true or false.');
   const specs = new WeakMap<Machine, MachineSpec>();
   const specOf = (machine: Machine) => {
     const spec = specs.get(machine) ?? describeMachine(machine, schema);
@@ -47,6 +58,7 @@ export function createContext(options: ClientOptions): Context {
     lockTimeout: lockTimeout && `${milliseconds(lockTimeout)}ms`,
     retries,
     rejections: new RejectionLog(database, schemaName(schema), onRejection),
+    coalescer: coalesce ? new Coalescer() : undefined,
     installed: new Set(),
     specOf,
     // Listed, so that `narrow` copies one shape: it runs for every call.

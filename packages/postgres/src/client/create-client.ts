@@ -35,7 +35,7 @@ import {
 import { RejectionError } from './rejection-error.js';
 
 export function createClient(options: ClientOptions): Client {
-  checkOptions(options, ['db', 'machines', 'schema', 'lockTimeout', 'retries', 'onRejection']);
+  checkOptions(options, ['db', 'machines', 'schema', 'lockTimeout', 'retries', 'coalesce', 'onRejection']);
   return clientOver(createContext(options));
 }
 

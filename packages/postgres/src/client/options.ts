@@ -15,6 +15,11 @@ export interface ClientOptions {
    * guards and `write` included. Default: 10.
    */
   readonly retries?: number;
+  /**
+   * Lets concurrent transitions outside a transaction of yours share one statement, and so one transaction and
+   * its `now()`. Default: false.
+   */
+  readonly coalesce?: boolean;
   /** Told of each rejection but a preview's. It is not awaited, and what it throws becomes a process warning. */
   readonly onRejection?: (rejection: Rejection, call: RejectedCall) => unknown;
 }

@@ -1,4 +1,4 @@
-import { CompiledQuery, type Kysely, type KyselyPlugin } from 'kysely';
+import { CompiledQuery, type Kysely, type KyselyPlugin, type QueryResult } from 'kysely';
 import type { UntypedDB } from 'statewall';
 
 /** All that Statewall needs of an open transaction. A pg client and a PGlite transaction fit as they are. */
@@ -29,17 +29,21 @@ export function isKysely(candidate: object): candidate is Kysely<UntypedDB> {
   return 'withoutPlugins' in candidate;
 }
 
+export function connectionOver(
+  runner: { executeQuery(query: CompiledQuery<Row>): Promise<QueryResult<Row>> },
+  plugins: readonly KyselyPlugin[],
+): Connection {
+  return {
+    plugins,
+    async query(text, values = []) {
+      const { rows, numAffectedRows } = await runner.executeQuery(CompiledQuery.raw(text, values));
+      return { rows, rowCount: numAffectedRows === undefined ? undefined : Number(numAffectedRows) };
+    },
+  };
+}
+
 export function connectionOf(tx: Transaction): Connection {
-  if (isKysely(tx)) {
-    const bare = tx.withoutPlugins();
-    return {
-      plugins: tx.getExecutor().plugins,
-      async query(text, values = []) {
-        const { rows, numAffectedRows } = await bare.executeQuery<Row>(CompiledQuery.raw(text, values));
-        return { rows, rowCount: numAffectedRows === undefined ? undefined : Number(numAffectedRows) };
-      },
-    };
-  }
+  if (isKysely(tx)) return connectionOver(tx.withoutPlugins(), tx.getExecutor().plugins);
   if (!('query' in tx) || typeof tx.query !== 'function' || 'totalCount' in tx) {
     throw new TypeError(
       'tx must be an open transaction: a Kysely transaction, a pg client after BEGIN, or an adapter ' +

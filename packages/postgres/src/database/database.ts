@@ -3,6 +3,7 @@ import type { UntypedDB } from 'statewall';
 import {
   type Connection,
   connectionOf,
+  connectionOver,
   isKysely,
   type KyselyLike,
   type TransactionAdapter,
@@ -51,9 +52,12 @@ function overKysely(handle: Kysely<UntypedDB>): Database {
       'db is a transaction. Pass the Kysely as db, and the transaction as tx or to client.with({ tx }).',
     );
   }
+  const executor = handle.getExecutor();
   return {
     handle,
-    connection: (work) => handle.connection().execute((db) => work(connectionOf(db))),
+    // `handle.connection()` would build two instances of Kysely for each statement.
+    connection: (work) =>
+      executor.provideConnection((driver) => work(connectionOver(driver, executor.plugins))),
     transaction: (work) => handle.transaction().execute((tx) => work(connectionOf(tx))),
   };
 }

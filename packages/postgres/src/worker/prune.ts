@@ -1,6 +1,7 @@
 import type { Retention } from 'statewall';
 import { milliseconds } from '#core';
 import { type Context, executorOf } from '../client/context.js';
+import { readCommitted } from '../features/signals/stats.js';
 
 /** How many of each kind were deleted. `leases` are those that had run out. */
 export type PruneCounts = Record<keyof Retention | 'leases', number>;
@@ -28,6 +29,7 @@ export async function prune(
     return total;
   };
   await executorOf(context).write(`select ${context.schema}.expire_approvals()`, []);
+  await readCommitted(context, `select ${context.schema}.fold_tallies()`);
   return {
     messages: await deleteOlderThan('messages', retention.messages ?? '7d'),
     idempotencyKeys: await deleteOlderThan('idempotencyKeys', retention.idempotencyKeys ?? '30d'),

@@ -43,17 +43,19 @@ export async function relay(context: Context, settings: Relay, signal?: AbortSig
 async function* sweep(context: Context, settings: Relay, signal?: AbortSignal): AsyncGenerator<Outcome> {
   let place: Place | undefined;
   for (let streak = 0; !signal?.aborted; ) {
-    const outcomes = await context.database.transaction(async (connection) => {
+    const { outcomes, isUnfinished } = await context.database.transaction(async (connection) => {
       const messages = await takeMessages(connection, context, settings, place);
+      if (messages.length === 0) return { outcomes: [], isUnfinished: await leftSome(connection) };
       const tried = await deliver(connection, settings, messages, signal);
       if (tried.length > 0)
         await connection.query(`select ${context.schema}.settle_messages($1::text::jsonb)`, [
           JSON.stringify(tried),
         ]);
-      return tried;
+      return { outcomes: tried, isUnfinished: false };
     });
     yield* outcomes;
     const last = outcomes.at(-1);
+    if (isUnfinished) continue;
     if (!last) return;
     streak = place && isSameEntity(last, place) ? streak + 1 : 1;
     const staysWithEntity = last.error === undefined && streak < batchesInARow;
@@ -79,6 +81,13 @@ async function takeMessages(connection: Connection, { schema }: Context, setting
   // A constraint that waited for the commit would fail the whole batch, and name no message.
   if (rows.length > 0) await connection.query('set constraints all immediate');
   return rows.map(({ message }) => fromJson<Message>(message));
+}
+
+async function leftSome(connection: Connection): Promise<boolean> {
+  const { rows } = await connection.query(
+    "select current_setting('statewall_call.unfinished', true) as said",
+  );
+  return rows[0]?.said === 'true';
 }
 
 async function deliver(connection: Connection, settings: Relay, messages: Message[], signal?: AbortSignal) {

@@ -39,7 +39,8 @@ export async function stuck(context: Context, options: { limit?: number } = {}):
   const list = async <Item>(details: string, source: string, order: string) => {
     const rows = await executorOf(context).read(
       `select total, json_build_object(${details},
-         'failures', (item).failures, 'lastError', (item).last_error, 'retryAt', (item).retry_at)::text as item
+         'failures', (item).failures, 'lastError', (item).last_error,
+         'retryAt', coalesce((item).retry_at, ${schema}.clock()))::text as item
        from (select item, count(*) over () as total from ${source} order by ${order} limit $1::bigint) listed`,
       [limit],
     );

@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"07c8ec32d26a"}}
+-- For "statewall migrate": {"runtime":{"to":"8cc8a594186a"}}
 do $migration$
 declare
-  sw_checksum constant text := '6c4a6d718e680f9303565ce311c728c921b52f38c304ba063b8a5812f3989d78';
+  sw_checksum constant text := 'd4a2e8e3f4541458e93d60b366b73a065d255bb1c68bf288866b5d5d19d61c22';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -371,8 +371,12 @@ alter table statewall.findings enable row level security;
 -- A locked row. `place` is that of its id in the batch.
 create type statewall.batch_row as (place integer, id text, state text, address tid, branch integer);
 
+-- 0050_ready_messages
+-- The relay finds the messages that are ready without passing those in back-off, and the latter by their time.
+create index outbox_ready on statewall.outbox ((coalesce(retry_at, 'infinity')), machine, entity_id) where delivered_at is null;
+
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select '07c8ec32d26a' $$;
+language sql stable as $$ select '8cc8a594186a' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -395,23 +399,24 @@ declare
   done text;
 begin
   -- Most calls have only these.
-  if options - '{input,actor,scope,idempotencyKey,eventVersion,steps,keepLockTimeout,logCopy}'::text[] <> '{}' then
+  if options - '{input,actor,scope,idempotencyKey,eventVersion,steps,lockTimeout,keepLockTimeout,logCopy,settings}'::text[] <> '{}' then
     done := statewall.require_known_options(options);
-    if options -> 'settings' <> 'null' then
-      perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-    end if;
-    if options ->> 'lockTimeout' is not null then
-      earlier := current_setting('lock_timeout');
-      done := set_config('lock_timeout', options ->> 'lockTimeout', true);
-      return earlier;
-    end if;
   end if;
-  if current_setting('lock_timeout') = '0' then
-    done := set_config('lock_timeout', '5s', true);
-    return '0';
+  if options -> 'settings' <> 'null' then
+    perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
   end if;
-  return null;
+  if options ->> 'lockTimeout' is null then
+    return statewall.limit_lock_waits();
+  end if;
+  earlier := current_setting('lock_timeout');
+  done := set_config('lock_timeout', options ->> 'lockTimeout', true);
+  return earlier;
 end $$;
+
+create or replace function statewall.limit_lock_waits() returns text
+language sql as $$
+  select case when current_setting('lock_timeout') = '0' and set_config('lock_timeout', '5s', true) is not null then '0' end
+$$;
 
 create or replace function statewall.restore_lock_timeout(attempt statewall.attempt) returns text
 language sql as $$
@@ -419,13 +424,18 @@ language sql as $$
     then set_config('lock_timeout', attempt.earlier_lock_timeout, true) end
 $$;
 
-create or replace function statewall.open_attempt(machine text, id text, event text, options jsonb) returns statewall.attempt
-language sql as $$
+create or replace function statewall.new_attempt(machine text, id text, event text, options jsonb, earlier_lock_timeout text)
+returns statewall.attempt language sql immutable as $$
   select row(
     machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),
     coalesce(nullif(options -> 'input', 'null'), '{}'), coalesce(options, '{}'), options ->> 'idempotencyKey',
-    null, null, statewall.apply_options(nullif(options, 'null'))
+    null, null, earlier_lock_timeout
   )::statewall.attempt
+$$;
+
+create or replace function statewall.open_attempt(machine text, id text, event text, options jsonb) returns statewall.attempt
+language sql as $$
+  select statewall.new_attempt(machine, id, event, options, statewall.apply_options(nullif(options, 'null')))
 $$;
 
 create or replace function statewall.row_version(writer xid, place tid, relation oid) returns text
@@ -455,10 +465,15 @@ begin
   return true;
 end $$;
 
-create or replace function statewall.updates_plainly(relation regclass, state_column text) returns boolean
+create or replace function statewall.fits_one_update(definition jsonb, attempt statewall.attempt, relation regclass) returns boolean
 language plpgsql stable as $$
+declare
+  rules constant jsonb := definition #> array['events', attempt.event];
+  written constant jsonb := jsonb_path_query_array(rules, '$.branches[*].set[*].column')
+    || jsonb_build_array(definition -> 'column', definition -> 'touch');
+  policies constant oid[] := array(select oid from pg_policy where polrelid = relation and row_security_active(relation));
 begin
-  return not row_security_active(relation) and not (select relhassubclass or relhasrules from pg_class where oid = relation)
+  return rules ->> 'compiled' = 'statement' and not (select relhassubclass or relhasrules from pg_class where oid = relation)
     and not exists (
       select from pg_trigger t join pg_proc p on p.oid = t.tgfoid
       where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.
@@ -466,42 +481,20 @@ begin
     and not exists (
       select from pg_trigger t join pg_constraint c on c.oid = t.tgconstraint
       join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)
-      where t.tgrelid = relation and c.confrelid = relation and a.attname = state_column)
+      where t.tgrelid = relation and c.confrelid = relation and statewall.has(written, a.attname))
+    and not exists (select from pg_policy where oid = any (policies) and concat(polqual, polwithcheck) like '%{SUBLINK %')
     and not exists (
-      select from pg_constraint c join pg_depend d on d.classid = c.tableoid and d.objid = c.oid
-      where c.conrelid in (relation, 0) -- The table's, or a domain's.
-        and d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and c.contype = 'c');
+      select from pg_depend d where d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and (d.classid, d.objid) in (
+        select tableoid, oid from pg_constraint where conrelid in (relation, 0) and contype = 'c' -- The table's, or a domain's.
+        union all select 'pg_policy'::regclass, unnest(policies)));
 end $$;
 
-create or replace function statewall.fits_one_update(definition jsonb, attempt statewall.attempt, relation regclass) returns boolean
-language plpgsql as $$
-declare
-  rules constant jsonb := definition -> 'events' -> attempt.event;
-  shared constant text[] := '{actor,context,via,input,defaulted,idempotencyKey,scope,settings,lockTimeout,keepLockTimeout,logCopy,eventVersion,steps}';
-begin
-  return attempt.options - shared = '{}'
-    and coalesce(statewall.check_definition(definition, attempt), statewall.check_call(rules, attempt)) is null
-    and rules -> 'approval' is null
-    and not exists (
-      select from jsonb_array_elements(rules -> 'branches') branch where branch -> 'when' <> '[]' or branch -> 'set' <> '[]')
-    and current_setting('transaction_isolation') = 'read committed' and current_setting('track_counts')::boolean
-    and statewall.updates_plainly(relation, definition ->> 'column');
-end $$;
-
-create or replace function statewall.unblocked_rows(rules jsonb, attempt statewall.attempt, locked statewall.batch_row[])
-returns statewall.batch_row[] language plpgsql set enable_seqscan = off set jit = off as $$
-declare
-  branches constant jsonb := (
-    select jsonb_object_agg(state, place - 1 order by place desc) -- Of equal keys the last one stays.
-    from jsonb_array_elements(rules -> 'branches') with ordinality as listed (branch, place),
-      jsonb_array_elements_text(branch -> 'from') state
-    where not statewall.has(rules -> 'ignoreIn', state));
+create or replace function statewall.free_rows(machine text, key text, locked statewall.batch_row[]) returns statewall.batch_row[]
+language plpgsql set enable_seqscan = off set jit = off as $$
 begin
   return array(
-    select row(place, id, state, address, branches -> state)::statewall.batch_row
-    from (select *, count(*) over (partition by id collate "C") as copies from unnest(locked)) listed
-    where copies = 1 and jsonb_exists(branches, state)
-      and not exists (select from statewall.blockers(attempt.machine, listed.id, attempt.key) offset 0));
+    select distinct on (listed.address) listed from unnest(locked) listed
+    where not exists (select from statewall.blockers(machine, listed.id, key) offset 0) order by listed.address, listed.place);
 end $$;
 
 create or replace function statewall.writes_to(relation oid) returns bigint
@@ -628,6 +621,50 @@ language sql stable as $$
       statewall.success(true, attempt.state, branch ->> 'to', attempt.version) || '{"paused": true}'
   end
 $$;
+
+create or replace function statewall.is_common_call(rules jsonb, options jsonb) returns boolean
+language sql as $$
+  select rules ? 'compiled' and coalesce(options -> 'eventVersion' = rules -> 'version', true)
+    and options - '{actor,context,defaulted,eventVersion,idempotencyKey,input,keepLockTimeout,lockTimeout,logCopy,scope,settings,shared,steps,via}'::text[] = '{}'
+    and concat(current_setting('transaction_isolation'), pg_trigger_depth(), current_setting('statewall_call.intent', true)) = 'read committed0'
+    and (not (rules ? 'actors' or rules ? 'input' or options ? 'input')
+      and (not options ? 'actor' or options -> 'actor' ->> 'type' is not null and options -> 'actor' ->> 'id' is not null)
+      and coalesce(octet_length(options ->> 'idempotencyKey') between 1 and 512, true)
+      or statewall.passes_checks(rules, options))
+$$;
+
+create or replace function statewall.passes_checks(rules jsonb, options jsonb) returns boolean
+language plpgsql stable as $$
+declare
+  attempt constant statewall.attempt := statewall.new_attempt(null, null, null, options, null);
+begin
+  if rules ? 'actors' and not statewall.has(rules -> 'actors', attempt.actor ->> 'type') then
+    return false;
+  end if;
+  return statewall.check_request(attempt) is null and statewall.check_input(rules -> 'input', attempt.input) is null;
+end $$;
+
+create or replace function statewall.open_common_call(definition jsonb, id text, event text, options jsonb) returns text
+language sql as $$
+  select case when set_config('statewall_call.intent', definition ->> 'commonIntent', true) is not null
+    and set_config('statewall_call.common', (options || jsonb_object('{id,event}', array[id, event]))::text, true) is not null
+  then case
+    when options ? 'shared' then statewall.apply_options(options - 'shared' || '{"lockTimeout": "1ms"}')
+    when options ? 'settings' or options ? 'lockTimeout' then statewall.apply_options(options)
+    else statewall.limit_lock_waits() end
+  end
+$$;
+
+create or replace function statewall.close_common_call(options jsonb, earlier_lock_timeout text) returns void
+language plpgsql as $$
+begin
+  if options ? 'shared' then
+    set constraints all immediate;
+    set constraints all deferred;
+  elsif earlier_lock_timeout is not null and not options ? 'keepLockTimeout' then
+    perform set_config('lock_timeout', earlier_lock_timeout, true);
+  end if;
+end $$;
 
 create or replace function statewall.insert_row(definition jsonb, "values" jsonb, inout "row" anyelement, overriding boolean)
 language plpgsql as $$
@@ -809,10 +846,15 @@ language sql stable as $$
     '{}')
 $$;
 
+create or replace function statewall.digest_of(event text, actor jsonb, input jsonb, defaulted jsonb) returns text
+language sql stable as $$
+  select encode(sha256(convert_to(concat(nullif(actor, 'null'), ' ',
+    coalesce(nullif(input, 'null'), '{}') - coalesce(statewall.text_array(defaulted), '{}'), ' ', event), 'utf8')), 'base64')
+$$;
+
 create or replace function statewall.request_digest(attempt statewall.attempt) returns text
 language sql stable as $$
-  select encode(sha256(convert_to(concat(attempt.actor, ' ', case when attempt.options -> 'defaulted' is null then attempt.input
-    else attempt.input - statewall.text_array(attempt.options -> 'defaulted') end, ' ', attempt.event), 'utf8')), 'base64')
+  select statewall.digest_of(attempt.event, attempt.actor, attempt.input, attempt.options -> 'defaulted')
 $$;
 
 create or replace function statewall.stored_result(from_state text, to_state text, version text, "row" anyelement) returns jsonb
@@ -850,16 +892,12 @@ language sql security definer set search_path = pg_catalog, pg_temp set enable_s
 $$;
 
 create or replace function statewall.lock_key(machine text, key text) returns void
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 begin
-  perform pg_advisory_xact_lock(hashtextextended(machine || ' ' || key, 0));
-  if current_setting('transaction_isolation') in ('repeatable read', 'serializable') then
-    begin
-      perform statewall.remember(machine, '', '', key, '', '{}');
-      raise sqlstate 'SW999';
-    exception when sqlstate 'SW999' then
-      null;
-    end;
+  insert into statewall.idempotency_keys values (machine, '', key, '', '', '{}')
+  on conflict on constraint idempotency_keys_pkey do update set request = '' where false;
+  if found then
+    delete from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2);
   end if;
 end $$;
 
@@ -974,6 +1012,26 @@ exception when data_exception then
   null; -- An id of the wrong type finds nothing.
 end $$;
 
+create or replace function statewall.statuses(definition jsonb, attempt statewall.attempt, "row" anyelement) returns jsonb
+language plpgsql as $$
+declare
+  closed constant jsonb := statewall.check_closed(attempt);
+  exits constant jsonb := (select jsonb_object_agg(event, verdict) from statewall.exits(definition, attempt, "row", closed));
+begin
+  return (
+    select coalesce(jsonb_object_agg(event, case when verdict is null or verdict ? 'code'
+      then jsonb_build_object('open', false, 'code', coalesce(verdict -> 'code', '"illegal_transition"'),
+        'failed', coalesce(verdict -> 'failed', '[]'), 'message', statewall.cannot(event, attempt.machine, attempt.id, reason))
+      else jsonb_build_object('open', true, 'to', verdict -> 'to', 'needsApproval', verdict -> 'needsApproval') end), '{}')
+    from (
+      select event, verdict, coalesce(verdict ->> 'reason',
+        statewall.wrong_state(event, attempt.state, sources)) as reason
+      from (
+        select event, statewall.sources(definition, rules -> 'branches') as sources,
+          coalesce(exits -> event, case when rules ? 'actors' then statewall.check_actor(rules -> 'actors', attempt.actor) end, closed) as verdict
+        from jsonb_each(definition -> 'events') as declared (event, rules) offset 0) judged offset 0) worded);
+end $$;
+
 create or replace function statewall.inspect_entity(
   definition jsonb, id text, options jsonb, out result jsonb, inout "row" anyelement
 ) language plpgsql as $$
@@ -992,21 +1050,37 @@ begin
     null; -- An id of the wrong type finds nothing.
   end;
   if attempt.version is not null then
-    select jsonb_build_object('id', attempt.id, 'state', attempt.state, 'version', attempt.version,
-      'events', coalesce(jsonb_object_agg(event, status), '{}'))
-    into result from statewall.event_statuses(definition, attempt, "row");
+    result := jsonb_build_object('id', attempt.id, 'state', attempt.state, 'version', attempt.version,
+      'events', statewall.statuses(definition, attempt, "row"));
   end if;
   perform statewall.close_attempt(definition, attempt, '{}', "row");
 end $$;
 
-create or replace function statewall.reachable(definition jsonb, state text) returns text[]
-language sql immutable as $$
-  with recursive reached (name) as (
-    select state
-    union
-    select next from reached, jsonb_object_keys(definition #> array['edges', name]) next
-  )
-  select array_agg(name) from reached
+create or replace function statewall.leads_to(definition jsonb, state text, targets text[]) returns boolean
+language plpgsql immutable as $$
+begin
+  return exists (
+    with recursive reached (name) as (
+      select state union select jsonb_object_keys(definition #> array['edges', name]) from reached
+    )
+    select from reached where name = any (targets));
+end $$;
+
+create or replace function statewall.sources(definition jsonb, branches jsonb) returns text[]
+language plpgsql immutable as $$
+begin
+  if branches -> 1 is null and branches #> '{0,from,1}' is null then
+    return array[branches #>> '{0,from,0}'];
+  end if;
+  return array(
+    select name from jsonb_array_elements_text(jsonb_path_query_array(branches, '$[*].from[*]')) name
+    group by name order by definition #> array['states', name, 'position']);
+end $$;
+
+create or replace function statewall.wrong_state(event text, state text, sources text[]) returns text
+language sql stable as $$
+  select format('it is %s, and %s needs %s.', statewall.show_state(state), event,
+    case when cardinality(sources) = 1 then to_jsonb(sources[1])::text else statewall.any_of(sources) end)
 $$;
 
 create or replace function statewall.no_branch(definition jsonb, event text, state text, failed text[]) returns jsonb
@@ -1027,25 +1101,38 @@ begin
         where statewall.has(branch -> 'from', state) and rule.name = any (failed)
         order by rule.name, place) rules);
   end if;
-  sources := array(
-    select name from unnest(statewall.in_order(definition -> 'states')) name
-    where branches @> jsonb_build_array(jsonb_build_object('from', array[name])));
-  return statewall.verdict('illegal_transition', sources && statewall.reachable(definition, state),
-    format('it is %s, and %s needs %s.', statewall.show_state(state), event, statewall.any_of(sources)));
+  sources := statewall.sources(definition, branches);
+  return statewall.verdict('illegal_transition', statewall.leads_to(definition, state, sources),
+    statewall.wrong_state(event, state, sources));
 end $$;
 
-create or replace function statewall.event_statuses(definition jsonb, attempt statewall.attempt, "row" anyelement)
-returns table (event text, status jsonb) language plpgsql as $$
+create or replace function statewall.check_closed(attempt statewall.attempt) returns jsonb
+language sql as $$
+  select coalesce(statewall.check_quarantine(attempt.machine, attempt.id),
+    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease'))
+$$;
+
+create or replace function statewall.exits(definition jsonb, attempt statewall.attempt, "row" anyelement, closed jsonb)
+returns table (event text, verdict jsonb) language plpgsql as $$
 declare
-  closed constant jsonb := coalesce(
-    statewall.check_quarantine(attempt.machine, attempt.id),
-    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease'));
-  verdict jsonb;
+  rules jsonb;
+  branch jsonb;
+  place text;
 begin
-  foreach event in array statewall.in_order(definition -> 'events') loop
-    attempt.event := event;
-    verdict := coalesce(statewall.check_actor(definition #> array['events', event, 'actors'], attempt.actor), closed);
-    if verdict is null then
+  for event, place in
+    select route ->> 'event', min((route -> 'branch')::integer)
+    from jsonb_path_query(definition #> array['edges', attempt.state], '$.*[*]') route
+    group by 1 order by min((definition #> array['events', route ->> 'event', 'position'])::integer)
+  loop
+    rules := definition #> array['events', event];
+    branch := rules #> array['branches', place];
+    verdict := closed;
+    if rules ? 'actors' then
+      verdict := coalesce(statewall.check_actor(rules -> 'actors', attempt.actor), closed);
+    end if;
+    if verdict is null and branch -> 'when' = '[]' and not rules ? 'approval' then
+      verdict := jsonb_build_object('to', branch -> 'to', 'needsApproval', false);
+    elsif verdict is null then
       begin
         execute format('select statewall.%I($1, $2, $3, $4, null)', definition #>> '{functions,check}')
         into verdict using "row", attempt.state, event, attempt.actor;
@@ -1054,10 +1141,6 @@ begin
         verdict := statewall.verdict('precondition_failed', false, 'its conditions could not be evaluated.');
       end;
     end if;
-    status := case when verdict -> 'code' is null
-      then jsonb_build_object('open', true, 'to', verdict -> 'to', 'needsApproval', verdict -> 'needsApproval')
-      else jsonb_build_object('open', false, 'code', verdict -> 'code', 'failed', verdict -> 'failed',
-        'message', statewall.headline(attempt, verdict ->> 'reason')) end;
     return next;
   end loop;
 end $$;
@@ -1084,9 +1167,9 @@ begin
 
   if attempt.version is not null then
     allowed := array(
-      select event from statewall.event_statuses(definition, attempt, "row")
-      where status -> 'open' = 'true' and not (event = attempt.event
-        and verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));
+      select event from statewall.exits(definition, attempt, "row", statewall.check_closed(attempt)) leaving
+      where leaving.verdict -> 'code' is null and not (event = attempt.event
+        and close_attempt.verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));
   end if;
   rejection := verdict - 'reason' || jsonb_build_object(
     'ok', false, 'state', attempt.state, 'allowed', allowed,
@@ -1143,10 +1226,15 @@ language sql stable as $$
   select coalesce(to_jsonb(state)::text, 'NULL')
 $$;
 
+create or replace function statewall.cannot(event text, machine text, id text, reason text) returns text
+language sql stable as $$
+  select concat_ws(' ', 'Cannot', left(event, 200), machine, nullif(left(id, 200), '')) || ': ' || reason
+    || case when right(reason, 1) <> all ('{.,!,?,。}') then '.' else '' end
+$$;
+
 create or replace function statewall.headline(attempt statewall.attempt, reason text) returns text
 language sql stable as $$
-  select concat_ws(' ', 'Cannot', left(coalesce(attempt.event, 'create'), 200), attempt.machine,
-    nullif(left(attempt.id, 200), '')) || ': ' || reason || case when reason !~ '[.!?。]$' then '.' else '' end
+  select statewall.cannot(coalesce(attempt.event, 'create'), attempt.machine, attempt.id, reason)
 $$;
 
 create or replace function statewall.approval_status(request statewall.approvals, version text) returns text
@@ -1510,6 +1598,42 @@ begin
       when timer.event is not null and (entity.outcome = 'hidden' or entity.state = timer.state) then timer end);
   end loop;
   return null;
+end $$;
+
+create or replace function statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamptz, until timestamptz, most integer)
+returns jsonb language plpgsql set lock_timeout = '5s' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+declare
+  candidates constant statewall.timers[] := array(
+    select t from statewall.timers t
+    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until
+      and statewall.has(fireable -> t.machine, t.event)
+    order by coalesce(t.retry_at, t.due_at) limit most);
+  definition jsonb;
+  ids text[];
+  entity record;
+  timer statewall.timers;
+  taken statewall.timers[] := '{}';
+begin
+  for definition, ids in
+    select statewall.definition_of(c.machine), array_agg(distinct c.entity_id) from unnest(candidates) c
+    where statewall.has(shareable -> c.machine, c.event) group by c.machine
+  loop
+    for entity in execute format(
+      'select given.id, locked.state from unnest($1) as given (id), lateral ('
+      'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',
+      definition #>> '{sql,state}', definition ->> 'table', statewall.columns_of(definition -> 'key'),
+      statewall.key_values_sql(definition, 'given.id collate "default"')) using ids
+    loop
+      timer := statewall.take_timer(definition ->> 'name', entity.id, fireable -> (definition ->> 'name'), until);
+      if timer.state = entity.state and statewall.has(shareable -> timer.machine, timer.event) then
+        taken := taken || timer;
+      else
+        update statewall.timers t set due_at = timer.due_at where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after);
+      end if;
+    end loop;
+  end loop;
+  timer := candidates[cardinality(candidates)];
+  return jsonb_build_object('timers', taken, 'left', cardinality(candidates) - cardinality(taken), 'turn', coalesce(timer.retry_at, timer.due_at));
 end $$;
 
 create or replace function statewall.postpone_timer(claimed jsonb, error text, rolled_back boolean) returns void
@@ -1883,37 +2007,70 @@ $$;
 create or replace function statewall.claim_messages(after jsonb, batch_size integer) returns setof statewall.outbox
 language plpgsql set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
 declare
-  last_seq constant bigint := 9223372036854775807;
+  present constant timestamptz := statewall.clock();
   at_machine text collate "C" := coalesce(after ->> 'machine', '');
   at_entity text collate "C" := coalesce(after ->> 'entityId', '');
-  at_seq bigint := coalesce((after ->> 'seq')::bigint, last_seq);
-  at_position integer := coalesce((after ->> 'position')::integer, 0);
+  stays boolean := after ? 'seq';
   room integer := batch_size;
-  taken integer;
+  changes integer := 1000;
+  counted integer;
   head statewall.outbox;
 begin
-  while room > 0 loop
-    select * into head from statewall.outbox o
-    where o.delivered_at is null and (o.machine, o.entity_id, o.seq, o.position) > (at_machine, at_entity, at_seq, at_position)
-    order by o.machine, o.entity_id, o.seq, o.position limit 1;
-    exit when not found;
-    at_machine := head.machine;
-    at_entity := head.entity_id;
-    at_seq := last_seq;
-    continue when head.retry_at > statewall.clock();
-
-    select * into head from statewall.outbox o
-    where o.seq = head.seq and o.position = head.position for update skip locked;
-    continue when not found or head.delivered_at is not null or head.retry_at > statewall.clock();
-    return query
-      select * from statewall.outbox o
-      where o.delivered_at is null and o.machine = at_machine and o.entity_id = at_entity
-        and (o.seq, o.position) >= (head.seq, head.position)
-      order by o.machine, o.entity_id, o.seq, o.position limit room;
-    get diagnostics taken = row_count;
-    room := room - taken;
+  update statewall.outbox set retry_at = null where ctid = any (array(
+    select ctid from statewall.outbox o
+    where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit changes / 2 for update skip locked));
+  get diagnostics counted = row_count;
+  perform set_config('statewall_call.unfinished', (counted = changes / 2)::text, true);
+  while room > 0 and changes > 0 loop
+    if not stays then
+      select o.machine, o.entity_id into at_machine, at_entity from statewall.outbox o
+      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) > (at_machine, at_entity)
+      order by o.machine, o.entity_id limit 1;
+      exit when not found;
+    end if;
+    stays := false;
+    select * into head from statewall.outbox o where o.ctid = (
+      select ctid from statewall.pending_messages(at_machine, at_entity) limit 1) for update skip locked;
+    continue when not found or head.delivered_at is not null;
+    if head.failures > 0 and head.retry_at > present then
+      -- The messages behind it are woken when it has gone. The hour is a safeguard.
+      update statewall.outbox set retry_at = present + interval '1 hour' where ctid = any (array(
+        select ctid from statewall.outbox o
+        where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) = (at_machine, at_entity)
+        limit changes for update skip locked));
+      get diagnostics counted = row_count;
+      changes := changes - counted;
+    else
+      return query select o.* from statewall.outbox o
+      where o.delivered_at is null and (o.machine, o.entity_id) = (at_machine, at_entity) and (o.seq, o.position) >= (head.seq, head.position)
+      order by o.seq, o.position limit room;
+      get diagnostics counted = row_count;
+      room := room - counted;
+    end if;
   end loop;
+  perform set_config('statewall_call.unfinished', 'true', true) where changes = 0;
 end $$;
+
+create or replace function statewall.wake_entity(machine text, entity_id text) returns void
+language plpgsql set enable_seqscan = off set enable_sort = off set jit = off as $$
+begin
+  update statewall.outbox set retry_at = null where ctid = (
+    select ctid from statewall.outbox o where o.failures = 0 and o.retry_at is not null and o.ctid = (
+      select ctid from statewall.pending_messages($1, $2) limit 1) for update skip locked);
+end $$;
+
+create or replace function statewall.wake_after_discard() returns trigger
+language plpgsql as $$
+begin
+  perform statewall.wake_entity(old.machine, old.entity_id);
+  return null;
+end $$;
+
+create or replace function statewall.pending_messages(machine text, entity_id text) returns table (ctid tid)
+language sql stable as $$
+  select o.ctid from statewall.outbox o
+  where o.delivered_at is null and o.machine = $1 and o.entity_id = $2 order by o.seq, o.position
+$$;
 
 create or replace function statewall.settle_messages(outcomes jsonb) returns void
 language plpgsql set enable_seqscan = off set jit = off as $$
@@ -1930,6 +2087,11 @@ begin
       where o.seq = tried.seq and o.position = tried.position;
     end if;
   end loop;
+  if exists (select from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') < 'infinity') then
+    perform statewall.wake_entity(machine, entity_id) from (
+      select distinct o.machine, o.entity_id from jsonb_to_recordset(outcomes) as outcome (seq bigint, position integer), lateral (
+        select * from statewall.outbox o where o.seq = outcome.seq and o.position = outcome.position offset 0) o) entities;
+  end if;
 end $$;
 
 create or replace function statewall.record_repair(machine text, entity statewall.entity, target text, intent statewall.intent)
@@ -2087,7 +2249,7 @@ end $$;
 create or replace function statewall.fold_tallies() returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = on set jit = off as $$
 begin
-  if current_setting('transaction_isolation') = 'read committed' and not current_setting('transaction_read_only')::boolean
+  if current_setting('transaction_isolation') <> 'serializable' and not current_setting('transaction_read_only')::boolean
     and current_setting('statewall_call.folded', true) is distinct from 'true'
     and pg_try_advisory_xact_lock('statewall.tallies'::regclass::oid::integer, 0)
   then
@@ -2097,6 +2259,8 @@ begin
     select machine, counter, case when at > now() - interval '1 hour' then date_trunc('minute', at) else 'epoch' end, sum(amount)
     from folded group by 1, 2, 3;
   end if;
+exception when serialization_failure then -- Another fold has committed since this snapshot.
+  null;
 end $$;
 
 create or replace function statewall.tally(machine text, counter text, seq bigint) returns void
@@ -2556,18 +2720,54 @@ begin
   return query select * from statewall.history h where h.machine = $1 and h.entity_id = $2 and h.seq > $3 order by h.seq;
 end $$;
 
+create or replace function statewall.latest_entries(machine text, entity_id text, seq bigint, most integer) returns setof statewall.history
+language plpgsql stable set enable_seqscan = off set enable_sort = off set jit = off as $$
+begin
+  return query select * from statewall.history h
+  where h.machine = $1 and h.entity_id = $2 and h.seq > $3 and h.code is distinct from 'not_found' order by h.seq desc limit most;
+end $$;
+
+create or replace function statewall.write_before(machine text, entity_id text, seq bigint, before timestamptz) returns setof statewall.history
+language plpgsql stable set enable_seqscan = off set enable_sort = off set jit = off as $$
+declare
+  low bigint := seq + 1;
+  high bigint := 9223372036854775807;
+  middle bigint := high;
+  entry statewall.history;
+  answer statewall.history;
+begin
+  while low <= high loop
+    select * into entry from statewall.state_entries($1, low) h where h.entity_id = $2 and h.seq <= middle order by h.seq desc limit 1;
+    if entry.at >= before then
+      high := entry.seq - 1;
+    else
+      answer := case when found then entry else answer end;
+      exit when middle = high;
+      low := middle + 1;
+    end if;
+    middle := low + (high - low) / 2;
+  end loop;
+  return query select (answer).* where answer.seq is not null;
+end $$;
+
 create or replace function statewall.entity_history(machine text, id text, options jsonb default '{}')
 returns setof statewall.history language plpgsql as $$
+declare
+  since bigint := 0;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  if statewall.installed_definition(machine) is not null then
+  if options -> 'scope' <> 'null' then
+    id := (statewall.find_entity(machine, id, options -> 'scope')).id;
+    since := statewall.last_deletion(machine, id);
+  elsif statewall.installed_definition(machine) is not null then
     id := statewall.id_as_stored(machine, id);
   end if;
-  if nullif(options -> 'scope', 'null') is null then
-    return query select * from statewall.entries_since(machine, id, 0);
+  if options ? 'latest' then
+    return query select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer);
+  elsif options ? 'before' then
+    return query select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval);
   else
-    return query select entry.* from statewall.find_entity(machine, id, options -> 'scope') stored,
-      statewall.entries_since(machine, stored.id, statewall.last_deletion(machine, stored.id)) entry;
+    return query select * from statewall.entries_since(machine, id, since);
   end if;
 end $$;
 
@@ -3823,6 +4023,7 @@ language sql stable as $$
   with functions as (
     select p.oid, p.proname from pg_proc p where p.pronamespace = statewall.home() and p.proname in (
       select value from jsonb_each_text(definition -> 'functions')
+      -- A definition of 0.0.0 lists only some.
       union select left(definition #>> '{functions,rules}', -5) || unnest('{transition_many,create,inspect,judge,record}'::text[]))
   )
   (select 'function', proname::text, pg_get_functiondef(oid) from functions order by oid)
@@ -4390,6 +4591,32 @@ begin
   end loop;
 end $$;
 
+create or replace function statewall.is_in_order() returns boolean
+language sql stable as $$
+  select pg_trigger_depth() <= 1 and current_setting('statewall_call.reordered', true) is distinct from 'true'
+$$;
+
+create or replace function statewall.route_of_call(routes jsonb, call jsonb, id text) returns jsonb
+language sql immutable as $$
+  select case when call ->> 'id' <> id then null when routes -> 0 -> 'event' = call -> 'event' then routes -> 0
+    else jsonb_path_query_first(routes, '$[*] ? (@.event == $event)', call) end
+$$;
+
+create or replace function statewall.route_of_write(definition jsonb, routes jsonb, from_state text, to_state text) returns jsonb
+language sql as $$
+  select case when routes -> 1 is null and case routes -> 0 ->> 'direct' when 'always' then true
+    when 'judged' then current_setting(definition ->> 'judgedSetting')::jsonb -> (routes -> 0 ->> 'event') = routes -> 0 -> 'branch' end
+  then routes -> 0 else statewall.judge_direct_write(definition, from_state, to_state) end
+$$;
+
+create or replace function statewall.common_entry(definition jsonb, id text, from_state text, to_state text, route jsonb, call jsonb)
+returns statewall.history language sql as $$
+  select statewall.entry_of(definition, 'transition', id, from_state, to_state, route ->> 'event',
+    case when call is not null then statewall.via_of(call) end, nullif(call -> 'actor', 'null'),
+    case when call ? 'input' then statewall.kept_input(definition #> array['events', route ->> 'event', 'redact'], call -> 'input') end,
+    nullif(call -> 'context', 'null'))
+$$;
+
 create or replace function statewall.new_intent(
   via text, actor jsonb default null, context jsonb default null, input jsonb default null, event text default null
 ) returns statewall.intent language sql immutable as $$
@@ -4406,13 +4633,17 @@ begin
   return nullif(case when redact = '[]' then input else input - statewall.text_array(redact) end, '{}');
 end $$;
 
+create or replace function statewall.via_of(options jsonb) returns text
+language sql immutable as $$
+  select case options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end
+$$;
+
 create or replace function statewall.intent_of(definition jsonb, attempt statewall.attempt, branch integer default null)
 returns statewall.intent language sql stable as $$
   select row(
     pg_trigger_depth() + 1, attempt.machine, definition ->> 'table', attempt.id, attempt.event, branch,
-    case attempt.options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end,
-    attempt.actor, nullif(attempt.options -> 'context', 'null'),
-    case when attempt.input <> '{}' then statewall.kept_input(definition -> 'events' -> attempt.event -> 'redact', attempt.input) end,
+    statewall.via_of(attempt.options), attempt.actor, nullif(attempt.options -> 'context', 'null'),
+    case when attempt.input <> '{}' then statewall.kept_input(definition #> array['events', attempt.event, 'redact'], attempt.input) end,
     attempt.key, case when attempt.key is not null then statewall.request_digest(attempt) end
   )::statewall.intent
 $$;
@@ -4525,7 +4756,7 @@ declare
   taken pg_catalog.jsonb;
 begin
   if routes is null then
-    return statewall.verdict('illegal_transition', to_state = any (statewall.reachable(definition, from_state)) is true,
+    return statewall.verdict('illegal_transition', statewall.leads_to(definition, from_state, array[to_state]),
       'no event leads there.' || coalesce(' It can become ' || statewall.any_of(array(
         select name from unnest(statewall.in_order(definition -> 'states')) name
         where name <> from_state and definition #> array['edges', from_state, name] is not null)) || '.', ''));
@@ -4535,7 +4766,10 @@ begin
     continue when route ->> 'direct' = 'never';
     if route ->> 'direct' = 'judged' then
       judged := current_setting(definition ->> 'judgedSetting');
-      continue when judged #> array['taken', route ->> 'event'] is distinct from route -> 'branch';
+      if jsonb_typeof(judged -> 'taken') = 'object' then -- From a trigger of 0.0.0.
+        judged := (judged -> 'failed') || (judged -> 'taken');
+      end if;
+      continue when judged -> (route ->> 'event') is distinct from route -> 'branch';
     end if;
     if taken is null then
       taken := route;
@@ -4557,7 +4791,7 @@ begin
       from jsonb_array_elements(routes) listed,
         jsonb_to_recordset(definition #> array['events', listed ->> 'event', 'branches', listed ->> 'branch', 'when'])
           as rule (name text, message text)
-      where statewall.has(judged #> array['failed', listed ->> 'event'], rule.name));
+      where statewall.has(judged -> (listed ->> 'event'), rule.name));
   end if;
 end $$;
 
@@ -4642,31 +4876,52 @@ language sql stable as $$
   select case current_setting('role') when 'none' then session_user::text else current_setting('role') end
 $$;
 
-create or replace function statewall.new_entry(
-  definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent
-) returns statewall.history
-language sql as $$
+create or replace function statewall.entry_of(
+  definition jsonb, kind text, entity_id text, from_state text, to_state text,
+  event text, via text, actor jsonb, input jsonb, context jsonb
+) returns statewall.history language sql as $$
   select row(
     (definition ->> 'name') collate "C", coalesce(entity_id, '') collate "C", nextval('statewall.history_seq'),
     clock_timestamp(), pg_current_xact_id(),
-    false, kind, 'applied', intent.event, from_state, to_state, coalesce(intent.via, 'direct'),
-    null, null, null, intent.actor, intent.input, intent.context,
+    false, kind, 'applied', event, from_state, to_state, coalesce(via, 'direct'),
+    null, null, null, actor, input, context,
     statewall.caller(), current_setting('application_name'), definition ->> 'version'
   )::statewall.history
 $$;
 
+create or replace function statewall.new_entry(
+  definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent
+) returns statewall.history language sql as $$
+  select statewall.entry_of(definition, kind, entity_id, from_state, to_state,
+    intent.event, intent.via, intent.actor, intent.input, intent.context)
+$$;
+
 create or replace function statewall.append_entry(entry statewall.history) returns void
 language plpgsql as $$
-declare
-  done pg_catalog.text;
 begin
   insert into statewall.history values (entry.*);
-  if entry.outcome = 'applied' and entry.kind = 'transition' and entry.via in ('direct', 'call', 'tool', 'timer') then
-    done := statewall.tally(entry.machine, case entry.via when 'direct' then 'bypasses' else 'calls' end, entry.seq);
+  if entry.outcome = 'applied' and entry.kind = 'transition' and entry.via = any ('{direct,call,tool,timer}') then
+    insert into statewall.tallies values (entry.machine, case entry.via when 'direct' then 'bypasses' else 'calls' end, entry.at, 1);
   end if;
-  -- A refused direct write is counted by its machine's sequence.
-  if entry.violation or entry.code = 'illegal_transition' and entry.via <> 'direct' then
-    done := statewall.tally(entry.machine, case when entry.violation then 'observed violations' else 'illegal calls' end, entry.seq);
+  if entry.code is null and entry.seq % 4093 <> 0 then
+    return;
+  elsif entry.violation or entry.code = 'illegal_transition' and entry.via <> 'direct' then
+    perform statewall.tally(entry.machine, case when entry.violation then 'observed violations' else 'illegal calls' end, entry.seq);
+  elsif entry.seq % 4093 = 0 then -- A prime, since keys and receipts draw from the sequence too.
+    perform statewall.fold_tallies();
+  end if;
+end $$;
+
+create or replace function statewall.follow_entry(definition jsonb, entry statewall.history, topics jsonb, "row" anyelement, drawn bigint)
+returns void language plpgsql as $$
+begin
+  if topics <> '[]' then
+    perform statewall.emit(entry, topics, statewall.exposed(definition, "row"));
+  end if;
+  if entry.seq > drawn or entry.seq = drawn and entry.from_state is distinct from entry.to_state
+    and jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])
+  then
+    perform statewall.reset_timers(definition, entry);
   end if;
 end $$;
 
@@ -4684,19 +4939,11 @@ begin
     entry := statewall.with_verdict(entry, verdict);
     entry.violation := true;
   end if;
-  if pg_trigger_depth() > 1 or current_setting('statewall_call.reordered', true) = 'true' then
+  if not statewall.is_in_order() then
     entry := statewall.in_write_order(entry);
   end if;
   done := statewall.append_entry(entry);
-  if topics <> '[]' then
-    perform statewall.emit(entry, topics, statewall.exposed(definition, "row"));
-  end if;
-  -- Of two entries that came out of order, the one with the later seq sets the timers.
-  if entry.seq > drawn or entry.seq = drawn and entry.from_state is distinct from entry.to_state
-    and jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])
-  then
-    perform statewall.reset_timers(definition, entry);
-  end if;
+  done := statewall.follow_entry(definition, entry, topics, "row", drawn);
   if entry.kind = 'deletion' then
     perform statewall.forget(entry.machine, entry.entity_id);
   end if;
@@ -4755,6 +5002,8 @@ declare
     definition, case when intent.event is null then 'creation' else 'transition' end,
     left(entity_id, 500), rejection ->> 'state', null, intent);
   copy text;
+  details text;
+  digest text;
 begin
   if definition is null then
     raise object_not_in_prerequisite_state using
@@ -4765,21 +5014,25 @@ begin
   entry.outcome := 'rejected';
   entry.via := case when entry.via in ('tool', 'timer') then entry.via else 'call' end;
   perform statewall.append_entry(entry);
-  copy := to_jsonb(entry);
-  return jsonb_build_object('entry', copy, 'signature', statewall.sign(copy));
+  copy := to_jsonb(entry) - '{actor,input,context}'::text[];
+  details := jsonb_build_object('actor', entry.actor, 'input', entry.input, 'context', entry.context);
+  digest := encode(sha256(convert_to(details, 'utf8')), 'hex');
+  return jsonb_build_object('entry', copy, 'details', details, 'digest', digest, 'signature', statewall.sign(copy || digest));
 end $$;
 
 create or replace function statewall.keep_rejection(copy jsonb) returns boolean
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
-  entry constant statewall.history := jsonb_populate_record(null::statewall.history, (copy ->> 'entry')::jsonb);
+  entry statewall.history := jsonb_populate_record(null::statewall.history, (copy ->> 'entry')::jsonb);
 begin
-  if statewall.sign(copy ->> 'entry') is distinct from copy ->> 'signature' then
+  if statewall.sign(concat(copy ->> 'entry', copy ->> 'digest')) is distinct from copy ->> 'signature' then
     raise exception 'This is not a rejection that this database logged.' using errcode = 'insufficient_privilege';
-  end if;
-  if pg_xact_status(entry.transaction) = 'in progress' then
+  elsif pg_xact_status(entry.transaction) = 'in progress' then
     return false;
+  elsif encode(sha256(convert_to(copy ->> 'details', 'utf8')), 'hex') is distinct from copy ->> 'digest' then
+    raise exception 'These are not the details of this rejection.' using errcode = 'insufficient_privilege';
   end if;
+  entry := jsonb_populate_record(entry, coalesce(copy ->> 'details', '{}')::jsonb);
   perform statewall.append_entry(entry)
   where not exists (select from statewall.history h where (h.machine, h.entity_id, h.seq) = (entry.machine, entry.entity_id, entry.seq));
   return true;
@@ -4911,7 +5164,7 @@ begin
     end if;
   elsif not statewall.is_privileged(intent) then
     done := statewall.use_up(intent);
-    route := definition -> 'events' -> intent.event -> 'branches' -> intent.branch;
+    route := definition #> array['events', intent.event, 'branches', intent.branch::text];
     if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then
       route := null;
       verdict := statewall.verdict('illegal_transition', false,
@@ -4979,6 +5232,9 @@ create policy visible_rows on statewall.quarantine for select using (statewall.c
 
 create policy visible_rows on statewall.receipts for select using (statewall.can_read(machine, entity_id, seq));
 
+create trigger wake_after_discard after delete on statewall.outbox
+for each row when (old.delivered_at is null) execute function statewall.wake_after_discard();
+
 create trigger keep_refusal_sequence after insert or update of removed_at on statewall.machines
 for each row execute function statewall.keep_refusal_sequence();
 
@@ -4990,7 +5246,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('runtime 07c8ec32d26a') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('0050_ready_messages'), ('runtime 8cc8a594186a') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -4998,7 +5254,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> '07c8ec32d26a' and not exists (select from statewall.upgrades where name = 'runtime 07c8ec32d26a') then
+elsif sw_runtime <> '8cc8a594186a' and not exists (select from statewall.upgrades where name = 'runtime 8cc8a594186a') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';

@@ -17,7 +17,7 @@
 -- For "statewall migrate": {"versions":{"before":"e3b0c44298fc","after":"e1b1ab45b002"}}
 do $migration$
 declare
-  sw_checksum constant text := 'c11afefd748210aff954ba311297e34122515aa493bde351dc531eefa875a227';
+  sw_checksum constant text := '403a80065ce433359f57e917a9ddc7bf1125cb67c128067bc01451d9b8153d93';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -30,7 +30,7 @@ if to_regproc('statewall.runtime') is null then
 end if;
 
 if statewall.begin_migration('0002_statewall', sw_checksum, null, null,
-  runtime => '07c8ec32d26a', follows => 'e3b0c44298fc') then
+  runtime => '8cc8a594186a', follows => 'e3b0c44298fc') then
 
 -- Machine refund
 perform statewall.install('refund', 'function', 'refund_rules', $sql$
@@ -83,20 +83,16 @@ select $json$
     "approve": {
       "position": 0,
       "version": "cc7d9e13fd50",
-      "branches": [
-        {
-          "from": ["requested"],
-          "to": "approved",
-          "when": [],
-          "set": [
-            {
-              "column": "note",
-              "sql": "statewall.read_as(case when false then \"note\" end, sw_input -> 'note')"
-            }
-          ],
-          "emit": ["refund.approved"]
-        }
-      ],
+      "branches": [{
+        "from": ["requested"],
+        "to": "approved",
+        "when": [],
+        "set": [{
+          "column": "note",
+          "sql": "statewall.read_as(case when false then \"note\" end, sw_input -> 'note')"
+        }],
+        "emit": ["refund.approved"]
+      }],
       "input": [{"name":"note","type":"text","optional":false,"nullable":false}],
       "ignoreIn": [],
       "approval": {"for":["agent"],"by":["user"],"expiresInMilliseconds":3153600000000},
@@ -110,7 +106,8 @@ select $json$
       "branches": [{"from":["approved"],"to":"sent","when":[],"set":[],"emit":["refund.sent"]}],
       "ignoreIn": [],
       "redact": [],
-      "steps": []
+      "steps": [],
+      "compiled": "statement"
     },
     "settle": {
       "position": 2,
@@ -118,7 +115,8 @@ select $json$
       "branches": [{"from":["sent"],"to":"settled","when":[],"set":[],"emit":[]}],
       "ignoreIn": [],
       "redact": [],
-      "steps": []
+      "steps": [],
+      "compiled": "statement"
     }
   },
   "edges": {
@@ -129,15 +127,13 @@ select $json$
   "frozenTriggers": {"amount":"0_statewall_record_value_refund_amount_aebe4b"},
   "timed": ["sent"],
   "constraints": {},
-  "invariants": [
-    {
-      "name": "positive",
-      "message": "The amount is not positive.",
-      "sql": "\"amount\" > 0",
-      "reads": [],
-      "in": ["requested","approved","sent","settled"]
-    }
-  ],
+  "invariants": [{
+    "name": "positive",
+    "message": "The amount is not positive.",
+    "sql": "\"amount\" > 0",
+    "reads": [],
+    "in": ["requested","approved","sent","settled"]
+  }],
   "columns": ["id","status","amount","note"],
   "sql": {"id":"entity.\"id\"::text","state":"entity.\"status\"::text"},
   "functions": {
@@ -145,9 +141,16 @@ select $json$
     "id": "refund_id",
     "find": "refund_find",
     "check": "refund_check",
-    "transition": "refund_transition"
+    "general": "refund_general",
+    "transition": "refund_transition",
+    "transition_many": "refund_transition_many",
+    "create": "refund_create",
+    "inspect": "refund_inspect",
+    "judge": "refund_judge",
+    "record": "refund_record"
   },
-  "judgedSetting": "statewall_call.judged_b3ebb455"
+  "judgedSetting": "statewall_call.judged_b3ebb455",
+  "commonIntent": "(1,\"refund\",\"\"\"public\"\".\"\"refunds\"\"\",,,,call,,,,,)"
 }
 $json$::jsonb
 $body$
@@ -212,13 +215,11 @@ begin
       return '{"branch":0,"to":"approved"}'::jsonb || jsonb_build_object('needsApproval',
         (sw_actor ->> 'type' in ('agent')) is true);
     end if;
-  end if;
-  if sw_event = 'send' then
+  elsif sw_event = 'send' then
     if sw_state in ('approved') then
       return '{"branch":0,"to":"sent","needsApproval":false}';
     end if;
-  end if;
-  if sw_event = 'settle' then
+  elsif sw_event = 'settle' then
     if sw_state in ('sent') then
       return '{"branch":0,"to":"settled","needsApproval":false}';
     end if;
@@ -227,16 +228,16 @@ begin
 end
 $body$
 $sql$);
-perform statewall.install('refund', 'function', 'refund_transition', $sql$
--- Every state change of refund goes through here, with the caller's rights.
-create or replace function statewall."refund_transition"(
+perform statewall.install('refund', 'function', 'refund_general', $sql$
+-- The path of any call that is not the common case, and the only source of rejections.
+create or replace function statewall."refund_general"(
   id text, event text, options jsonb default '{}', out result jsonb, out "row" "public"."refunds"
 ) language plpgsql as $body$
 #variable_conflict use_column
 <<sw_call>>
 declare
   sw_attempt statewall.attempt := statewall.open_attempt('refund', id, event, options);
-  sw_event constant jsonb := statewall."refund_rules"() -> 'events' -> event;
+  sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];
   sw_scope constant jsonb := nullif(options -> 'scope', 'null');
   sw_actor jsonb;
   sw_input jsonb;
@@ -266,7 +267,7 @@ begin
       where entity."id" = statewall.as_type_of(case when false then entity."id" end, $1) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update;
       if statewall."refund_rules"() ->> 'version' <> '6908ae6c234c' then -- A migration came first.
         perform statewall.close_attempt(statewall."refund_rules"(), sw_attempt, '{}', sw_old);
-        sw_found := statewall."refund_transition"(id, event, options);
+        sw_found := statewall."refund_general"(id, event, options);
         result := sw_found.result;
         "row" := sw_found."row";
         return;
@@ -294,35 +295,30 @@ begin
       sw_writes := statewall.writes_to('"public"."refunds"'::regclass);
       sw_actor := sw_attempt.actor;
       sw_input := sw_attempt.input;
-      if event = 'approve' then
-        update "public"."refunds" as "refunds" set
-          "status" = 'approved',
-          "note" = statewall.read_as(case when false then "note" end, sw_input -> 'note')
+      if sw_event #> array['branches', sw_branch ->> 'branch', 'set'] = '[]' then
+        update "public"."refunds" as "refunds" set "status" = statewall.as_type_of("refunds"."status", statewall."refund_rules"() #>> array['states', sw_call.sw_to, 'value'])
         where "refunds"."id" = sw_old."id"
-        returning statewall.row_version(xmin, ctid, tableoid) as version, ("refunds".*)::"public"."refunds" as entity into sw_found;
+        returning statewall.row_version(xmin, ctid, tableoid) as version, "refunds"."status"::text as state, ("refunds".*)::"public"."refunds" as entity into sw_found;
       else
-        update "public"."refunds" as "refunds" set
-          "status" = statewall.as_type_of("refunds"."status", statewall."refund_rules"() -> 'states' -> sw_call.sw_to ->> 'value')
-        where "refunds"."id" = sw_old."id"
-        returning statewall.row_version(xmin, ctid, tableoid) as version, ("refunds".*)::"public"."refunds" as entity into sw_found;
+        if event = 'approve' then
+          update "public"."refunds" as "refunds" set "status" = 'approved',
+            "note" = statewall.read_as(case when false then "note" end, sw_input -> 'note')
+          where "refunds"."id" = sw_old."id"
+          returning statewall.row_version(xmin, ctid, tableoid) as version, "refunds"."status"::text as state, ("refunds".*)::"public"."refunds" as entity into sw_found;
+        end if;
       end if;
       if not found or current_setting('statewall_call.intent') <> '' or sw_earlier_intent <> '' then
         perform statewall.require_recorded(found);
         perform statewall.withdraw(sw_earlier_intent);
       end if;
+      result := statewall.success(true, sw_attempt.state, sw_to, sw_found.version);
       "row" := sw_found.entity;
-
       if statewall.writes_to('"public"."refunds"'::regclass) <> sw_writes + 1 then -- Another trigger may have written the row too.
         select stored.version, stored."row" as entity into sw_found from statewall."refund_find"($1) stored;
-        if not record_image_eq(sw_found.entity, "row") then
-          "row" := sw_found.entity;
-          perform statewall.amend_result(sw_attempt.machine, sw_attempt.id, sw_attempt.key,
-            sw_found.version, to_jsonb("row"));
-        end if;
-      end if;
-      result := statewall.success(true, sw_attempt.state, sw_to, coalesce(sw_found.version, 'deleted'));
-      if options -> 'keepLockTimeout' is not null and not jsonb_exists_any(options, '{preview,receipt}') then
-        return; -- Nothing is left to close.
+        perform statewall.amend_result('refund', sw_attempt.id, $3 ->> 'idempotencyKey', sw_found.version, to_jsonb(sw_found.entity))
+        where not record_image_eq(sw_found.entity, "row");
+        "row" := sw_found.entity;
+        result := jsonb_set(result, '{version}', to_jsonb(coalesce(sw_found.version, 'deleted')));
       end if;
     end;
     if options -> 'preview' = 'true' then
@@ -342,63 +338,128 @@ begin
 end
 $body$
 $sql$);
+perform statewall.install('refund', 'function', 'refund_transition', $sql$
+-- Every state change of refund goes through here, with the caller's rights.
+create or replace function statewall."refund_transition"(
+  id text, event text, options jsonb default '{}', out result jsonb, out "row" "public"."refunds"
+) language plpgsql as $body$
+#variable_conflict use_column
+declare
+  sw_options alias for options;
+  sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];
+  sw_scope constant jsonb := nullif(options -> 'scope', 'null');
+  sw_input constant jsonb := coalesce(nullif(sw_options -> 'input', 'null'), '{}');
+  sw_timeout text;
+  sw_writes bigint;
+  sw_found record;
+begin
+  begin
+    if statewall.is_common_call(sw_event, sw_options) then
+      sw_timeout := statewall.open_common_call(statewall."refund_rules"(), $1, event, sw_options);
+      sw_writes := statewall.writes_to('"public"."refunds"'::regclass);
+      if options ? 'shared' then
+        perform from "public"."refunds" as entity where entity."id" = statewall.as_type_of(case when false then entity."id" end, $1) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update nowait;
+      end if;
+      if event = 'send' then
+        update "public"."refunds" as "refunds" set "status" = 'sent'
+        where "refunds"."id" = statewall.as_type_of(case when false then "refunds"."id" end, $1) and (sw_scope is null or statewall.in_scope("refunds".*, sw_scope))
+          and "refunds"."id"::text = $1 collate "C" and "refunds"."status"::text in ('approved')
+        returning statewall.row_version(xmin, ctid, tableoid) as version, "refunds"."status"::text as state, ("refunds".*)::"public"."refunds" as entity into sw_found;
+      elsif event = 'settle' then
+        update "public"."refunds" as "refunds" set "status" = 'settled'
+        where "refunds"."id" = statewall.as_type_of(case when false then "refunds"."id" end, $1) and (sw_scope is null or statewall.in_scope("refunds".*, sw_scope))
+          and "refunds"."id"::text = $1 collate "C" and "refunds"."status"::text in ('sent')
+        returning statewall.row_version(xmin, ctid, tableoid) as version, "refunds"."status"::text as state, ("refunds".*)::"public"."refunds" as entity into sw_found;
+      end if;
+      if not found or current_setting('statewall_call.intent') <> '' or statewall."refund_rules"() ->> 'version' <> '6908ae6c234c' then
+        raise sqlstate 'SW999';
+      end if;
+      result := statewall.success(true, current_setting('statewall_call.common'), sw_found.state, sw_found.version);
+      "row" := sw_found.entity;
+      if statewall.writes_to('"public"."refunds"'::regclass) <> sw_writes + 1 then -- Another trigger may have written the row too.
+        select stored.version, stored."row" as entity into sw_found from statewall."refund_find"($1) stored;
+        perform statewall.amend_result('refund', $1, $3 ->> 'idempotencyKey', sw_found.version, to_jsonb(sw_found.entity))
+        where not record_image_eq(sw_found.entity, "row");
+        "row" := sw_found.entity;
+        result := jsonb_set(result, '{version}', to_jsonb(coalesce(sw_found.version, 'deleted')));
+      end if;
+      if options ? 'shared' or not options ? 'keepLockTimeout' then
+        perform statewall.close_common_call(options, sw_timeout);
+      end if;
+      return;
+    end if;
+  exception when transaction_rollback then
+    raise;
+  when others then -- After a wait, the general path must not wait as long again.
+    options := case when sqlstate = '55P03' then options || '{"lockTimeout": "1ms"}' else options end;
+  end;
+  if options -> 'shared' is null then
+    sw_found := statewall."refund_general"(id, event, options);
+    result := sw_found.result;
+    "row" := sw_found."row";
+  end if;
+end
+$body$
+$sql$);
 perform statewall.install('refund', 'function', 'refund_transition_many', $sql$
--- One event for many ids. Those that it surely takes share an UPDATE, and each other is a call.
+-- Many calls. Rows that surely take the event share an UPDATE, and each other is a call.
 create or replace function statewall."refund_transition_many"(
   ids jsonb, event text, options jsonb default '{}'
 ) returns table (place integer, result jsonb, "row" "public"."refunds") language plpgsql as $body$
 #variable_conflict use_column
-<<sw_call>>
 declare
-  sw_attempt statewall.attempt := statewall.open_attempt('refund', null, event, options);
+  sw_options alias for options;
+  sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];
   sw_scope constant jsonb := nullif(options -> 'scope', 'null');
+  sw_input constant jsonb := coalesce(nullif(sw_options -> 'input', 'null'), '{}');
+  sw_timeout text;
+  sw_writes bigint;
   sw_rows statewall.batch_row[];
+  sw_addresses tid[];
   sw_places integer[] := '{}';
   sw_results jsonb[];
   sw_changed "public"."refunds"[];
-  sw_earlier_intent text;
-  sw_branch integer;
-  sw_to text;
-  sw_writes bigint;
   sw_entries bigint;
 begin
-  sw_attempt.id := null; -- So that the intent covers each row of its UPDATE.
-  if statewall.fits_one_update(statewall."refund_rules"(), sw_attempt, '"public"."refunds"') then
-    begin
-      sw_rows := array(
-        select row(given.place, locked.id, locked.state, locked.address, null)::statewall.batch_row
+  if event is null then
+    return query select given.place::integer, called.* from jsonb_array_elements($1) with ordinality as given (call, place),
+      lateral statewall."refund_transition"(call ->> 0, call ->> 1, call -> 2) called;
+    return;
+  end if;
+  begin
+    sw_timeout := case when statewall.is_common_call(sw_event, sw_options) then coalesce(statewall.open_common_call(statewall."refund_rules"(), null, event, sw_options), '') end;
+    if sw_timeout is not null and statewall.fits_one_update(statewall."refund_rules"(), statewall.new_attempt(null, null, event, null, null), '"public"."refunds"') then
+      sw_rows := array(select row(given.place, locked.id, locked.state, locked.address, null)::statewall.batch_row
         from jsonb_array_elements_text($1) with ordinality as given (id, place), lateral (
-          select entity."id"::text as id, entity."status"::text as state, entity.ctid as address
-          from "public"."refunds" as entity
-          where entity."id" = statewall.as_type_of(case when false then entity."id" end, given.id) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update nowait) locked);
-      sw_rows := statewall.unblocked_rows(statewall."refund_rules"() -> 'events' -> event, sw_attempt, sw_rows);
-
+        select entity."id"::text as id, entity."status"::text as state, entity.ctid as address from "public"."refunds" as entity
+        where entity."id" = statewall.as_type_of(case when false then entity."id" end, given.id) and (sw_scope is null or statewall.in_scope(entity.*, sw_scope)) for no key update nowait) locked);
+      sw_rows := statewall.free_rows('refund', options ->> 'idempotencyKey', sw_rows);
+      sw_addresses := array(select address from unnest(sw_rows));
       sw_writes := statewall.writes_to('"public"."refunds"'::regclass);
       sw_entries := statewall.entries_written();
-      for sw_branch in select distinct branch from unnest(sw_rows) loop
-        sw_to := statewall."refund_rules"() -> 'events' -> event -> 'branches' -> sw_branch ->> 'to';
-        sw_earlier_intent := statewall.announce(statewall."refund_rules"(), statewall.intent_of(statewall."refund_rules"(), sw_attempt, sw_branch));
-        with changed as (
-          update "public"."refunds" as "refunds" set
-            "status" = statewall.as_type_of("refunds"."status", statewall."refund_rules"() -> 'states' -> sw_call.sw_to ->> 'value')
-          from unnest(sw_call.sw_rows) sw_old where sw_old.branch = sw_call.sw_branch and "refunds".ctid = sw_old.address
-          returning sw_old.place, ("refunds".*)::"public"."refunds" as entity, statewall.success(true, sw_old.state, sw_call.sw_to,
-            statewall.row_version("refunds".xmin, "refunds".ctid, "refunds".tableoid)) as result)
-        select sw_places || array_agg(place), sw_results || array_agg(result), sw_changed || array_agg(entity)
-        into sw_places, sw_results, sw_changed from changed;
-        perform statewall.withdraw(sw_earlier_intent);
-      end loop;
-      -- Each row was written once and recorded once, and no migration came first.
-      if cardinality(sw_rows) <> any (array[cardinality(sw_places), statewall.writes_to('"public"."refunds"'::regclass) - sw_writes, statewall.entries_written() - sw_entries])
-        or statewall."refund_rules"() ->> 'version' <> '6908ae6c234c'
-      then
-        raise sqlstate 'SW999';
+      if event = 'send' then
+        update "public"."refunds" as "refunds" set "status" = 'sent'
+        where "refunds".ctid = any (sw_addresses) and "refunds"."status"::text in ('approved');
+      elsif event = 'settle' then
+        update "public"."refunds" as "refunds" set "status" = 'settled'
+        where "refunds".ctid = any (sw_addresses) and "refunds"."status"::text in ('sent');
       end if;
-    exception when others then -- All is undone, and each call will give its own reason.
-      sw_places := '{}';
-    end;
-  end if;
-  perform statewall.restore_lock_timeout(sw_attempt);
+      select coalesce(array_agg(given.place), '{}'), array_agg(changed.result), array_agg(changed.entity)
+      into sw_places, sw_results, sw_changed from unnest(sw_rows) given, lateral (
+        select statewall.success(true, given.state, entity."status"::text, statewall.row_version(entity.xmin, entity.ctid, entity.tableoid)) as result,
+          (entity.*)::"public"."refunds" as entity
+        from "public"."refunds" as entity where entity."id" = statewall.as_type_of(case when false then entity."id" end, given.id) and entity.ctid <> given.address offset 0) changed;
+    end if;
+    -- Each row was written once and recorded once, and no migration came first.
+    if (cardinality(sw_places) = all (array[statewall.writes_to('"public"."refunds"'::regclass) - sw_writes, statewall.entries_written() - sw_entries])
+      and statewall."refund_rules"() ->> 'version' = '6908ae6c234c') is not true
+    then
+      raise sqlstate 'SW999';
+    end if;
+    perform statewall.withdraw(''), statewall.close_common_call(options, nullif(sw_timeout, ''));
+  exception when others then -- All is undone, and each call will give its own reason.
+    sw_places := '{}';
+  end;
   for sw_index in 1 .. cardinality(sw_places) loop
     place := sw_places[sw_index];
     result := sw_results[sw_index];
@@ -438,6 +499,10 @@ declare
   sw_new_id constant text := new."id"::text;
   sw_from constant text := old."status"::text;
   sw_to constant text := new."status"::text;
+  sw_call jsonb;
+  sw_routes jsonb;
+  sw_route jsonb;
+  sw_entry statewall.history;
   sw_twin boolean;
   sw_moved record;
   sw_done text;
@@ -447,6 +512,31 @@ begin
       return null;
     end if;
     if sw_old_id is not distinct from sw_new_id then
+      sw_routes := statewall."refund_rules"() #> array['edges', sw_from, sw_to];
+      if current_setting('statewall_call.intent', true) = statewall."refund_rules"() ->> 'commonIntent' and tg_argv[0] is distinct from 'frozen' then
+        sw_call := current_setting('statewall_call.common');
+        sw_route := statewall.route_of_call(sw_routes, sw_call, sw_new_id);
+        if sw_call ->> 'id' is not null then -- A batch has looked already.
+          perform from statewall.quarantine where (machine, entity_id) = ('refund', sw_new_id) union all select from statewall.leases where (machine, entity_id) = ('refund', sw_new_id);
+        end if;
+      elsif coalesce(current_setting('statewall_call.intent', true), '') = '' and sw_from <> sw_to then
+        sw_route := statewall.route_of_write(statewall."refund_rules"(), sw_routes, sw_from, sw_to);
+        perform from statewall.quarantine where (machine, entity_id) = ('refund', sw_new_id);
+      end if;
+      if sw_route ? 'emit' and not found and statewall.is_in_order() and (statewall."refund_rules"() #> array['states', sw_from, 'frozen'] = '[]' or statewall.check_frozen(statewall."refund_rules"(), sw_from, sw_to, old, new) is null) then
+        sw_entry := statewall.common_entry(statewall."refund_rules"(), sw_new_id, sw_from, sw_to, sw_route, sw_call);
+        sw_done := statewall.append_entry(sw_entry);
+        sw_done := statewall.follow_entry(statewall."refund_rules"(), sw_entry, sw_route -> 'emit', new, sw_entry.seq);
+        if sw_call ->> 'idempotencyKey' is not null then
+          insert into statewall.idempotency_keys values ('refund', sw_new_id, sw_call ->> 'idempotencyKey', sw_new_id,
+            statewall.digest_of(sw_call ->> 'event', sw_call -> 'actor', sw_call -> 'input', sw_call -> 'defaulted'),
+            statewall.stored_result(sw_from, sw_to, statewall.row_version(new.xmin, new.ctid, tg_relid), new));
+        end if;
+        if sw_call ->> 'id' is not null then -- The call is used up, and learns which state it left.
+          sw_done := set_config('statewall_call.intent', '', true) || set_config('statewall_call.common', sw_from, true);
+        end if;
+        return null;
+      end if;
       sw_done := statewall.record_update(statewall."refund_rules"(), sw_new_id, sw_from, sw_to, old, new,
         statewall.row_version(new.xmin, new.ctid, tg_relid), state_written => tg_argv[0] is not distinct from 'self-transition');
     elsif tg_nargs = 0 then -- Several triggers may fire for a new key.

@@ -20,21 +20,39 @@ interface StoredEntry
 }
 
 export async function history(
-  outer: Context,
+  context: Context,
   machine: Machine,
   id: unknown,
   options?: CallOptions,
 ): Promise<HistoryEntry[]> {
+  return (await readHistory(context, machine, id, options)).map(entryOf);
+}
+
+/** A database from before 0.1.0 ignores `only`, and gives all entries. */
+interface Part {
+  readonly only?: { readonly latest: number } | { readonly before: string };
+  /** Makes the query, given the SQL of the function that returns the entries. */
+  readonly select?: (entries: string) => string;
+}
+
+export async function readHistory(
+  outer: Context,
+  machine: Machine,
+  id: unknown,
+  options: CallOptions | undefined,
+  { only, select = (entries) => `select ${entryColumn} from ${entries} entry` }: Part = {},
+): Promise<Row[]> {
   checkOptions(options, callOptions);
   const context = narrow(outer, options);
   const executor = executorOf(context);
   if (!executor.joined) await context.rejections.catchUp();
   const read = () =>
-    executor.read(
-      `select ${entryColumn} from ${context.schema}.entity_history($1::text, $2::text, $3::text::jsonb) entry`,
-      [machine.name, entityId(context, machine, id).text, toJson(requestOf(context, machine))],
-    );
-  return (await ifInstalled(context, executor, machine, read, throwMismatch)).map(entryOf);
+    executor.read(select(`${context.schema}.entity_history($1::text, $2::text, $3::text::jsonb)`), [
+      machine.name,
+      entityId(context, machine, id).text,
+      toJson({ ...requestOf(context, machine), ...only }),
+    ]);
+  return ifInstalled(context, executor, machine, read, throwMismatch);
 }
 
 export function entryOf(selected: Row): HistoryEntry {

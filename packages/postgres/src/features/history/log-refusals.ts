@@ -1,3 +1,4 @@
+import type { LogCopy } from '../../call/rejection-log.js';
 import type { Context } from '../../client/context.js';
 import type { DatabaseError } from '../../database/faults.js';
 
@@ -27,7 +28,7 @@ export function logRefusals({ rejections }: Context, pool: WatchedPool): void {
 }
 
 // It must not throw inside pg, and any function can raise this SQLSTATE with a detail of its own.
-function logCopyOf({ code, detail }: DatabaseError): unknown {
+function logCopyOf({ code, detail }: DatabaseError): LogCopy | undefined {
   try {
     return code === 'SW001' ? JSON.parse(detail ?? '').logCopy : undefined;
   } catch {

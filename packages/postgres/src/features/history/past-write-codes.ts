@@ -1,5 +1,6 @@
 import type { RejectionCode } from 'statewall';
 import { definitionJson, type MachineSpec, sharedExpression } from '#codegen';
+import { hasFunction } from '../../call/installed.js';
 import { toJson } from '../../call/json.js';
 import { type Context, executorOf } from '../../client/context.js';
 import { calledEvent, type Write } from './judge-entry.js';
@@ -30,9 +31,7 @@ export function pastWriteCodes(
 
 // A database that is still on release 0.0.0 lacks the function, and is sent its text.
 async function judgementSql(context: Context): Promise<string> {
-  const name = `${context.schema}.judge_past_write`;
-  const found = await executorOf(context).read('select 1 where to_regproc($1::text) is not null', [name]);
-  return found.length > 0
-    ? `${name}(definition, kind, from_state, to_state, event)`
+  return (await hasFunction(context, 'judge_past_write'))
+    ? `${context.schema}.judge_past_write(definition, kind, from_state, to_state, event)`
     : sharedExpression('judge_past_write', context.schema);
 }

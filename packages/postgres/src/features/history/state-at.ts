@@ -2,7 +2,7 @@ import type { Machine } from 'statewall';
 import { isWrite } from '#core';
 import type { Context } from '../../client/context.js';
 import type { CallOptions } from '../../client/options.js';
-import { history } from './history.js';
+import { entryOf, readHistory } from './history.js';
 
 export async function stateAt(
   context: Context,
@@ -13,8 +13,9 @@ export async function stateAt(
 ): Promise<string | null | undefined> {
   if (!(time instanceof Date) || Number.isNaN(time.getTime()))
     throw new TypeError('time must be a valid Date.');
-  const last = (await history(context, machine, id, options)).findLast(
-    (entry) => isWrite(entry) && entry.at <= time,
-  );
+  // A Date drops an entry's microseconds. No entry is older than 1970.
+  const before = `${Math.max(0, time.getTime() + 1)} milliseconds`;
+  const rows = await readHistory(context, machine, id, options, { only: { before } });
+  const last = rows.map(entryOf).findLast((entry) => isWrite(entry) && entry.at <= time);
   return last?.kind === 'deletion' ? undefined : last?.to;
 }

@@ -2,6 +2,7 @@ import { ifInstalled, throwMismatch } from '../../call/installed.js';
 import { fromJson } from '../../call/json.js';
 import { refuseScope } from '../../call/shared-function.js';
 import { type Context, executorOf } from '../../client/context.js';
+import type { Row } from '../../database/connection.js';
 
 /** One machine's signals, across all processes. */
 export interface Signals {
@@ -28,11 +29,21 @@ export async function stats(context: Context): Promise<Record<string, Signals>> 
   const [first] = context.machines;
   if (!first) return {};
   const executor = executorOf(context);
-  const read = () => executor.read(`select machine, signals::text from ${context.schema}.signals()`, []);
+  const read = () => readCommitted(context, `select machine, signals::text from ${context.schema}.signals()`);
   const rows = await ifInstalled(context, executor, first, read, throwMismatch);
   return Object.fromEntries(
     rows
       .filter(({ machine }) => context.machines.some(({ name }) => name === machine))
       .map(({ machine, signals }) => [machine, fromJson<Signals>(signals)]),
   );
+}
+
+/** Runs a statement that may fold the tallies, which it would not under a default of SERIALIZABLE. */
+export function readCommitted(context: Context, statement: string): Promise<Row[]> {
+  const executor = executorOf(context);
+  if (executor.joined) return executor.read(statement, []);
+  return context.database.transaction(async ({ query }) => {
+    await query('set transaction isolation level read committed');
+    return (await query(statement)).rows;
+  });
 }

@@ -14,6 +14,7 @@ import type { Connection, Row } from '../../database/connection.js';
 import { inSavepoint } from '../../database/savepoint.js';
 import type { Decision } from '../approvals/approval.js';
 import { recordDecision } from '../approvals/decide.js';
+import { type LatestEntries, latestEntries } from '../history/latest.js';
 import type { Receipt } from './receipts.js';
 import { rowApartFrom, type Standing, standing, turnsOnInput } from './tool-state.js';
 
@@ -50,6 +51,7 @@ export interface ToolCalls {
   joined(): boolean;
   /** As the client's, but `row` has only what a model may see, as Postgres prints it. So has that of `send`. */
   inspect(machine: Machine, id: unknown): Promise<Inspection | undefined>;
+  latest(machine: Machine, id: unknown, count: number): Promise<LatestEntries>;
   /** A transition with a receipt. */
   send(call: EventCall): Promise<TransitionResult>;
   /** As `send`, but a change is undone. Anything else stands, and is logged. */
@@ -77,6 +79,7 @@ export function toolCalls(context: Context): ToolCalls {
       }),
     );
   return {
+    latest: (...given) => latestEntries(context, ...given),
     joined: () => executorOf(context).joined,
     send: (call) => (call.wrapped ? withGrant(call, true) : send(context, call)),
     rehearse: (call) => withGrant(call, false),
