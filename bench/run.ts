@@ -2,15 +2,17 @@
 import { availableParallelism, cpus } from 'node:os';
 import { freePort } from '../test/support/free-port.js';
 import { installPostgres, startPrivateServer } from '../test/support/private-server.js';
+import { againstRelease } from './cases/against-release.js';
 import { backlog } from './cases/backlog.js';
 import { calls } from './cases/calls.js';
 import { directWrites } from './cases/direct-writes.js';
 import { growth } from './cases/growth.js';
+import { largeMachine } from './cases/large-machine.js';
 import { scan } from './cases/scan.js';
 import { storage } from './cases/storage.js';
 import type { Finding } from './rounds.js';
 
-const cases = { calls, directWrites, growth, backlog, scan, storage };
+const cases = { calls, directWrites, largeMachine, againstRelease, growth, backlog, scan, storage };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(cases);
 const unknown = chosen.filter((name) => !Object.hasOwn(cases, name));
 if (unknown.length > 0)
@@ -33,5 +35,5 @@ function tableRow({ what, ratio: { median, low, high }, target, rates }: Finding
   const met =
     target && (('atLeast' in target ? median >= target.atLeast : median <= target.atMost) ? 'yes' : 'no');
   const ratio = `${median.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
-  return `| ${[what, ratio, goal ?? '', met ?? '', rates.map(Math.round).join(' and ')].join(' | ')} |`;
+  return `| ${[what, ratio, goal ?? '', met ?? '', rates.map((rate) => Number(rate.toPrecision(3))).join(' and ')].join(' | ')} |`;
 }

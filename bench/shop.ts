@@ -9,31 +9,45 @@ import { createMachine, transition } from 'xstate';
 
 export const actor = { type: 'user', id: 'u_17' };
 
+const rules = {
+  when: { has_amount: { message: 'It has no amount.', check: (eb) => eb('amount', '>', 0) } },
+  set: (eb) => ({ steps: eb('steps', '+', 1) }),
+};
+
 /** States in a ring, so that `advance` is always legal and a run never uses its rows up. */
-export function ring(size: number, state: { after?: Record<string, 'advance'> } = {}) {
-  const names = Array.from({ length: size }, (_, index) => `state_${index}`);
-  const next = (index: number, steps = 1) => names[(index + steps) % size];
-  const others = names.map((from, index) => [`skip_${index}`, { from, to: next(index, size - 1) }]);
-  return defineMachine({
+export function ring(
+  size: number,
+  { state = {}, advance = rules as object, others = 0, define = defineMachine } = {},
+) {
+  const name = (index: number) => `state_${index % size}`;
+  const list = <Item>(length: number, item: (index: number) => Item) =>
+    Array.from({ length }, (_, index) => item(index));
+  return define({
     name: 'order',
     table: 'orders',
-    initial: names[0],
-    states: Object.fromEntries(names.map((name) => [name, state])),
+    initial: name(0),
+    states: Object.fromEntries(list(size, (index) => [name(index), state])),
     events: {
-      ...Object.fromEntries(size > 2 ? others : []),
+      ...Object.fromEntries(
+        list(others, (index) => [
+          `skip_${index}`,
+          { from: name(index), to: name(index + 2 + Math.floor(index / size)) },
+        ]),
+      ),
       advance: {
-        branches: names.map((from, index) => ({ from, to: next(index) })),
-        when: { has_amount: { message: 'It has no amount.', check: (eb) => eb('amount', '>', 0) } },
-        set: (eb) => ({ steps: eb('steps', '+', 1) }),
+        branches: list(size, (index) => ({ from: name(index), to: name(index + 1) })),
+        tool: true,
+        ...advance,
       },
     },
   }) as Machine;
 }
 
 /** Each timer that fires starts the next, so the backlog keeps its size. */
-export const timedRing = ring(2, { after: { '1ms': 'advance' } });
+export const timed = { state: { after: { '1ms': 'advance' } } };
+export const timedRing = ring(2, timed);
 
-const table = (name: string) => `create table ${name} (
+export const table = (name: string) => `create table ${name} (
   id integer primary key, status text not null default 'state_0', customer_id integer not null default 7,
   amount integer not null default 100, steps integer not null default 0, note text);`;
 

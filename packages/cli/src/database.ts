@@ -1,5 +1,6 @@
 import { Option } from 'commander';
-import pg from 'pg';
+import type pg from 'pg';
+import { load } from './libraries.js';
 import { explain, printError } from './output.js';
 
 export interface DatabaseFlags {
@@ -21,7 +22,8 @@ export async function withPool<Result>(
       'The database URL must look like postgres://user@host/database. Check DATABASE_URL or --url.',
     );
   }
-  const pool = new pg.Pool({
+  const { Pool } = await load.pg();
+  const pool = new Pool({
     connectionString: url,
     max: connections,
     connectionTimeoutMillis: 10_000,

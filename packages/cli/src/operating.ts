@@ -1,8 +1,9 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type pg from 'pg';
 import type { Config, Machine } from 'statewall';
-import { type Client, createClient, createWorker, type Worker } from 'statewall/postgres';
+import type { Client, Worker } from 'statewall/postgres';
 import { type DatabaseFlags, withPool } from './database.js';
+import { load } from './libraries.js';
 import { oneLine, printError } from './output.js';
 import { loadProject, type ProjectFlags } from './project.js';
 
@@ -18,6 +19,7 @@ export async function withClient<Result>(
   flags: OperatingFlags,
   work: (client: Client, db: pg.Pool) => Promise<Result>,
 ): Promise<Result> {
+  const { createClient } = await load.postgres();
   const { machines, schema } = (await loadProject(flags)).config;
   return withPool(flags, (db) => work(createClient({ db, machines, schema }), db));
 }
@@ -26,6 +28,7 @@ export async function withWorker<Result>(
   flags: OperatingFlags,
   work: (worker: Worker, config: Config) => Promise<Result>,
 ): Promise<Result> {
+  const { createWorker } = await load.postgres();
   const { config } = await loadProject(flags);
   const { machines, schema, worker } = config;
   const onError = ({ message }: Error) => printError(`error: ${oneLine(message)}`);

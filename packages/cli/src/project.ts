@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Option } from 'commander';
-import { createJiti } from 'jiti';
-import { type Config, defineConfig } from 'statewall';
+import type { Config } from 'statewall';
+import { load } from './libraries.js';
 import { explain } from './output.js';
 
 export interface Project {
@@ -38,6 +38,7 @@ export async function loadProject(flags: ProjectFlags): Promise<Project> {
         'Create one with "statewall init", or name it with --config.',
     );
   }
+  const [{ createJiti }, { defineConfig }] = await Promise.all([load.jiti(), load.core()]);
   const loaded = await createJiti(file, { interopDefault: false, tsconfigPaths: true })
     .import<{ default?: Config }>(file)
     .catch((cause) => {

@@ -1,4 +1,4 @@
-import { structuredPatch } from 'diff';
+import loadDiff from './load-diff.cjs';
 
 /**
  * What `edit_function` needs to turn one statement into the other, or nothing if the whole is as good to read.
@@ -8,7 +8,10 @@ export function functionDiff(before: string, after: string): string | undefined 
   const [was, is] = [partsOf(before), partsOf(after)];
   if (was.head !== is.head || `${before}${after}`.includes('\r')) return undefined;
   for (const context of [0, 1, 3, 8]) {
-    const hunks = structuredPatch('', '', was.body, is.body, '', '', { context, maxEditLength: 2000 })?.hunks;
+    const hunks = loadDiff().structuredPatch('', '', was.body, is.body, '', '', {
+      context,
+      maxEditLength: 2000,
+    })?.hunks;
     if (!hunks) return undefined;
     const diff = hunks.map(({ lines }) => ['@@', ...lines].join('\n')).join('\n');
     if (diff.length > after.length * 0.75) return undefined;

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
-import { type BaselineProgress, baseline } from 'statewall/postgres';
+import type { BaselineProgress } from 'statewall/postgres';
 import { counted } from '#core';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
+import { load } from '../libraries.js';
 import { print } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 
@@ -15,6 +16,7 @@ export function baselineCommand(program: Command): void {
 }
 
 async function writeBaseline(flags: ProjectFlags & DatabaseFlags): Promise<void> {
+  const { baseline } = await load.postgres();
   const { config } = await loadProject(flags);
   const written = await withPool(flags, (db) =>
     baseline({ db, schema: config.schema, onBaseline: showBaseline }),

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { readMigrations } from 'statewall/codegen';
-import { buildIndexes } from 'statewall/postgres';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
+import { load } from '../libraries.js';
 import { print } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 
@@ -17,6 +16,8 @@ export function buildIndexesCommand(program: Command): void {
 }
 
 async function build(flags: ProjectFlags & DatabaseFlags): Promise<void> {
+  const { readMigrations } = await load.codegen();
+  const { buildIndexes } = await load.postgres();
   const { config, out } = await loadProject(flags);
   const migrations = readMigrations(out);
   const tables = await withPool(flags, (db) => buildIndexes({ db, migrations, schema: config.schema }));

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Actor } from 'statewall';
-import { createClient, status } from 'statewall/postgres';
 import { type CallerFlags, parseActor, settingOption } from '../caller.js';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
+import { load } from '../libraries.js';
 import { wholeNumber } from '../operating.js';
 import { print } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
@@ -31,6 +31,7 @@ export function consoleCommand(program: Command): void {
 }
 
 async function serve(flags: ConsoleFlags): Promise<void> {
+  const { createClient, status } = await load.postgres();
   const { port, reviewer, setting: settings } = flags;
   const { config, out } = await loadProject(flags);
   const { startConsole } = await import('../../../console/src/index.js');

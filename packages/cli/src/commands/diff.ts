@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
-import { type Change, describeChanges, readSnapshot } from '#codegen';
+import type { Change } from '#codegen';
 import { counted } from '#core';
-import { earlierSnapshot } from '../earlier-snapshot.js';
+import { load } from '../libraries.js';
 import { exitCodes, print, printError, printJson } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 
@@ -23,6 +23,8 @@ export function diffCommand(program: Command): void {
 }
 
 async function diff(flags: Flags): Promise<void> {
+  const { earlierSnapshot } = await import('../earlier-snapshot.js');
+  const { describeChanges, readSnapshot } = await load.codegenInternals();
   const { config, out } = await loadProject(flags);
   const before = flags.against === undefined ? readSnapshot(out) : earlierSnapshot(flags.against, out);
   if (flags.against !== undefined && !before) {

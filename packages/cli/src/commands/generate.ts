@@ -1,8 +1,7 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { nextMigrations, writeMigration } from 'statewall/codegen';
-import { checkFolder } from '#codegen';
 import { warnings } from '#core';
+import { load } from '../libraries.js';
 import { exitCodes, print, printError, printJson } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 
@@ -22,6 +21,8 @@ export function generateCommand(program: Command): void {
 }
 
 async function generate(flags: Flags): Promise<void> {
+  const { nextMigrations, writeMigration } = await load.codegen();
+  const { checkFolder } = await load.codegenInternals();
   const { config, out } = await loadProject(flags);
   for (const warning of config.machines.flatMap(warnings)) printError(`warning: ${warning}`);
   const problems = checkFolder(out).map(({ message, fix }) => `${message} ${fix}`);

@@ -1,14 +1,13 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { describeMachine } from '#codegen';
 import { defaultSchema, isWrite, stateName } from '#core';
 import { urlOption } from '../database.js';
 import { idOf, textOf, timeOf } from '../entity-arguments.js';
+import { load } from '../libraries.js';
 import { jsonOption, machineNamed, type OperatingFlags, withClient } from '../operating.js';
 import { oneLine, print, printError, printJson } from '../output.js';
 import { configOption, loadProject } from '../project.js';
-import { regressionTest } from '../regression-test.js';
 import { timeline } from '../timeline.js';
 
 interface HistoryFlags extends OperatingFlags {
@@ -60,6 +59,8 @@ function printState(name: string, id: string, at: Date, flags: HistoryFlags): Pr
 }
 
 async function exportTest(name: string, given: string, file: string, flags: HistoryFlags): Promise<void> {
+  const { regressionTest } = await import('../regression-test.js');
+  const { describeMachine } = await load.codegenInternals();
   if (existsSync(file)) throw new Error(`${file} exists. Name another file, or remove it first.`);
   const project = await loadProject(flags);
   const path = relative(dirname(resolve(file)), project.file).replaceAll('\\', '/');

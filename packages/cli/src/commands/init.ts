@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
 import { blankConfig, draftConfig, draftMachine } from '../init/draft.js';
-import { type Survey, type SurveyFlags, survey } from '../init/survey.js';
+import type { Survey, SurveyFlags } from '../init/survey.js';
 import { print, printError } from '../output.js';
 import { configNames, configOption, type ProjectFlags } from '../project.js';
 
@@ -48,6 +48,7 @@ async function init(flags: Flags): Promise<void> {
 }
 
 async function surveyTable(flags: Flags & SurveyFlags): Promise<Survey> {
+  const { survey } = await import('../init/survey.js');
   const found = await withPool(flags, (pool) => survey(pool, flags));
   if (found.partial)
     printError('warning: Row-level security applies to this role, so the draft may lack states.');

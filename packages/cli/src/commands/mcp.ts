@@ -4,10 +4,10 @@ import { finished } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
 import type pg from 'pg';
 import type { Machine } from 'statewall';
-import { columnName, describeMachine, identifier, tableSql } from '#codegen';
 import { defaultSchema } from '#core';
 import { actorOption, type CallerFlags, scopeOption, settingOption } from '../caller.js';
 import { urlOption } from '../database.js';
+import { load } from '../libraries.js';
 import { type OperatingFlags, withClient } from '../operating.js';
 import { explain, printError } from '../output.js';
 import { configOption } from '../project.js';
@@ -82,6 +82,7 @@ function takeStandardOutput(): Writable {
 
 // Otherwise the server would start, and answer every call with an internal error or "not found".
 async function checkScope(db: pg.Pool, machine: Machine, scope: Record<string, string>): Promise<void> {
+  const { columnName, describeMachine, identifier, tableSql } = await load.codegenInternals();
   const table = tableSql(describeMachine(machine, defaultSchema));
   for (const [name, value] of Object.entries(scope)) {
     const column = identifier(columnName(machine, name));

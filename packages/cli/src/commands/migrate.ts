@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { readMigrations } from 'statewall/codegen';
-import { migrate } from 'statewall/postgres';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
+import { load } from '../libraries.js';
 import { print } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 import { showBaseline } from './baseline.js';
@@ -16,6 +15,8 @@ export function migrateCommand(program: Command): void {
 }
 
 async function applyPending(flags: ProjectFlags & DatabaseFlags): Promise<void> {
+  const { readMigrations } = await load.codegen();
+  const { migrate } = await load.postgres();
   const { config, out } = await loadProject(flags);
   const migrations = readMigrations(out);
   let isUpToDate = true;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { counted, defaultSchema } from '#core';
-import { type AdoptionReport, type ObservedWrites, type RowFinding, readReport } from '../adoption-report.js';
+import type { AdoptionReport, ObservedWrites, RowFinding } from '../adoption-report.js';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
 import { timeOf } from '../entity-arguments.js';
 import { exitCodes, print, printJson } from '../output.js';
@@ -24,6 +24,7 @@ export function reportCommand(program: Command): void {
 }
 
 async function report(machine: string | undefined, flags: Flags): Promise<void> {
+  const { readReport } = await import('../adoption-report.js');
   const { config } = await loadProject(flags);
   const machines = await withPool(flags, (pool) =>
     readReport(pool, config.schema ?? defaultSchema, machine, flags.since),

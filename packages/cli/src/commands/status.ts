@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { status } from 'statewall/postgres';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
+import { load } from '../libraries.js';
 import { exitCodes, print, printJson } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 
@@ -15,6 +15,7 @@ export function statusCommand(program: Command): void {
 }
 
 async function reportStatus(flags: ProjectFlags & DatabaseFlags & { json?: boolean }): Promise<void> {
+  const { status } = await load.postgres();
   const { config, out } = await loadProject(flags);
   const result = await withPool(flags, (db) => status({ db, config, folder: out }));
   if (flags.json) printJson(result);

@@ -30,12 +30,8 @@ export function batchFunction(spec: MachineSpec): DatabaseObject {
       'declare',
       [
         ...callVariables(spec),
-        `sw_rows ${schemaName(spec.schema)}.batch_row[];`,
-        'sw_addresses tid[];',
-        "sw_places integer[] := '{}';",
-        'sw_results jsonb[];',
-        `sw_changed ${tableSql(spec)}[];`,
-        'sw_entries bigint;',
+        `sw_rows ${schemaName(spec.schema)}.batch_row[]; sw_addresses tid[]; sw_entries bigint;`,
+        `sw_places integer[] := '{}'; sw_results jsonb[]; sw_changed ${tableSql(spec)}[];`,
       ],
       'begin',
       [

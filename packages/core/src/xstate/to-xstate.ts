@@ -1,18 +1,17 @@
-import {
-  type AnyStateMachine,
-  and,
-  createMachine,
-  type EventObject,
-  type MachineContext,
-  type MetaObject,
-  type NonReducibleUnknown,
-  type StateMachine,
-  type StateSchema,
+import type {
+  AnyStateMachine,
+  EventObject,
+  MachineContext,
+  MetaObject,
+  NonReducibleUnknown,
+  StateMachine,
+  StateSchema,
 } from 'xstate';
 import { checkOptions } from '../arguments.js';
 import type { EventOf, Machine, MachineEvent, State, StateOf } from '../machine.js';
 import { timerActor } from '../results.js';
 import { quoted, suggestion } from '../wording.js';
+import loadXState from './load-xstate.cjs';
 import { xstateName } from './names.js';
 
 export interface ToXStateOptions<M extends Machine = Machine> {
@@ -59,7 +58,7 @@ export function toXState<M extends Machine>(machine: M, options: ToXStateOptions
     ...guards,
   ]);
   const timers = machine.states.flatMap((state) => state.timers);
-  const converted: AnyStateMachine = createMachine(
+  const converted: AnyStateMachine = loadXState().createMachine(
     {
       id: machine.name,
       initial: xstateName('state', initial),
@@ -112,6 +111,6 @@ function transitions(event: MachineEvent, state: string): object[] {
     const guards = [...when, ...event.guards].map(({ name }) => ({ type: name, params }));
     // In a target, a bare dot would lead to a child.
     const target = xstateName('state', to).replace(/[.\\]/g, '\\$&');
-    return [{ ...shared, target, guard: guards.length > 1 ? and(guards) : guards[0] }];
+    return [{ ...shared, target, guard: guards.length > 1 ? loadXState().and(guards) : guards[0] }];
   });
 }

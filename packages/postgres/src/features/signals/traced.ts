@@ -1,17 +1,27 @@
-import { type Attributes, context, isSpanContextValid, SpanStatusCode, trace } from '@opentelemetry/api';
+import type { Attributes } from '@opentelemetry/api';
 import type { Machine, Rejection, Success } from 'statewall';
 
-// The API is held at its oldest supported version: an SDK ignores calls from a copy that is newer than its own.
-const tracer = trace.getTracer('statewall');
+// Where every copy of the API keeps what an SDK has registered.
+const registry = Symbol.for('opentelemetry.js.api.1');
 
-/** Runs `work` in a span. With no SDK set up it is just `work()`, and `describe` is never called. */
-export function traced<Result>(
+// The API is held at its oldest supported version: an SDK ignores calls from a copy that is newer than its own.
+let api: Promise<typeof import('@opentelemetry/api')> | undefined;
+
+type Traced = <Result>(
   operation: string,
   machine: Machine,
   work: () => Promise<Result>,
   describe: (result: Result) => Attributes,
-): Promise<Result> {
-  const span = tracer.startSpan(`statewall.${operation}`);
+) => Promise<Result>;
+
+/** Runs `work` in a span. With no SDK set up it is just `work()`, and the API is never loaded. */
+export const traced: Traced = (operation, machine, work, describe) =>
+  registry in globalThis ? inSpan(operation, machine, work, describe) : work();
+
+const inSpan: Traced = async (operation, machine, work, describe) => {
+  api ??= import('@opentelemetry/api');
+  const { context, isSpanContextValid, SpanStatusCode, trace } = await api;
+  const span = trace.getTracer('statewall').startSpan(`statewall.${operation}`);
   if (!isSpanContextValid(span.spanContext())) return work();
   return context.with(trace.setSpan(context.active(), span), async () => {
     span.setAttribute('statewall.machine', machine.name);
@@ -29,7 +39,7 @@ export function traced<Result>(
       span.end();
     }
   });
-}
+};
 
 /** A rejection is an answer and no error. Rows, inputs and actors stay out of traces. */
 export function outcomeAttributes(

@@ -1,0 +1,17 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+
+/** Builds release 0.0.0 from the repository's history, and gives its folder. */
+export function buildFirstRelease(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'statewall-0.0.0-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  execFileSync('sh', ['-c', 'git archive 104e24e | tar -x -C "$0"', folder], { cwd: root });
+  symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'));
+  execFileSync('node_modules/.bin/tsc', ['-b', 'packages/cli'], { cwd: folder });
+  return folder;
+}
