@@ -4,6 +4,8 @@ import { defineConfig } from 'vitest/config';
 const packages = fileURLToPath(new URL('./packages', import.meta.url));
 
 export default defineConfig({
+  // By default it leaves .cts files as they are.
+  oxc: { include: /\.c?tsx?$/ },
   resolve: {
     alias: [
       { find: /^#(core|codegen)$/, replacement: `${packages}/$1/src/internal.ts` },

@@ -13,8 +13,11 @@ import { loadEvidence, runChecks } from './checks.js';
 import { droppingReplies, faults, type Stage } from './faults.js';
 import { startWorker } from './workers.js';
 
-// Usage: npm run soak -- [operations] [seed]. The seed fixes the operations and the plan of faults, not their timing.
-const [count = '4000', seed = '1'] = process.argv.slice(2);
+// Usage: npm run soak -- [operations] [seed] [on | off | both], where the last is for `coalesce`.
+// The seed fixes the operations and the plan of faults, not their timing.
+const [count = '4000', seed = '1', mode = 'both'] = process.argv.slice(2);
+const coalescing = { on: [true], off: [false], both: [false, true] }[mode];
+if (!coalescing) throw new Error(`Coalescing must be on, off or both, not "${mode}".`);
 if (!/^[1-9]\d*$/.test(count))
   throw new Error(`The number of operations must be a whole number, not "${count}".`);
 const random = randomNumbers(seed);
@@ -38,7 +41,7 @@ const stage = { server, admin, restart, workers: [await restart('worker-1'), awa
 
 const started = performance.now();
 const { answers, landed } = await callUnderFaults(
-  createClient({ db: pool, machines: [account] }),
+  coalescing.map((coalesce) => createClient({ db: pool, machines: [account], coalesce })),
   stage,
   operations,
 );
@@ -61,7 +64,7 @@ landed['a reply dropped after commit'] = answers.filter(
 landed['a message refused by the broker'] = totals.refused;
 
 console.log(
-  `${answers.length} operations with seed ${seed} in ${seconds} s; ${answers.filter(({ ok }) => ok).length} applied.`,
+  `${answers.length} operations with seed ${seed} and coalescing ${mode} in ${seconds} s; ${answers.filter(({ ok }) => ok).length} applied.`,
 );
 console.log(
   `${totals.timers} timers, ${totals.messages} messages, ${arrivals.length - totals.messages} repeated deliveries.`,
@@ -84,7 +87,7 @@ function poolOn(url: string, max: number): pg.Pool {
 }
 
 /** Splits the operations into rounds. In each, one kind of fault is tried from a random point on until it lands. */
-async function callUnderFaults(client: Client, stage: Stage, operations: Operation[]) {
+async function callUnderFaults(clients: Client[], stage: Stage, operations: Operation[]) {
   const kinds = Object.keys(faults);
   const landed = Object.fromEntries(kinds.map((kind) => [kind, 0]));
   const answers: Answer[] = [];
@@ -92,6 +95,7 @@ async function callUnderFaults(client: Client, stage: Stage, operations: Operati
   for (let round = 0; round * size < operations.length; round++) {
     const queue = operations.slice(round * size, (round + 1) * size);
     const kind = kinds[round % kinds.length];
+    const client = clients[Math.floor(round / kinds.length) % clients.length];
     const strikeAt = queue.length * (1 - random() / 2);
     const strike = async () => {
       for (let hits = 0; hits === 0 && queue.length > 0; await setTimeout(2)) {

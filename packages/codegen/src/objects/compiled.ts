@@ -16,7 +16,7 @@ export function compiledAs(spec: MachineSpec, event: EventSpec): Compiled | unde
   return isOneUpdate(event) && readsOnlyItsRow(event, schemaName(spec.schema)) ? 'statement' : 'locked';
 }
 
-/** The intent of every compiled call, as text. It names no event, so only `record_common` accepts its write. */
+/** The intent of every compiled call, as text. It names no event, so only the trigger's common case accepts its write. */
 export function commonIntent(spec: MachineSpec): string {
   const field = (text: string) => `"${text.replace(/["\\]/g, '$&$&')}"`;
   return `(1,${field(spec.name)},${field(tableSql(spec))},,,,call,,,,,)`;

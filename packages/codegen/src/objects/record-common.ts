@@ -6,8 +6,8 @@ import type { MachineSpec } from '../spec.js';
 import { frozenTriggers } from './triggers.js';
 
 /**
- * The recording trigger's common case: it records a legal transition and returns. Otherwise it writes nothing, and
- * `record_update` judges a direct write, or refuses a compiled call, which then starts anew on the general path.
+ * The recording trigger's common case: it records a legal transition and returns. Otherwise it writes nothing:
+ * a compiled call starts anew on the general path, and `record_update` judges any other write.
  */
 export function recordCommon(spec: MachineSpec): Code {
   const sw = schemaName(spec.schema);
@@ -38,6 +38,8 @@ export function recordCommon(spec: MachineSpec): Code {
     'end if;',
     `if sw_route ? 'emit' and not found and ${sw}.is_in_order()${keepsFrozen} then`,
     record(spec),
+    'elsif sw_call is not null and pg_trigger_depth() = 1 then',
+    ["raise sqlstate 'SW999';"],
     'end if;',
   ];
 }

@@ -43,7 +43,9 @@ export function transitionFunction(spec: MachineSpec): DatabaseObject {
           `options := case when sqlstate = '55P03' then options || '{"lockTimeout": "1ms"}' else options end;`,
         ],
         'end;',
-        "if options -> 'shared' is null then",
+        "if options ? 'shared' then",
+        ['result := null;'],
+        'else',
         [
           `sw_found := ${functionOf(spec, 'general')}(id, event, options);`,
           'result := sw_found.result;',

@@ -1,0 +1,220 @@
+// Costs are counted in rows, locks and bytes, which no busy machine changes.
+import { defineMachine } from 'statewall';
+import { createTools } from 'statewall/agents';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { connectionFor, freshDatabase, poolFor, serverTest } from '../../../test/support/database.js';
+import { rowsRead } from '../../../test/support/rows-read.js';
+import { setClockAhead } from '../../../test/support/time.js';
+import { createClient, createWorker } from '../src/index.js';
+
+const lamp = defineMachine({
+  name: 'lamp',
+  table: 'lamps',
+  initial: 'off',
+  states: { off: {}, on: { after: { '1h': 'dim' } }, dim: {} },
+  events: {
+    flip: {
+      tool: true,
+      emit: 'lamp.flipped',
+      branches: [
+        { from: 'off', to: 'on' },
+        { from: 'on', to: 'off' },
+      ],
+    },
+    dim: {
+      from: 'on',
+      to: 'dim',
+      when: { dimmable: { message: 'No.', check: (eb) => eb('watts', '>', 0) } },
+    },
+    label: { from: 'dim', to: 'dim', input: z.object({ text: z.string() }) },
+  },
+});
+
+async function withLamps(count: number, more = '') {
+  const database = await freshDatabase({
+    machines: [lamp],
+    setup: `create table lamps (id integer primary key, status text not null default 'off', watts integer default 40); ${more}`,
+  });
+  await database.query('insert into lamps (id) select generate_series(1, $1::integer)', [count]);
+  return database;
+}
+
+const flipAll = "update lamps set status = case status when 'on' then 'off' else 'on' end";
+
+async function inTransaction(database) {
+  const tx = await connectionFor(database);
+  await tx.query('begin');
+  const reads = async (table: string, work: () => Promise<unknown>) => {
+    const before = await rowsRead(tx, table);
+    await work();
+    return (await rowsRead(tx, table)) - before;
+  };
+  return { tx, reads };
+}
+
+serverTest('the relay reads no entity that is in back-off, nor the messages behind one', async () => {
+  const database = await withLamps(1201);
+  for (const _ of [1, 2]) await database.query(flipAll);
+  await database.query(`update statewall.outbox set failures = 9, retry_at = now() + '9 minutes'
+    where payload ->> 'to' = 'on' and entity_id <> '999'`);
+  const delivered = [];
+  const handler = ({ entityId, to }) => void delivered.push(`${entityId} ${to}`);
+  const worker = createWorker({ db: database.db, machines: [lamp], handler });
+  expect(await worker.relay()).toEqual({ delivered: 2, failed: 0 });
+
+  await database.query(`${flipAll} where id = 999`);
+  const { tx, reads } = await inTransaction(database);
+  expect(await reads('outbox', () => tx.query("select statewall.claim_messages('{}', 50)"))).toBeLessThan(10);
+  await tx.query('rollback');
+
+  const [{ id }] = await database.query(
+    "select id from statewall.outbox where entity_id = '5' and failures > 0",
+  );
+  await worker.discard(id);
+  expect(await worker.relay()).toEqual({ delivered: 2, failed: 0 });
+  await setClockAhead(database, '10m');
+  const oneByOne = createWorker({ db: database.db, machines: [lamp], handler, batchSize: 49 });
+  expect(await oneByOne.relay()).toEqual({ delivered: 2398, failed: 0 });
+  expect(delivered.filter((message) => message.startsWith('7 '))).toEqual(['7 on', '7 off']);
+});
+
+test('the messages behind one that failed all follow it, however many they are', async () => {
+  const database = await withLamps(1);
+  for (let count = 0; count < 30; count++) await database.query(flipAll);
+  let failures = 1;
+  const handler = () => (failures-- > 0 ? Promise.reject(new Error('Down.')) : undefined);
+  const worker = createWorker({ db: database.db, machines: [lamp], handler, batchSize: 1, onError() {} });
+  await worker.relay();
+  expect(await worker.relay()).toEqual({ delivered: 0, failed: 0 });
+  await worker.retry();
+  expect(await worker.relay()).toEqual({ delivered: 30, failed: 0 });
+});
+
+serverTest.for([
+  ['repeatable read', 'a write'],
+  ['serializable', 'stats'],
+  ['serializable', 'the worker'],
+])('under a default of %s, %s folds the tallies', async ([level, by]) => {
+  const database = await withLamps(4100);
+  const db = poolFor(database, { options: `-c default_transaction_isolation=${level.replace(' ', '\\ ')}` });
+  await db.query(flipAll);
+  const client = createClient({ db, machines: [lamp] });
+  if (by === 'stats') await client.stats();
+  if (by === 'the worker') await createWorker({ db, machines: [lamp] }).prune();
+  expect((await database.query('select from statewall.tallies')).length).toBeLessThan(4093);
+  expect((await client.stats()).lamp.bypass_count).toBe(4100);
+});
+
+serverTest('a fold that meets a later fold fails nothing', async () => {
+  const database = await withLamps(3);
+  await database.query(flipAll);
+  const { tx } = await inTransaction(database);
+  await tx.query('set transaction isolation level repeatable read; select 1');
+  await database.query('select statewall.fold_tallies()');
+  await tx.query('select statewall.fold_tallies(); commit');
+  expect((await database.client.stats()).lamp.bypass_count).toBe(3);
+});
+
+serverTest('a transaction holds no lock in shared memory for each row', async () => {
+  const database = await withLamps(0);
+  const { tx } = await inTransaction(database);
+  const locksAfter = async (first: number, count: number) => {
+    const ids = Array.from({ length: count }, (_, index) => first + index);
+    for (const id of ids) await database.client.create(lamp, { id }, { tx, idempotencyKey: `k${id}` });
+    for (const id of ids) await database.client.transition(lamp, id, 'flip', { tx, idempotencyKey: 'k' });
+    await database.client.transitionMany(lamp, ids, 'dim', { tx });
+    await database.client.transitionMany(lamp, ids, 'flip', { tx });
+    return (await tx.query('select from pg_locks where pid = pg_backend_pid()')).rowCount;
+  };
+  const few = await locksAfter(1, 10);
+  expect(await locksAfter(100, 50)).toBeLessThan(few + 10);
+  await tx.query('commit');
+  await database.client.flush();
+});
+
+serverTest('a rejected batch gets its input back once, and a rollback loses none of it', async () => {
+  const database = await withLamps(40);
+  const { tx } = await inTransaction(database);
+  let bytes = 0;
+  const counting = {
+    async query(text, values) {
+      const result = await tx.query(text, values);
+      bytes += JSON.stringify(result.rows).length;
+      return result;
+    },
+  };
+  const [ids, input] = [Array.from({ length: 40 }, (_, index) => 40 - index), { text: 'x'.repeat(100_000) }];
+  await database.client.transitionMany(lamp, ids, 'label', { tx: counting, input, context: { run: 1 } });
+  expect(bytes).toBeLessThan(200_000);
+  await tx.query('rollback');
+  await database.client.flush();
+  const logged =
+    "select from statewall.history where outcome = 'rejected' and input = $1 and context = '{\"run\": 1}'";
+  expect(await database.query(logged, [input])).toHaveLength(40);
+});
+
+serverTest('stateAt and the history tool read little of a long history', async () => {
+  const database = await withLamps(1);
+  await database.query(`insert into statewall.history
+    select (jsonb_populate_record(h, jsonb_build_object('seq', nextval('statewall.history_seq'), 'kind', 'transition',
+      'at', date_trunc('second', h.at) + step * interval '1 second', 'to_state', step))).*
+    from statewall.history h, generate_series(1, 5000) step`);
+  const [{ at: born }] = await database.query(
+    "select date_trunc('second', min(at)) as at from statewall.history",
+  );
+  const { tx, reads } = await inTransaction(database);
+  const client = database.client.with({ tx });
+  const stateAfter = (milliseconds: number) =>
+    client.stateAt(lamp, 1, new Date(born.getTime() + milliseconds));
+  for (const [milliseconds, state] of [
+    [-1, undefined],
+    [999, 'off'],
+    [1000, '1'],
+    [2_499_999, '2499'],
+    [9e12, '5000'],
+  ]) {
+    const read = await reads('history', async () => expect(await stateAfter(milliseconds)).toBe(state));
+    expect(read).toBeLessThan(50);
+  }
+
+  const tools = createTools(client, { actor: { type: 'agent', id: 'bot' }, scope: 'all' });
+  const read = await reads('history', async () => {
+    const answer = await tools.find(({ name }) => name === 'get_lamp_history').execute({ lamp_id: '1' });
+    expect(answer).toMatchObject({ earlier: 500, moreEarlier: true });
+    expect([answer.entries[0].to, answer.entries.at(-1).to]).toEqual(['4951', '5000']);
+  });
+  expect(read).toBeLessThan(600);
+});
+
+test('timers fire many to a transaction, and one that is rejected, leased or throws is only itself', async () => {
+  const database = await withLamps(
+    200,
+    `create function own() returns trigger language plpgsql as $$
+    begin if new.id = 190 and new.status = 'dim' then raise 'It is broken.'; end if; return new; end $$;
+    create trigger own before update on lamps for each row execute function own()`,
+  );
+  await database.query(`update lamps set watts = 0 where id = 10`);
+  await database.client.transitionMany(
+    lamp,
+    Array.from({ length: 200 }, (_, index) => index + 1),
+    'flip',
+  );
+  await database.client.acquireLease(lamp, 11, { owner: 'van', duration: '1d' });
+  await setClockAhead(database, '2h');
+  const [rejected, errors] = [[], []];
+  const worker = createWorker({
+    db: database.db,
+    machines: [lamp],
+    onRejection: ({ code }, { id }) => rejected.push(`${id} ${code}`),
+    onError: ({ message }) => errors.push(message),
+  });
+  expect(await worker.fireTimers()).toEqual({ fired: 197, rejected: 1, postponed: 2 });
+  expect(rejected.sort()).toEqual(['10 precondition_failed', '11 leased']);
+  expect(errors).toEqual([expect.stringContaining('lamp 190')]);
+  const [fired] =
+    await database.query(`select count(distinct transaction)::integer as transactions, count(*)::integer as entries
+    from statewall.history where via = 'timer' and context = '{"after": "1h"}'`);
+  expect(fired.entries).toBe(199);
+  expect(fired.transactions).toBeLessThan(70);
+});
