@@ -133,6 +133,7 @@ create table statewall.outbox (
 );
 
 create index outbox_pending on statewall.outbox (machine, entity_id, seq, position) where delivered_at is null;
+create index outbox_ready on statewall.outbox ((coalesce(retry_at, 'infinity')), machine, entity_id) where delivered_at is null;
 create index outbox_stuck on statewall.outbox (id) where delivered_at is null and failures > 0;
 create index outbox_delivered on statewall.outbox (delivered_at) where delivered_at is not null;
 

@@ -43,8 +43,8 @@ begin
       select ctid from statewall.pending_messages(at_machine, at_entity) limit 1) for update skip locked;
     continue when not found or head.delivered_at is not null;
     if head.failures > 0 and head.retry_at > present then
-      -- The messages behind it are woken when it has gone. The hour is a safeguard.
-      update statewall.outbox set retry_at = present + interval '1 hour' where ctid = any (array(
+      -- The messages behind it are woken when it has gone. The time is for one that is deleted by hand.
+      update statewall.outbox set retry_at = present + interval '10 minutes' where ctid = any (array(
         select ctid from statewall.outbox o
         where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) = (at_machine, at_entity)
         limit changes for update skip locked));
@@ -69,16 +69,6 @@ begin
     select ctid from statewall.outbox o where o.failures = 0 and o.retry_at is not null and o.ctid = (
       select ctid from statewall.pending_messages($1, $2) limit 1) for update skip locked);
 end $$;
-
-create function statewall.wake_after_discard() returns trigger
-language plpgsql as $$
-begin
-  perform statewall.wake_entity(old.machine, old.entity_id);
-  return null;
-end $$;
-
-create trigger wake_after_discard after delete on statewall.outbox
-for each row when (old.delivered_at is null) execute function statewall.wake_after_discard();
 
 create function statewall.pending_messages(machine text, entity_id text) returns table (ctid tid)
 language sql stable as $$

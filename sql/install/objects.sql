@@ -111,6 +111,14 @@ begin
   perform statewall.install(machine, 'function', name, statement);
 end $$;
 
+-- Some of a machine's functions hold its version, to notice a migration that came while they waited. `attach`
+-- creates them anew.
+create function statewall.edit_version(machine text, was text, version text) returns void
+language sql as $$
+  update statewall.objects o set statement = replace(o.statement, quote_literal(was), quote_literal(version)), fingerprint = '{}'
+  where (o.machine, o.kind) = ($1, 'function') and strpos(o.statement, quote_literal(was)) > 0
+$$;
+
 create function statewall.uninstall(machine text, kind text, name text) returns void
 language plpgsql as $$
 begin

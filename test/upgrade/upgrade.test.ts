@@ -124,6 +124,26 @@ describe.for(versions)('release %s', (version) => {
     await expectFreshCatalog(database, editions.released);
   });
 
+  serverTest(
+    "the runtime's file lets messages be written, and a large outbox is indexed beforehand",
+    async () => {
+      const database = await databaseForTest(roles, template);
+      const { migrations } = upgradeFor(editions.released);
+      await database.query(`insert into statewall.outbox (machine, entity_id, seq, position, topic, payload, delivered_at)
+      select 'gone', seq, -seq, 1, 'old', '{}', now() from generate_series(1, 20000) seq`);
+      const writer = await connectionFor(database);
+      await writer.query('begin; lock statewall.outbox in row exclusive mode');
+      await runSql(database, [migrations[0]]);
+      await writer.query('commit');
+
+      expect(await current.buildIndexes({ db: database.owner, migrations })).toEqual(['statewall.outbox']);
+      const { rows } = await writer.query("select 'statewall.statewall_staged_outbox_ready'::regclass::oid");
+      await runSql(database, [migrations[1]]);
+      expect((await writer.query("select 'statewall.outbox_ready'::regclass::oid")).rows).toEqual(rows);
+      await expectFreshCatalog(database, editions.released);
+    },
+  );
+
   serverTest('upgrades in one statement, from generateMigration and its snapshot', async () => {
     const database = await databaseForTest(roles, template);
     const config = configOf(editions.upgraded);

@@ -29,16 +29,18 @@ perform ${sw}.lock_tables(${literals([...tables])});`,
 }
 
 function rulesSteps(change: Installation): string[] {
-  return [comment(`Machine ${change.spec.name}`), installer(change)(change.rules)];
+  return [comment(`Machine ${change.spec.name}`), ...installer(change)(change.rules)];
 }
 
 function installSteps(change: Installation): string[] {
   const { spec, before, removed, changed } = change;
   const sw = schemaName(spec.schema);
+  const versions = newVersion(change);
   return [
     `perform ${sw}.register_machine(${registration(change)});`,
     ...removed.map(({ kind, name }) => `perform ${sw}.uninstall(${literals([spec.name, kind, name])});`),
-    ...changed.map(installer(change)),
+    ...(versions ? [`perform ${sw}.edit_version(${literals([spec.name, ...versions])});`] : []),
+    ...changed.flatMap(installer(change)),
     ...(before ? ['attach', 'follow_timers'] : []).map(
       (step) => `perform ${sw}.${step}(${literal(spec.name)});`,
     ),
@@ -50,21 +52,32 @@ function registration({ spec, moves }: Installation): string {
   return `${functionOf(spec, 'rules')}()${moves.length > 0 ? `, moved => ${literal(moved)}` : ''}`;
 }
 
+/** The version before and after, unless it is new or stays. */
+function newVersion({ spec, before }: Installation): [was: string, is: string] | undefined {
+  const [was, is] = [before && definitionVersion(before.spec), definitionVersion(spec)];
+  return was && was !== is ? [was, is] : undefined;
+}
+
 /** A function that is installed already comes as a diff, where its last statement is known. */
-function installer({ spec, before }: Installation): (object: DatabaseObject) => string {
+function installer(change: Installation): (object: DatabaseObject) => string[] {
+  const { spec, before } = change;
   const sw = schemaName(spec.schema);
   // A copy of the schema is placed by its versions, so a migration that keeps them may run on it a second time.
-  const isEditable = before && definitionVersion(before.spec) !== definitionVersion(spec);
-  const known = (isEditable ? machineObjects(before.spec) : []).filter(
+  const [was, is] = newVersion(change) ?? ['', ''];
+  const known = (before && was ? machineObjects(before.spec) : []).filter(
     ({ kind, statement }) =>
       kind === 'function' && before?.objects.some((old) => old.digest === digest(statement)),
   );
   return ({ kind, name, statement }) => {
-    const earlier = kind === 'function' && known.find((object) => object.name === name);
-    const diff = earlier && functionDiff(earlier.statement, statement);
-    return diff
-      ? `perform ${sw}.edit_function(${literals([spec.name, name])}, ${dollarQuoted('diff', diff)});`
-      : `perform ${sw}.install(${literals([spec.name, kind, name])}, ${dollarQuoted('sql', statement)});`;
+    const found = kind === 'function' ? known.find((object) => object.name === name) : undefined;
+    const earlier = found?.statement.replaceAll(literal(was), literal(is));
+    if (earlier === statement) return [];
+    const diff = earlier && functionDiff(earlier, statement);
+    return [
+      diff
+        ? `perform ${sw}.edit_function(${literals([spec.name, name])}, ${dollarQuoted('diff', diff)});`
+        : `perform ${sw}.install(${literals([spec.name, kind, name])}, ${dollarQuoted('sql', statement)});`,
+    ];
   };
 }
 

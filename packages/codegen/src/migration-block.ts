@@ -20,6 +20,8 @@ export interface RuntimeChange {
 
 /** A unique index that can be built beforehand under this name. The migration then only renames it. */
 export interface StagedIndex {
+  /** It is not unique. */
+  readonly plain?: true;
   readonly name: string;
   readonly table: string;
   /** What follows the table in CREATE INDEX. */

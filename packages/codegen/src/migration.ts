@@ -10,10 +10,17 @@ import {
   stagedIndexes,
 } from './machine-changes.js';
 import { machineSteps } from './machine-steps.js';
-import { checksumOf, migrationBlock, type RuntimeChange, versionsDigest } from './migration-block.js';
+import {
+  checksumOf,
+  migrationBlock,
+  type RuntimeChange,
+  type StagedIndex,
+  versionsDigest,
+} from './migration-block.js';
 import { definitionVersion } from './objects/rules.js';
 import { literal, literals, schemaName } from './quote.js';
-import { currentRuntime, installedRuntime } from './runtime/runtime.js';
+import { outboxIndex, outboxIndexStep } from './runtime/outbox-index.js';
+import { currentRuntime, firstRuntimeId, installedRuntime } from './runtime/runtime.js';
 import { runtimeStep, runtimeSummary } from './runtime/steps.js';
 import { currentSnapshot, emptySnapshot, type Snapshot } from './snapshot.js';
 import { summarize } from './summary.js';
@@ -52,7 +59,13 @@ export function generateMigration(
   const sameRoles = JSON.stringify(next.grantTo) === JSON.stringify(last.grantTo);
   if (!needsRuntime(last) && changes.length === 0 && sameRoles) return undefined;
 
-  const sql = upSql(name, last, next, changes, summarize(config, last, next, changes));
+  const sql = upSql(
+    name,
+    last,
+    next,
+    changes,
+    summarize(config, last, next, changes, indexesOf(last, changes)),
+  );
   const snapshot = { ...next, migrations: [...last.migrations, { name, checksum: checksumOf(sql) }] };
   return { name, sql, down: downSql(name, snapshot, last), snapshot };
 }
@@ -116,6 +129,16 @@ function withCurrentRuntime(snapshot: Snapshot): Snapshot {
   };
 }
 
+/** The runtime that this migration, or the one just before it, replaces. */
+function upgradedFrom(last: Snapshot): string | undefined {
+  return needsRuntime(last) ? last.runtime?.id : last.migrations.at(-1)?.runtime?.from;
+}
+
+function indexesOf(last: Snapshot, changes: MachineChange[]): StagedIndex[] {
+  const own = upgradedFrom(last) === firstRuntimeId ? [outboxIndex(last.schema)] : [];
+  return [...changes.flatMap(stagedIndexes), ...own];
+}
+
 function upSql(
   name: string,
   last: Snapshot,
@@ -129,9 +152,8 @@ function upSql(
   const versionsOf = ({ machines }: Snapshot) =>
     versionsDigest(machines.map(({ spec }) => definitionVersion(spec)));
   const versions = { before: versionsOf(last), after: versionsOf(next) };
-  const indexes = changes.flatMap(stagedIndexes);
+  const indexes = indexesOf(last, changes);
   const previous = last.migrations.findLast(({ runtime }) => !runtime);
-  const mayHaveRetired = Boolean(upgrades ? last.runtime : last.migrations.at(-1)?.runtime?.from);
   const follows = previous ? literals([previous.name, previous.checksum]) : 'null, null';
   // What the steps call must exist before they can check anything.
   const lacking = last.migrations.at(-1)?.name;
@@ -147,7 +169,8 @@ end if;`;
   runtime => '${id}', follows => '${versions.before}') then`,
       [
         ...machineSteps(changes),
-        ...(mayHaveRetired ? [`perform ${sw}.drop_retired();`] : []),
+        ...(upgradedFrom(last) === firstRuntimeId ? [outboxIndexStep(last.schema)] : []),
+        ...(upgradedFrom(last) ? [`perform ${sw}.drop_retired();`] : []),
         grantStep(next),
         'end if;',
       ].join('\n'),

@@ -2,7 +2,7 @@ import type { Config } from 'statewall';
 import { quoted } from '#core';
 import { describeChanges } from './diff/index.js';
 import { unfilledDefaults } from './fallbacks.js';
-import { type Installation, type MachineChange, movesValues, stagedIndexes } from './machine-changes.js';
+import { type Installation, type MachineChange, movesValues } from './machine-changes.js';
 import type { StagedIndex } from './migration-block.js';
 import { tableSql } from './row-sql.js';
 import type { Snapshot } from './snapshot.js';
@@ -16,6 +16,7 @@ export function summarize(
   last: Snapshot,
   next: Snapshot,
   changes: readonly MachineChange[],
+  indexes: readonly StagedIndex[],
 ): string[] {
   const differences = describeChanges(config, last);
   const described = (loosens: boolean) =>
@@ -29,7 +30,6 @@ export function summarize(
     .map(({ spec }) => `${spec.name}: Its SQL is generated anew. No rule changes.`);
   const tables = [...new Set(changes.map(({ spec }) => tableSql(spec)))];
   const installations = changes.filter((change) => change.kind === 'installation');
-  const indexes = changes.flatMap(stagedIndexes);
   const revoked = last.grantTo.filter((role) => !next.grantTo.includes(role));
   const warnings = unfilledDefaults(config, last, next);
   return [
@@ -104,10 +104,11 @@ function rewrites(change: Installation): string[] {
 
 function indexAdvice(indexes: readonly StagedIndex[]): string[] {
   return [
-    '"statewall migrate" builds a unique index beforehand, while writes go on. With another tool, first run',
+    '"statewall migrate" builds an index beforehand, while writes go on. With another tool, first run',
     '"statewall build-indexes", or for a table without partitions, this outside a transaction:',
     ...indexes.map(
-      ({ name, table, sql }) => `  create unique index concurrently ${name} on ${table} ${sql};`,
+      ({ name, table, sql, plain }) =>
+        `  create ${plain ? '' : 'unique '}index concurrently ${name} on ${table} ${sql};`,
     ),
   ];
 }

@@ -73,7 +73,7 @@ serverTest('the relay reads no entity that is in back-off, nor the messages behi
   );
   await worker.discard(id);
   expect(await worker.relay()).toEqual({ delivered: 2, failed: 0 });
-  await setClockAhead(database, '10m');
+  await setClockAhead(database, '570s');
   const oneByOne = createWorker({ db: database.db, machines: [lamp], handler, batchSize: 49 });
   expect(await oneByOne.relay()).toEqual({ delivered: 2398, failed: 0 });
   expect(delivered.filter((message) => message.startsWith('7 '))).toEqual(['7 on', '7 off']);

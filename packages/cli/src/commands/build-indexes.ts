@@ -22,5 +22,5 @@ async function build(flags: ProjectFlags & DatabaseFlags): Promise<void> {
   const migrations = readMigrations(out);
   const tables = await withPool(flags, (db) => buildIndexes({ db, migrations, schema: config.schema }));
   for (const table of tables) print(`The indexes of ${table} are ready. Apply the migrations now.`);
-  if (tables.length === 0) print('No pending migration adds a unique index to a large table.');
+  if (tables.length === 0) print('No pending migration adds an index to a large table.');
 }

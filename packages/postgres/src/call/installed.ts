@@ -37,7 +37,7 @@ export async function ifInstalled<M extends Machine, Result>(
 }
 
 /** Whether the database has this shared function, which one from before an upgrade may lack. */
-export async function hasFunction(context: Context, name: string): Promise<boolean> {
+export async function hasSharedFunction(context: Context, name: string): Promise<boolean> {
   const probe = 'select 1 where to_regproc($1::text) is not null';
   return (await executorOf(context).read(probe, [`${context.schema}.${name}`])).length > 0;
 }

@@ -13,7 +13,7 @@ export interface BuildIndexesOptions {
 }
 
 /**
- * Builds the unique indexes of the pending migrations while writes go on, so that the migrations need not build
+ * Builds the indexes of the pending migrations while writes go on, so that the migrations need not build
  * them with the table locked. Returns the tables. `migrate` does this itself; call it before another tool migrates.
  */
 export async function buildIndexes(options: BuildIndexesOptions): Promise<string[]> {
@@ -34,7 +34,8 @@ export async function buildIndexes(options: BuildIndexesOptions): Promise<string
 const smallTableBytes = 1024 * 1024;
 
 /** Postgres cannot build a partitioned index concurrently, but takes in those that the partitions have. */
-export async function stageIndex(database: Database, { name, table, sql }: StagedIndex): Promise<boolean> {
+export async function stageIndex(database: Database, index: StagedIndex): Promise<boolean> {
+  const { name, table } = index;
   const large = await rowsOf(
     database,
     `select c.oid::regclass::text as relation, $2 || case when c.oid = root then '' else '_' || c.oid end as name
@@ -45,7 +46,7 @@ export async function stageIndex(database: Database, { name, table, sql }: Stage
   );
   try {
     for (const leaf of large)
-      await build(database, { name: String(leaf.name), table: String(leaf.relation), sql });
+      await build(database, { ...index, name: String(leaf.name), table: String(leaf.relation) });
   } catch (error) {
     await dropStaged(database, name);
     throw error;
@@ -53,7 +54,7 @@ export async function stageIndex(database: Database, { name, table, sql }: Stage
   return large.length > 0;
 }
 
-async function build(database: Database, { name, table, sql }: StagedIndex): Promise<void> {
+async function build(database: Database, { name, table, sql, plain }: StagedIndex): Promise<void> {
   for (;;) {
     const [found] = await rowsOf(
       database,
@@ -67,7 +68,11 @@ async function build(database: Database, { name, table, sql }: StagedIndex): Pro
       if (found?.building)
         await setTimeout(200); // Waiting in the database would hold a snapshot that the build waits for.
       else if (found) await rowsOf(database, `drop index concurrently if exists ${found.index}`);
-      else await rowsOf(database, `create unique index concurrently ${identifier(name)} on ${table} ${sql}`);
+      else
+        await rowsOf(
+          database,
+          `create ${plain ? '' : 'unique'} index concurrently ${identifier(name)} on ${table} ${sql}`,
+        );
     } catch (error) {
       const metAnotherMigrator = ['40P01', '42P07'].includes(Object(error).code);
       if (!metAnotherMigrator) throw error;

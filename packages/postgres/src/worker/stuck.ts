@@ -1,5 +1,6 @@
 import type { Message } from 'statewall';
 import { checkCount, checkOptions } from '#core';
+import { hasSharedFunction } from '../call/installed.js';
 import { fromJson, type Stored } from '../call/json.js';
 import { type Context, executorOf } from '../client/context.js';
 
@@ -94,7 +95,14 @@ export async function discard(context: Context, id: string): Promise<Message | u
     `delete from ${schema}.outbox item where ${hasId(schema)} returning ${schema}.envelope(item)::text as message`,
     [id],
   );
-  return row && fromJson<Message>(row.message);
+  const message = row && fromJson<Message>(row.message);
+  if (message && (await hasSharedFunction(context, 'wake_entity'))) {
+    await executorOf(context).write(`select ${schema}.wake_entity($1::text, $2::text)`, [
+      message.machine,
+      message.entityId,
+    ]);
+  }
+  return message;
 }
 
 function hasId(schema: string): string {

@@ -1,5 +1,5 @@
 import type { Machine } from 'statewall';
-import { hasFunction } from '../call/installed.js';
+import { hasSharedFunction } from '../call/installed.js';
 import { type Context, executorOf } from '../client/context.js';
 import { fireAlone, fireTogether, type Pass } from './firing.js';
 import type { Report } from './problem.js';
@@ -27,7 +27,7 @@ export async function fireTimers(
       const outcome = await fireAlone(context, pass, report);
       if (outcome === 'done') break;
       if (outcome !== 'skipped') counts[outcome]++;
-      canBatch ??= await hasFunction(context, 'claim_timers');
+      canBatch ??= await hasSharedFunction(context, 'claim_timers');
       if (canBatch) alone--;
     } else {
       const { outcomes, left } = await fireTogether(context, pass);

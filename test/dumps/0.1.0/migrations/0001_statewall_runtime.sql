@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"8cc8a594186a"}}
+-- For "statewall migrate": {"runtime":{"to":"520cd1ab7720"}}
 do $migration$
 declare
-  sw_checksum constant text := 'd4a2e8e3f4541458e93d60b366b73a065d255bb1c68bf288866b5d5d19d61c22';
+  sw_checksum constant text := 'd6cb3320cb3341ac5f9bdd6c0fba925860838f527154f2d49fe9182e0bcd663a';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -171,6 +171,7 @@ create table statewall.outbox (
 );
 
 create index outbox_pending on statewall.outbox (machine, entity_id, seq, position) where delivered_at is null;
+create index outbox_ready on statewall.outbox ((coalesce(retry_at, 'infinity')), machine, entity_id) where delivered_at is null;
 create index outbox_stuck on statewall.outbox (id) where delivered_at is null and failures > 0;
 create index outbox_delivered on statewall.outbox (delivered_at) where delivered_at is not null;
 
@@ -371,12 +372,8 @@ alter table statewall.findings enable row level security;
 -- A locked row. `place` is that of its id in the batch.
 create type statewall.batch_row as (place integer, id text, state text, address tid, branch integer);
 
--- 0050_ready_messages
--- The relay finds the messages that are ready without passing those in back-off, and the latter by their time.
-create index outbox_ready on statewall.outbox ((coalesce(retry_at, 'infinity')), machine, entity_id) where delivered_at is null;
-
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select '8cc8a594186a' $$;
+language sql stable as $$ select '520cd1ab7720' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -2033,8 +2030,8 @@ begin
       select ctid from statewall.pending_messages(at_machine, at_entity) limit 1) for update skip locked;
     continue when not found or head.delivered_at is not null;
     if head.failures > 0 and head.retry_at > present then
-      -- The messages behind it are woken when it has gone. The hour is a safeguard.
-      update statewall.outbox set retry_at = present + interval '1 hour' where ctid = any (array(
+      -- The messages behind it are woken when it has gone. The time is for one that is deleted by hand.
+      update statewall.outbox set retry_at = present + interval '10 minutes' where ctid = any (array(
         select ctid from statewall.outbox o
         where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) = (at_machine, at_entity)
         limit changes for update skip locked));
@@ -2057,13 +2054,6 @@ begin
   update statewall.outbox set retry_at = null where ctid = (
     select ctid from statewall.outbox o where o.failures = 0 and o.retry_at is not null and o.ctid = (
       select ctid from statewall.pending_messages($1, $2) limit 1) for update skip locked);
-end $$;
-
-create or replace function statewall.wake_after_discard() returns trigger
-language plpgsql as $$
-begin
-  perform statewall.wake_entity(old.machine, old.entity_id);
-  return null;
 end $$;
 
 create or replace function statewall.pending_messages(machine text, entity_id text) returns table (ctid tid)
@@ -3912,6 +3902,12 @@ begin
   perform statewall.install(machine, 'function', name, statement);
 end $$;
 
+create or replace function statewall.edit_version(machine text, was text, version text) returns void
+language sql as $$
+  update statewall.objects o set statement = replace(o.statement, quote_literal(was), quote_literal(version)), fingerprint = '{}'
+  where (o.machine, o.kind) = ($1, 'function') and strpos(o.statement, quote_literal(was)) > 0
+$$;
+
 create or replace function statewall.uninstall(machine text, kind text, name text) returns void
 language plpgsql as $$
 begin
@@ -5232,9 +5228,6 @@ create policy visible_rows on statewall.quarantine for select using (statewall.c
 
 create policy visible_rows on statewall.receipts for select using (statewall.can_read(machine, entity_id, seq));
 
-create trigger wake_after_discard after delete on statewall.outbox
-for each row when (old.delivered_at is null) execute function statewall.wake_after_discard();
-
 create trigger keep_refusal_sequence after insert or update of removed_at on statewall.machines
 for each row execute function statewall.keep_refusal_sequence();
 
@@ -5246,7 +5239,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('0050_ready_messages'), ('runtime 8cc8a594186a') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('runtime 520cd1ab7720') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -5254,7 +5247,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> '8cc8a594186a' and not exists (select from statewall.upgrades where name = 'runtime 8cc8a594186a') then
+elsif sw_runtime <> '520cd1ab7720' and not exists (select from statewall.upgrades where name = 'runtime 520cd1ab7720') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';

@@ -17,7 +17,7 @@
 -- For "statewall migrate": {"versions":{"before":"e3b0c44298fc","after":"e1b1ab45b002"}}
 do $migration$
 declare
-  sw_checksum constant text := '403a80065ce433359f57e917a9ddc7bf1125cb67c128067bc01451d9b8153d93';
+  sw_checksum constant text := 'cfe6bd57d853daaaa0461c62b6c5ceb68e1c85e6f8d7793b625caa6c67616dbb';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -30,7 +30,7 @@ if to_regproc('statewall.runtime') is null then
 end if;
 
 if statewall.begin_migration('0002_statewall', sw_checksum, null, null,
-  runtime => '8cc8a594186a', follows => 'e3b0c44298fc') then
+  runtime => '520cd1ab7720', follows => 'e3b0c44298fc') then
 
 -- Machine refund
 perform statewall.install('refund', 'function', 'refund_rules', $sql$
@@ -239,18 +239,8 @@ declare
   sw_attempt statewall.attempt := statewall.open_attempt('refund', id, event, options);
   sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];
   sw_scope constant jsonb := nullif(options -> 'scope', 'null');
-  sw_actor jsonb;
-  sw_input jsonb;
-  sw_old "public"."refunds";
-  sw_found record;
-  sw_branch jsonb;
-  sw_to text;
-  sw_earlier_intent text;
-  sw_done text;
-  sw_writes bigint;
-  sw_detail text;
-  sw_schema text;
-  sw_rule text;
+  sw_actor jsonb; sw_input jsonb; sw_old "public"."refunds"; sw_found record; sw_branch jsonb; sw_to text;
+  sw_earlier_intent text; sw_writes bigint; sw_done text; sw_detail text; sw_schema text; sw_rule text;
 begin
   begin
     <<attempt>>
@@ -393,7 +383,9 @@ begin
   when others then -- After a wait, the general path must not wait as long again.
     options := case when sqlstate = '55P03' then options || '{"lockTimeout": "1ms"}' else options end;
   end;
-  if options -> 'shared' is null then
+  if options ? 'shared' then
+    result := null;
+  else
     sw_found := statewall."refund_general"(id, event, options);
     result := sw_found.result;
     "row" := sw_found."row";
@@ -414,12 +406,8 @@ declare
   sw_input constant jsonb := coalesce(nullif(sw_options -> 'input', 'null'), '{}');
   sw_timeout text;
   sw_writes bigint;
-  sw_rows statewall.batch_row[];
-  sw_addresses tid[];
-  sw_places integer[] := '{}';
-  sw_results jsonb[];
-  sw_changed "public"."refunds"[];
-  sw_entries bigint;
+  sw_rows statewall.batch_row[]; sw_addresses tid[]; sw_entries bigint;
+  sw_places integer[] := '{}'; sw_results jsonb[]; sw_changed "public"."refunds"[];
 begin
   if event is null then
     return query select given.place::integer, called.* from jsonb_array_elements($1) with ordinality as given (call, place),
@@ -499,13 +487,8 @@ declare
   sw_new_id constant text := new."id"::text;
   sw_from constant text := old."status"::text;
   sw_to constant text := new."status"::text;
-  sw_call jsonb;
-  sw_routes jsonb;
-  sw_route jsonb;
-  sw_entry statewall.history;
-  sw_twin boolean;
-  sw_moved record;
-  sw_done text;
+  sw_call jsonb; sw_routes jsonb; sw_route jsonb; sw_entry statewall.history;
+  sw_twin boolean; sw_moved record; sw_done text;
 begin
   if tg_op = 'UPDATE' then
     if tg_argv[0] = 'frozen' and sw_from is distinct from sw_to then -- The state's trigger has judged it.
@@ -536,6 +519,8 @@ begin
           sw_done := set_config('statewall_call.intent', '', true) || set_config('statewall_call.common', sw_from, true);
         end if;
         return null;
+      elsif sw_call is not null and pg_trigger_depth() = 1 then
+        raise sqlstate 'SW999';
       end if;
       sw_done := statewall.record_update(statewall."refund_rules"(), sw_new_id, sw_from, sw_to, old, new,
         statewall.row_version(new.xmin, new.ctid, tg_relid), state_written => tg_argv[0] is not distinct from 'self-transition');

@@ -1,6 +1,6 @@
 import type { RejectionCode } from 'statewall';
 import { definitionJson, type MachineSpec, sharedExpression } from '#codegen';
-import { hasFunction } from '../../call/installed.js';
+import { hasSharedFunction } from '../../call/installed.js';
 import { toJson } from '../../call/json.js';
 import { type Context, executorOf } from '../../client/context.js';
 import { calledEvent, type Write } from './judge-entry.js';
@@ -31,7 +31,7 @@ export function pastWriteCodes(
 
 // A database that is still on release 0.0.0 lacks the function, and is sent its text.
 async function judgementSql(context: Context): Promise<string> {
-  return (await hasFunction(context, 'judge_past_write'))
+  return (await hasSharedFunction(context, 'judge_past_write'))
     ? `${context.schema}.judge_past_write(definition, kind, from_state, to_state, event)`
     : sharedExpression('judge_past_write', context.schema);
 }
