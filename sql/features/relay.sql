@@ -26,11 +26,15 @@ declare
   counted integer;
   head statewall.outbox;
 begin
-  update statewall.outbox set retry_at = null where ctid = any (array(
-    select ctid from statewall.outbox o
-    where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit changes / 2 for update skip locked));
-  get diagnostics counted = row_count;
-  perform set_config('statewall_call.unfinished', (counted = changes / 2)::text, true);
+  -- An UPDATE of nothing would still lock the table against a migration, for as long as the handlers run.
+  perform from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit 1;
+  if found then
+    update statewall.outbox set retry_at = null where ctid = any (array(
+      select ctid from statewall.outbox o
+      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit changes / 2 for update skip locked));
+    get diagnostics counted = row_count;
+    perform set_config('statewall_call.unfinished', 'true', true) where counted = changes / 2;
+  end if;
   while room > 0 and changes > 0 loop
     if not stays then
       select o.machine, o.entity_id into at_machine, at_entity from statewall.outbox o

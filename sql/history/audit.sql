@@ -1,6 +1,7 @@
 -- Reading history across entities, with the caller's rights.
 
--- One page, newest first. The plan is made for each call, so that absent filters fold away.
+-- One page, newest first. The plan is made for each call, so that absent filters fold away. One entity's
+-- entries come in the order of the primary key, so a page does not sort them all.
 create function statewall.audit_page(query jsonb) returns setof statewall.history
 language plpgsql set plan_cache_mode = force_custom_plan as $$
 declare
@@ -15,7 +16,7 @@ begin
   return query
     select * from statewall.history h
     where h.machine = any (machines)
-      and case when id is null then h.kind <> 'baseline' else h.entity_id = id end
+      and case when id is null then h.kind <> 'baseline' else h.machine = machines[1] and h.entity_id = id end
       and (query ->> 'runId' is null or h.context ->> 'runId' = query ->> 'runId')
       and (query -> 'actor' is null or h.actor @> (query -> 'actor'))
       and (query ->> 'outcome' is null or h.outcome = query ->> 'outcome')
@@ -23,8 +24,9 @@ begin
       and (query ->> 'via' is null or h.via = query ->> 'via')
       and (query ->> 'since' is null or h.at >= (query ->> 'since')::timestamptz)
       and (query ->> 'until' is null or h.at < (query ->> 'until')::timestamptz)
-      and (before is null or h.at <= before and (h.at < before or h.seq < (query #>> '{after,seq}')::bigint))
-    order by h.at desc, h.seq desc limit (query ->> 'limit')::integer;
+      and case when before is null then true when id is not null then h.seq < (query #>> '{after,seq}')::bigint
+        else h.at <= before and (h.at < before or h.seq < (query #>> '{after,seq}')::bigint) end
+    order by case when id is null then h.at end desc, h.seq desc limit (query ->> 'limit')::integer;
 end $$;
 
 -- One page of the writes that a definition has a say in, by entity. Repairs, imports and migrations override it.

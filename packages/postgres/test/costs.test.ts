@@ -154,12 +154,13 @@ serverTest('a rejected batch gets its input back once, and a rollback loses none
   expect(await database.query(logged, [input])).toHaveLength(40);
 });
 
-serverTest('stateAt and the history tool read little of a long history', async () => {
+serverTest('stateAt, audit and the history tool read little of a long history', async () => {
   const database = await withLamps(1);
   await database.query(`insert into statewall.history
     select (jsonb_populate_record(h, jsonb_build_object('seq', nextval('statewall.history_seq'), 'kind', 'transition',
       'at', date_trunc('second', h.at) + step * interval '1 second', 'to_state', step))).*
     from statewall.history h, generate_series(1, 5000) step`);
+  await database.query('analyze statewall.history');
   const [{ at: born }] = await database.query(
     "select date_trunc('second', min(at)) as at from statewall.history",
   );
@@ -177,6 +178,9 @@ serverTest('stateAt and the history tool read little of a long history', async (
     const read = await reads('history', async () => expect(await stateAfter(milliseconds)).toBe(state));
     expect(read).toBeLessThan(50);
   }
+
+  const page = await reads('history', () => client.audit({ machine: lamp, id: 1, limit: 10 }));
+  expect(page).toBeLessThan(50);
 
   const tools = createTools(client, { actor: { type: 'agent', id: 'bot' }, scope: 'all' });
   const read = await reads('history', async () => {

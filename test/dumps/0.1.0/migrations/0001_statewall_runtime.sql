@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"520cd1ab7720"}}
+-- For "statewall migrate": {"runtime":{"to":"bf5c87ecdf52"}}
 do $migration$
 declare
-  sw_checksum constant text := 'd6cb3320cb3341ac5f9bdd6c0fba925860838f527154f2d49fe9182e0bcd663a';
+  sw_checksum constant text := '027eb349fdf32fbee0ffffab5341dc08b9b97d7a4100b475b1ebaf5310d1e696';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -373,7 +373,7 @@ alter table statewall.findings enable row level security;
 create type statewall.batch_row as (place integer, id text, state text, address tid, branch integer);
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select '520cd1ab7720' $$;
+language sql stable as $$ select 'bf5c87ecdf52' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -2013,11 +2013,15 @@ declare
   counted integer;
   head statewall.outbox;
 begin
-  update statewall.outbox set retry_at = null where ctid = any (array(
-    select ctid from statewall.outbox o
-    where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit changes / 2 for update skip locked));
-  get diagnostics counted = row_count;
-  perform set_config('statewall_call.unfinished', (counted = changes / 2)::text, true);
+  -- An UPDATE of nothing would still lock the table against a migration, for as long as the handlers run.
+  perform from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit 1;
+  if found then
+    update statewall.outbox set retry_at = null where ctid = any (array(
+      select ctid from statewall.outbox o
+      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit changes / 2 for update skip locked));
+    get diagnostics counted = row_count;
+    perform set_config('statewall_call.unfinished', 'true', true) where counted = changes / 2;
+  end if;
   while room > 0 and changes > 0 loop
     if not stays then
       select o.machine, o.entity_id into at_machine, at_entity from statewall.outbox o
@@ -2552,7 +2556,7 @@ begin
   return query
     select * from statewall.history h
     where h.machine = any (machines)
-      and case when id is null then h.kind <> 'baseline' else h.entity_id = id end
+      and case when id is null then h.kind <> 'baseline' else h.machine = machines[1] and h.entity_id = id end
       and (query ->> 'runId' is null or h.context ->> 'runId' = query ->> 'runId')
       and (query -> 'actor' is null or h.actor @> (query -> 'actor'))
       and (query ->> 'outcome' is null or h.outcome = query ->> 'outcome')
@@ -2560,8 +2564,9 @@ begin
       and (query ->> 'via' is null or h.via = query ->> 'via')
       and (query ->> 'since' is null or h.at >= (query ->> 'since')::timestamptz)
       and (query ->> 'until' is null or h.at < (query ->> 'until')::timestamptz)
-      and (before is null or h.at <= before and (h.at < before or h.seq < (query #>> '{after,seq}')::bigint))
-    order by h.at desc, h.seq desc limit (query ->> 'limit')::integer;
+      and case when before is null then true when id is not null then h.seq < (query #>> '{after,seq}')::bigint
+        else h.at <= before and (h.at < before or h.seq < (query #>> '{after,seq}')::bigint) end
+    order by case when id is null then h.at end desc, h.seq desc limit (query ->> 'limit')::integer;
 end $$;
 
 create or replace function statewall.replay_page(machine text, request jsonb) returns jsonb
@@ -5239,7 +5244,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('runtime 520cd1ab7720') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('runtime bf5c87ecdf52') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -5247,7 +5252,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> '520cd1ab7720' and not exists (select from statewall.upgrades where name = 'runtime 520cd1ab7720') then
+elsif sw_runtime <> 'bf5c87ecdf52' and not exists (select from statewall.upgrades where name = 'runtime bf5c87ecdf52') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';

@@ -17,7 +17,7 @@
 -- For "statewall migrate": {"versions":{"before":"e3b0c44298fc","after":"e1b1ab45b002"}}
 do $migration$
 declare
-  sw_checksum constant text := 'cfe6bd57d853daaaa0461c62b6c5ceb68e1c85e6f8d7793b625caa6c67616dbb';
+  sw_checksum constant text := 'd8acb499392114526fe62b83353a3dbdf1d4b0ac9566c9cde787b4709c035988';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -30,7 +30,7 @@ if to_regproc('statewall.runtime') is null then
 end if;
 
 if statewall.begin_migration('0002_statewall', sw_checksum, null, null,
-  runtime => '520cd1ab7720', follows => 'e3b0c44298fc') then
+  runtime => 'bf5c87ecdf52', follows => 'e3b0c44298fc') then
 
 -- Machine refund
 perform statewall.install('refund', 'function', 'refund_rules', $sql$
