@@ -5,7 +5,7 @@ create function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
 declare
   documented constant text[] := '{input,actor,scope,idempotencyKey,expectedVersion,settings,context,lease,lockTimeout,preview}';
-  internal constant text[] := '{approval,bodyMet,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,via,wrapped}';
+  internal constant text[] := '{approval,bodyMet,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,timer,via,wrapped}';
   unknown constant jsonb := options - documented - internal;
 begin
   if unknown <> '{}' then

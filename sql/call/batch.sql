@@ -2,6 +2,7 @@
 
 -- Code of the user's may read other rows, and must find the earlier ones changed and the later ones not. So the
 -- UPDATE may run none: no trigger, rule or cascade, no function in a CHECK or a policy, and no subquery in a policy.
+-- Nor may a constraint wait for the end of the statement.
 create function statewall.fits_one_update(definition jsonb, attempt statewall.attempt, relation regclass) returns boolean
 language plpgsql stable as $$
 declare
@@ -14,7 +15,7 @@ begin
     and not exists (
       select from pg_trigger t join pg_proc p on p.oid = t.tgfoid
       where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.
-        and not t.tgisinternal and p.pronamespace <> (select statewall.home()))
+        and (not t.tgisinternal and p.pronamespace <> (select statewall.home()) or t.tgdeferrable and not t.tginitdeferred))
     and not exists (
       select from pg_trigger t join pg_constraint c on c.oid = t.tgconstraint
       join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)

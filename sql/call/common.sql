@@ -5,7 +5,7 @@
 create function statewall.is_common_call(rules jsonb, options jsonb) returns boolean
 language sql as $$
   select rules ? 'compiled' and coalesce(options -> 'eventVersion' = rules -> 'version', true)
-    and options - '{actor,context,defaulted,eventVersion,idempotencyKey,input,keepLockTimeout,lockTimeout,logCopy,scope,settings,shared,steps,via}'::text[] = '{}'
+    and options - '{actor,context,defaulted,eventVersion,idempotencyKey,input,keepLockTimeout,lockTimeout,logCopy,scope,settings,shared,steps,timer,via}'::text[] = '{}'
     and concat(current_setting('transaction_isolation'), pg_trigger_depth(), current_setting('statewall_call.intent', true)) = 'read committed0'
     and (not (rules ? 'actors' or rules ? 'input' or options ? 'input')
       and (not options ? 'actor' or options -> 'actor' ->> 'type' is not null and options -> 'actor' ->> 'id' is not null)
@@ -42,8 +42,12 @@ create function statewall.close_common_call(options jsonb, earlier_lock_timeout 
 language plpgsql as $$
 begin
   if options ? 'shared' then
-    set constraints all immediate;
-    set constraints all deferred;
+    begin
+      set constraints all immediate;
+      raise sqlstate 'SW999';
+    exception when sqlstate 'SW999' then -- This gives each constraint its own mode again, for the next call.
+      null;
+    end;
   elsif earlier_lock_timeout is not null and not options ? 'keepLockTimeout' then
     perform set_config('lock_timeout', earlier_lock_timeout, true);
   end if;

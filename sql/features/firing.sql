@@ -76,8 +76,8 @@ begin
   return null;
 end $$;
 
--- Of the next `most` due timers, takes those of `shareable` events whose rows are free, for one transaction to fire.
--- `left` counts the others, which are for `claim_timer`.
+-- Takes the next due timer and up to `most` that are like it, in the order of their times, for one batch. Those whose
+-- rows are locked stay. It takes none unless the event is `shareable`; `left` then says how many such come first.
 create function statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamptz, until timestamptz, most integer)
 returns jsonb language plpgsql set lock_timeout = '5s' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
@@ -85,33 +85,40 @@ declare
     select t from statewall.timers t
     where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until
       and statewall.has(fireable -> t.machine, t.event)
-    order by coalesce(t.retry_at, t.due_at) limit most);
-  definition jsonb;
-  ids text[];
+    order by coalesce(t.retry_at, t.due_at) limit 4 * most);
+  first constant statewall.timers := candidates[1];
+  definition constant jsonb := statewall.definition_of(first.machine);
   entity record;
   timer statewall.timers;
   taken statewall.timers[] := '{}';
 begin
-  for definition, ids in
-    select statewall.definition_of(c.machine), array_agg(distinct c.entity_id) from unnest(candidates) c
-    where statewall.has(shareable -> c.machine, c.event) group by c.machine
+  if not (statewall.has(shareable -> first.machine, first.event) and definition ? 'commonIntent') then
+    return jsonb_build_object('timers', taken, 'left', coalesce((
+      select min(c.ordinality) - 1 from unnest(candidates) with ordinality c where statewall.has(shareable -> c.machine, c.event)
+    ), cardinality(candidates)));
+  end if;
+  for entity in execute format(
+    'select given.id, locked.state from unnest($1) as given (id), lateral ('
+    'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',
+    definition #>> '{sql,state}', definition ->> 'table', statewall.columns_of(definition -> 'key'),
+    statewall.key_values_sql(definition, 'given.id collate "default"'))
+  using array(select c.entity_id from unnest(candidates) c where (c.machine, c.event, c.after) = (first.machine, first.event, first.after) limit most)
   loop
-    for entity in execute format(
-      'select given.id, locked.state from unnest($1) as given (id), lateral ('
-      'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',
-      definition #>> '{sql,state}', definition ->> 'table', statewall.columns_of(definition -> 'key'),
-      statewall.key_values_sql(definition, 'given.id collate "default"')) using ids
-    loop
-      timer := statewall.take_timer(definition ->> 'name', entity.id, fireable -> (definition ->> 'name'), until);
-      if timer.state = entity.state and statewall.has(shareable -> timer.machine, timer.event) then
-        taken := taken || timer;
-      else
-        update statewall.timers t set due_at = timer.due_at where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after);
-      end if;
-    end loop;
+    timer := statewall.take_timer(first.machine, entity.id, fireable -> first.machine, until);
+    if (timer.state, timer.event, timer.after) = (entity.state, first.event, first.after) then
+      taken := taken || timer;
+    else
+      update statewall.timers t set due_at = timer.due_at where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after);
+    end if;
   end loop;
-  timer := candidates[cardinality(candidates)];
-  return jsonb_build_object('timers', taken, 'left', cardinality(candidates) - cardinality(taken), 'turn', coalesce(timer.retry_at, timer.due_at));
+  return jsonb_build_object('timers', taken, 'left', 0, 'turn', coalesce(first.retry_at, first.due_at));
+end $$;
+
+-- False if a trigger of an earlier call in the batch has moved the row on, and so stopped or restarted its timer.
+create function statewall.is_claimed(machine text, entity_id text, after text) returns boolean
+language plpgsql set enable_seqscan = off set jit = off as $$
+begin
+  return exists (select from statewall.timers t where (t.machine, t.entity_id, t.after) = ($1, $2, $3) and t.due_at is null);
 end $$;
 
 -- Puts a claimed timer back for a later try. After a rollback it must still be the one that was claimed.

@@ -10,8 +10,8 @@ $$;
 
 -- The next messages to deliver, in order. Whoever locks an entity's oldest pending message has that entity.
 --
--- It goes from entity to entity through the messages that are ready, which have no `retry_at`. So an entity in
--- back-off costs nothing, and one that is taken costs one look. `after` is the last message of the sweep so far;
+-- It goes from entity to entity through the messages that are ready, which have no `retry_at`. So entities in
+-- back-off cost 100 looks at most, and one that is taken costs one look. `after` is the last message of the sweep so far;
 -- without its `seq`, the rest of that entity is passed over too. Each sweep starts from the top, so no late commit
 -- is missed. It changes only so many `retry_at`, and says in a setting if it left some.
 create function statewall.claim_messages(after jsonb, batch_size integer) returns setof statewall.outbox
@@ -23,6 +23,7 @@ declare
   stays boolean := after ? 'seq';
   room integer := batch_size;
   changes integer := 1000;
+  passed integer := 0;
   counted integer;
   head statewall.outbox;
 begin
@@ -47,6 +48,8 @@ begin
       select ctid from statewall.pending_messages(at_machine, at_entity) limit 1) for update skip locked;
     continue when not found or head.delivered_at is not null;
     if head.failures > 0 and head.retry_at > present then
+      passed := passed + 1;
+      continue when passed <= 100; -- To pass a few costs less than to set them aside.
       -- The messages behind it are woken when it has gone. The time is for one that is deleted by hand.
       update statewall.outbox set retry_at = present + interval '10 minutes' where ctid = any (array(
         select ctid from statewall.outbox o

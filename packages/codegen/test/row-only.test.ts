@@ -11,6 +11,7 @@ test.for([
   '"total" > 0 and ("note" is null or "kind" in (\'select\', \'f(x)\'))',
   "coalesce(total, 0) + (sw_input ->> 'amount')::numeric(10, 2)",
   "now() - interval '1 day'",
+  '"total" * 1.5 >= -1',
   'statewall.read_as(case when false then "note" end, sw_input -> \'note\')',
   "\"select\" = 'it''s'",
 ])('%s reads only its row', (sql) => {
@@ -21,6 +22,9 @@ test.for([
   'exists (SELECT from lines)',
   '"id" in (table blocked)',
   'has_room()',
+  '"orders"."has_room"',
+  '"zone" <-> 2 > 0',
+  '@@@ "zone"',
   'has_room ("id")',
   'billing.lower("note")',
   '"lower"("note")',

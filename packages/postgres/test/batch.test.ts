@@ -37,6 +37,12 @@ const parcel = defineMachine({
         },
       },
     },
+    swap: {
+      from: 'packed',
+      to: 'held',
+      when: { low: { message: 'No.', check: (eb) => eb('zone', '<', 3) } },
+      set: () => ({ zone: sql`3 - zone` }),
+    },
     number: { from: 'packed', to: 'held', set: () => ({ zone: sql`(select max(zone) + 1 from parcels)` }) },
   },
 });
@@ -105,6 +111,7 @@ test('a batch changes its rows together, and ends as single calls would', async 
 
 test.for([
   ['a self-transition', 'weigh', [1, 2, 3], 1],
+  ['a `when` and a `set` on the row alone', 'swap', [1, 2, 3], 1],
   ['an id that comes twice', 'hold', [1, 2, '02', 3], 1],
   ['an id that is no number', 'hold', [1, 'x', 3], 2],
   ['an actor that may not', 'send', [1, 2], 0],
@@ -112,6 +119,14 @@ test.for([
   ['a `set` that reads other rows', 'number', [1, 2, 3], 3],
 ])('a batch ends as single calls would with %s', async ([, event, ids, subtransactions]) => {
   expect(await sameAsSingleCalls(event, ids, {})).toBe(subtransactions);
+});
+
+test('rows of a batch cannot swap what a deferrable constraint keeps apart', async () => {
+  const prepare = ({ query }) =>
+    query('update parcels set zone = id').then(() =>
+      query('alter table parcels add unique (zone) deferrable'),
+    );
+  expect(await sameAsSingleCalls('swap', [1, 2], {}, { prepare })).toBe(0);
 });
 
 test('a row that breaks a rule does not hold the others back', async () => {

@@ -124,6 +124,16 @@ test('a deferred constraint fails its own call, even if the next call would mend
   ]);
 });
 
+test('a constraint that is only deferrable stays immediate for each call', async () => {
+  const { sharing } = await withSeats(`create table tickets (id integer primary key);
+    create table stubs (id integer references tickets deferrable initially immediate);
+    create function own() returns trigger language plpgsql as $$
+    begin insert into stubs select new.id where new.id > 1; insert into tickets values (new.id); return null; end $$;
+    create trigger own after update on seats for each row execute function own()`);
+  const results = await Promise.all(range(4).map((id) => sharing.transition(seat, id, 'hold')));
+  expect(codes(results)).toEqual(['ok', ...Array(3).fill('constraint_violated')]);
+});
+
 test('calls on one entity keep their order, whether or not they can share', async () => {
   const { sharing } = await withSeats();
   const events = ['sell', 'move', 'check', 'sell', 'hold'];

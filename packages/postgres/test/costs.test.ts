@@ -53,41 +53,52 @@ async function inTransaction(database) {
   return { tx, reads };
 }
 
-serverTest('the relay reads no entity that is in back-off, nor the messages behind one', async () => {
-  const database = await withLamps(1201);
-  for (const _ of [1, 2]) await database.query(flipAll);
-  await database.query(`update statewall.outbox set failures = 9, retry_at = now() + '9 minutes'
+serverTest(
+  'the relay reads few of the entities that are in back-off, and of the messages behind them',
+  async () => {
+    const database = await withLamps(1201);
+    for (const _ of [1, 2]) await database.query(flipAll);
+    await database.query(`update statewall.outbox set failures = 9, retry_at = now() + '9 minutes'
     where payload ->> 'to' = 'on' and entity_id <> '999'`);
-  const delivered = [];
-  const handler = ({ entityId, to }) => void delivered.push(`${entityId} ${to}`);
-  const worker = createWorker({ db: database.db, machines: [lamp], handler });
-  expect(await worker.relay()).toEqual({ delivered: 2, failed: 0 });
+    const delivered = [];
+    const handler = ({ entityId, to }) => void delivered.push(`${entityId} ${to}`);
+    const worker = createWorker({ db: database.db, machines: [lamp], handler });
+    expect(await worker.relay()).toEqual({ delivered: 2, failed: 0 });
 
-  await database.query(`${flipAll} where id = 999`);
-  const { tx, reads } = await inTransaction(database);
-  expect(await reads('outbox', () => tx.query("select statewall.claim_messages('{}', 50)"))).toBeLessThan(10);
-  await tx.query('rollback');
+    await database.query(`${flipAll} where id = 999`);
+    const { tx, reads } = await inTransaction(database);
+    expect(await reads('outbox', () => tx.query("select statewall.claim_messages('{}', 50)"))).toBeLessThan(
+      400,
+    );
+    await tx.query('rollback');
 
-  const [{ id }] = await database.query(
-    "select id from statewall.outbox where entity_id = '5' and failures > 0",
-  );
-  await worker.discard(id);
-  expect(await worker.relay()).toEqual({ delivered: 2, failed: 0 });
-  await setClockAhead(database, '570s');
-  const oneByOne = createWorker({ db: database.db, machines: [lamp], handler, batchSize: 49 });
-  expect(await oneByOne.relay()).toEqual({ delivered: 2398, failed: 0 });
-  expect(delivered.filter((message) => message.startsWith('7 '))).toEqual(['7 on', '7 off']);
-});
+    const [{ id }] = await database.query(
+      "select id from statewall.outbox where entity_id = '5' and failures > 0",
+    );
+    await worker.discard(id);
+    expect(await worker.relay()).toEqual({ delivered: 2, failed: 0 });
+    await setClockAhead(database, '570s');
+    const oneByOne = createWorker({ db: database.db, machines: [lamp], handler, batchSize: 49 });
+    expect(await oneByOne.relay()).toEqual({ delivered: 2398, failed: 0 });
+    expect(delivered.filter((message) => message.startsWith('7 '))).toEqual(['7 on', '7 off']);
+  },
+);
 
-test('the messages behind one that failed all follow it, however many they are', async () => {
-  const database = await withLamps(1);
-  for (let count = 0; count < 30; count++) await database.query(flipAll);
-  let failures = 1;
-  const handler = () => (failures-- > 0 ? Promise.reject(new Error('Down.')) : undefined);
-  const worker = createWorker({ db: database.db, machines: [lamp], handler, batchSize: 1, onError() {} });
-  await worker.relay();
+test('the messages that were set aside all follow the one that failed, however many they are', async () => {
+  const database = await withLamps(101);
+  for (const _ of [1, 2]) await database.query(flipAll);
+  for (let count = 0; count < 28; count++) await database.query(`${flipAll} where id = 99`);
+  await database.query(`update statewall.outbox set failures = 9, retry_at = now() + '9 minutes'
+    where seq in (select min(seq) from statewall.outbox group by entity_id)`);
+  const worker = createWorker({ db: database.db, machines: [lamp], handler() {}, batchSize: 1 });
   expect(await worker.relay()).toEqual({ delivered: 0, failed: 0 });
-  await worker.retry();
+  expect(
+    await database.query('select from statewall.outbox where failures = 0 and retry_at > now()'),
+  ).toHaveLength(29);
+  const [{ id }] = await database.query(
+    "select id from statewall.outbox where entity_id = '99' and failures > 0",
+  );
+  await worker.retry(id);
   expect(await worker.relay()).toEqual({ delivered: 30, failed: 0 });
 });
 
@@ -221,4 +232,29 @@ test('timers fire many to a transaction, and one that is rejected, leased or thr
     from statewall.history where via = 'timer' and context = '{"after": "1h"}'`);
   expect(fired.entries).toBe(199);
   expect(fired.transactions).toBeLessThan(70);
+});
+
+test('timers of one batch fire in the order of their times, and not if an earlier one has stopped them', async () => {
+  const database = await withLamps(
+    120,
+    `create function own() returns trigger language plpgsql as $$ begin
+      if new.id = 100 and new.status = 'dim' then
+        update lamps set status = 'off' where id in (30, 9);
+        update lamps set status = 'on' where id = 9;
+      end if;
+      return null;
+    end $$;
+    create trigger own after update on lamps for each row execute function own()`,
+  );
+  for (const id of [1, 8, 100, 30, 9, 20, 110]) await database.client.transition(lamp, id, 'flip');
+  await setClockAhead(database, '2h');
+  expect(await createWorker({ db: database.db, machines: [lamp] }).fireTimers()).toEqual({
+    fired: 5,
+    rejected: 0,
+    postponed: 0,
+  });
+  const fired = await database.query(
+    "select entity_id from statewall.history where via = 'timer' order by seq",
+  );
+  expect(fired.map(({ entity_id }) => Number(entity_id))).toEqual([1, 8, 100, 20, 110]);
 });

@@ -12,12 +12,12 @@ import { definitionVersion } from './rules.js';
 import { callVariables } from './transition.js';
 
 /** A query for the `id` and `place` of each item of a JSON list, in the order in which every batch locks its rows. */
-export function inLockOrder(spec: MachineSpec, ids: string, condition = 'true'): string {
+export function inLockOrder(spec: MachineSpec, ids: string, condition = 'true', areLocked = 'false'): string {
   return `select id, place::integer from jsonb_array_elements_text(${ids}) with ordinality as given (id, place)
-    where ${condition} order by ${functionOf(spec, 'id')}(id) collate "C", place`;
+    where ${condition} order by case when ${areLocked} then null else ${functionOf(spec, 'id')}(id) end collate "C", place`;
 }
 
-/** Without `event`, each item is a call of its own: `[id, event, options]`. */
+/** Without `event`, each item is a call of its own: `[id, event, options]`. The rows of a `timer` are locked already. */
 export function batchFunction(spec: MachineSpec): DatabaseObject {
   const transition = functionOf(spec, 'transition');
   return functionObject(spec, 'transition_many', {
@@ -43,8 +43,9 @@ export function batchFunction(spec: MachineSpec): DatabaseObject {
         ],
         'end if;',
         ...sharedUpdate(spec),
-        'return query select given.place, called.* from (',
-        [inLockOrder(spec, '$1', 'place not in (select unnest(sw_places))')],
+        'return query select given.place, called.* from (select * from (',
+        [`${inLockOrder(spec, '$1', 'place not in (select unnest(sw_places))', "$3 ? 'timer'")} offset 0`],
+        `) given where ($3 ? 'timer') is not true or ${schemaName(spec.schema)}.is_claimed(${literal(spec.name)}, given.id, $3 ->> 'timer') offset 0`,
         `) given, lateral ${transition}(given.id, $2, $3) called;`,
       ],
       'end',

@@ -55,6 +55,8 @@ interface FromClient {
   refusal?: { readonly reason: string; readonly failed: readonly string[] };
   /** Returns a signed copy of a rejection, to log again if the caller's transaction rolls back. */
   logCopy?: true;
+  /** For a batch: the `after` of the claimed timers that it fires. An id whose timer has stopped gets no result. */
+  timer?: string;
   /** The transaction is shared with other calls. Only the common case is tried, with no wait; otherwise the result is NULL. */
   shared?: true;
   /** Leaves the lock timeout in force until the transaction ends. */

@@ -57,10 +57,14 @@ export async function runBatch<M extends Machine>(
   const inOneStatement = async () => {
     const calls = `${functionOf(spec, 'transition_many')}($1::text::jsonb, $2::text, $3::text::jsonb)`;
     const rows = await executor.write(
-      `select ${resultColumns} from ${call.request.logCopy ? withDetailsOnce(calls) : calls} called order by called.place`,
+      `select called.place as "statewall place", ${resultColumns} from ${call.request.logCopy ? withDetailsOnce(calls) : calls} called order by called.place`,
       [texts, event, toJson(call.request)],
     );
-    return Promise.all(rows.map((row) => outcomeOf(context, machine, row)));
+    const results: TransitionResult<M>[] = [];
+    for (const { 'statewall place': place, ...row } of rows) {
+      results[Number(place) - 1] = await outcomeOf(context, machine, row);
+    }
+    return results;
   };
   const inTransaction = () =>
     executor.transaction((connection) =>

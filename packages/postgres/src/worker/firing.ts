@@ -1,4 +1,4 @@
-import type { Machine, RejectionCode, TransitionResult } from 'statewall';
+import type { Machine, Rejection, RejectionCode, TransitionResult } from 'statewall';
 import { timerActor } from '#core';
 import { mostShared } from '../call/coalescer.js';
 import { fromJson } from '../call/json.js';
@@ -6,6 +6,7 @@ import { storedId } from '../call/stored-id.js';
 import { transition } from '../call/transition.js';
 import { runBatch } from '../call/transition-many.js';
 import { type Context, executorOf, narrow } from '../client/context.js';
+import type { RejectedCall } from '../client/options.js';
 import type { Connection } from '../database/connection.js';
 import { problem, type Report, reasonOf } from './problem.js';
 
@@ -71,59 +72,53 @@ export async function fireAlone(
   }
 }
 
-/** Fires the next timers in one transaction. `left` of them must be fired alone: all, if one waited or threw. */
+interface Claim {
+  readonly timers: Timer[];
+  readonly left: number;
+  readonly turn?: string;
+}
+
+/** Fires the next timers as one batch. `left` must then be fired alone: all of them, if one waited or threw. */
 export async function fireTogether(
   context: Context,
   pass: Pass,
 ): Promise<{ outcomes: Outcome[]; left: number }> {
-  const attempt = executorOf({ ...context, retries: 0 }).transaction(async (connection) => {
+  const rejections: [Rejection, RejectedCall][] = [];
+  const outcomes: Outcome[] = [];
+  const fire = async (connection: Connection): Promise<Claim> => {
     const { rows } = await connection.query(
       `select ${context.schema}.claim_timers($1::text::jsonb, $2::text::jsonb, $3::text::timestamptz, $4::text::timestamptz, ${mostShared})::text as claimed`,
       [pass.fireable, pass.shareable, pass.since, pass.until],
     );
-    const { timers, left, turn } = fromJson<{ timers: Timer[]; left: number; turn: string | null }>(
-      rows[0]?.claimed,
-    );
-    const fired = [];
-    for (const alike of groupsOf(timers)) {
-      for (const [timer, result] of await fireAlike(context, alike)) {
-        if (!result.ok && result.code === 'lock_timeout') throw new Error(result.message);
-        fired.push({ timer, result, outcome: await settle(context, connection, timer, result) });
-      }
+    const claim = fromJson<Claim>(rows[0]?.claimed);
+    const [first] = claim.timers;
+    if (!first) return claim;
+    const { machine, options } = callOf(context, first);
+    const ids = claim.timers.map(({ entity_id }) => storedId(machine, entity_id));
+    // It holds many rows, so it waits only a moment for anything else.
+    const extra = { ...inOwnTransaction, lockTimeout: '20ms', timer: first.after };
+    const results = await runBatch(narrow(context, options), machine, ids, first.event, options, extra);
+    for (const [place, timer] of claim.timers.entries()) {
+      const result = results[place];
+      if (!result) continue;
+      if (!result.ok && result.code === 'lock_timeout') throw new Error(result.message);
+      if (!result.ok)
+        rejections.push([
+          result,
+          { machine: machine.name, id: ids[place], event: timer.event, actor: timerActor },
+        ]);
+      outcomes.push(await settle(context, connection, timer, result));
     }
-    return { fired, left, turn };
-  });
-  const { fired, left, turn } = await attempt.catch(() => ({ fired: [], left: mostShared, turn: null }));
-  if (left === 0) pass.since = turn ?? pass.since;
-  for (const { timer, result } of fired) {
-    const call = {
-      machine: timer.machine,
-      id: callOf(context, timer).id,
-      event: timer.event,
-      actor: timerActor,
-    };
-    if (!result.ok) context.rejections.report(result, call);
+    return claim;
+  };
+  try {
+    const { left, turn } = await executorOf({ ...context, retries: 0 }).transaction(fire);
+    pass.since = turn ?? pass.since;
+    for (const rejection of rejections) context.rejections.report(...rejection);
+    return { outcomes, left };
+  } catch {
+    return { outcomes: [], left: mostShared };
   }
-  return { outcomes: fired.map(({ outcome }) => outcome), left };
-}
-
-function groupsOf(timers: Timer[]): Timer[][] {
-  const groups = new Map<string, Timer[]>();
-  for (const timer of timers) {
-    const name = JSON.stringify([timer.machine, timer.event, timer.after]);
-    groups.set(name, [...(groups.get(name) ?? []), timer]);
-  }
-  return [...groups.values()];
-}
-
-// It holds many rows, so it waits only a moment for anything else.
-async function fireAlike(context: Context, timers: Timer[]): Promise<[Timer, TransitionResult][]> {
-  const [first] = timers as [Timer];
-  const { machine, options } = callOf(context, first);
-  const ids = timers.map(({ entity_id }) => storedId(machine, entity_id));
-  const extra = { ...inOwnTransaction, lockTimeout: '20ms' };
-  const results = await runBatch(narrow(context, options), machine, ids, first.event, options, extra);
-  return results.map((result, place) => [timers[place] as Timer, result]);
 }
 
 function callOf(context: Context, { machine: name, entity_id, after }: Timer) {

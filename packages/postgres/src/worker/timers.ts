@@ -32,7 +32,7 @@ export async function fireTimers(
     } else {
       const { outcomes, left } = await fireTogether(context, pass);
       for (const outcome of outcomes) counts[outcome]++;
-      alone = outcomes.length > 0 ? left : Math.max(left, 1);
+      alone = outcomes.length > 0 ? 0 : Math.max(left, 1);
     }
   }
   return counts;

@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"bf5c87ecdf52"}}
+-- For "statewall migrate": {"runtime":{"to":"a4106077a014"}}
 do $migration$
 declare
-  sw_checksum constant text := '027eb349fdf32fbee0ffffab5341dc08b9b97d7a4100b475b1ebaf5310d1e696';
+  sw_checksum constant text := 'a166efddb1b308e1061f4713bee4d0db379800ed0b62070d7882f3ca96a27747';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -373,13 +373,13 @@ alter table statewall.findings enable row level security;
 create type statewall.batch_row as (place integer, id text, state text, address tid, branch integer);
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select 'bf5c87ecdf52' $$;
+language sql stable as $$ select 'a4106077a014' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
 declare
   documented constant text[] := '{input,actor,scope,idempotencyKey,expectedVersion,settings,context,lease,lockTimeout,preview}';
-  internal constant text[] := '{approval,bodyMet,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,via,wrapped}';
+  internal constant text[] := '{approval,bodyMet,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,timer,via,wrapped}';
   unknown constant jsonb := options - documented - internal;
 begin
   if unknown <> '{}' then
@@ -474,7 +474,7 @@ begin
     and not exists (
       select from pg_trigger t join pg_proc p on p.oid = t.tgfoid
       where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.
-        and not t.tgisinternal and p.pronamespace <> (select statewall.home()))
+        and (not t.tgisinternal and p.pronamespace <> (select statewall.home()) or t.tgdeferrable and not t.tginitdeferred))
     and not exists (
       select from pg_trigger t join pg_constraint c on c.oid = t.tgconstraint
       join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)
@@ -622,7 +622,7 @@ $$;
 create or replace function statewall.is_common_call(rules jsonb, options jsonb) returns boolean
 language sql as $$
   select rules ? 'compiled' and coalesce(options -> 'eventVersion' = rules -> 'version', true)
-    and options - '{actor,context,defaulted,eventVersion,idempotencyKey,input,keepLockTimeout,lockTimeout,logCopy,scope,settings,shared,steps,via}'::text[] = '{}'
+    and options - '{actor,context,defaulted,eventVersion,idempotencyKey,input,keepLockTimeout,lockTimeout,logCopy,scope,settings,shared,steps,timer,via}'::text[] = '{}'
     and concat(current_setting('transaction_isolation'), pg_trigger_depth(), current_setting('statewall_call.intent', true)) = 'read committed0'
     and (not (rules ? 'actors' or rules ? 'input' or options ? 'input')
       and (not options ? 'actor' or options -> 'actor' ->> 'type' is not null and options -> 'actor' ->> 'id' is not null)
@@ -656,8 +656,12 @@ create or replace function statewall.close_common_call(options jsonb, earlier_lo
 language plpgsql as $$
 begin
   if options ? 'shared' then
-    set constraints all immediate;
-    set constraints all deferred;
+    begin
+      set constraints all immediate;
+      raise sqlstate 'SW999';
+    exception when sqlstate 'SW999' then -- This gives each constraint its own mode again, for the next call.
+      null;
+    end;
   elsif earlier_lock_timeout is not null and not options ? 'keepLockTimeout' then
     perform set_config('lock_timeout', earlier_lock_timeout, true);
   end if;
@@ -1604,33 +1608,39 @@ declare
     select t from statewall.timers t
     where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until
       and statewall.has(fireable -> t.machine, t.event)
-    order by coalesce(t.retry_at, t.due_at) limit most);
-  definition jsonb;
-  ids text[];
+    order by coalesce(t.retry_at, t.due_at) limit 4 * most);
+  first constant statewall.timers := candidates[1];
+  definition constant jsonb := statewall.definition_of(first.machine);
   entity record;
   timer statewall.timers;
   taken statewall.timers[] := '{}';
 begin
-  for definition, ids in
-    select statewall.definition_of(c.machine), array_agg(distinct c.entity_id) from unnest(candidates) c
-    where statewall.has(shareable -> c.machine, c.event) group by c.machine
+  if not (statewall.has(shareable -> first.machine, first.event) and definition ? 'commonIntent') then
+    return jsonb_build_object('timers', taken, 'left', coalesce((
+      select min(c.ordinality) - 1 from unnest(candidates) with ordinality c where statewall.has(shareable -> c.machine, c.event)
+    ), cardinality(candidates)));
+  end if;
+  for entity in execute format(
+    'select given.id, locked.state from unnest($1) as given (id), lateral ('
+    'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',
+    definition #>> '{sql,state}', definition ->> 'table', statewall.columns_of(definition -> 'key'),
+    statewall.key_values_sql(definition, 'given.id collate "default"'))
+  using array(select c.entity_id from unnest(candidates) c where (c.machine, c.event, c.after) = (first.machine, first.event, first.after) limit most)
   loop
-    for entity in execute format(
-      'select given.id, locked.state from unnest($1) as given (id), lateral ('
-      'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',
-      definition #>> '{sql,state}', definition ->> 'table', statewall.columns_of(definition -> 'key'),
-      statewall.key_values_sql(definition, 'given.id collate "default"')) using ids
-    loop
-      timer := statewall.take_timer(definition ->> 'name', entity.id, fireable -> (definition ->> 'name'), until);
-      if timer.state = entity.state and statewall.has(shareable -> timer.machine, timer.event) then
-        taken := taken || timer;
-      else
-        update statewall.timers t set due_at = timer.due_at where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after);
-      end if;
-    end loop;
+    timer := statewall.take_timer(first.machine, entity.id, fireable -> first.machine, until);
+    if (timer.state, timer.event, timer.after) = (entity.state, first.event, first.after) then
+      taken := taken || timer;
+    else
+      update statewall.timers t set due_at = timer.due_at where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after);
+    end if;
   end loop;
-  timer := candidates[cardinality(candidates)];
-  return jsonb_build_object('timers', taken, 'left', cardinality(candidates) - cardinality(taken), 'turn', coalesce(timer.retry_at, timer.due_at));
+  return jsonb_build_object('timers', taken, 'left', 0, 'turn', coalesce(first.retry_at, first.due_at));
+end $$;
+
+create or replace function statewall.is_claimed(machine text, entity_id text, after text) returns boolean
+language plpgsql set enable_seqscan = off set jit = off as $$
+begin
+  return exists (select from statewall.timers t where (t.machine, t.entity_id, t.after) = ($1, $2, $3) and t.due_at is null);
 end $$;
 
 create or replace function statewall.postpone_timer(claimed jsonb, error text, rolled_back boolean) returns void
@@ -2010,6 +2020,7 @@ declare
   stays boolean := after ? 'seq';
   room integer := batch_size;
   changes integer := 1000;
+  passed integer := 0;
   counted integer;
   head statewall.outbox;
 begin
@@ -2034,6 +2045,8 @@ begin
       select ctid from statewall.pending_messages(at_machine, at_entity) limit 1) for update skip locked;
     continue when not found or head.delivered_at is not null;
     if head.failures > 0 and head.retry_at > present then
+      passed := passed + 1;
+      continue when passed <= 100; -- To pass a few costs less than to set them aside.
       -- The messages behind it are woken when it has gone. The time is for one that is deleted by hand.
       update statewall.outbox set retry_at = present + interval '10 minutes' where ctid = any (array(
         select ctid from statewall.outbox o
@@ -5244,7 +5257,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('runtime bf5c87ecdf52') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('runtime a4106077a014') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -5252,7 +5265,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> 'bf5c87ecdf52' and not exists (select from statewall.upgrades where name = 'runtime bf5c87ecdf52') then
+elsif sw_runtime <> 'a4106077a014' and not exists (select from statewall.upgrades where name = 'runtime a4106077a014') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';

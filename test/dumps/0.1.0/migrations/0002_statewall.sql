@@ -17,7 +17,7 @@
 -- For "statewall migrate": {"versions":{"before":"e3b0c44298fc","after":"e1b1ab45b002"}}
 do $migration$
 declare
-  sw_checksum constant text := 'd8acb499392114526fe62b83353a3dbdf1d4b0ac9566c9cde787b4709c035988';
+  sw_checksum constant text := '98c55017a103fd7eb965f5564c1ba851cd30a5af57ddf7ebcb438336fd619c75';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -30,7 +30,7 @@ if to_regproc('statewall.runtime') is null then
 end if;
 
 if statewall.begin_migration('0002_statewall', sw_checksum, null, null,
-  runtime => 'bf5c87ecdf52', follows => 'e3b0c44298fc') then
+  runtime => 'a4106077a014', follows => 'e3b0c44298fc') then
 
 -- Machine refund
 perform statewall.install('refund', 'function', 'refund_rules', $sql$
@@ -454,9 +454,10 @@ begin
     "row" := sw_changed[sw_index];
     return next;
   end loop;
-  return query select given.place, called.* from (
+  return query select given.place, called.* from (select * from (
     select id, place::integer from jsonb_array_elements_text($1) with ordinality as given (id, place)
-    where place not in (select unnest(sw_places)) order by statewall."refund_id"(id) collate "C", place
+    where place not in (select unnest(sw_places)) order by case when $3 ? 'timer' then null else statewall."refund_id"(id) end collate "C", place offset 0
+  ) given where ($3 ? 'timer') is not true or statewall.is_claimed('refund', given.id, $3 ->> 'timer') offset 0
   ) given, lateral statewall."refund_transition"(given.id, $2, $3) called;
 end
 $body$
