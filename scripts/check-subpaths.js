@@ -75,7 +75,7 @@ async function checkBrowser() {
 async function checkDependencies() {
   const { metafile } = await build({
     absWorkingDir: join(process.cwd(), 'node_modules/statewall'),
-    entryPoints: ['dist/*/src/**/*.js'],
+    entryPoints: ['dist/*/src/**/*.js', 'dist/*/src/**/*.cjs'],
     external: ['*'],
     bundle: true,
     format: 'esm',
