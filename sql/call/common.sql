@@ -18,10 +18,7 @@ language plpgsql stable as $$
 declare
   attempt constant statewall.attempt := statewall.new_attempt(null, null, null, options, null);
 begin
-  if rules ? 'actors' and not statewall.has(rules -> 'actors', attempt.actor ->> 'type') then
-    return false;
-  end if;
-  return statewall.check_request(attempt) is null and statewall.check_input(rules -> 'input', attempt.input) is null;
+  return statewall.check_call(rules, attempt) is null;
 end $$;
 
 -- Announces a call, applies its options, and returns the lock timeout to put back. Without an `id`, the call covers

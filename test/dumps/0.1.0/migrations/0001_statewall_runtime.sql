@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"a4106077a014"}}
+-- For "statewall migrate": {"runtime":{"to":"03c187dc1ae4"}}
 do $migration$
 declare
-  sw_checksum constant text := 'a166efddb1b308e1061f4713bee4d0db379800ed0b62070d7882f3ca96a27747';
+  sw_checksum constant text := '7d17bc3b7cb750f35c526a96e54291d2728cd14681ba52edb798bb31c0c082c3';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -373,7 +373,7 @@ alter table statewall.findings enable row level security;
 create type statewall.batch_row as (place integer, id text, state text, address tid, branch integer);
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select 'a4106077a014' $$;
+language sql stable as $$ select '03c187dc1ae4' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -635,10 +635,7 @@ language plpgsql stable as $$
 declare
   attempt constant statewall.attempt := statewall.new_attempt(null, null, null, options, null);
 begin
-  if rules ? 'actors' and not statewall.has(rules -> 'actors', attempt.actor ->> 'type') then
-    return false;
-  end if;
-  return statewall.check_request(attempt) is null and statewall.check_input(rules -> 'input', attempt.input) is null;
+  return statewall.check_call(rules, attempt) is null;
 end $$;
 
 create or replace function statewall.open_common_call(definition jsonb, id text, event text, options jsonb) returns text
@@ -5257,7 +5254,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('runtime a4106077a014') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('runtime 03c187dc1ae4') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -5265,7 +5262,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> 'a4106077a014' and not exists (select from statewall.upgrades where name = 'runtime a4106077a014') then
+elsif sw_runtime <> '03c187dc1ae4' and not exists (select from statewall.upgrades where name = 'runtime 03c187dc1ae4') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
