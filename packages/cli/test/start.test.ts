@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
 import { bin, run, userProject } from '../../../test/support/cli.js';
 
-// The inspector knows each script, whichever way it was loaded.
+// The inspector hears of each script, whichever way it is loaded. Asked only at the exit, it may have lost some.
 const listing = `import { Session } from 'node:inspector';
-  process.on('exit', () => {
-    const session = new Session();
-    session.connect();
-    session.on('Debugger.scriptParsed', ({ params }) => console.error(params.url));
-    session.post('Debugger.enable');
-  });`;
+  const packages = new Set();
+  const session = new Session();
+  session.connect();
+  session.on('Debugger.scriptParsed', ({ params }) => packages.add(params.url.match(/.*node_modules.[^/]+./)?.[0]));
+  session.post('Debugger.enable');
+  process.on('exit', () => console.error([...packages].join(' ')));`;
 
 const config = `import { defineConfig, defineMachine } from 'statewall';
   export default defineConfig({ machines: [defineMachine({
