@@ -10,9 +10,10 @@ import { growth } from './cases/growth.js';
 import { largeMachine } from './cases/large-machine.js';
 import { scan } from './cases/scan.js';
 import { storage } from './cases/storage.js';
+import { tenants } from './cases/tenants.js';
 import type { Finding } from './rounds.js';
 
-const cases = { calls, directWrites, largeMachine, againstRelease, growth, backlog, scan, storage };
+const cases = { calls, directWrites, largeMachine, againstRelease, growth, backlog, scan, storage, tenants };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(cases);
 const unknown = chosen.filter((name) => !Object.hasOwn(cases, name));
 if (unknown.length > 0)

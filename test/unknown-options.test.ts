@@ -59,9 +59,12 @@ test('a misspelt option throws in each function that takes options, and nothing 
     approve: [request, { scop }],
     deny: [request, { scop }],
     receipts: [{ scop }],
+    stats: [{ scop }],
+    erase: [ticket, 1, override],
+    eraseActor: [actor, override],
   };
   const methods = Object.keys(client).filter((name) => typeof client[name] === 'function');
-  const withoutOptions = ['notQuarantined', 'logRefusals', 'stats', 'flush'];
+  const withoutOptions = ['notQuarantined', 'logRefusals', 'flush'];
   expect(methods.filter((name) => !argumentsOf[name])).toEqual(withoutOptions);
 
   const tools = createTools(client, {
@@ -118,6 +121,6 @@ test('a misspelt option throws in each function that takes options, and nothing 
     });
   }
   // These are options of other calls, and would not have been obeyed here.
-  await expect(client.audit({ scope: scop })).rejects.toThrow('scope is not an option');
+  await expect(client.replay(ticket, { scope: scop })).rejects.toThrow('scope is not an option');
   await expect(client.importRows(ticket, [], { idempotencyKey: 'k' })).rejects.toThrow('is not an option');
 });

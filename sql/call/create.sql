@@ -32,6 +32,10 @@ declare
   key constant text := attempt.key;
   scope constant jsonb := nullif(options -> 'scope', 'null');
   state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');
+  find constant text := format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
+    definition #>> '{functions,find}', definition #>> '{sql,id}');
+  intent statewall.intent;
+  subject text := '';
   earlier_intent text;
   created record;
   detail text;
@@ -47,25 +51,35 @@ begin
       ), '{}') || attempt.input;
     end if;
     if result is null and key is not null then
-      perform statewall.lock_key(attempt.machine, key);
-      result := statewall.recall(attempt.machine, '', key, statewall.request_digest(attempt));
+      if definition ? 'tenant' then
+        subject := statewall.create_subject(attempt.machine, key, coalesce(
+          statewall.tenant_as_stored(definition, statewall.tenant_of(definition, attempt.input)), statewall.tenant_in_setting(definition)));
+      end if;
+      perform statewall.lock_key(attempt.machine, key, subject);
+      result := statewall.recall(attempt.machine, subject, key, statewall.request_digest(attempt));
     end if;
     result := coalesce(result, statewall.check_initial(definition, state));
 
     if result is null then
-      earlier_intent := statewall.announce(definition, statewall.intent_of(definition, attempt));
+      intent := statewall.intent_of(definition, attempt);
+      intent.id := subject;
+      earlier_intent := statewall.announce(definition, intent);
       "row" := statewall.insert_row(definition, attempt.input, "row", overriding => false);
       perform statewall.withdraw(earlier_intent);
-      execute format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
-        definition #>> '{functions,find}', definition #>> '{sql,id}')
-      into created using "row";
+      execute find into created using "row";
       if key is not null and not record_image_eq(created."row", "row") then
-        perform statewall.amend_result(attempt.machine, '', key, created.version, to_jsonb(created."row"));
+        perform statewall.amend_result(attempt.machine, subject, key, created.version, to_jsonb(created."row"));
       end if;
       "row" := coalesce(created."row", "row");
       result := statewall.success(true, null, state, created.version);
     elsif result -> 'row' is not null then
       "row" := statewall.stored_row("row", result -> 'row');
+      if result ? 'erased' or statewall.key_gaps(definition) is not null then
+        execute find into created using "row";
+        "row" := statewall.stored_row(created."row", result -> 'row');
+        result := coalesce(statewall.check_replay(definition, result -> 'row', to_jsonb(created."row")), result);
+      end if;
+      result := result - 'row';
     end if;
     if result -> 'code' is null and not statewall.in_scope("row", scope) then
       raise sqlstate 'SW999';

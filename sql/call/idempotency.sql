@@ -1,7 +1,7 @@
 -- The stored successes of calls that gave an idempotency key.
 
 create policy visible_rows on statewall.idempotency_keys for select
-using (statewall.can_read(machine, entity_id, seq));
+using (statewall.can_read(machine, entity_id, seq, case when subject <> entity_id then nullif(substr(subject, 2), '') end));
 
 -- Two calls with the same digest ask for the same thing. `defaulted` lists what zod filled in.
 create function statewall.digest_of(event text, actor jsonb, input jsonb, defaulted jsonb) returns text
@@ -57,12 +57,12 @@ $$;
 
 -- `create` has no row to lock, so calls with one key queue behind a trial insert. An advisory lock would take a
 -- slot of shared memory for each. Above READ COMMITTED, a key that the snapshot misses is a serialization failure.
-create function statewall.lock_key(machine text, key text) returns void
+create function statewall.lock_key(machine text, key text, subject text default '') returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 begin
-  insert into statewall.idempotency_keys values (machine, '', key, '', '', '{}')
+  insert into statewall.idempotency_keys values (machine, subject, key, '', '', '{}')
   on conflict on constraint idempotency_keys_pkey do update set request = '' where false;
   if found then
-    delete from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2);
+    delete from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, $3, $2);
   end if;
 end $$;

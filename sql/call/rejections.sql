@@ -105,6 +105,9 @@ declare
   copy jsonb;
 begin
   perform statewall.restore_lock_timeout(attempt);
+  if verdict ? 'row' then
+    verdict := coalesce(statewall.check_replay(definition, verdict -> 'row', to_jsonb("row")), verdict);
+  end if;
   if attempt.options -> 'receipt' is not null and not preview then
     perform statewall.write_receipt(definition, attempt, verdict, "row");
   end if;
@@ -113,7 +116,7 @@ begin
       perform statewall.remember_unchanged(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt),
         verdict || jsonb_build_object('row', to_jsonb("row")));
     end if;
-    return verdict - 'row';
+    return verdict - '{row,erased}'::text[];
   end if;
 
   if attempt.version is not null then
@@ -133,7 +136,8 @@ begin
   if verdict ->> 'code' = 'invalid_input' then -- It may be huge, or hold a secret under a misspelt name.
     attempt.input := '{}';
   end if;
-  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.intent_of(definition, attempt), rejection);
+  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.intent_of(definition, attempt), rejection,
+    statewall.tenant_of_attempt(definition, attempt, "row"));
   return case when attempt.options -> 'logCopy' = 'true' then rejection || jsonb_build_object('logCopy', copy)
     else rejection end;
 end $$;

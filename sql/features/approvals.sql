@@ -54,7 +54,7 @@ $$;
 
 -- Any application role can call this, for any row. So the rules come from the registry, and the request
 -- is born expired: it waits only once its id, which takes the right to see the row, goes to join_request.
-create function statewall.draft_request(attempt statewall.attempt, seen jsonb) returns void
+create function statewall.draft_request(attempt statewall.attempt, seen jsonb, tenant text default null) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(attempt.machine);
@@ -65,7 +65,7 @@ begin
   end if;
   insert into statewall.approvals (
     machine, entity_id, event, request, version, state, seen, actor, role, via, context,
-    input, redacted, arguments, wrapped, sealed)
+    input, redacted, arguments, wrapped, sealed, tenant)
   values (
     attempt.machine, attempt.id, attempt.event, statewall.request_digest(attempt), attempt.version, attempt.state,
     (select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(seen)
@@ -74,7 +74,7 @@ begin
     array(select name from jsonb_object_keys(attempt.input) name where intent.input -> name is null),
     attempt.options #> '{receipt,arguments}', attempt.options ->> 'wrapped',
     jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes',
-      'defaulted', attempt.options -> 'defaulted', 'keys', '[]'::jsonb));
+      'defaulted', attempt.options -> 'defaulted', 'keys', '[]'::jsonb), left(tenant, 500));
 end $$;
 
 -- Adds a call to a request. It writes even with no key to add: above READ COMMITTED, that turns a
@@ -123,7 +123,9 @@ begin
   elsif attempt.options -> 'preview' = 'true' then
     return required;
   elsif standing.id is null then
-    perform statewall.draft_request(attempt, seen);
+    perform statewall.draft_request(attempt, seen, (
+      select statewall.tenant_of(definition, (statewall.find_entity(attempt.machine, attempt.id))."row")
+      from statewall.definition_of(attempt.machine) definition where definition ? 'tenant'));
     standing := statewall.standing_request(attempt, drafted => true);
   end if;
   perform statewall.join_request(standing.id, attempt.key);

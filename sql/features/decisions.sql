@@ -9,32 +9,48 @@ language sql as $$
     'arguments', request.arguments, 'context', request.context, 'seen', request.seen, 'current', $3,
     'requestedAt', request.requested_at, 'expiresAt', request.expires_at,
     'decidedAt', request.decided_at, 'decidedBy', request.decided_by, 'reason', request.reason)
+    || jsonb_strip_nulls(jsonb_build_object('tenant', request.tenant))
 $$;
 
 -- Oldest first. `filter` has machines and limit, and may have id, entityId, status and after.
 create function statewall.list_approvals(filter jsonb, options jsonb default '{}') returns setof jsonb
-language plpgsql set plan_cache_mode = force_custom_plan as $$
+language plpgsql as $$
+declare
+  previous statewall.approvals;
+begin
+  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+  if filter ->> 'after' is not null then
+    select * into previous from statewall.approvals a where a.id = (filter ->> 'after')::uuid;
+    if not found then
+      raise no_data_found using message = 'The request that "after" names is gone. List from the start again.';
+    end if;
+  end if;
+  return query select shown
+  from statewall.listings(statewall.text_array(filter -> 'machines'), options -> 'scope', coalesce(filter ->> 'id', filter ->> 'entityId') is not null) part,
+    statewall.approvals_part(part, previous, filter, options) shown
+  order by (shown ->> 'requestedAt')::timestamptz, (shown ->> 'id')::uuid limit (filter ->> 'limit')::integer;
+end $$;
+
+-- The added interval keeps the planner from walking all requests in order, for those of a caller's own rows.
+create function statewall.approvals_part(part statewall.listing, previous statewall.approvals, filter jsonb, options jsonb)
+returns setof jsonb language plpgsql set plan_cache_mode = force_custom_plan set jit = off as $$
 declare
   wanted constant text := filter ->> 'status';
   only_id constant uuid := filter ->> 'id';
   entity constant text := filter ->> 'entityId';
   room integer := filter ->> 'limit';
-  previous statewall.approvals;
   request statewall.approvals;
   stored record;
 begin
-  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  select * into previous from statewall.approvals a where a.id = (filter ->> 'after')::uuid;
-  if filter ->> 'after' is not null and previous.id is null then
-    raise no_data_found using message = 'The request that "after" names is gone. List from the start again.';
-  end if;
+  part.scope := null; -- Each row is looked up below.
+  part.lives := null;
   for request in
     select * from statewall.approvals a
-    where a.machine = any (statewall.text_array(filter -> 'machines')) and isfinite(a.expires_at)
+    where statewall.is_listed(part, a.machine, a.entity_id, a.tenant, null, true) and isfinite(a.expires_at)
       and (only_id is null or a.id = only_id) and (entity is null or a.entity_id = entity)
       and (previous.id is null or (a.requested_at, a.id) > (previous.requested_at, previous.id))
       and (wanted is null or a.status = wanted or wanted in ('stale', 'expired') and a.status in ('waiting', 'granted'))
-    order by a.requested_at, a.id
+    order by case when part.ids is null then a.requested_at else a.requested_at + interval '0' end, a.id
   loop
     exit when room = 0;
     stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope');
@@ -84,7 +100,7 @@ begin
   if request.id is not null then
     verdict := verdict || jsonb_build_object('state', stored.state, 'approvalId', request.id);
     perform statewall.log_rejection(request.machine, request.entity_id,
-      statewall.new_intent('call', attempt.actor, jsonb_build_object('deciding', request.id), event => request.event), verdict);
+      statewall.new_intent('call', attempt.actor, jsonb_build_object('deciding', request.id), event => request.event), verdict, request.tenant);
   end if;
   return jsonb_build_object('rejection', verdict);
 end $$;
@@ -138,7 +154,7 @@ begin
       statewall.denial(request) || jsonb_build_object('state', request.state, 'message', statewall.headline(
         jsonb_populate_record(null::statewall.attempt, jsonb_build_object(
           'machine', request.machine, 'id', request.entity_id, 'event', request.event)),
-        statewall.denial(request) ->> 'reason')));
+        statewall.denial(request) ->> 'reason')), request.tenant);
   end if;
   return statewall.show_approval(request, request.version, null);
 end $$;

@@ -1,4 +1,4 @@
--- How timers fire. These run with the caller's rights, which must be the owner's.
+-- How timers fire. These run with the caller's rights, which must be a worker's.
 
 -- Of the events in a worker's code, { machine: { event: options } }, those that the database would let it run.
 create function statewall.fireable_events(code jsonb) returns jsonb
@@ -62,6 +62,7 @@ declare
 begin
   for candidate in candidates loop
     begin
+      perform statewall.act_for_tenant(statewall.definition_of(candidate.machine), candidate.entity_id);
       entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);
     exception when syntax_error_or_access_rule_violation or data_exception then
       -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.
@@ -97,6 +98,7 @@ begin
       select min(c.ordinality) - 1 from unnest(candidates) with ordinality c where statewall.has(shareable -> c.machine, c.event)
     ), cardinality(candidates)));
   end if;
+  perform statewall.act_for_tenant(definition, first.entity_id);
   for entity in execute format(
     'select given.id, locked.state from unnest($1) as given (id), lateral ('
     'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',

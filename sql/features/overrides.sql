@@ -1,4 +1,4 @@
--- What quarantine and repair share.
+-- What quarantine, repair and erasure share.
 --
 -- The privileged_* functions touch rows with the caller's rights. Their bookkeeping has the owner's rights
 -- and is callable by client roles, so it asks for the same privilege again.
@@ -43,3 +43,45 @@ create function statewall.is_known(entity statewall.entity) returns boolean
 language sql immutable as $$
   select entity.version is not null or coalesce((entity.recorded).kind <> 'deletion', false)
 $$;
+
+create function statewall.tenant_of_entity(machine text, entity statewall.entity) returns text
+language sql stable as $$
+  select coalesce(statewall.tenant_of(statewall.definition_of(machine), entity."row"), (entity.recorded).tenant)
+$$;
+
+-- What is wrong with the columns that an override is to write, or NULL.
+create function statewall.set_problem(definition jsonb, columns jsonb) returns text
+language sql stable as $$
+  select case when unknown is not null then format('The table has no column %s.', statewall.any_of(unknown))
+    when jsonb_exists_any(columns, statewall.text_array(definition -> 'key') || (definition ->> 'column'))
+      then '"set" cannot write the key or the state column.' end
+  from (select array_agg(name) from statewall.column_values(definition, columns) where sql is null) listed (unknown)
+$$;
+
+-- Writes columns of a locked row under an intent. `problem` says why it could not.
+create function statewall.write_columns(definition jsonb, id text, columns jsonb, intent statewall.intent, out written jsonb, out problem text)
+language plpgsql as $$
+declare
+  earlier_intent text;
+  detail text;
+  schema text;
+  rule text;
+begin
+  if definition ->> 'touch' is not null then
+    columns := jsonb_build_object(definition ->> 'touch', now()) || columns;
+  end if;
+  earlier_intent := statewall.announce(definition, intent);
+  execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',
+    (select string_agg(format('%I = %s', name, sql), ', ') from statewall.column_values(definition, columns)),
+    statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))
+  into strict written using columns, id;
+  perform statewall.withdraw(earlier_intent);
+exception
+  when no_data_found then
+    problem := 'another trigger or a policy on the table skipped the update.';
+  when data_exception or integrity_constraint_violation or sqlstate 'SW001' then
+    get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;
+    problem := statewall.explain_error(definition,
+      jsonb_populate_record(null::statewall.attempt, jsonb_build_object('machine', definition -> 'name')),
+      sqlstate, sqlerrm, detail, schema, rule) ->> 'reason';
+end $$;

@@ -12,15 +12,16 @@ end $$;
 
 -- One page, by id, of the entities that the caller can see.
 create function statewall.list_quarantined(machine text, request jsonb) returns jsonb
-language plpgsql as $$
+language plpgsql set plan_cache_mode = force_custom_plan as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
+  ids constant text[] := statewall.own_ids(machine);
   after constant text := case when request ->> 'after' is not null then statewall.id_as_stored(installed.name, request ->> 'after') end;
 begin
   return (
     select coalesce(jsonb_agg(page order by page.entity_id), '[]') from (
       select * from statewall.quarantine q
-      where q.machine = $1 and (after is null or q.entity_id > after)
+      where q.machine = $1 and (after is null or q.entity_id > after) and (ids is null or q.entity_id = any (ids))
       order by q.entity_id limit (request ->> 'limit')::integer) page);
 end $$;
 
@@ -45,7 +46,7 @@ begin
     return false;
   end if;
   entry := statewall.new_entry(statewall.definition_of(machine), kind, entity.id, state, state,
-    statewall.new_intent('call', request -> 'actor'));
+    statewall.new_intent('call', request -> 'actor'), statewall.tenant_of_entity(machine, entity));
   entry.message := request ->> 'reason';
   perform statewall.append_entry(entry);
   return true;

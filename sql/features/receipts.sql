@@ -1,9 +1,19 @@
 -- One receipt for each tool call. History holds changes and rejections; this also has replays and reads.
 
-create policy visible_rows on statewall.receipts for select using (statewall.can_read(machine, entity_id, seq));
+-- Only a call that found its row has one of these.
+create function statewall.receipt_is_of_row(receipt jsonb) returns boolean
+language sql immutable as $$
+  select pg_catalog.jsonb_path_exists(receipt, '$ ? (@.version != null || @.state != null || @.providerKey != null || @.approvalId != null || @.found == true)')
+$$;
+
+create policy visible_rows on statewall.receipts for select using (case
+  when machine in (select statewall.open_machines()) then true
+  when not statewall.receipt_is_of_row(receipt) then tenant is not null and statewall.can_read(machine, entity_id, 0, tenant)
+  when tenant is null and seq > ((select statewall.listed_lives()) #>> array[machine, entity_id])::bigint then true
+  else statewall.can_read(machine, entity_id, seq, tenant) end);
 
 -- `options` has the call's actor, context and arguments, and `met` what came of it.
-create function statewall.log_receipt(machine text, entity_id text, options jsonb, met jsonb) returns void
+create function statewall.store_receipt(machine text, entity_id text, options jsonb, met jsonb, tenant text) returns void
 language sql security definer set search_path = pg_catalog, pg_temp as $$
   insert into statewall.receipts values (
     nextval('statewall.history_seq'), clock_timestamp(), machine, left(coalesce(entity_id, ''), 500),
@@ -12,8 +22,26 @@ language sql security definer set search_path = pg_catalog, pg_temp as $$
       'tool', options #> '{context,tool}', 'callId', options #> '{context,callId}', 'actor', options -> 'actor',
       'approval', options #> '{context,approval}', 'bodyRan', options #> '{context,bodyRan}',
       'bodySucceeded', options #> '{context,bodySucceeded}', 'providerKey', options #> '{context,providerKey}'))
-      || jsonb_build_object('arguments', options #> '{receipt,arguments}') || met)
+      || jsonb_build_object('arguments', options #> '{receipt,arguments}') || met, left(tenant, 500))
 $$;
+
+-- The receipt of a call that made no transition.
+create function statewall.log_receipt(machine text, entity_id text, options jsonb, met jsonb) returns void
+language plpgsql as $$
+declare
+  attempt statewall.attempt := statewall.new_attempt(machine, entity_id, null, options, null);
+  seen jsonb;
+begin
+  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+  begin
+    select version, "row" into attempt.version, seen from statewall.find_entity(machine, entity_id, options -> 'scope')
+    where met ->> 'code' is distinct from 'not_found';
+  exception when others then -- This may be the very fault that the receipt is for.
+    null;
+  end;
+  perform statewall.store_receipt(machine, entity_id, options, met || jsonb_build_object('found', seen is not null),
+    statewall.tenant_of_attempt(statewall.definition_of(machine), attempt, seen));
+end $$;
 
 -- The named rules that a call is known to have passed. Which branch it took is not known here, so of
 -- those that it may have taken, only the conditions that they share count.
@@ -69,38 +97,39 @@ declare
     when verdict -> 'changed' = 'true' and verdict -> 'paused' is null then 'applied' end;
 begin
   if outcome is not null then
-    perform statewall.log_receipt(attempt.machine, attempt.id, attempt.options, jsonb_build_object(
+    perform statewall.store_receipt(attempt.machine, attempt.id, attempt.options, jsonb_build_object(
       'event', attempt.event, 'outcome', outcome, 'code', verdict -> 'code', 'approvalId', verdict -> 'approvalId',
       'state', attempt.state, 'version', attempt.version, 'to', verdict -> 'to',
       'passed', statewall.rules_passed(definition, attempt, verdict), 'failed', coalesce(verdict -> 'failed', '[]'),
-      'changes', case when outcome = 'applied' then statewall.changes(definition, attempt.id, "row") else '[]' end));
+      'changes', case when outcome = 'applied' then statewall.changes(definition, attempt.id, "row") else '[]' end),
+      statewall.tenant_of_attempt(definition, attempt, "row"));
   end if;
 end $$;
 
--- Oldest first. `filter` has machines and limit, and may have entityId, runId and after. Within a scope
--- there are receipts only for a row that is in it now, and only for its present life.
+-- Oldest first. `filter` has machines and limit, and may have entityId, runId and after.
 create function statewall.list_receipts(filter jsonb, options jsonb default '{}') returns setof statewall.receipts
-language plpgsql set plan_cache_mode = force_custom_plan as $$
-declare
-  scope constant jsonb := nullif(options -> 'scope', 'null');
-  entity constant text := filter ->> 'entityId';
-  run constant text := filter ->> 'runId';
-  previous constant bigint := coalesce(filter ->> 'after', '0');
-  room integer := filter ->> 'limit';
-  listed statewall.receipts;
+language plpgsql as $$
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  for listed in
-    select * from statewall.receipts r
-    where r.machine = any (statewall.text_array(filter -> 'machines')) and r.seq > previous
-      and (entity is null or r.entity_id = entity) and (run is null or r.run_id = run)
-    order by r.seq
-  loop
-    exit when room = 0;
-    continue when scope is not null and (listed.receipt ->> 'version' is null
-      or listed.seq < statewall.last_deletion(listed.machine, listed.entity_id)
-      or (statewall.find_entity(listed.machine, listed.entity_id, scope)).id is null);
-    return next listed;
-    room := room - 1;
-  end loop;
+  return query select r.*
+  from statewall.listings(statewall.text_array(filter -> 'machines'), options -> 'scope', filter ->> 'entityId' is not null) part,
+    statewall.receipts_part(part, filter) r
+  order by r.seq limit (filter ->> 'limit')::integer;
+end $$;
+
+-- `+ 0` keeps the planner from walking all receipts in order, for those of a caller's own rows.
+create function statewall.receipts_part(part statewall.listing, filter jsonb) returns setof statewall.receipts
+language plpgsql set plan_cache_mode = force_custom_plan set enable_seqscan = off set jit = off as $$
+declare
+  entity constant text := filter ->> 'entityId';
+  run constant text := filter ->> 'runId';
+  previous constant bigint := filter ->> 'after';
+begin
+  perform statewall.announce_listing(part);
+  return query select * from statewall.receipts r
+  where statewall.is_listed(part, r.machine, r.entity_id, r.tenant, r.seq, statewall.receipt_is_of_row(r.receipt))
+    and (previous is null or r.seq > previous) and (entity is null or r.entity_id = entity) and (run is null or r.run_id = run)
+  order by case when part.ids is null then r.seq else r.seq + 0 end
+  limit (filter ->> 'limit')::integer;
+  perform statewall.announce_listing(null);
 end $$;

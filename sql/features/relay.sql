@@ -1,4 +1,4 @@
--- How messages leave the outbox. These run with the caller's rights, which must be the owner's.
+-- How messages leave the outbox. These run with the caller's rights, which must be a worker's.
 
 create function statewall.envelope(message statewall.outbox) returns jsonb
 language sql stable as $$

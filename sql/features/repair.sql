@@ -16,6 +16,7 @@ begin
   else
     entry := statewall.new_entry(definition, 'transition', entity.id, entity.state, target, intent);
   end if;
+  entry.tenant := statewall.tenant_of_entity(machine, entity);
   if entity.version is null or entity.state = target then
     perform statewall.append_entry(entry);
   end if;
@@ -28,14 +29,12 @@ end $$;
 create function statewall.check_repair(definition jsonb, request jsonb) returns void
 language plpgsql as $$
 declare
-  unknown constant text[] := array(select name from statewall.column_values(definition, request -> 'set') where sql is null);
   problem constant text := case
     when request ->> 'to' is not null and request -> 'restore' = 'true' then 'Give either "to" or "restore".'
     when request ->> 'to' <> all (statewall.in_order(definition -> 'states')) then format('%s is no state. Use %s.',
       request -> 'to', statewall.any_of(statewall.in_order(definition -> 'states')))
-    when unknown <> '{}' then format('The table has no column %s.', statewall.any_of(unknown))
-    when jsonb_exists_any(request -> 'set', statewall.text_array(definition -> 'key') || (definition ->> 'column'))
-      then '"set" cannot write the key or the state column. Name the state with "to".'
+    else statewall.set_problem(definition, request -> 'set')
+      || case when request -> 'set' ? (definition ->> 'column') then ' Name the state with "to".' else '' end
   end;
 begin
   perform statewall.require_author(request);
@@ -68,36 +67,21 @@ declare
     context => jsonb_build_object('reason', request -> 'reason', 'fixes', fixes, 'previous',
       (select jsonb_object_agg(name, entity."row" ->> name) from jsonb_object_keys(columns) name)));
   written jsonb := entity."row";
-  earlier_intent text;
-  detail text;
-  schema text;
-  rule text;
 begin
   if problem is null and action <> 'none' then
     begin
       perform statewall.record_repair(definition ->> 'name', entity, target, intent);
-      if action = 'update' then
-        if definition ->> 'touch' is not null then
-          columns := jsonb_build_object(definition ->> 'touch', now()) || columns;
-        end if;
-        if target is distinct from entity.state then
-          columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);
-        end if;
-        earlier_intent := statewall.announce(definition, intent);
-        execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',
-          (select string_agg(format('%I = %s', name, sql), ', ') from statewall.column_values(definition, columns)),
-          statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))
-        into strict written using columns, entity.id;
-        perform statewall.withdraw(earlier_intent);
+      if target is distinct from entity.state then
+        columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);
       end if;
-    exception
-      when no_data_found then
-        problem := 'another trigger or a policy on the table skipped the update.';
-      when data_exception or integrity_constraint_violation or sqlstate 'SW001' then
-        get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;
-        problem := statewall.explain_error(definition,
-          jsonb_populate_record(null::statewall.attempt, jsonb_build_object('machine', definition -> 'name')),
-          sqlstate, sqlerrm, detail, schema, rule) ->> 'reason';
+      if action = 'update' then
+        select coalesce(w.written, entity."row"), w.problem into written, problem from statewall.write_columns(definition, entity.id, columns, intent) w;
+      end if;
+      if problem is not null then
+        raise sqlstate 'SW999';
+      end if;
+    exception when sqlstate 'SW999' then
+      null;
     end;
   end if;
   return jsonb_build_object(

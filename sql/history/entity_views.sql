@@ -74,15 +74,16 @@ begin
 end $$;
 
 create function statewall.view_findings(machine text, request jsonb) returns jsonb
-language plpgsql set jit = off as $$
+language plpgsql set plan_cache_mode = force_custom_plan set jit = off as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
+  ids constant text[] := statewall.own_ids(machine);
 begin
   return to_jsonb(array(
     select jsonb_build_object('id', (page.f).entity_id, 'rule', (page.f).rule, 'message', (page.f).message,
       'at', (page.f).seen_at, 'cause', (page.f).rule, 'write', statewall.write_behind(installed, page.f))
     from (
-      select f from statewall.findings f where f.machine = $1
+      select f from statewall.findings f where f.machine = $1 and (ids is null or f.entity_id = any (ids))
         and (f.entity_id, f.rule) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,rule}', ''))
       order by f.entity_id, f.rule limit (request ->> 'limit')::integer) page));
 end $$;

@@ -1,10 +1,16 @@
 -- Reading one entity's entries, with the caller's rights.
 
--- The entries that say which state an entity is in. Those from before the machine was last added are void.
+-- Whether an entry says which state its entity is in.
+create function statewall.is_write(outcome text, kind text) returns boolean
+language sql immutable as $$
+  select outcome = 'applied' and kind not in ('quarantine', 'release', 'erasure')
+$$;
+
+-- A machine's writes. Those from before the machine was last added are void.
 create function statewall.state_entries(machine text, since bigint) returns setof statewall.history
 language sql stable as $$
   select * from statewall.history h
-  where h.machine = $1 and h.seq >= $2 and h.outcome = 'applied' and h.kind not in ('quarantine', 'release')
+  where h.machine = $1 and h.seq >= $2 and statewall.is_write(h.outcome, h.kind)
 $$;
 
 -- The last entry, or the last before `before`, that says which state an entity is in.
@@ -31,7 +37,8 @@ create function statewall.latest_entries(machine text, entity_id text, seq bigin
 language plpgsql stable set enable_seqscan = off set enable_sort = off set jit = off as $$
 begin
   return query select * from statewall.history h
-  where h.machine = $1 and h.entity_id = $2 and h.seq > $3 and h.code is distinct from 'not_found' order by h.seq desc limit most;
+  where h.machine = $1 and h.entity_id = $2 and h.seq > $3 and statewall.entry_is_of_row(h.outcome, h.from_state)
+  order by h.seq desc limit most;
 end $$;
 
 -- The last write before a time, if any. An entity's writes are in the order of their times, so this halves the
@@ -59,25 +66,34 @@ begin
   return query select (answer).* where answer.seq is not null;
 end $$;
 
--- All of it, the `latest` so many entries, or the last write `before` a time. Within a scope there is history only
--- for a row that is in it now, and only for its present life.
+-- All of it, the `latest` so many entries, or the last write `before` a time.
 create function statewall.entity_history(machine text, id text, options jsonb default '{}')
 returns setof statewall.history language plpgsql as $$
 declare
+  part statewall.listing;
   since bigint := 0;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  if options -> 'scope' <> 'null' then
-    id := (statewall.find_entity(machine, id, options -> 'scope')).id;
-    since := statewall.last_deletion(machine, id);
-  elsif statewall.installed_definition(machine) is not null then
+  if statewall.installed_definition(machine) is not null then
     id := statewall.id_as_stored(machine, id);
   end if;
-  if options ? 'latest' then
-    return query select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer);
-  elsif options ? 'before' then
-    return query select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval);
-  else
-    return query select * from statewall.entries_since(machine, id, since);
+  part.machines := array[machine];
+  if options -> 'scope' <> 'null' then
+    select * into part from statewall.listings(array[machine], options -> 'scope', is_narrow => true);
   end if;
+  if part.scope is not null or part.tenant is not null and options ? 'latest' then
+    id := (statewall.find_entity(machine, id, options -> 'scope')).id;
+    since := statewall.life_start(machine, id);
+    part.lives := jsonb_build_object(coalesce(id, ''), since);
+  end if;
+  if since = 9223372036854775807 then
+    return;
+  end if;
+  return query select * from (
+    select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer) where options ? 'latest'
+    union all
+    select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval) where options ? 'before'
+    union all
+    select * from statewall.entries_since(machine, id, since) where not options ?| '{latest,before}'
+  ) h where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state));
 end $$;

@@ -65,7 +65,7 @@ returns table (kind text, state text, flaw text) language sql stable as $$
           statewall.show_state(h.from_state), statewall.show_state(h.to_state))
       end as flaw
     from statewall.state_entries($1, $3) h, lateral (
-      select not h.violation and h.via not in ('import', 'migration')
+      select not h.violation and h.via not in ('import', 'migration', 'transfer')
         and statewall.judge_past_write(graphs -> h.definition_version, h.kind, h.from_state, h.to_state, h.event) = 'illegal_transition'
     ) judged (is_illegal)
     where h.entity_id = $2

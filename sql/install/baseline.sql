@@ -26,7 +26,7 @@ language sql as $$
   on conflict do nothing;
 $$;
 
--- Writes the entries and timers that `entities`, a query for ids and present states, still lack. It is one
+-- Writes the entries and timers that `entities`, a query for ids, present states and tenants, still lack. It is one
 -- statement, so a row and its history are read at the same moment.
 create function statewall.write_baseline(definition jsonb, baseline statewall.baselines, entities text) returns bigint
 language plpgsql set enable_seqscan = off set jit = off as $$
@@ -40,9 +40,10 @@ begin
     with written as materialized (
       select entity_id, to_state, statewall.append_entry(jsonb_populate_record($1, to_jsonb(lacking))) from (
         select distinct on (1) entity.id collate "C" as entity_id,
-          case when earliest.kind is null then entity.state else earliest.from_state end as to_state
-        from (%s) as entity (id, state) left join lateral (
-          select h.kind, h.from_state from statewall.history h
+          case when earliest.kind is null then entity.state else earliest.from_state end as to_state,
+          case when earliest.kind is null then entity.tenant else earliest.tenant end as tenant
+        from (%s) as entity (id, state, tenant) left join lateral (
+          select h.kind, h.from_state, h.tenant from statewall.history h
           where h.machine = ($1).machine and h.entity_id = entity.id collate "C" and h.seq >= ($1).seq and h.outcome = 'applied'
           order by h.seq limit 1
         ) earliest on true
@@ -73,13 +74,17 @@ language plpgsql as $$
 #variable_conflict use_variable
 declare
   definition constant jsonb := statewall.installed_definition(machine);
-  present constant text := format('select %s, %s from %s as entity',
-    definition #>> '{sql,id}', definition #>> '{sql,state}', definition ->> 'table');
+  present constant text := format('select %s, %s, statewall.tenant_of(%L, entity.*) from %s as entity',
+    definition #>> '{sql,id}', definition #>> '{sql,state}', jsonb_strip_nulls(jsonb_build_object('tenant', definition -> 'tenant')), definition ->> 'table');
   baseline statewall.baselines := (select b from statewall.baselines b where b.machine = machine);
   relation regclass;
   unread_tables integer;
   end_page bigint;
 begin
+  if definition is not null and baseline.completed_at is not null and baseline.tenants_after is not null then
+    baseline.tenants_after := statewall.fill_tenants(definition, baseline.tenants_after);
+    update statewall.baselines b set tenants_after = baseline.tenants_after where b.machine = machine;
+  end if;
   if definition is null or baseline.completed_at is not null then
     return baseline;
   end if;
@@ -95,7 +100,7 @@ begin
   else
     baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, present);
     baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, format(
-      'select h.entity_id, h.from_state from statewall.history h where h.machine = %L and h.kind = ''deletion'' '
+      'select h.entity_id, h.from_state, h.tenant from statewall.history h where h.machine = %L and h.kind = ''deletion'' '
       'and h.outcome = ''applied'' and h.seq > %s', machine, baseline.seq));
     -- A writer cannot cancel a timer whose batch is still open.
     delete from statewall.timers where ctid = any (array(

@@ -14,7 +14,8 @@ language sql as $$
 $$;
 
 -- Takes all of the locks or none. It waits for one table, and takes the others only if they are free. If one is
--- not, it lets go and waits for that one. Every other query queues behind a waiting lock, so it soon gives up.
+-- not, it lets go and waits for that one. Busy tables are seldom free together, so after some tries it gives each of
+-- the others a moment. Every other query queues behind a waiting lock, so it soon gives up.
 create function statewall.lock_tables(variadic names text[]) returns void
 language plpgsql as $$
 declare
@@ -22,23 +23,28 @@ declare
   patience constant text := coalesce(nullif(earlier, '0'), '5s');
   deadline constant timestamptz := clock_timestamp() + patience::interval;
   tables constant regclass[] := array(
-    select oid from pg_class where oid in (select to_regclass(unnest(names))) and relkind in ('r', 'p'));
+    select c.oid from unnest(names) with ordinality as listed (name, place) join pg_class c on c.oid = to_regclass(name)
+    where relkind in ('r', 'p') order by place);
   busy regclass := tables[1];
+  tries integer := 0;
+  longest interval;
   wait interval;
 begin
   while busy is not null loop
-    wait := least(deadline - clock_timestamp(), statewall.safe_wait());
+    tries := tries + 1;
+    longest := deadline - clock_timestamp();
     begin
-      perform set_config('lock_timeout', greatest(extract(epoch from wait) * 1000, 1)::integer::text, true);
-      execute format('lock table %s in access exclusive mode %s', busy, case when wait <= '0' then 'nowait' end);
-      foreach busy in array tables loop
-        execute format('lock table %s in access exclusive mode nowait', busy);
+      foreach busy in array busy || tables loop
+        wait := least(longest, statewall.safe_wait());
+        perform set_config('lock_timeout', greatest(extract(epoch from wait) * 1000, 1)::integer::text, true);
+        execute format('lock table %s in access exclusive mode %s', busy, case when wait <= '0' then 'nowait' end);
+        longest := case when tries > 4 then interval '50 milliseconds' else '0' end;
       end loop;
       perform set_config('lock_timeout', earlier, true);
       return;
     exception when lock_not_available then
       exit when clock_timestamp() >= deadline;
-      perform pg_sleep(0.01) where wait <= '0';
+      perform pg_sleep(0.01) where statewall.safe_wait() <= '0';
     end;
   end loop;
   if busy is not null then

@@ -17,6 +17,7 @@ language plpgsql as $$
 #variable_conflict use_variable
 declare
   machine constant text := definition ->> 'name';
+  earlier constant jsonb := statewall.definition_of(machine);
   strays constant statewall.state_move[] := statewall.stray_moves(definition);
   prepared constant jsonb := statewall.prepare_machine(definition, moved);
 begin
@@ -25,11 +26,13 @@ begin
   -- No transaction may run half under the old rules and half under the new.
   perform statewall.lock_tables(definition ->> 'table');
   perform statewall.verify_machine(definition);
+  perform statewall.verify_new_key(definition);
   perform statewall.carry_over(definition, moved,
     array(select move from jsonb_populate_recordset(null::statewall.state_move, prepared -> 'strays') move));
 
   perform statewall.add_definition(definition,
     moved || coalesce((select jsonb_object_agg(from_state, to_state) from unnest(strays)), '{}'));
+  perform statewall.follow_tenant(earlier, definition);
 end $$;
 
 -- Enters a definition in the registry.

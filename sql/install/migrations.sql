@@ -65,7 +65,7 @@ create function statewall.finish_upgrade(before jsonb) returns void
 language sql as $$
   select set_config('statewall_call.upgrading', 'true', true), statewall.restore_registry();
   select statewall.remember_shared(before) where before is not null;
-  select statewall.grant_access(array(select name from statewall.client_roles where to_regrole(quote_ident(name)) is not null));
+  select statewall.grant_again();
 $$;
 
 -- An open transaction goes on with the functions that it has compiled, so an upgrade only marks those that go. This

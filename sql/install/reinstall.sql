@@ -21,7 +21,8 @@ begin
     from statewall.catalog_objects(definition);
   end loop;
   insert into statewall.client_roles
-  select distinct pg_get_userbyid(granted.grantee) from pg_proc p, aclexplode(p.proacl) granted
+  select distinct pg_get_userbyid(granted.grantee), has_table_privilege(granted.grantee, 'statewall.outbox', 'delete')
+  from pg_proc p, aclexplode(p.proacl) granted
   where p.oid = 'statewall.open_attempt'::regproc and granted.grantee not in (0, p.proowner)
     and exists (select from statewall.machines);
   perform statewall.remember_shared(null);
@@ -71,5 +72,5 @@ begin
     perform statewall.follow_new_table(machine.definition);
     perform statewall.attach(machine.name);
   end loop;
-  perform statewall.grant_access(array(select name from statewall.client_roles));
+  perform statewall.grant_again();
 end $$;

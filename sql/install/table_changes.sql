@@ -34,13 +34,13 @@ declare
   ended text[];
 begin
   for entry in select * from statewall.lost_entities(definition, (not of_all)::text) loop
-    entry := statewall.new_entry(definition, 'deletion', entry.entity_id, entry.to_state, null, statewall.new_intent('migration'));
+    entry := statewall.new_entry(definition, 'deletion', entry.entity_id, entry.to_state, null, statewall.new_intent('migration'), entry.tenant);
     perform statewall.append_entry(entry), statewall.reset_timers(definition, entry), statewall.forget(entry.machine, entry.entity_id);
     ended := ended || entry.entity_id;
   end loop;
   -- The key that created a row outlives a deletion, but here it would answer for another row.
   delete from statewall.idempotency_keys k
-  where k.machine = definition ->> 'name' and k.subject = '' and (of_all or k.entity_id in (select unnest(ended)));
+  where k.machine = definition ->> 'name' and k.subject <> k.entity_id and (of_all or k.entity_id in (select unnest(ended)));
 end $$;
 
 -- A table that was dropped took the machine's `find` along. If the one that has its name now is no copy, with each

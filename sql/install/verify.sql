@@ -29,6 +29,13 @@ begin
         format('The key column %s of the machine %s has the type %s.', to_jsonb(col.attname), machine, col.type),
         'Use integer, uuid or text columns as the key. It need not be the primary key.');
     end if;
+    if col.attname = definition #>> '{tenant,column}' and (col.attgenerated = 'v' or col.typcategory not in ('S', 'E')
+      and col.base <> all ('{int2,int4,int8,uuid}'::regtype[]))
+    then
+      perform statewall.cannot_migrate(
+        format('The tenant column %s of the machine %s is virtual, or has the type %s.', to_jsonb(col.attname), machine, col.type),
+        'Use a plain integer, uuid, text or enum column.');
+    end if;
     if col.attgenerated = 'v' and statewall.has((definition -> 'key') || (definition -> 'column'), col.attname) then
       perform statewall.cannot_migrate(
         format('The column %s of the machine %s is virtual, so triggers cannot see it.', to_jsonb(col.attname), machine),

@@ -95,10 +95,24 @@ begin
     return null;
   elsif not statewall.is_privileged(intent) then
     return intent;
+  elsif intent.via not in ('import', 'repair') then
+    return null;
   end if;
   perform from pg_proc p
   where p.proname = 'privileged_' || intent.via
     and p.pronamespace = (select relnamespace from pg_class where oid = 'statewall.history'::regclass)
     and has_function_privilege(statewall.caller(), p.oid, 'execute');
   return case when found then intent end;
+end $$;
+
+-- An erasure may change frozen columns, and nothing else that a rule forbids.
+create function statewall.is_erasing(definition jsonb) returns boolean
+language plpgsql as $$
+declare
+  intent constant statewall.intent := statewall.announced();
+begin
+  if (intent.via = 'erase' and intent.depth = pg_trigger_depth() and intent."table" = definition ->> 'table') is not true then
+    return false;
+  end if;
+  return statewall.has_privilege('erase');
 end $$;

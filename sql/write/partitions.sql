@@ -6,6 +6,7 @@ create function statewall.record_move(
   definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text
 ) returns void language plpgsql as $$
 begin
+  perform statewall.record_transfer(definition, id, from_state, statewall.tenant_of(definition, before), statewall.tenant_of(definition, after));
   perform statewall.record_update(definition, id, from_state, to_state, before, after, version,
     has_column_privilege(statewall.caller(), definition ->> 'table', definition ->> 'column', 'update'));
   insert into statewall.moves values (definition ->> 'name', id);
@@ -18,9 +19,22 @@ begin
   return found;
 end $$;
 
--- With row_security off, a policy that would hide rows from the owner is an error and no gap in history.
+-- Forced policies may hide rows from the owner, and cannot be lifted during a TRUNCATE. History then says what goes.
+create function statewall.record_hidden_truncate(definition jsonb, relation regclass) returns void
+language plpgsql as $$
+begin
+  if relation <> (definition ->> 'table')::regclass
+    or definition ? 'deletable' and not statewall.baseline_complete(definition ->> 'name')
+  then
+    raise feature_not_supported using
+      message = format('Cannot truncate %s: row-level security hides its rows from %I, and history does not say which they are.', relation, current_user),
+      hint = format('Use DELETE, or truncate all of %s once "statewall baseline" has run.', definition ->> 'table');
+  end if;
+  perform statewall.record_delete(definition, entity_id, to_state, tenant) from statewall.lost_entities(definition, 'false');
+end $$;
+
 create function statewall.record_truncate() returns trigger
-language plpgsql security definer set search_path = pg_catalog, pg_temp set row_security = off as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(tg_argv[0]);
   root constant regclass := to_regclass(definition ->> 'table');
@@ -36,6 +50,18 @@ begin
       message = format('Cannot truncate %s: it would remove rows that this transaction cannot see.', tg_relid::regclass),
       hint = 'Use READ COMMITTED, or DELETE.';
   end if;
+  if statewall.ends_move(definition ->> 'name', chr(9) || tg_relid) then
+    return null;
+  elsif exists (
+    select from statewall.guarded_tables(tg_relid) part
+    where not statewall.is_partitioned(part) and not statewall.is_unused(part) and not statewall.sees_every_row(part)
+  ) then
+    perform statewall.record_hidden_truncate(definition, tg_relid);
+    -- A note for each partition's trigger, which has nothing left to record.
+    insert into statewall.moves select definition ->> 'name', chr(9) || tgrelid from pg_trigger
+    where tgname = tg_name and tgrelid <> tg_relid and tgrelid in (select relid from pg_partition_tree(tg_relid));
+    return null;
+  end if;
   -- A partition with this trigger speaks for itself. The root speaks for those added since.
   for leaf in
     select tg_relid where not statewall.is_partitioned(tg_relid)
@@ -43,7 +69,8 @@ begin
     select relid from pg_partition_tree(tg_relid)
     where isleaf and not exists (select from pg_trigger where tgrelid = relid and tgname = tg_name)
   loop
-    execute format('select count(statewall.record_delete($1, %s, %s)) from only %s as entity',
+    continue when statewall.is_unused(leaf);
+    execute format('select count(statewall.record_delete($1, %s, %s, statewall.tenant_of($1, entity.*))) from only %s as entity',
       definition #>> '{sql,id}', definition #>> '{sql,state}', leaf) using definition;
   end loop;
   return null;

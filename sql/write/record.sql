@@ -10,22 +10,22 @@ $$;
 -- the planner can take it apart in `insert ... values ((new_entry(...)).*)`, as the triggers of 0.0.0 do.
 create function statewall.entry_of(
   definition jsonb, kind text, entity_id text, from_state text, to_state text,
-  event text, via text, actor jsonb, input jsonb, context jsonb
+  event text, via text, actor jsonb, input jsonb, context jsonb, tenant text default null
 ) returns statewall.history language sql as $$
   select row(
     (definition ->> 'name') collate "C", coalesce(entity_id, '') collate "C", nextval('statewall.history_seq'),
     clock_timestamp(), pg_current_xact_id(),
     false, kind, 'applied', event, from_state, to_state, coalesce(via, 'direct'),
     null, null, null, actor, input, context,
-    statewall.caller(), current_setting('application_name'), definition ->> 'version'
+    statewall.caller(), current_setting('application_name'), definition ->> 'version', tenant collate "C"
   )::statewall.history
 $$;
 
 create function statewall.new_entry(
-  definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent
+  definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent, tenant text default null
 ) returns statewall.history language sql as $$
   select statewall.entry_of(definition, kind, entity_id, from_state, to_state,
-    intent.event, intent.via, intent.actor, intent.input, intent.context)
+    intent.event, intent.via, intent.actor, intent.input, intent.context, tenant)
 $$;
 
 -- The only place where history is written. A refused direct write is counted by its machine's sequence instead.
@@ -68,6 +68,7 @@ declare
   drawn constant bigint := entry.seq;
   done pg_catalog.text;
 begin
+  entry.tenant := coalesce(entry.tenant, statewall.tenant_of(definition, "row"));
   if verdict is not null then
     if definition ->> 'mode' <> 'observe' or verdict ->> 'code' = 'quarantined' then
       perform statewall.refuse(definition, entry, verdict);

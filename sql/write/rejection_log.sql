@@ -8,13 +8,13 @@ language sql stable as $$
   from statewall.signing_key limit 1
 $$;
 
-create function statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb)
+create function statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb, tenant text default null)
 returns jsonb language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(machine);
   entry statewall.history := statewall.new_entry(
     definition, case when intent.event is null then 'creation' else 'transition' end,
-    left(entity_id, 500), rejection ->> 'state', null, intent);
+    left(entity_id, 500), rejection ->> 'state', null, intent, left(tenant, 500));
   copy text;
   details text;
   digest text;

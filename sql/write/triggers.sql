@@ -19,7 +19,7 @@ begin
   perform statewall.record(definition, entry, verdict,
     case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");
   if intent.key is not null and intent.machine = entry.machine then
-    if not statewall.remember(entry.machine, '', id, intent.key, intent.request,
+    if not statewall.remember(entry.machine, coalesce(intent.id, ''), id, intent.key, intent.request,
       statewall.stored_result(null, state, version, "row"))
     then
       perform statewall.refuse(definition, entry,
@@ -42,6 +42,9 @@ declare
   done pg_catalog.text;
 begin
   if current_setting('statewall_call.intent', true) <> '' then
+    if from_state is not distinct from to_state and statewall.is_erasing(definition) then
+      return;
+    end if;
     intent := statewall.current_intent(definition);
     if (intent.machine = definition ->> 'name' and coalesce(intent.id, id) = id
       and (state_written or from_state is distinct from to_state)) is not true
@@ -96,13 +99,13 @@ begin
   end if;
 end $$;
 
-create function statewall.record_delete(definition jsonb, id text, state text) returns void
+create function statewall.record_delete(definition jsonb, id text, state text, tenant text default null) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   deletable constant jsonb := definition -> 'deletable';
 begin
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'deletion', id, state, null, null),
+    definition, statewall.new_entry(definition, 'deletion', id, state, null, null, tenant),
     coalesce(
       statewall.check_quarantine(definition ->> 'name', id),
       case when deletable is not null and not statewall.has(deletable, state) then statewall.verdict(
@@ -112,18 +115,19 @@ begin
     null, id);
 end $$;
 
-create function statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text)
-returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
+create function statewall.record_key_change(
+  definition jsonb, id text, state text, new_id text, new_state text, tenant text default null, new_tenant text default null
+) returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   verdict constant jsonb := statewall.verdict('constraint_violated', false, 'its key cannot change.', '{key}');
 begin
   if definition ->> 'mode' <> 'observe' then
-    perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null), verdict);
+    perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null, tenant), verdict);
   end if;
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'deletion', id, state, null, null), verdict, null, id);
+    definition, statewall.new_entry(definition, 'deletion', id, state, null, null, tenant), verdict, null, id);
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'creation', new_id, null, new_state, null), verdict, null, id);
+    definition, statewall.new_entry(definition, 'creation', new_id, null, new_state, null, new_tenant), verdict, null, id);
 end $$;
 
 -- A new life of the same id starts clean.

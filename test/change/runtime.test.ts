@@ -72,14 +72,14 @@ serverTest(
     rmSync(join(copy, 'sql/features/pruning.sql'));
     edit(
       'sql/history/access.sql',
-      'seq bigint default null) returns boolean',
-      'seq bigint default null, spare text default null) returns boolean',
+      'tenant text default null) returns boolean',
+      'tenant text default null, spare text default null) returns boolean',
     );
     await statewall('generate');
     expect(await statewall('migrate', '--url', url)).toMatchObject({ code: 0 });
     expect(
       await query("select proname, pronargs from pg_proc where proname in ('prune', 'can_read')"),
-    ).toEqual([{ proname: 'can_read', pronargs: 4 }]);
+    ).toEqual([{ proname: 'can_read', pronargs: 5 }]);
     expect(await query("select from pg_policy where polname = 'visible_rows'")).toHaveLength(7);
     expect(await statewall('status', '--url', url)).toMatchObject({ code: 0 });
   },

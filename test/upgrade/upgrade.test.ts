@@ -2,7 +2,7 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { userProject } from '../support/cli.js';
-import { connectionFor, serverTest, serverUrl } from '../support/database.js';
+import { connectionFor, serverTest, serverUrl, waitForBlocked } from '../support/database.js';
 import { sharedRoles } from '../support/roles.js';
 import { application, editions, grantsByHand, tables } from './application.js';
 import { catalogOf, expectSameCatalog } from './catalog.js';
@@ -174,25 +174,24 @@ describe.for(versions)('release %s', (version) => {
   );
 
   serverTest(
-    'a transaction that is open during the upgrade goes on, and what it needed is dropped after it',
+    'the upgrade waits for an open transaction, and a call that waits for the upgrade goes on',
     async () => {
       const database = await databaseForTest(roles, template);
       const [runtime, machines] = upgradeFor(editions.released).migrations;
       const { invoice } = application(release, roles);
-      const tx = await connectionFor(database);
-      const client = release.createClient({ db: database.owner, machines: [invoice] }).with({ tx });
-      await database.query('insert into invoices (id, amount) values (701, 5), (702, 5)');
-      const functions = () =>
-        database.query("select oid from pg_proc where pronamespace = 'statewall'::regnamespace");
-      const compiled = await functions();
-      await tx.query('begin');
-      await client.transition(invoice, 701, 'cancel');
-      await database.query(runtime.sql);
-      await database.query('select statewall.drop_retired()');
-      // Postgres may or may not tell it of the upgrade, so the call alone would prove little.
-      expect(await functions()).toEqual(expect.arrayContaining(compiled));
-      expect(await client.transition(invoice, 702, 'cancel')).toMatchObject({ ok: true });
-      await tx.query('commit');
+      const [open, waiting] = [await connectionFor(database), await connectionFor(database)];
+      const client = release.createClient({ db: database.owner, machines: [invoice] });
+      await database.query('insert into invoices (id, amount) values (701, 5), (702, 5), (703, 5)');
+      await waiting.query("select statewall.invoice_transition('701', 'cancel')");
+      await open.query('begin');
+      await client.transition(invoice, 702, 'cancel', { tx: open });
+      const upgrade = (await connectionFor(database)).query(runtime.sql);
+      await waitForBlocked(database);
+      const call = waiting.query("select result from statewall.invoice_transition('703', 'cancel')");
+      await waitForBlocked(database, 2);
+      await open.query('commit');
+      await upgrade;
+      expect((await call).rows).toMatchObject([{ result: { ok: true } }]);
       await database.query(machines.sql);
       await expectFreshCatalog(database, editions.released);
     },

@@ -59,7 +59,7 @@ serverTest("another tenant's row is not found, and has no history", async () => 
     state: null,
   });
   expect(await us.client.history(order, 1)).toEqual([]);
-  expect(await eu.client.history(order, 1)).toHaveLength(3);
+  expect(await eu.client.history(order, 1)).toHaveLength(2);
 
   const perEntity = await us.query(`
     select attrelid::regclass as name from pg_attribute join pg_class c on c.oid = attrelid

@@ -37,3 +37,7 @@ export function oneLine(text: string): string {
 function harmless(text: string): string {
   return text.replace(/[^\P{Control}\n\t]/gu, '');
 }
+
+export function printWarning({ message, fix }: { message: string; fix: string }): void {
+  printError(`warning: ${oneLine(message)}\n  ${oneLine(fix)}`);
+}

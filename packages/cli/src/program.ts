@@ -7,6 +7,7 @@ import { buildIndexesCommand } from './commands/build-indexes.js';
 import { consoleCommand } from './commands/console.js';
 import { diagramCommand } from './commands/diagram.js';
 import { diffCommand } from './commands/diff.js';
+import { eraseCommand } from './commands/erase.js';
 import { generateCommand } from './commands/generate.js';
 import { historyCommand } from './commands/history.js';
 import { initCommand } from './commands/init.js';
@@ -39,6 +40,7 @@ const commands = [
   auditCommand,
   quarantineCommand,
   repairCommand,
+  eraseCommand,
   replayCommand,
   statsCommand,
   workerCommand,

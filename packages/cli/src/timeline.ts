@@ -8,6 +8,7 @@ export function entryLines(entry: HistoryEntry, subject = ''): string {
   const origin = [
     entry.actor && `by ${actorName(entry.actor)}`,
     `via ${entry.via}`,
+    entry.tenant && `tenant ${entry.tenant}`,
     `role ${entry.role}`,
     entry.application && `application ${entry.application}`,
     `transaction ${entry.transaction}`,
@@ -57,6 +58,7 @@ function headline({ kind, outcome, event, from, to, via, code, violation }: Hist
     edit: `edited as ${stateName(from)}`,
     quarantine: 'quarantined',
     release: 'released',
+    erasure: 'erased',
   }[kind];
   return `${violation ? 'ILLEGAL ' : via === 'repair' ? 'REPAIR ' : ''}${what}`;
 }

@@ -41,6 +41,9 @@ export function describeMachine(machine: Machine, schema: string): MachineSpec {
     mode: machine.mode,
     initial: machine.initial,
     emitOnCreate: machine.emitOnCreate,
+    ...(machine.tenant && {
+      tenant: { column: columnName(machine, machine.tenant.column), setting: machine.tenant.setting },
+    }),
     touch: machine.touch && columnName(machine, machine.touch),
     expose: columns(machine.expose),
     states: machine.states.map(({ name, value, final, requires, forbids, frozen, timers }) => ({

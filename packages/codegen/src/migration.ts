@@ -19,7 +19,7 @@ import {
 } from './migration-block.js';
 import { definitionVersion } from './objects/rules.js';
 import { literal, literals, schemaName } from './quote.js';
-import { outboxIndex, outboxIndexStep } from './runtime/outbox-index.js';
+import { outboxIndexes, ownIndexes, ownIndexStep, tenantIndexes } from './runtime/own-indexes.js';
 import { currentRuntime, firstRuntimeId, installedRuntime } from './runtime/runtime.js';
 import { runtimeStep, runtimeSummary } from './runtime/steps.js';
 import { currentSnapshot, emptySnapshot, type Snapshot } from './snapshot.js';
@@ -53,10 +53,12 @@ export function generateMigration(
   const next: Snapshot = {
     ...withCurrentRuntime(last),
     grantTo: [...new Set([config.grantTo ?? []].flat())].sort(),
+    workerRole: config.worker?.role,
     machines: specs.map(installedMachine),
   };
   const changes = machineChanges(specs, last.machines);
-  const sameRoles = JSON.stringify(next.grantTo) === JSON.stringify(last.grantTo);
+  const sameRoles =
+    JSON.stringify(next.grantTo) === JSON.stringify(last.grantTo) && next.workerRole === last.workerRole;
   if (!needsRuntime(last) && changes.length === 0 && sameRoles) return undefined;
 
   const sql = upSql(
@@ -64,7 +66,7 @@ export function generateMigration(
     last,
     next,
     changes,
-    summarize(config, last, next, changes, indexesOf(last, changes)),
+    summarize(config, last, next, changes, indexesOf(last, next, changes)),
   );
   const snapshot = { ...next, migrations: [...last.migrations, { name, checksum: checksumOf(sql) }] };
   return { name, sql, down: downSql(name, snapshot, last), snapshot };
@@ -134,8 +136,17 @@ function upgradedFrom(last: Snapshot): string | undefined {
   return needsRuntime(last) ? last.runtime?.id : last.migrations.at(-1)?.runtime?.from;
 }
 
-function indexesOf(last: Snapshot, changes: MachineChange[]): StagedIndex[] {
-  const own = upgradedFrom(last) === firstRuntimeId ? [outboxIndex(last.schema)] : [];
+function ownIndexesOf(last: Snapshot, next: Snapshot): StagedIndex[] {
+  const hasTenants = ({ machines }: Snapshot) => machines.some(({ spec }) => spec.tenant);
+  return ownIndexes(last.schema, {
+    ...(upgradedFrom(last) === firstRuntimeId && outboxIndexes),
+    ...(hasTenants(next) && !hasTenants(last) && tenantIndexes),
+  });
+}
+
+function indexesOf(last: Snapshot, next: Snapshot, changes: MachineChange[]): StagedIndex[] {
+  // Before the first machine, Statewall's tables are empty.
+  const own = last.migrations.some(({ runtime }) => !runtime) ? ownIndexesOf(last, next) : [];
   return [...changes.flatMap(stagedIndexes), ...own];
 }
 
@@ -152,7 +163,7 @@ function upSql(
   const versionsOf = ({ machines }: Snapshot) =>
     versionsDigest(machines.map(({ spec }) => definitionVersion(spec)));
   const versions = { before: versionsOf(last), after: versionsOf(next) };
-  const indexes = indexesOf(last, changes);
+  const indexes = indexesOf(last, next, changes);
   const previous = last.migrations.findLast(({ runtime }) => !runtime);
   const follows = previous ? literals([previous.name, previous.checksum]) : 'null, null';
   // What the steps call must exist before they can check anything.
@@ -169,7 +180,7 @@ end if;`;
   runtime => '${id}', follows => '${versions.before}') then`,
       [
         ...machineSteps(changes),
-        ...(upgradedFrom(last) === firstRuntimeId ? [outboxIndexStep(last.schema)] : []),
+        ...ownIndexesOf(last, next).map((index) => ownIndexStep(last.schema, index)),
         ...(upgradedFrom(last) ? [`perform ${sw}.drop_retired();`] : []),
         grantStep(next),
         'end if;',
@@ -198,6 +209,7 @@ function downSql(name: string, now: Snapshot, earlier: Snapshot): string {
   ]);
 }
 
-function grantStep({ schema, grantTo }: Snapshot): string {
-  return `perform ${schemaName(schema)}.grant_access(array[${literals(grantTo)}]::text[]);`;
+function grantStep({ schema, grantTo, workerRole }: Snapshot): string {
+  const worker = workerRole === undefined ? '' : `, worker => ${literal(workerRole)}`;
+  return `perform ${schemaName(schema)}.grant_access(array[${literals(grantTo)}]::text[]${worker});`;
 }

@@ -30,6 +30,11 @@ export function stateSql(spec: MachineSpec, row: string): string {
   return `case ${stored} ${cases.join(' ')} else ${stored} end`;
 }
 
+/** The tenant as records spell it. `tenant_of` gives the same from a whole row. */
+export function tenantSql({ column }: NonNullable<MachineSpec['tenant']>, row: string): string {
+  return `nullif(to_jsonb(${row}.${identifier(column)}) #>> '{}', '')`;
+}
+
 /** In a trigger, the version of the row as it was just written. */
 export function newVersionSql(spec: MachineSpec): string {
   return `${schemaName(spec.schema)}.row_version(new.xmin, new.ctid, tg_relid)`;

@@ -10,6 +10,7 @@ export interface Snapshot {
   readonly schema: string;
   readonly upgrades: readonly string[];
   readonly grantTo: readonly string[];
+  readonly workerRole?: string;
   readonly migrations: readonly ListedMigration[];
   readonly machines: readonly InstalledMachine[];
   readonly runtime?: InstalledRuntime;

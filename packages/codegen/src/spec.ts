@@ -14,6 +14,7 @@ export interface MachineSpec {
   readonly mode: Mode;
   readonly initial: readonly string[];
   readonly emitOnCreate: readonly string[];
+  readonly tenant?: { readonly column: string; readonly setting?: string };
   readonly touch?: string;
   readonly expose: readonly string[];
   readonly states: readonly StateSpec[];

@@ -30,7 +30,7 @@ export function summarize(
     .map(({ spec }) => `${spec.name}: Its SQL is generated anew. No rule changes.`);
   const tables = [...new Set(changes.map(({ spec }) => tableSql(spec)))];
   const installations = changes.filter((change) => change.kind === 'installation');
-  const revoked = last.grantTo.filter((role) => !next.grantTo.includes(role));
+  const revoked = rolesOf(last).filter((role) => !rolesOf(next).includes(role));
   const warnings = unfilledDefaults(config, last, next);
   return [
     ...section(
@@ -51,16 +51,27 @@ export function summarize(
     ...section('Rewrites', installations.flatMap(rewrites), 'no rows of yours'),
     ...section(
       'Grants',
-      next.grantTo.map(
-        (role) =>
-          `${quoted([role])} may call Statewall's functions, except privileged_*, and read its records of the rows it sees.`,
-      ),
+      [
+        ...rolesOf(next).map(
+          (role) =>
+            `${quoted([role])} may call Statewall's functions, except privileged_*, and read its records of the rows it sees.`,
+        ),
+        ...(next.workerRole
+          ? [
+              `${quoted([next.workerRole])} may also relay every message, fire timers, record scans, quarantine and prune.`,
+            ]
+          : []),
+      ],
       'nothing',
     ),
     ...(revoked.length > 0 ? [`Revokes: all rights of ${quoted(revoked)} in Statewall's schema.`] : []),
     ...(indexes.length > 0 ? section('On a large table', indexAdvice(indexes), '') : []),
     ...(warnings.length > 0 ? section('During the deploy', warnings, '') : []),
   ];
+}
+
+function rolesOf({ grantTo, workerRole }: Snapshot): string[] {
+  return [...new Set([...grantTo, ...(workerRole ? [workerRole] : [])])];
 }
 
 function section(title: string, lines: readonly string[], otherwise: string): string[] {
@@ -91,6 +102,10 @@ function reads(change: Installation): string[] {
       `every row with the lock held, to build a unique index${movesValues(change) ? '' : ', unless it was built beforehand'}.`,
     adds('constraint') &&
       'every row after the commit, while writes go on, to validate a constraint ("statewall baseline").',
+    before &&
+      spec.tenant &&
+      spec.tenant.column !== before.spec.tenant?.column &&
+      'every row after the commit, in batches, to give its records their tenant ("statewall baseline").',
     !before &&
       'every row after the commit, while writes go on, to give it a first history entry ("statewall baseline").',
   ].flatMap((line) => (line ? `${tableSql(spec)}: ${line}` : []));

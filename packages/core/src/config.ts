@@ -4,7 +4,7 @@ import type { Machine } from './machine.js';
 import { accepts, flag, isObject, listOf, oneOf, oneOrMany, options, text } from './shape.js';
 import { clashes } from './validate.js';
 import { quoted } from './wording.js';
-import { type WorkerConfig, workerShape } from './worker-config.js';
+import { role, type WorkerConfig, workerShape } from './worker-config.js';
 
 const migrators = ['sql', 'kysely', 'prisma', 'drizzle', 'supabase'] as const;
 
@@ -47,11 +47,6 @@ const schema = accepts(
     /^[^'$%\\\p{Control}]+$/u.test(value) &&
     value !== 'public' &&
     encodeURIComponent(value).replace(/%../g, '_').length <= 63,
-);
-
-const role = accepts(
-  'the name of a role',
-  (value) => text(value, '').length === 0 && !/^public$/i.test(String(value)),
 );
 
 const configShape = options(

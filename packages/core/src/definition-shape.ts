@@ -76,6 +76,7 @@ export const definitionShape = options(
     column: text,
     mode: oneOf('observe', 'enforce', 'strict'),
     create: options({}, { emit: oneOrMany(text) }),
+    tenant: options({ column: text }, { setting: text }),
     touch: text,
     expose: names,
     unique: recordOf(options({ columns: someNames, in: someNames })),

@@ -11,7 +11,7 @@ import type { Actor } from './results.js';
 
 export type Mode = 'observe' | 'enforce' | 'strict';
 export type OneOrMany<Item> = Item | readonly Item[];
-export type Duration = `${number}${'ms' | 's' | 'm' | 'h' | 'd' | 'w'}`;
+export type Duration = `${number}${'ms' | 's' | 'm' | 'h' | 'd' | 'w' | 'y'}`;
 export type Column<DB, Table extends keyof DB> = keyof DB[Table] & string;
 
 /** What Statewall needs of a zod object, so that any copy of zod 4 fits. */
@@ -140,6 +140,8 @@ export interface MachineOptions<DB, Table extends keyof DB, State> {
   readonly mode?: Mode;
   readonly initial: OneOrMany<State>;
   readonly create?: { readonly emit?: OneOrMany<string> };
+  /** The column that says whose a row is, and the Postgres setting that the table's policies compare it with. */
+  readonly tenant?: { readonly column: Column<DB, Table>; readonly setting?: string };
   /** Set to `now()` by every transition. */
   readonly touch?: Column<DB, Table>;
   /** What tools and outbox messages show, beside key and state. Default: nothing else. */

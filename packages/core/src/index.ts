@@ -33,6 +33,7 @@ export type {
 } from './results.js';
 export type { Violation, ViolationAlert } from './violation.js';
 export type {
+  ArchiveBatch,
   Delivery,
   Message,
   MessageHandler,

@@ -27,6 +27,7 @@ export interface Machine<Types extends MachineTypes = MachineTypes> {
   readonly mode: Mode;
   readonly initial: readonly Types['state'][];
   readonly emitOnCreate: readonly string[];
+  readonly tenant?: { readonly column: string; readonly setting?: string };
   readonly touch: string | undefined;
   readonly expose: readonly string[];
   readonly states: readonly State<Types['state']>[];

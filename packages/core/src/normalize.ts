@@ -17,6 +17,7 @@ export function normalize(definition: Definition, plugins: readonly KyselyPlugin
     mode: definition.mode ?? 'enforce',
     initial: list(definition.initial),
     emitOnCreate: list(definition.create?.emit),
+    ...(definition.tenant && { tenant: { ...definition.tenant } }),
     touch: definition.touch,
     expose: list(definition.expose),
     states,

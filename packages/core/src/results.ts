@@ -82,7 +82,8 @@ export interface Inspection<M extends Machine = Machine> {
 }
 
 /** Later releases may add paths. */
-export type Via = 'call' | 'tool' | 'direct' | 'timer' | 'repair' | 'import' | 'baseline' | 'migration';
+export type Via =
+  'call' | 'tool' | 'direct' | 'timer' | 'repair' | 'import' | 'baseline' | 'migration' | 'transfer';
 
 /** Names are as they were at the time, so an old entry may hold a state that has since been renamed. */
 export interface HistoryEntry {
@@ -90,7 +91,15 @@ export interface HistoryEntry {
   readonly seq: string;
   readonly at: Date;
   /** `edit` is a change to a frozen column that `observe` mode let through. */
-  readonly kind: 'creation' | 'baseline' | 'transition' | 'deletion' | 'edit' | 'quarantine' | 'release';
+  readonly kind:
+    | 'creation'
+    | 'baseline'
+    | 'transition'
+    | 'deletion'
+    | 'edit'
+    | 'quarantine'
+    | 'release'
+    | 'erasure';
   readonly outcome: 'applied' | 'rejected';
   readonly event: string | null;
   readonly from: string | null;
@@ -102,7 +111,7 @@ export interface HistoryEntry {
   readonly violation: boolean;
   /** Why the call was rejected, or why the write is a violation. */
   readonly code: RejectionCode | null;
-  /** With a code, its explanation. For a quarantine or a release, the reason. */
+  /** With a code, its explanation. For a quarantine, a release or an erasure, the reason. */
   readonly message: string | null;
   readonly failed: string[];
   readonly actor: Actor | null;
@@ -113,13 +122,15 @@ export interface HistoryEntry {
   readonly application: string;
   readonly transaction: string;
   readonly definitionVersion: string | null;
+  /** On a machine with `tenant`, as text. */
+  readonly tenant?: string;
 }
 
 export const approvalIdForm = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
 /** Whether an entry says what state its entity was then in. */
 export function isWrite({ outcome, kind }: HistoryEntry): boolean {
-  return outcome === 'applied' && kind !== 'quarantine' && kind !== 'release';
+  return outcome === 'applied' && !['quarantine', 'release', 'erasure'].includes(kind);
 }
 
 /** For one version of a definition, today's name of each state that has moved since. */

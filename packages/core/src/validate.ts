@@ -29,6 +29,13 @@ export function validate(definition: Definition, plugins: readonly KyselyPlugin[
 function* machineProblems(machine: Machine): Generator<string> {
   if (!/^[^.]+(\.[^.]+)?$/.test(machine.table)) yield 'table must be "name" or "schema.name".';
   if (machine.key.includes(machine.column)) yield 'The state column cannot be part of the key.';
+  const { column: tenant, setting } = machine.tenant ?? {};
+  if (tenant !== undefined && [machine.column, machine.touch].includes(tenant)) {
+    yield 'tenant.column cannot be the state column or that of touch.';
+  }
+  if (setting !== undefined && !/^[\p{L}_][\p{L}\d_$]*(\.[\p{L}_][\p{L}\d_$]*)+$/u.test(setting)) {
+    yield 'tenant.setting must be the name of a setting of your own, with a dot in it, such as "app.team".';
+  }
   if (machine.touch !== undefined && [machine.column, ...machine.key].includes(machine.touch)) {
     yield 'touch cannot be the key or the state column.';
   }

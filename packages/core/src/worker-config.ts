@@ -9,7 +9,7 @@ declare global {
   interface AbortSignal {}
 }
 
-/** What `emit` sends. It is plain JSON, and the same each time that it is delivered. */
+/** What `emit` sends. It is plain JSON, and the same each time that it is delivered, unless it is erased meanwhile. */
 export interface Message {
   /** A UUID. A consumer that has seen it can drop the message. */
   readonly id: string;
@@ -31,6 +31,10 @@ export interface Message {
   readonly at: string;
   /** The key, state and `expose` columns after the change, by their names in the database. */
   readonly data: Record<string, unknown>;
+  /** On a machine with `tenant`, as text. */
+  readonly tenant?: string;
+  /** Set once the entity was erased. `data` then has only the key and the state. */
+  readonly erased?: true;
 }
 
 export interface Delivery {
@@ -53,6 +57,20 @@ export interface Retention {
   readonly idempotencyKeys?: Duration | 'forever';
   /** They are part of the audit trail. Default: `'forever'`. */
   readonly rejections?: Duration | 'forever';
+  /** Every kind of entry. Each entity that still exists keeps a starting point. Default: `'forever'`. */
+  readonly history?: Duration | 'forever';
+  /** Default: `'forever'`. */
+  readonly receipts?: Duration | 'forever';
+  /** Closed requests, from their decision if they had one. Default: `'forever'`. */
+  readonly approvals?: Duration | 'forever';
+}
+
+/** Records that are about to be pruned. */
+export interface ArchiveBatch {
+  /** Rejections are `history`. */
+  readonly kind: 'history' | 'receipts' | 'approvals';
+  /** Rows of Statewall's table of that name, as JSON. A number that JavaScript would round is a string. */
+  readonly records: Record<string, unknown>[];
 }
 
 export interface ScanSchedule {
@@ -67,6 +85,8 @@ export interface ScanSchedule {
 }
 
 export interface WorkerConfig {
+  /** The role that the worker connects as. Migrations give it what the job needs. Default: the owner. */
+  readonly role?: string;
   /** Without one, messages stay in the outbox. */
   readonly handler?: MessageHandler;
   /** After this, a handler that has not answered has failed. Default: `'30s'`. */
@@ -78,6 +98,8 @@ export interface WorkerConfig {
   /** The pause when no message or timer is waiting. Default: `'500ms'`. */
   readonly pollInterval?: Duration;
   readonly retention?: Retention;
+  /** Gets each batch before it is pruned, within `handlerTimeout`. If it throws, the batch stays. It may get one twice. */
+  readonly archive?: (batch: ArchiveBatch, delivery: Delivery) => unknown;
   readonly scan?: ScanSchedule;
   /** Serves the signals to Prometheus at `/metrics`, with no authentication. The default host is `'127.0.0.1'`. */
   readonly metrics?: { readonly port: number; readonly host?: string };
@@ -101,15 +123,25 @@ const pause = accepts(
 );
 const age = accepts(`"forever" or ${durationHint}`, (value) => value === 'forever' || isDuration(value));
 
+export const role = accepts(
+  'the name of a role',
+  (value) => text(value, '').length === 0 && !/^public$/i.test(String(value)),
+);
+
 export const workerShape = options(
   {},
   {
+    role,
     handler: callback,
     handlerTimeout: pause,
     batchSize: upTo(10_000),
     concurrency: upTo(64),
     pollInterval: pause,
-    retention: options({}, { messages: age, idempotencyKeys: age, rejections: age }),
+    retention: options(
+      {},
+      { messages: age, idempotencyKeys: age, rejections: age, history: age, receipts: age, approvals: age },
+    ),
+    archive: callback,
     scan: options(
       {},
       {

@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict mLSepBo0Eo94729IssCDtxgcBTHk2iBgM2SfcBPluq21BJy7r4PRnqYsvMRDQIW
+\restrict 8pzuCRejcKtbF5FOVrkrq7mdgHMCRjnsgEo1gfWjQ3ygvYBdcrZ2dqFqW7gBKma
 
 -- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
 -- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
@@ -85,7 +85,8 @@ CREATE TABLE statewall.history (
     context jsonb,
     role text NOT NULL,
     application text NOT NULL,
-    definition_version text
+    definition_version text,
+    tenant text COLLATE pg_catalog."C"
 );
 
 
@@ -123,6 +124,19 @@ CREATE TYPE statewall.intent AS (
 
 
 --
+-- Name: listing; Type: TYPE; Schema: statewall; Owner: -
+--
+
+CREATE TYPE statewall.listing AS (
+	machines text[],
+	tenant text,
+	ids text[],
+	lives jsonb,
+	scope jsonb
+);
+
+
+--
 -- Name: row_finding; Type: TYPE; Schema: statewall; Owner: -
 --
 
@@ -155,6 +169,35 @@ CREATE TYPE statewall.violation AS (
 	rule text,
 	message text
 );
+
+
+--
+-- Name: access_findings(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.access_findings() RETURNS TABLE(problem text, name text, machine text, message text, fix text)
+    LANGUAGE sql STABLE
+    AS $$
+  select 'altered', m.definition ->> 'table', m.name, problem,
+    format('Write %s in the definition, and give the machine a new name. The history under the old name stays. %s', key, index)
+  from statewall.machines m, statewall.key_problem(m.definition) where m.removed_at is null
+  union all
+  select 'disabled', relation::text, null, format('Row-level security is off on %s, so its readers see every tenant''s records.', relation),
+    format('As the owner, run "select %s.reinstall()".', statewall.home())
+  from statewall.tables_with_policies() where not is_secured and statewall.needs_row_security()
+$$;
+
+
+--
+-- Name: act_for_tenant(jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.act_for_tenant(definition jsonb, entity_id text) RETURNS void
+    LANGUAGE sql
+    AS $$
+  select set_config(definition #>> '{tenant,setting}', coalesce(statewall.recorded_tenant(definition ->> 'name', entity_id), ''), true)
+  where case when definition #> '{tenant,setting}' is not null then row_security_active(definition ->> 'table') end
+$$;
 
 
 --
@@ -262,6 +305,18 @@ end $$;
 
 
 --
+-- Name: announce_listing(statewall.listing); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.announce_listing(part statewall.listing) RETURNS text
+    LANGUAGE sql
+    AS $$
+  select set_config('statewall_call.listing',
+    case when part.lives is not null then jsonb_build_array(part.machines[1], part.scope)::text else '' end, true)
+$$;
+
+
+--
 -- Name: announced(); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -269,6 +324,18 @@ CREATE FUNCTION statewall.announced() RETURNS statewall.intent
     LANGUAGE sql STABLE
     AS $$
   select nullif(current_setting('statewall_call.intent', true), '')::statewall.intent
+$$;
+
+
+--
+-- Name: announced_listing(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.announced_listing(OUT machine text, OUT scope jsonb) RETURNS record
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+  select listing ->> 0, listing -> 1 from cast(nullif(current_setting('statewall_call.listing', true), '') as jsonb) listing
 $$;
 
 
@@ -375,6 +442,7 @@ CREATE TABLE statewall.approvals (
     decided_at timestamp with time zone,
     decided_by jsonb,
     reason text,
+    tenant text COLLATE pg_catalog."C",
     CONSTRAINT approvals_status_check CHECK ((status = ANY (ARRAY['waiting'::text, 'granted'::text, 'approved'::text, 'denied'::text, 'stale'::text, 'expired'::text])))
 );
 
@@ -392,6 +460,42 @@ CREATE FUNCTION statewall.approval_status(request statewall.approvals, version t
     when request.version is distinct from $2 then 'stale'
     else request.status end
 $_$;
+
+
+--
+-- Name: approvals_part(statewall.listing, statewall.approvals, jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.approvals_part(part statewall.listing, previous statewall.approvals, filter jsonb, options jsonb) RETURNS SETOF jsonb
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_custom_plan'
+    SET jit TO 'off'
+    AS $$
+declare
+  wanted constant text := filter ->> 'status';
+  only_id constant uuid := filter ->> 'id';
+  entity constant text := filter ->> 'entityId';
+  room integer := filter ->> 'limit';
+  request statewall.approvals;
+  stored record;
+begin
+  part.scope := null; -- Each row is looked up below.
+  part.lives := null;
+  for request in
+    select * from statewall.approvals a
+    where statewall.is_listed(part, a.machine, a.entity_id, a.tenant, null, true) and isfinite(a.expires_at)
+      and (only_id is null or a.id = only_id) and (entity is null or a.entity_id = entity)
+      and (previous.id is null or (a.requested_at, a.id) > (previous.requested_at, previous.id))
+      and (wanted is null or a.status = wanted or wanted in ('stale', 'expired') and a.status in ('waiting', 'granted'))
+    order by case when part.ids is null then a.requested_at else a.requested_at + interval '0' end, a.id
+  loop
+    exit when room = 0;
+    stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope');
+    continue when stored.version is null or statewall.approval_status(request, stored.version) <> wanted;
+    return next statewall.show_approval(request, stored.version, stored.shown);
+    room := room - 1;
+  end loop;
+end $$;
 
 
 --
@@ -444,11 +548,9 @@ end $_$;
 
 CREATE FUNCTION statewall.audit_page(query jsonb) RETURNS SETOF statewall.history
     LANGUAGE plpgsql
-    SET plan_cache_mode TO 'force_custom_plan'
     AS $$
 declare
   machines constant text[] := statewall.text_array(query -> 'machines');
-  before constant timestamptz := query #>> '{after,at}';
   id text := query ->> 'id';
 begin
   perform set_config(key, value, true) from jsonb_each_text(query -> 'settings');
@@ -456,9 +558,31 @@ begin
     id := statewall.id_as_stored(machines[1], id);
   end if;
   return query
+    select h.* from statewall.listings(machines, query -> 'scope', id is not null) part, statewall.audit_part(part, id, query) h
+    order by case when id is null then h.at end desc, h.seq desc limit (query ->> 'limit')::integer;
+end $$;
+
+
+--
+-- Name: audit_part(statewall.listing, text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.audit_part(part statewall.listing, id text, query jsonb) RETURNS SETOF statewall.history
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_custom_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+declare
+  before constant timestamptz := query #>> '{after,at}';
+begin
+  perform statewall.announce_listing(part);
+  return query
     select * from statewall.history h
-    where h.machine = any (machines)
-      and case when id is null then h.kind <> 'baseline' else h.machine = machines[1] and h.entity_id = id end
+    where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state))
+      and case when id is not null then h.entity_id = id
+        -- Spelt otherwise than that index's own condition, which rules it out.
+        when part.ids is not null or part.tenant is not null then h.kind || '' <> 'baseline' else h.kind <> 'baseline' end
       and (query ->> 'runId' is null or h.context ->> 'runId' = query ->> 'runId')
       and (query -> 'actor' is null or h.actor @> (query -> 'actor'))
       and (query ->> 'outcome' is null or h.outcome = query ->> 'outcome')
@@ -469,7 +593,25 @@ begin
       and case when before is null then true when id is not null then h.seq < (query #>> '{after,seq}')::bigint
         else h.at <= before and (h.at < before or h.seq < (query #>> '{after,seq}')::bigint) end
     order by case when id is null then h.at end desc, h.seq desc limit (query ->> 'limit')::integer;
+  perform statewall.announce_listing(null);
 end $$;
+
+
+--
+-- Name: backup_warnings(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.backup_warnings() RETURNS TABLE(message text, fix text)
+    LANGUAGE sql STABLE
+    AS $$
+  select format('pg_dump fails for the role %I, because Statewall''s tables have row-level security for the roles in grantTo.', rolname),
+    format('If it makes backups, run as a superuser: alter role %I bypassrls', rolname)
+  from pg_roles r
+  where rolcanlogin and not rolsuper and not rolbypassrls and pg_has_role(r.oid, 'pg_read_all_data', 'usage')
+    and has_database_privilege(r.oid, current_database(), 'connect')
+    and (select bool_and(relnamespace = statewall.home()) from pg_class where relrowsecurity and not pg_has_role(r.oid, relowner, 'usage'))
+  order by rolname
+$$;
 
 
 --
@@ -588,17 +730,17 @@ $$;
 
 
 --
--- Name: can_read(text, text, bigint); Type: FUNCTION; Schema: statewall; Owner: -
+-- Name: can_read(text, text, bigint, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
-CREATE FUNCTION statewall.can_read(machine text, entity_id text, seq bigint DEFAULT NULL::bigint) RETURNS boolean
+CREATE FUNCTION statewall.can_read(machine text, entity_id text, seq bigint DEFAULT NULL::bigint, tenant text DEFAULT NULL::text) RETURNS boolean
     LANGUAGE plpgsql STABLE
     SET enable_seqscan TO 'on'
     AS $$
 declare
   visible boolean;
 begin
-  execute statewall.visibility_query(machine, entity_id, seq) into visible;
+  execute statewall.visibility_query(machine, entity_id, seq, tenant) into visible;
   return visible;
 exception when data_exception or insufficient_privilege then
   return false;
@@ -795,7 +937,9 @@ begin
   elsif attempt.options -> 'preview' = 'true' then
     return required;
   elsif standing.id is null then
-    perform statewall.draft_request(attempt, seen);
+    perform statewall.draft_request(attempt, seen, (
+      select statewall.tenant_of(definition, (statewall.find_entity(attempt.machine, attempt.id))."row")
+      from statewall.definition_of(attempt.machine) definition where definition ? 'tenant'));
     standing := statewall.standing_request(attempt, drafted => true);
   end if;
   perform statewall.join_request(standing.id, attempt.key);
@@ -1108,20 +1252,32 @@ CREATE FUNCTION statewall.check_repair(definition jsonb, request jsonb) RETURNS 
     LANGUAGE plpgsql
     AS $$
 declare
-  unknown constant text[] := array(select name from statewall.column_values(definition, request -> 'set') where sql is null);
   problem constant text := case
     when request ->> 'to' is not null and request -> 'restore' = 'true' then 'Give either "to" or "restore".'
     when request ->> 'to' <> all (statewall.in_order(definition -> 'states')) then format('%s is no state. Use %s.',
       request -> 'to', statewall.any_of(statewall.in_order(definition -> 'states')))
-    when unknown <> '{}' then format('The table has no column %s.', statewall.any_of(unknown))
-    when jsonb_exists_any(request -> 'set', statewall.text_array(definition -> 'key') || (definition ->> 'column'))
-      then '"set" cannot write the key or the state column. Name the state with "to".'
+    else statewall.set_problem(definition, request -> 'set')
+      || case when request -> 'set' ? (definition ->> 'column') then ' Name the state with "to".' else '' end
   end;
 begin
   perform statewall.require_author(request);
   if problem is not null then
     raise invalid_parameter_value using message = problem;
   end if;
+end $$;
+
+
+--
+-- Name: check_replay(jsonb, jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.check_replay(definition jsonb, stored jsonb, present jsonb) RETURNS jsonb
+    LANGUAGE plpgsql STABLE
+    AS $$
+begin
+  return (
+    select statewall.verdict('idempotency_conflict', false, 'this idempotency key was used for another row.')
+    from unnest(statewall.key_gaps(definition)) name where stored -> name is distinct from present -> name limit 1);
 end $$;
 
 
@@ -1308,6 +1464,7 @@ declare
 begin
   for candidate in candidates loop
     begin
+      perform statewall.act_for_tenant(statewall.definition_of(candidate.machine), candidate.entity_id);
       entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);
     exception when syntax_error_or_access_rule_violation or data_exception then
       -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.
@@ -1351,6 +1508,7 @@ begin
       select min(c.ordinality) - 1 from unnest(candidates) with ordinality c where statewall.has(shareable -> c.machine, c.event)
     ), cardinality(candidates)));
   end if;
+  perform statewall.act_for_tenant(definition, first.entity_id);
   for entity in execute format(
     'select given.id, locked.state from unnest($1) as given (id), lateral ('
     'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',
@@ -1394,6 +1552,9 @@ declare
   copy jsonb;
 begin
   perform statewall.restore_lock_timeout(attempt);
+  if verdict ? 'row' then
+    verdict := coalesce(statewall.check_replay(definition, verdict -> 'row', to_jsonb("row")), verdict);
+  end if;
   if attempt.options -> 'receipt' is not null and not preview then
     perform statewall.write_receipt(definition, attempt, verdict, "row");
   end if;
@@ -1402,7 +1563,7 @@ begin
       perform statewall.remember_unchanged(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt),
         verdict || jsonb_build_object('row', to_jsonb("row")));
     end if;
-    return verdict - 'row';
+    return verdict - '{row,erased}'::text[];
   end if;
 
   if attempt.version is not null then
@@ -1422,7 +1583,8 @@ begin
   if verdict ->> 'code' = 'invalid_input' then -- It may be huge, or hold a secret under a misspelt name.
     attempt.input := '{}';
   end if;
-  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.intent_of(definition, attempt), rejection);
+  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.intent_of(definition, attempt), rejection,
+    statewall.tenant_of_attempt(definition, attempt, "row"));
   return case when attempt.options -> 'logCopy' = 'true' then rejection || jsonb_build_object('logCopy', copy)
     else rejection end;
 end $$;
@@ -1514,7 +1676,9 @@ CREATE TABLE statewall.baselines (
     started_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
     next_page bigint DEFAULT 0 NOT NULL,
     entries bigint DEFAULT 0 NOT NULL,
-    completed_at timestamp with time zone
+    completed_at timestamp with time zone,
+    tenants_after text COLLATE pg_catalog."C",
+    pruned_until timestamp with time zone
 );
 
 
@@ -1528,13 +1692,17 @@ CREATE FUNCTION statewall.continue_baseline(machine text, batch_pages integer DE
 #variable_conflict use_variable
 declare
   definition constant jsonb := statewall.installed_definition(machine);
-  present constant text := format('select %s, %s from %s as entity',
-    definition #>> '{sql,id}', definition #>> '{sql,state}', definition ->> 'table');
+  present constant text := format('select %s, %s, statewall.tenant_of(%L, entity.*) from %s as entity',
+    definition #>> '{sql,id}', definition #>> '{sql,state}', jsonb_strip_nulls(jsonb_build_object('tenant', definition -> 'tenant')), definition ->> 'table');
   baseline statewall.baselines := (select b from statewall.baselines b where b.machine = machine);
   relation regclass;
   unread_tables integer;
   end_page bigint;
 begin
+  if definition is not null and baseline.completed_at is not null and baseline.tenants_after is not null then
+    baseline.tenants_after := statewall.fill_tenants(definition, baseline.tenants_after);
+    update statewall.baselines b set tenants_after = baseline.tenants_after where b.machine = machine;
+  end if;
   if definition is null or baseline.completed_at is not null then
     return baseline;
   end if;
@@ -1550,7 +1718,7 @@ begin
   else
     baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, present);
     baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, format(
-      'select h.entity_id, h.from_state from statewall.history h where h.machine = %L and h.kind = ''deletion'' '
+      'select h.entity_id, h.from_state, h.tenant from statewall.history h where h.machine = %L and h.kind = ''deletion'' '
       'and h.outcome = ''applied'' and h.seq > %s', machine, baseline.seq));
     -- A writer cannot cancel a timer whose batch is still open.
     delete from statewall.timers where ctid = any (array(
@@ -1567,6 +1735,62 @@ end $$;
 
 
 --
+-- Name: copy_without(jsonb, text, jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.copy_without(person jsonb, machine text, holder jsonb, part text) RETURNS jsonb
+    LANGUAGE sql STABLE
+    AS $$
+  select holder || jsonb_build_object(part, statewall.json_without(person, holder -> part) || statewall.identity_of(machine, holder -> part))
+$$;
+
+
+--
+-- Name: count_for_tenant(text, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.count_for_tenant(machine text, tenant text) RETURNS jsonb
+    LANGUAGE sql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+  with entries as materialized (
+    select h.entity_id, h.at, h.violation, h.outcome = 'rejected' and h.via = 'direct' as is_refused,
+      h.outcome = 'rejected' and h.via <> 'direct' and h.code = 'illegal_transition' as is_illegal,
+      case when h.outcome = 'applied' and h.kind = 'transition' and h.via = any ('{direct,call,tool,timer}') then h.via = 'direct' end as is_bypass
+    from statewall.history h where h.machine = $1 and h.tenant = $2
+  ), entities as (
+    select own.* from (select distinct entity_id from entries) e, lateral (select e.entity_id,
+      (select count(*) from statewall.findings f where f.machine = $1 and f.entity_id = e.entity_id) as findings,
+      (select count(*) from statewall.quarantine q where q.machine = $1 and q.entity_id = e.entity_id) as quarantined,
+      (select count(*) from statewall.timers t
+        where t.machine = $1 and t.entity_id = e.entity_id and t.due_at + interval '1 minute' < statewall.clock()) as overdue,
+      (select min((o.payload ->> 'at')::timestamptz) from statewall.outbox o
+        where o.delivered_at is null and o.machine = $1 and o.entity_id = e.entity_id and o.payload ->> 'tenant' = $2) as pending_since
+      offset 0) own
+  ), present as (
+    select * from entities where case when findings + quarantined + overdue > 0 then (statewall.last_entry($1, entity_id)).tenant = $2 end
+  )
+  select jsonb_build_object(
+    'illegal_transition_attempt_count', count(*) filter (where is_illegal or violation or is_refused),
+    'invariant_violation_scan_hits', (select coalesce((select sum(findings) from present), 0) from statewall.scans s where s.machine = $1),
+    'write_path_bypass_rate', coalesce(avg(is_bypass::integer) filter (where at > now() - interval '1 hour'), 0)::float8,
+    'refused_write_count', count(*) filter (where is_refused),
+    'transition_count', count(is_bypass),
+    'bypass_count', count(*) filter (where is_bypass),
+    'scan_age_seconds', (select extract(epoch from clock_timestamp() - s.finished_at) from statewall.scans s where s.machine = $1),
+    'quarantined_entities', (select coalesce(sum(quarantined), 0) from present),
+    'outbox_lag_seconds', (select coalesce(extract(epoch from statewall.clock() - min(pending_since)), 0) from entities),
+    'overdue_timers', (select coalesce(sum(overdue), 0) from present),
+    'waiting_approvals', (
+      select count(*) from statewall.approvals a
+      where a.machine = $1 and a.tenant = $2 and a.status || '' = 'waiting' and a.expires_at > statewall.clock()))
+  from entries
+$_$;
+
+
+--
 -- Name: create_entity(jsonb, jsonb, jsonb, anyelement); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -1578,6 +1802,10 @@ declare
   key constant text := attempt.key;
   scope constant jsonb := nullif(options -> 'scope', 'null');
   state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');
+  find constant text := format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
+    definition #>> '{functions,find}', definition #>> '{sql,id}');
+  intent statewall.intent;
+  subject text := '';
   earlier_intent text;
   created record;
   detail text;
@@ -1593,25 +1821,35 @@ begin
       ), '{}') || attempt.input;
     end if;
     if result is null and key is not null then
-      perform statewall.lock_key(attempt.machine, key);
-      result := statewall.recall(attempt.machine, '', key, statewall.request_digest(attempt));
+      if definition ? 'tenant' then
+        subject := statewall.create_subject(attempt.machine, key, coalesce(
+          statewall.tenant_as_stored(definition, statewall.tenant_of(definition, attempt.input)), statewall.tenant_in_setting(definition)));
+      end if;
+      perform statewall.lock_key(attempt.machine, key, subject);
+      result := statewall.recall(attempt.machine, subject, key, statewall.request_digest(attempt));
     end if;
     result := coalesce(result, statewall.check_initial(definition, state));
 
     if result is null then
-      earlier_intent := statewall.announce(definition, statewall.intent_of(definition, attempt));
+      intent := statewall.intent_of(definition, attempt);
+      intent.id := subject;
+      earlier_intent := statewall.announce(definition, intent);
       "row" := statewall.insert_row(definition, attempt.input, "row", overriding => false);
       perform statewall.withdraw(earlier_intent);
-      execute format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
-        definition #>> '{functions,find}', definition #>> '{sql,id}')
-      into created using "row";
+      execute find into created using "row";
       if key is not null and not record_image_eq(created."row", "row") then
-        perform statewall.amend_result(attempt.machine, '', key, created.version, to_jsonb(created."row"));
+        perform statewall.amend_result(attempt.machine, subject, key, created.version, to_jsonb(created."row"));
       end if;
       "row" := coalesce(created."row", "row");
       result := statewall.success(true, null, state, created.version);
     elsif result -> 'row' is not null then
       "row" := statewall.stored_row("row", result -> 'row');
+      if result ? 'erased' or statewall.key_gaps(definition) is not null then
+        execute find into created using "row";
+        "row" := statewall.stored_row(created."row", result -> 'row');
+        result := coalesce(statewall.check_replay(definition, result -> 'row', to_jsonb(created."row")), result);
+      end if;
+      result := result - 'row';
     end if;
     if result -> 'code' is null and not statewall.in_scope("row", scope) then
       raise sqlstate 'SW999';
@@ -1686,6 +1924,23 @@ end $$;
 
 
 --
+-- Name: create_subject(text, text, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.create_subject(machine text, key text, tenant text) RETURNS text
+    LANGUAGE sql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+  select case when tenant is null or exists (
+    select from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2)
+      and statewall.tenant_of(statewall.definition_of($1), k.result -> 'row') = tenant
+  ) then '' else chr(9) || tenant end
+$_$;
+
+
+--
 -- Name: current_intent(jsonb); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -1699,6 +1954,8 @@ begin
     return null;
   elsif not statewall.is_privileged(intent) then
     return intent;
+  elsif intent.via not in ('import', 'repair') then
+    return null;
   end if;
   perform from pg_proc p
   where p.proname = 'privileged_' || intent.via
@@ -1778,10 +2035,10 @@ $$;
 
 
 --
--- Name: draft_request(statewall.attempt, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+-- Name: draft_request(statewall.attempt, jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
-CREATE FUNCTION statewall.draft_request(attempt statewall.attempt, seen jsonb) RETURNS void
+CREATE FUNCTION statewall.draft_request(attempt statewall.attempt, seen jsonb, tenant text DEFAULT NULL::text) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
@@ -1794,7 +2051,7 @@ begin
   end if;
   insert into statewall.approvals (
     machine, entity_id, event, request, version, state, seen, actor, role, via, context,
-    input, redacted, arguments, wrapped, sealed)
+    input, redacted, arguments, wrapped, sealed, tenant)
   values (
     attempt.machine, attempt.id, attempt.event, statewall.request_digest(attempt), attempt.version, attempt.state,
     (select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(seen)
@@ -1803,7 +2060,7 @@ begin
     array(select name from jsonb_object_keys(attempt.input) name where intent.input -> name is null),
     attempt.options #> '{receipt,arguments}', attempt.options ->> 'wrapped',
     jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes',
-      'defaulted', attempt.options -> 'defaulted', 'keys', '[]'::jsonb));
+      'defaulted', attempt.options -> 'defaulted', 'keys', '[]'::jsonb), left(tenant, 500));
 end $$;
 
 
@@ -1941,7 +2198,7 @@ begin
   insert into statewall.outbox (machine, entity_id, seq, position, topic, payload)
   select entry.machine, entry.entity_id, entry.seq, place, name, jsonb_build_object(
     'event', entry.event, 'from', entry.from_state, 'to', entry.to_state, 'via', entry.via,
-    'actor', entry.actor, 'at', entry.at, 'data', data)
+    'actor', entry.actor, 'at', entry.at, 'data', data) || jsonb_strip_nulls(jsonb_build_object('tenant', entry.tenant))
   from jsonb_array_elements_text(topics) with ordinality as listed (name, place);
 end $$;
 
@@ -1958,13 +2215,13 @@ declare
   ended text[];
 begin
   for entry in select * from statewall.lost_entities(definition, (not of_all)::text) loop
-    entry := statewall.new_entry(definition, 'deletion', entry.entity_id, entry.to_state, null, statewall.new_intent('migration'));
+    entry := statewall.new_entry(definition, 'deletion', entry.entity_id, entry.to_state, null, statewall.new_intent('migration'), entry.tenant);
     perform statewall.append_entry(entry), statewall.reset_timers(definition, entry), statewall.forget(entry.machine, entry.entity_id);
     ended := ended || entry.entity_id;
   end loop;
   -- The key that created a row outlives a deletion, but here it would answer for another row.
   delete from statewall.idempotency_keys k
-  where k.machine = definition ->> 'name' and k.subject = '' and (of_all or k.entity_id in (select unnest(ended)));
+  where k.machine = definition ->> 'name' and k.subject <> k.entity_id and (of_all or k.entity_id in (select unnest(ended)));
 end $$;
 
 
@@ -2026,22 +2283,32 @@ CREATE FUNCTION statewall.entity_history(machine text, id text, options jsonb DE
     LANGUAGE plpgsql
     AS $$
 declare
+  part statewall.listing;
   since bigint := 0;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  if options -> 'scope' <> 'null' then
-    id := (statewall.find_entity(machine, id, options -> 'scope')).id;
-    since := statewall.last_deletion(machine, id);
-  elsif statewall.installed_definition(machine) is not null then
+  if statewall.installed_definition(machine) is not null then
     id := statewall.id_as_stored(machine, id);
   end if;
-  if options ? 'latest' then
-    return query select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer);
-  elsif options ? 'before' then
-    return query select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval);
-  else
-    return query select * from statewall.entries_since(machine, id, since);
+  part.machines := array[machine];
+  if options -> 'scope' <> 'null' then
+    select * into part from statewall.listings(array[machine], options -> 'scope', is_narrow => true);
   end if;
+  if part.scope is not null or part.tenant is not null and options ? 'latest' then
+    id := (statewall.find_entity(machine, id, options -> 'scope')).id;
+    since := statewall.life_start(machine, id);
+    part.lives := jsonb_build_object(coalesce(id, ''), since);
+  end if;
+  if since = 9223372036854775807 then
+    return;
+  end if;
+  return query select * from (
+    select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer) where options ? 'latest'
+    union all
+    select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval) where options ? 'before'
+    union all
+    select * from statewall.entries_since(machine, id, since) where not options ?| '{latest,before}'
+  ) h where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state));
 end $$;
 
 
@@ -2071,10 +2338,21 @@ $$;
 
 
 --
--- Name: entry_of(jsonb, text, text, text, text, text, text, jsonb, jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+-- Name: entry_is_of_row(text, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
-CREATE FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb) RETURNS statewall.history
+CREATE FUNCTION statewall.entry_is_of_row(outcome text, from_state text) RETURNS boolean
+    LANGUAGE sql IMMUTABLE
+    AS $$
+  select outcome operator(pg_catalog.=) 'applied' or from_state is not null
+$$;
+
+
+--
+-- Name: entry_of(jsonb, text, text, text, text, text, text, jsonb, jsonb, jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb, tenant text DEFAULT NULL::text) RETURNS statewall.history
     LANGUAGE sql
     AS $$
   select row(
@@ -2082,7 +2360,7 @@ CREATE FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, 
     clock_timestamp(), pg_current_xact_id(),
     false, kind, 'applied', event, from_state, to_state, coalesce(via, 'direct'),
     null, null, null, actor, input, context,
-    statewall.caller(), current_setting('application_name'), definition ->> 'version'
+    statewall.caller(), current_setting('application_name'), definition ->> 'version', tenant collate "C"
   )::statewall.history
 $$;
 
@@ -2099,6 +2377,218 @@ CREATE FUNCTION statewall.envelope(message statewall.outbox) RETURNS jsonb
     'seq', message.seq::text, 'position', message.position,
     'at', to_char((message.payload ->> 'at')::timestamptz at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))
 $$;
+
+
+--
+-- Name: erase_batch(text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.erase_batch(machine text, request jsonb) RETURNS jsonb
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+declare
+  job constant jsonb := request -> 'job';
+  person constant jsonb := job -> 'person';
+  ids constant text[] := array(select jsonb_object_keys(job -> 'lives'));
+  target record;
+  walk text;
+  bound text;
+  last jsonb;
+  pending bigint;
+begin
+  perform statewall.require_privilege('erase');
+  select * into strict target from statewall.personal_data() where step = coalesce(request #>> '{place,step}', '1')::integer;
+  -- No index leads from an entity to its delivered messages, or to its key of `create`.
+  walk := case when person is not null then 'true' else 'machine = $3 and ' || case target.relation
+    when 'outbox' then 'seq = any (array(select seq from statewall.history where machine = $3 and entity_id = any ($4) '
+      'union select seq from statewall.outbox where delivered_at is null and machine = $3 and entity_id = any ($4)))'
+    when 'idempotency_keys' then '(subject < chr(10) or subject = any ($4))'
+    else 'entity_id = any ($4)' end end;
+  bound := format(' and (%1$s) %%s (select %1$s from jsonb_populate_record(null::statewall.%2$I, %%L))', target.key, target.relation);
+  if request #> '{place,after}' is not null then
+    walk := walk || format(bound, '>', request #> '{place,after}');
+  end if;
+  execute format('select to_jsonb(last) from (select %1$s from statewall.%2$I where %3$s order by %1$s offset 1999 limit 1) last',
+    target.key, target.relation, walk)
+  into last using job, person, machine, ids;
+
+  execute format($sql$
+    with changed as (
+      update statewall.%1$I t set (%2$s) = row(%3$s) where %4$s and case when %5$s and $1 -> 'tenants' ? machine
+        then (%6$s <> $1 -> 'tenants' ->> machine) is not true and row(%2$s) is distinct from row(%3$s) end
+      returning %7$s as is_pending)
+    select count(*) filter (where is_pending) from changed$sql$,
+    target.relation, target.columns, case when person is null then target.without_content else target.without_person end,
+    walk || case when last is null then '' else format(bound, '<=', last) end,
+    case when person is null then format('entity_id = any ($4) and (%s <= ($1 -> ''lives'' ->> entity_id)::bigint) is not true', target.seq)
+      else 'strpos(to_jsonb(t)::text, trim(both ''"'' from ($2 -> ''id'')::text)) > 0' end,
+    format('(%s)', target.tenant), case target.relation when 'outbox' then 'delivered_at is null' else 'false' end)
+  into pending using job, person, machine, ids;
+  return jsonb_build_object('pendingMessages', pending, 'next', case
+    when last is not null then jsonb_build_object('step', target.step, 'after', last)
+    when target.step < (select max(step) from statewall.personal_data()) then jsonb_build_object('step', target.step + 1) end);
+end $_$;
+
+
+--
+-- Name: history_seq; Type: SEQUENCE; Schema: statewall; Owner: -
+--
+
+CREATE SEQUENCE statewall.history_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: machines; Type: TABLE; Schema: statewall; Owner: -
+--
+
+CREATE TABLE statewall.machines (
+    name text NOT NULL,
+    definition jsonb NOT NULL,
+    baseline_seq bigint DEFAULT nextval('statewall.history_seq'::regclass) NOT NULL,
+    removed_at timestamp with time zone
+);
+
+
+--
+-- Name: erase_entities(statewall.machines, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.erase_entities(installed statewall.machines, request jsonb) RETURNS jsonb
+    LANGUAGE plpgsql
+    AS $$
+declare
+  definition constant jsonb := installed.definition;
+  columns constant jsonb := coalesce(request -> 'set', '{}');
+  problem text := coalesce(statewall.set_problem(definition, columns),
+    case when columns ? (definition #>> '{tenant,column}') then '"set" cannot write the tenant column.' end);
+  own_tenant constant text := statewall.erasing_tenant(definition, request);
+  sees_rows constant boolean := statewall.sees_every_row((definition ->> 'table')::regclass);
+  entities statewall.entity[];
+  entity statewall.entity;
+  broken statewall.violation[];
+  lives jsonb := '{}';
+  erased text[] := '{}';
+  unknown text[] := '{}';
+begin
+  if problem is not null then
+    raise invalid_parameter_value using message = problem;
+  end if;
+  entities := array(select e from statewall.lock_entities(installed, request -> 'ids') e);
+  broken := array(select v from statewall.violations_of(installed, array(select id from unnest(entities))) v where columns <> '{}');
+  foreach entity in array entities loop
+    if own_tenant is not null and statewall.tenant_of(definition, entity."row") is distinct from own_tenant then
+      entity.version := null;
+      entity.recorded := (select h from statewall.state_entries(installed.name, 0) h
+        where h.entity_id = entity.id and h.tenant = own_tenant order by h.seq desc limit 1);
+    elsif entity.version is null then
+      entity.recorded := statewall.last_entry(installed.name, entity.id);
+    end if;
+    -- A row that is hidden is not gone.
+    if entity.version is not null or (entity.recorded).kind = 'deletion' or sees_rows and (entity.recorded).kind is not null then
+      perform statewall.record_erasure(installed.name, entity.id,
+        case when (entity.recorded).kind is null then entity.state else (entity.recorded).to_state end,
+        coalesce(own_tenant, statewall.tenant_of_entity(installed.name, entity)), request,
+        case when entity.version is not null and columns <> '{}' then jsonb_build_object('columns', array(select jsonb_object_keys(columns))) end,
+        is_new => statewall.overwrite(definition, entity, columns));
+      erased := erased || entity.id;
+    else
+      unknown := unknown || entity.id;
+      continue when not sees_rows; -- Otherwise its history may be pruned, and other records left.
+    end if;
+    lives := lives || jsonb_build_object(entity.id, case when own_tenant is null and statewall.is_partly_hidden(installed.name)
+      then statewall.life_start(installed.name, entity.id) else 0 end);
+  end loop;
+  select format('Cannot erase %s %s: "set" would break the rule %s. %s', installed.name, v.id, to_jsonb(v.rule), v.message) into problem
+  from statewall.violations_of(installed, erased) v where columns <> '{}' and (v.id, v.rule) not in (select id, rule from unnest(broken));
+  if problem is not null then
+    raise check_violation using message = problem, hint = 'Give "set" values that the rules allow, such as a placeholder.';
+  end if;
+  return jsonb_build_object('erased', erased, 'notFound', unknown,
+    'job', jsonb_build_object('tenants', jsonb_build_object(installed.name, own_tenant), 'lives', lives));
+end $$;
+
+
+--
+-- Name: erase_person(jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.erase_person(request jsonb) RETURNS jsonb
+    LANGUAGE plpgsql
+    AS $$
+declare
+  person constant jsonb := request -> 'person' || jsonb_build_object('alias', 'erased-' || left(replace(gen_random_uuid()::text, '-', ''), 12));
+  tenants jsonb := '{}';
+  machine text;
+  tenant text;
+begin
+  if (person ->> 'type' <> '' and person ->> 'id' <> '') is not true then
+    raise invalid_parameter_value using message = 'The person needs a type and an id.';
+  end if;
+  foreach machine in array statewall.text_array(request -> 'machines') loop
+    tenant := statewall.erasing_tenant((statewall.hold_machine(machine, request)).definition, request);
+    if tenant is null and statewall.is_partly_hidden(machine) then
+      raise insufficient_privilege using
+        message = format('Cannot erase a person: row-level security hides records of the machine %s, and they would be changed too. '
+          'Use a role that sees every row, or give the machine a "tenant" and name one.', to_jsonb(machine));
+    end if;
+    tenants := tenants || jsonb_build_object(machine, tenant);
+    perform statewall.record_erasure(machine, '', null, tenant, request, jsonb_build_object('person', person - 'id'), is_new => true);
+  end loop;
+  if jsonb_strip_nulls(tenants) = '{}' then
+    tenants := tenants || coalesce((select jsonb_object_agg(m.name, null) from statewall.machines m where not statewall.is_partly_hidden(m.name)), '{}');
+  end if;
+  return jsonb_build_object('alias', person -> 'alias', 'job', jsonb_build_object('tenants', tenants, 'person', person));
+end $$;
+
+
+--
+-- Name: erased_receipt(jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.erased_receipt(receipt jsonb) RETURNS jsonb
+    LANGUAGE sql IMMUTABLE
+    AS $$
+  select receipt #- '{approval,reason}' || jsonb_build_object('arguments', '{}'::jsonb, 'changes', array(
+    select change - '{from,to}'::text[] from jsonb_array_elements(receipt -> 'changes') change))
+$$;
+
+
+--
+-- Name: erased_text(text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.erased_text(given text) RETURNS text
+    LANGUAGE sql IMMUTABLE
+    AS $$
+  select case when given is not null then 'Erased.' end
+$$;
+
+
+--
+-- Name: erasing_tenant(jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.erasing_tenant(definition jsonb, request jsonb) RETURNS text
+    LANGUAGE plpgsql STABLE
+    AS $$
+declare
+  tenant constant text := statewall.tenant_named(definition, request -> 'scope');
+begin
+  perform statewall.require_tenant(definition, request -> 'scope');
+  if tenant is not null and exists (select from statewall.baselines b where b.machine = definition ->> 'name' and b.tenants_after is not null) then
+    raise object_not_in_prerequisite_state using hint = 'Run "statewall baseline".',
+      message = format('Cannot erase for one tenant: not all records of the machine %s have theirs yet.', definition -> 'name');
+  end if;
+  return tenant;
+end $$;
 
 
 --
@@ -2226,6 +2716,57 @@ end $$;
 
 
 --
+-- Name: fill_tenants(jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.fill_tenants(definition jsonb, after text) RETURNS text
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+declare
+  relation constant regclass := definition ->> 'table';
+  ids constant text[] := array(
+    select distinct entity_id from (
+      select h.entity_id from statewall.history h
+      where h.machine = definition ->> 'name' and h.entity_id > after order by h.entity_id limit 2000) batch order by 1);
+  -- Forced policies bind the owner too. To lift them locks the table, for this one batch.
+  is_lifted constant boolean := not statewall.sees_every_row(relation) and statewall.force_row_security(relation, false);
+begin
+  perform statewall.require_every_row(relation, format('fill in the tenants of the machine %s', definition -> 'name'));
+  execute format($sql$
+    with lives as materialized (
+      select * from (
+        select entity_id, tenant, coalesce(lag(seq) over (partition by entity_id order by seq), 0) as since, seq as until
+        from statewall.history where machine = $1 and entity_id = any ($2) and kind = 'deletion' and outcome = 'applied'
+        union all
+        select given.id, (select statewall.tenant_of($3, entity.*) from %s as entity where (%s) = (%s) limit 1),
+          statewall.life_start($1, given.id), 9223372036854775807
+        from unnest($2) as given (id)
+      ) life where tenant is not null
+    ), entries as (
+      update statewall.history h set tenant = l.tenant from lives l
+      where h.machine = $1 and h.entity_id = l.entity_id and h.seq > l.since and h.seq <= l.until
+        and statewall.entry_is_of_row(h.outcome, h.from_state) and h.tenant is distinct from l.tenant
+    ), receipts as (
+      update statewall.receipts r set tenant = l.tenant from lives l
+      where r.machine = $1 and r.entity_id = l.entity_id and r.seq > l.since and r.seq <= l.until
+        and statewall.receipt_is_of_row(r.receipt) and r.tenant is distinct from l.tenant
+    ), messages as (
+      update statewall.outbox o set payload = o.payload || jsonb_build_object('tenant', l.tenant) from lives l
+      where o.delivered_at is null and o.machine = $1 and o.entity_id = l.entity_id and o.seq > l.since and o.seq <= l.until
+        and o.payload ->> 'tenant' is distinct from l.tenant
+    )
+    update statewall.approvals a set tenant = l.tenant from lives l
+    where a.machine = $1 and a.entity_id = l.entity_id and l.until = 9223372036854775807 and a.tenant is distinct from l.tenant $sql$,
+    definition ->> 'table', statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, 'given.id collate "default"'))
+  using definition ->> 'name', ids, definition;
+  perform statewall.force_row_security(relation, true) where is_lifted;
+  return ids[cardinality(ids)];
+end $_$;
+
+
+--
 -- Name: find_entity(text, text, jsonb, boolean); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -2317,7 +2858,7 @@ CREATE FUNCTION statewall.finish_upgrade(before jsonb) RETURNS void
     AS $$
   select set_config('statewall_call.upgrading', 'true', true), statewall.restore_registry();
   select statewall.remember_shared(before) where before is not null;
-  select statewall.grant_access(array(select name from statewall.client_roles where to_regrole(quote_ident(name)) is not null));
+  select statewall.grant_again();
 $$;
 
 
@@ -2444,6 +2985,25 @@ end $_$;
 
 
 --
+-- Name: follow_tenant(jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.follow_tenant(earlier jsonb, definition jsonb) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+begin
+  if earlier is null or earlier #> '{tenant,column}' is not distinct from definition #> '{tenant,column}' then
+    return;
+  end if;
+  update statewall.baselines b set tenants_after = case when definition ? 'tenant' then '' end where b.machine = definition ->> 'name';
+  -- Keys of `create` are looked for under the tenant as it is defined now, and then among the machine's own.
+  update statewall.idempotency_keys set subject = '' where earlier ? 'tenant' and ctid in (
+    select distinct on (k.key) k.ctid from statewall.idempotency_keys k
+    where k.machine = definition ->> 'name' and k.subject <> k.entity_id order by k.key, k.subject <> '', k.seq desc);
+end $$;
+
+
+--
 -- Name: follow_timers(text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -2544,10 +3104,10 @@ $$;
 
 
 --
--- Name: grant_access(text[]); Type: FUNCTION; Schema: statewall; Owner: -
+-- Name: grant_access(text[], text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
-CREATE FUNCTION statewall.grant_access(roles text[]) RETURNS void
+CREATE FUNCTION statewall.grant_access(roles text[], worker text DEFAULT NULL::text) RETURNS void
     LANGUAGE plpgsql
     AS $_$
 declare
@@ -2555,10 +3115,11 @@ declare
   grantee text;
   target text;
 begin
+  roles := array(select distinct name from unnest(roles || worker) name where name is not null);
   foreach grantee in array roles loop
     if to_regrole(quote_ident(grantee)) is null then
       perform statewall.cannot_migrate(
-        format('The role %s in grantTo does not exist.', to_jsonb(grantee)), 'Create the role first.');
+        format('The role %s in %s does not exist.', to_jsonb(grantee), case grantee when worker then 'worker.role' else 'grantTo' end), 'Create the role first.');
     end if;
   end loop;
 
@@ -2567,7 +3128,7 @@ begin
     select 'public' union
     select quote_ident(r.rolname) from pg_roles r
     where r.oid <> (select nspowner from pg_namespace where oid = home) and r.rolname <> current_user
-      and (r.rolname in (select name from statewall.client_roles where name <> all (roles)) or r.oid in (
+      and (r.rolname in (select name from statewall.client_roles where name <> all (roles) or is_worker and name is distinct from worker) or r.oid in (
         select granted.grantee from pg_default_acl d, aclexplode(d.defaclacl) granted
         where d.defaclnamespace in (0, home)))
   loop
@@ -2576,7 +3137,8 @@ begin
       'revoke all on all functions in schema %1$s from %2$s; revoke all on schema %1$s from %2$s', home, grantee);
   end loop;
   delete from statewall.client_roles where name <> all (roles);
-  insert into statewall.client_roles select unnest(roles) on conflict do nothing;
+  insert into statewall.client_roles select name, name is not distinct from worker from unnest(roles) name
+  on conflict (name) do update set is_worker = excluded.is_worker;
 
   foreach grantee in array roles loop
     for target in
@@ -2586,8 +3148,12 @@ begin
       where pronamespace = home and prorettype <> 'trigger'::regtype and not starts_with(proname, 'privileged_')
       union all
       select format('select on table %s', oid::regclass) from pg_class
-      where relnamespace = home and (relrowsecurity
+      where relnamespace = home and (oid in (select relation from statewall.tables_with_policies())
         or relname in ('upgrades', 'migrations', 'machines', 'definitions', 'event_versions', 'objects'))
+      union all
+      select format(rights, home) from unnest(array[
+        'select, update, delete on table %s.outbox', 'select, update on table %s.timers', 'select, insert, update on table %s.scan_turns',
+        'execute on function %1$s.privileged_record_scan, %1$s.privileged_quarantine']) rights where grantee = worker
     loop
       execute format('grant %s to %I', target, grantee);
     end loop;
@@ -2601,7 +3167,20 @@ begin
   loop
     execute 'grant execute on ' || target;
   end loop;
+  perform statewall.switch_row_security();
 end $_$;
+
+
+--
+-- Name: grant_again(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.grant_again() RETURNS void
+    LANGUAGE sql
+    AS $$
+  select statewall.grant_access(coalesce(array_agg(name), '{}'), min(name) filter (where is_worker))
+  from statewall.client_roles where to_regrole(quote_ident(name)) is not null
+$$;
 
 
 --
@@ -2702,30 +3281,6 @@ $$;
 
 
 --
--- Name: history_seq; Type: SEQUENCE; Schema: statewall; Owner: -
---
-
-CREATE SEQUENCE statewall.history_seq
-    START WITH 1
-    INCREMENT BY 1
-    NO MINVALUE
-    NO MAXVALUE
-    CACHE 1;
-
-
---
--- Name: machines; Type: TABLE; Schema: statewall; Owner: -
---
-
-CREATE TABLE statewall.machines (
-    name text NOT NULL,
-    definition jsonb NOT NULL,
-    baseline_seq bigint DEFAULT nextval('statewall.history_seq'::regclass) NOT NULL,
-    removed_at timestamp with time zone
-);
-
-
---
 -- Name: hold_machine(text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -2798,6 +3353,18 @@ begin
   execute format('select statewall.%I($1)', statewall.definition_of(machine) #>> '{functions,id}') into id using id;
   return id;
 end $_$;
+
+
+--
+-- Name: identity_of(text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.identity_of(machine text, "row" jsonb) RETURNS jsonb
+    LANGUAGE sql STABLE
+    AS $$
+  select coalesce(jsonb_object_agg(key, value), '{}') from statewall.definition_of(machine) definition, jsonb_each(nullif("row", 'null'))
+  where statewall.has(definition -> 'key', key) or key in (definition ->> 'column', definition #>> '{tenant,column}')
+$$;
 
 
 --
@@ -3012,6 +3579,23 @@ $$;
 
 
 --
+-- Name: is_erasing(jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.is_erasing(definition jsonb) RETURNS boolean
+    LANGUAGE plpgsql
+    AS $$
+declare
+  intent constant statewall.intent := statewall.announced();
+begin
+  if (intent.via = 'erase' and intent.depth = pg_trigger_depth() and intent."table" = definition ->> 'table') is not true then
+    return false;
+  end if;
+  return statewall.has_privilege('erase');
+end $$;
+
+
+--
 -- Name: is_excused(statewall.history); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -3059,6 +3643,18 @@ $$;
 
 
 --
+-- Name: is_in_scope_now(text, text, bigint, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.is_in_scope_now(machine text, entity_id text, seq bigint, scope jsonb) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    AS $$
+begin
+  return seq > statewall.life_start(machine, entity_id) and (statewall.find_entity(machine, entity_id, scope)).id is not null;
+end $$;
+
+
+--
 -- Name: is_known(statewall.entity); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -3070,6 +3666,20 @@ $$;
 
 
 --
+-- Name: is_listed(statewall.listing, text, text, text, bigint, boolean); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.is_listed(part statewall.listing, machine text, entity_id text, tenant text, seq bigint, is_of_row boolean) RETURNS boolean
+    LANGUAGE sql
+    AS $$
+  select case when cardinality(part.machines) = 1 then machine = part.machines[1] else machine = any (part.machines) end
+    and (part.tenant is null or tenant = part.tenant) and (part.ids is null or entity_id = any (part.ids))
+    and case when part.lives is not null then is_of_row and seq > (part.lives ->> entity_id)::bigint
+      when part.scope is not null then is_of_row and statewall.is_in_scope_now(machine, entity_id, seq, part.scope) else true end
+$$;
+
+
+--
 -- Name: is_partitioned(regclass); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -3077,6 +3687,17 @@ CREATE FUNCTION statewall.is_partitioned(relation regclass) RETURNS boolean
     LANGUAGE sql STABLE
     AS $$
   select exists (select from pg_catalog.pg_partitioned_table where partrelid = relation)
+$$;
+
+
+--
+-- Name: is_partly_hidden(text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.is_partly_hidden(machine text) RETURNS boolean
+    LANGUAGE sql STABLE
+    AS $$
+  select row_security_active('statewall.history') and machine not in (select statewall.open_machines())
 $$;
 
 
@@ -3103,6 +3724,17 @@ $$;
 
 
 --
+-- Name: is_write(text, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.is_write(outcome text, kind text) RETURNS boolean
+    LANGUAGE sql IMMUTABLE
+    AS $$
+  select outcome = 'applied' and kind not in ('quarantine', 'release', 'erasure')
+$$;
+
+
+--
 -- Name: join_request(uuid, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -3123,6 +3755,30 @@ begin
   perform statewall.close_outdated(joined.machine, joined.entity_id, joined.version);
   perform statewall.expire_approvals();
 end $_$;
+
+
+--
+-- Name: json_without(jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.json_without(person jsonb, given jsonb) RETURNS jsonb
+    LANGUAGE plpgsql IMMUTABLE STRICT
+    AS $$
+begin
+  return case jsonb_typeof(given)
+    when 'string' then to_jsonb(statewall.text_without(person, given #>> '{}'))
+    when 'array' then (
+      select coalesce(jsonb_agg(statewall.json_without(person, item) order by place), '[]')
+      from jsonb_array_elements(given) with ordinality as listed (item, place))
+    when 'object' then (
+      select coalesce(jsonb_object_agg(key, case
+        when key = 'id' and given ? 'type' then
+          case when (given ->> 'type', given ->> 'id') = (person ->> 'type', person ->> 'id') then person -> 'alias' else value end
+        when key = 'onBehalfOf' and value #>> '{}' = person ->> 'id' then person -> 'alias'
+        else statewall.json_without(person, value) end), '{}')
+      from jsonb_each(given))
+    else given end;
+end $$;
 
 
 --
@@ -3258,6 +3914,50 @@ end $$;
 
 
 --
+-- Name: key_gaps(jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.key_gaps(definition jsonb) RETURNS text[]
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+  with indexes as (
+    select i.indexrelid, i.indisprimary, array_agg(a.attname::text order by array_position(i.indkey, a.attnum)) as columns
+    from pg_index i join pg_attribute a on a.attrelid = i.indrelid and a.attnum = any (i.indkey[0:i.indnkeyatts - 1])
+    where i.indrelid = to_regclass(definition ->> 'table') and i.indisunique and i.indisvalid and i.indpred is null and i.indexprs is null
+    group by 1, 2
+  ), excused as (
+    select a.attname::text from pg_partition_tree(to_regclass(definition ->> 'table')) tree
+    join pg_partitioned_table p on p.partrelid = tree.relid join pg_attribute a on a.attrelid = tree.relid and a.attnum = any (p.partattrs)
+    except select definition #>> '{tenant,column}'
+    except select a.attname from pg_depend d join pg_attribute a on (a.attrelid, a.attnum) = (d.refobjid, d.refobjsubid)
+    where d.classid = 'pg_policy'::regclass and d.refobjid = to_regclass(definition ->> 'table')
+  ), wider as (
+    select indexes.*, array(select name from unnest(columns) name where name <> all (key)) as gaps
+    from indexes, statewall.text_array(definition -> 'key') key where columns @> key or columns <@ key
+  )
+  select gaps from wider where not exists (select from wider where gaps <@ array(select * from excused))
+  order by indisprimary desc, indexrelid limit 1
+$$;
+
+
+--
+-- Name: key_problem(jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.key_problem(definition jsonb) RETURNS TABLE(problem text, key text, index text)
+    LANGUAGE sql STABLE
+    AS $$
+  select format('The key %s of the machine %s can name several rows of %s, which only %s tells apart. They would share history, timers and idempotency keys.',
+      definition -> 'key', definition -> 'name', definition ->> 'table', to_jsonb(gaps)),
+    format('key: [%s]', (select string_agg(format('''%s''', name), ', ') from unnest(gaps || statewall.text_array(definition -> 'key')) name)),
+    format('If no two rows ever share it, say so instead: create unique index on %s (%s)', definition ->> 'table',
+      replace(statewall.columns_of(definition -> 'key'), 'entity.', ''))
+  from statewall.key_gaps(definition) gaps where gaps is not null
+$$;
+
+
+--
 -- Name: key_values_sql(jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -3286,7 +3986,7 @@ CREATE FUNCTION statewall.last_deletion(machine text, entity_id text) RETURNS bi
     SET jit TO 'off'
     AS $_$
   select coalesce(max(h.seq), 0) from statewall.history h
-  where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion'
+  where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion' and h.outcome = 'applied'
 $_$;
 
 
@@ -3316,7 +4016,8 @@ CREATE FUNCTION statewall.latest_entries(machine text, entity_id text, seq bigin
     AS $_$
 begin
   return query select * from statewall.history h
-  where h.machine = $1 and h.entity_id = $2 and h.seq > $3 and h.code is distinct from 'not_found' order by h.seq desc limit most;
+  where h.machine = $1 and h.entity_id = $2 and h.seq > $3 and statewall.entry_is_of_row(h.outcome, h.from_state)
+  order by h.seq desc limit most;
 end $_$;
 
 
@@ -3377,6 +4078,77 @@ end $_$;
 
 
 --
+-- Name: leave_starting_points(statewall.history[]); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.leave_starting_points(gone statewall.history[]) RETURNS SETOF statewall.history
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+declare
+  writes statewall.history[];
+  last statewall.history;
+  earlier statewall.history;
+  start statewall.history;
+  born bigint;
+begin
+  delete from statewall.outbox o where o.seq = any (array(select seq from unnest(gone))) and o.delivered_at + interval '0' is not null;
+  update statewall.baselines b set pruned_until = greatest(b.pruned_until, latest.at)
+  from (select machine, max(at) as at from unnest(gone) where outcome = 'applied' group by 1) latest where b.machine = latest.machine;
+  for writes in
+    select array_agg(h order by h.seq desc) from unnest(gone) h where statewall.is_write(h.outcome, h.kind) group by h.machine, h.entity_id
+  loop
+    last := writes[1];
+    born := (select coalesce(max(case kind when 'creation' then seq - 1 when 'deletion' then seq end), 0) from unnest(writes));
+    for earlier in
+      delete from statewall.history h
+      where h.machine = last.machine and h.entity_id = last.entity_id and h.seq < last.seq and h.kind = 'baseline' returning *
+    loop
+      born := greatest(born, (earlier.context ->> 'lifeStart')::bigint);
+      return query select (earlier).* where earlier.context is null;
+    end loop;
+    continue when last.kind = 'deletion';
+    start := statewall.new_entry(jsonb_build_object('name', last.machine, 'version', last.definition_version), 'baseline', last.entity_id,
+      null, last.to_state, statewall.new_intent('baseline', context => jsonb_build_object('lifeStart', born::text)), last.tenant);
+    start.seq := last.seq;
+    start.at := last.at;
+    start.message := 'The entries before this one were pruned.';
+    perform statewall.append_entry(start);
+  end loop;
+end $$;
+
+
+--
+-- Name: life_start(text, text, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.life_start(machine text, entity_id text, tenant text DEFAULT NULL::text) RETURNS bigint
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+begin
+  return (select start from statewall.present_life(machine, entity_id, tenant));
+end $$;
+
+
+--
+-- Name: life_starts(text, text[]); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.life_starts(machine text, ids text[]) RETURNS jsonb
+    LANGUAGE sql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+  select coalesce(jsonb_object_agg(id, life.start), '{}') from unnest(ids) id, statewall.present_life(machine, id, null) life where id is not null
+$$;
+
+
+--
 -- Name: limit_lock_waits(); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -3393,36 +4165,21 @@ $$;
 
 CREATE FUNCTION statewall.list_approvals(filter jsonb, options jsonb DEFAULT '{}'::jsonb) RETURNS SETOF jsonb
     LANGUAGE plpgsql
-    SET plan_cache_mode TO 'force_custom_plan'
     AS $$
 declare
-  wanted constant text := filter ->> 'status';
-  only_id constant uuid := filter ->> 'id';
-  entity constant text := filter ->> 'entityId';
-  room integer := filter ->> 'limit';
   previous statewall.approvals;
-  request statewall.approvals;
-  stored record;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  select * into previous from statewall.approvals a where a.id = (filter ->> 'after')::uuid;
-  if filter ->> 'after' is not null and previous.id is null then
-    raise no_data_found using message = 'The request that "after" names is gone. List from the start again.';
+  if filter ->> 'after' is not null then
+    select * into previous from statewall.approvals a where a.id = (filter ->> 'after')::uuid;
+    if not found then
+      raise no_data_found using message = 'The request that "after" names is gone. List from the start again.';
+    end if;
   end if;
-  for request in
-    select * from statewall.approvals a
-    where a.machine = any (statewall.text_array(filter -> 'machines')) and isfinite(a.expires_at)
-      and (only_id is null or a.id = only_id) and (entity is null or a.entity_id = entity)
-      and (previous.id is null or (a.requested_at, a.id) > (previous.requested_at, previous.id))
-      and (wanted is null or a.status = wanted or wanted in ('stale', 'expired') and a.status in ('waiting', 'granted'))
-    order by a.requested_at, a.id
-  loop
-    exit when room = 0;
-    stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope');
-    continue when stored.version is null or statewall.approval_status(request, stored.version) <> wanted;
-    return next statewall.show_approval(request, stored.version, stored.shown);
-    room := room - 1;
-  end loop;
+  return query select shown
+  from statewall.listings(statewall.text_array(filter -> 'machines'), options -> 'scope', coalesce(filter ->> 'id', filter ->> 'entityId') is not null) part,
+    statewall.approvals_part(part, previous, filter, options) shown
+  order by (shown ->> 'requestedAt')::timestamptz, (shown ->> 'id')::uuid limit (filter ->> 'limit')::integer;
 end $$;
 
 
@@ -3432,15 +4189,17 @@ end $$;
 
 CREATE FUNCTION statewall.list_quarantined(machine text, request jsonb) RETURNS jsonb
     LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_custom_plan'
     AS $_$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
+  ids constant text[] := statewall.own_ids(machine);
   after constant text := case when request ->> 'after' is not null then statewall.id_as_stored(installed.name, request ->> 'after') end;
 begin
   return (
     select coalesce(jsonb_agg(page order by page.entity_id), '[]') from (
       select * from statewall.quarantine q
-      where q.machine = $1 and (after is null or q.entity_id > after)
+      where q.machine = $1 and (after is null or q.entity_id > after) and (ids is null or q.entity_id = any (ids))
       order by q.entity_id limit (request ->> 'limit')::integer) page);
 end $_$;
 
@@ -3456,7 +4215,8 @@ CREATE TABLE statewall.receipts (
     entity_id text NOT NULL COLLATE pg_catalog."C",
     run_id text,
     role text NOT NULL,
-    receipt jsonb NOT NULL
+    receipt jsonb NOT NULL,
+    tenant text COLLATE pg_catalog."C"
 );
 
 
@@ -3466,31 +4226,63 @@ CREATE TABLE statewall.receipts (
 
 CREATE FUNCTION statewall.list_receipts(filter jsonb, options jsonb DEFAULT '{}'::jsonb) RETURNS SETOF statewall.receipts
     LANGUAGE plpgsql
-    SET plan_cache_mode TO 'force_custom_plan'
     AS $$
-declare
-  scope constant jsonb := nullif(options -> 'scope', 'null');
-  entity constant text := filter ->> 'entityId';
-  run constant text := filter ->> 'runId';
-  previous constant bigint := coalesce(filter ->> 'after', '0');
-  room integer := filter ->> 'limit';
-  listed statewall.receipts;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  for listed in
-    select * from statewall.receipts r
-    where r.machine = any (statewall.text_array(filter -> 'machines')) and r.seq > previous
-      and (entity is null or r.entity_id = entity) and (run is null or r.run_id = run)
-    order by r.seq
-  loop
-    exit when room = 0;
-    continue when scope is not null and (listed.receipt ->> 'version' is null
-      or listed.seq < statewall.last_deletion(listed.machine, listed.entity_id)
-      or (statewall.find_entity(listed.machine, listed.entity_id, scope)).id is null);
-    return next listed;
-    room := room - 1;
-  end loop;
+  return query select r.*
+  from statewall.listings(statewall.text_array(filter -> 'machines'), options -> 'scope', filter ->> 'entityId' is not null) part,
+    statewall.receipts_part(part, filter) r
+  order by r.seq limit (filter ->> 'limit')::integer;
 end $$;
+
+
+--
+-- Name: listed_lives(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.listed_lives() RETURNS jsonb
+    LANGUAGE sql STABLE
+    AS $$
+  select pg_catalog.jsonb_build_object(machine, statewall.own_lives(machine, scope)) from statewall.announced_listing() where machine is not null
+$$;
+
+
+--
+-- Name: listings(text[], jsonb, boolean); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.listings(machines text[], scope jsonb, is_narrow boolean) RETURNS SETOF statewall.listing
+    LANGUAGE plpgsql STABLE
+    AS $_$
+declare
+  whole statewall.listing;
+  part statewall.listing;
+  machine text;
+  definition jsonb;
+begin
+  foreach machine in array machines loop
+    definition := statewall.installed_definition(machine);
+    part := row(array[machine], statewall.tenant_listed(machine, scope), null, null, nullif(scope, 'null'));
+    if part.tenant is not null and not exists (
+      select from jsonb_path_query(part.scope, 'lax $[*]') each_scope, jsonb_each(each_scope) named
+      where named.key <> definition #>> '{tenant,column}' or named.value = 'null'
+    ) then
+      part.scope := null;
+    elsif part.scope is null and not statewall.is_partly_hidden(machine) then
+      whole.machines := whole.machines || machine;
+      continue;
+    elsif definition is null then
+      continue when part.scope is not null;
+    elsif not is_narrow then
+      part.lives := statewall.own_lives(machine, part.scope);
+      part.ids := case when part.lives is not null then array(select jsonb_object_keys(part.lives)) end;
+    end if;
+    return next part;
+  end loop;
+  if whole.machines is not null then
+    return next whole;
+  end if;
+end $_$;
 
 
 --
@@ -3513,20 +4305,20 @@ end $$;
 
 
 --
--- Name: lock_key(text, text); Type: FUNCTION; Schema: statewall; Owner: -
+-- Name: lock_key(text, text, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
-CREATE FUNCTION statewall.lock_key(machine text, key text) RETURNS void
+CREATE FUNCTION statewall.lock_key(machine text, key text, subject text DEFAULT ''::text) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     SET enable_seqscan TO 'off'
     SET jit TO 'off'
     AS $_$
 begin
-  insert into statewall.idempotency_keys values (machine, '', key, '', '', '{}')
+  insert into statewall.idempotency_keys values (machine, subject, key, '', '', '{}')
   on conflict on constraint idempotency_keys_pkey do update set request = '' where false;
   if found then
-    delete from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2);
+    delete from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, $3, $2);
   end if;
 end $_$;
 
@@ -3543,23 +4335,28 @@ declare
   patience constant text := coalesce(nullif(earlier, '0'), '5s');
   deadline constant timestamptz := clock_timestamp() + patience::interval;
   tables constant regclass[] := array(
-    select oid from pg_class where oid in (select to_regclass(unnest(names))) and relkind in ('r', 'p'));
+    select c.oid from unnest(names) with ordinality as listed (name, place) join pg_class c on c.oid = to_regclass(name)
+    where relkind in ('r', 'p') order by place);
   busy regclass := tables[1];
+  tries integer := 0;
+  longest interval;
   wait interval;
 begin
   while busy is not null loop
-    wait := least(deadline - clock_timestamp(), statewall.safe_wait());
+    tries := tries + 1;
+    longest := deadline - clock_timestamp();
     begin
-      perform set_config('lock_timeout', greatest(extract(epoch from wait) * 1000, 1)::integer::text, true);
-      execute format('lock table %s in access exclusive mode %s', busy, case when wait <= '0' then 'nowait' end);
-      foreach busy in array tables loop
-        execute format('lock table %s in access exclusive mode nowait', busy);
+      foreach busy in array busy || tables loop
+        wait := least(longest, statewall.safe_wait());
+        perform set_config('lock_timeout', greatest(extract(epoch from wait) * 1000, 1)::integer::text, true);
+        execute format('lock table %s in access exclusive mode %s', busy, case when wait <= '0' then 'nowait' end);
+        longest := case when tries > 4 then interval '50 milliseconds' else '0' end;
       end loop;
       perform set_config('lock_timeout', earlier, true);
       return;
     exception when lock_not_available then
       exit when clock_timestamp() >= deadline;
-      perform pg_sleep(0.01) where wait <= '0';
+      perform pg_sleep(0.01) where statewall.safe_wait() <= '0';
     end;
   end loop;
   if busy is not null then
@@ -3580,25 +4377,29 @@ end $$;
 --
 
 CREATE FUNCTION statewall.log_receipt(machine text, entity_id text, options jsonb, met jsonb) RETURNS void
-    LANGUAGE sql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
+    LANGUAGE plpgsql
     AS $$
-  insert into statewall.receipts values (
-    nextval('statewall.history_seq'), clock_timestamp(), machine, left(coalesce(entity_id, ''), 500),
-    options #>> '{context,runId}', statewall.caller(),
-    jsonb_strip_nulls(jsonb_build_object(
-      'tool', options #> '{context,tool}', 'callId', options #> '{context,callId}', 'actor', options -> 'actor',
-      'approval', options #> '{context,approval}', 'bodyRan', options #> '{context,bodyRan}',
-      'bodySucceeded', options #> '{context,bodySucceeded}', 'providerKey', options #> '{context,providerKey}'))
-      || jsonb_build_object('arguments', options #> '{receipt,arguments}') || met)
-$$;
+declare
+  attempt statewall.attempt := statewall.new_attempt(machine, entity_id, null, options, null);
+  seen jsonb;
+begin
+  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+  begin
+    select version, "row" into attempt.version, seen from statewall.find_entity(machine, entity_id, options -> 'scope')
+    where met ->> 'code' is distinct from 'not_found';
+  exception when others then -- This may be the very fault that the receipt is for.
+    null;
+  end;
+  perform statewall.store_receipt(machine, entity_id, options, met || jsonb_build_object('found', seen is not null),
+    statewall.tenant_of_attempt(statewall.definition_of(machine), attempt, seen));
+end $$;
 
 
 --
--- Name: log_rejection(text, text, statewall.intent, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+-- Name: log_rejection(text, text, statewall.intent, jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
-CREATE FUNCTION statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb) RETURNS jsonb
+CREATE FUNCTION statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb, tenant text DEFAULT NULL::text) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
@@ -3606,7 +4407,7 @@ declare
   definition constant jsonb := statewall.definition_of(machine);
   entry statewall.history := statewall.new_entry(
     definition, case when intent.event is null then 'creation' else 'transition' end,
-    left(entity_id, 500), rejection ->> 'state', null, intent);
+    left(entity_id, 500), rejection ->> 'state', null, intent, left(tenant, 500));
   copy text;
   details text;
   digest text;
@@ -3789,6 +4590,21 @@ $$;
 
 
 --
+-- Name: needs_row_security(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.needs_row_security() RETURNS boolean
+    LANGUAGE sql STABLE
+    AS $$
+  select exists (
+    select from statewall.tables_with_policies() join pg_class c on c.oid = relation, aclexplode(c.relacl) granted where granted.grantee <> c.relowner
+  ) or exists (
+    select from statewall.machines m join pg_class c on c.relname = (parse_ident(m.definition ->> 'table'))[2]
+    join pg_namespace n on n.oid = c.relnamespace and n.nspname = (parse_ident(m.definition ->> 'table'))[1] where c.relrowsecurity)
+$$;
+
+
+--
 -- Name: new_attempt(text, text, text, jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -3804,14 +4620,14 @@ $$;
 
 
 --
--- Name: new_entry(jsonb, text, text, text, text, statewall.intent); Type: FUNCTION; Schema: statewall; Owner: -
+-- Name: new_entry(jsonb, text, text, text, text, statewall.intent, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
-CREATE FUNCTION statewall.new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent) RETURNS statewall.history
+CREATE FUNCTION statewall.new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent, tenant text DEFAULT NULL::text) RETURNS statewall.history
     LANGUAGE sql
     AS $$
   select statewall.entry_of(definition, kind, entity_id, from_state, to_state,
-    intent.event, intent.via, intent.actor, intent.input, intent.context)
+    intent.event, intent.via, intent.actor, intent.input, intent.context, tenant)
 $$;
 
 
@@ -4023,7 +4839,7 @@ begin
   if request.id is not null then
     verdict := verdict || jsonb_build_object('state', stored.state, 'approvalId', request.id);
     perform statewall.log_rejection(request.machine, request.entity_id,
-      statewall.new_intent('call', attempt.actor, jsonb_build_object('deciding', request.id), event => request.event), verdict);
+      statewall.new_intent('call', attempt.actor, jsonb_build_object('deciding', request.id), event => request.event), verdict, request.tenant);
   end if;
   return jsonb_build_object('rejection', verdict);
 end $_$;
@@ -4043,6 +4859,86 @@ CREATE FUNCTION statewall.open_machines() RETURNS SETOF text
   where has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select')
     and statewall.sees_every_row(c.oid)
 $$;
+
+
+--
+-- Name: overwrite(jsonb, statewall.entity, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.overwrite(definition jsonb, entity statewall.entity, columns jsonb) RETURNS boolean
+    LANGUAGE plpgsql
+    AS $$
+declare
+  outcome record;
+begin
+  if entity.version is null or columns = '{}' then
+    return false;
+  end if;
+  outcome := statewall.write_columns(definition, entity.id, columns, statewall.new_intent('erase'));
+  if outcome.problem is not null then
+    raise check_violation using message = format('Cannot erase %s %s: %s', definition ->> 'name', entity.id, outcome.problem),
+      hint = 'Give "set" values that the rules allow, such as a placeholder.';
+  end if;
+  return exists (select from jsonb_object_keys(columns) name where outcome.written -> name <> entity."row" -> name);
+end $$;
+
+
+--
+-- Name: own_ids(text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.own_ids(machine text) RETURNS text[]
+    LANGUAGE sql STABLE
+    AS $$
+  select array(select jsonb_object_keys(lives)) from statewall.own_lives(machine, null) lives
+  where statewall.is_partly_hidden(machine) and lives is not null
+$$;
+
+
+--
+-- Name: own_lives(text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.own_lives(machine text, scope jsonb) RETURNS jsonb
+    LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'on'
+    SET jit TO 'off'
+    AS $$
+declare
+  lives pg_catalog.jsonb;
+begin
+  execute statewall.own_lives_query(machine, scope) into lives;
+  return lives;
+exception when data_exception or insufficient_privilege then
+  return '{}';
+end $$;
+
+
+--
+-- Name: own_lives_query(text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.own_lives_query(machine text, scope jsonb) RETURNS text
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+  select format('select case when pg_catalog.cardinality(ids) <= %1$s then statewall.life_starts(%2$L, ids) end '
+    'from (select array(select %3$s from %4$s as entity where %5$s limit %1$s + 1) as ids offset 0) own',
+    -- Among so many rows, a walk through all records soon fills its page.
+    (select greatest(1000, least(sum(reltuples) / 4, 100000))::integer from pg_class
+      where oid in (select statewall.guarded_tables((definition ->> 'table')::regclass)) and relkind = 'r'),
+    machine,
+    (select format(case when definition -> 'compositeKey' = 'true' then 'pg_catalog.jsonb_build_array(%s)::pg_catalog.text' else '%s' end,
+      string_agg(format('entity.%I::pg_catalog.text', name), ', ')) from jsonb_array_elements_text(definition -> 'key') name),
+    definition ->> 'table',
+    -- The first part is for an index, and `in_scope` has the last word.
+    concat((select string_agg(format('entity.%I = %L and ', key, value), '')
+      from jsonb_path_query(scope, 'lax $[*]') part, jsonb_each_text(nullif(part, 'null'))
+      join pg_attribute on attrelid = (definition ->> 'table')::regclass and attname = key
+      where value is not null and atttypid not in ('json'::regtype, 'jsonb'::regtype, 'numeric'::regtype)),
+      case when scope <> 'null' then format('statewall.in_scope(entity.*, %L)', scope) else 'true' end))
+  from statewall.installed_definition(machine) definition
+$_$;
 
 
 --
@@ -4101,6 +4997,47 @@ $_$;
 
 
 --
+-- Name: personal_data(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.personal_data() RETURNS TABLE(step integer, relation text, key text, tenant text, seq text, columns text, without_content text, without_person text)
+    LANGUAGE sql IMMUTABLE
+    AS $_$
+  values
+  (1, 'approvals', 'machine, entity_id, id', 'tenant', 'null', 'seen, input, arguments, context, reason, actor, decided_by, sealed, status',
+    $sql$statewall.identity_of(machine, seen), '{}'::jsonb, null::jsonb, null::jsonb, null::text, actor, decided_by, null::jsonb,
+      case when status in ('waiting', 'granted') then 'stale' else status end$sql$,
+    $sql$statewall.json_without($2, seen), statewall.json_without($2, input), statewall.json_without($2, arguments),
+      statewall.json_without($2, context), statewall.text_without($2, reason), statewall.json_without($2, actor),
+      statewall.json_without($2, decided_by), case when statewall.json_without($2, jsonb_build_array(actor, sealed)) = jsonb_build_array(actor, sealed) then sealed end,
+      case when status in ('waiting', 'granted') and statewall.json_without($2, jsonb_build_array(actor, sealed)) <> jsonb_build_array(actor, sealed)
+        then 'stale' else status end$sql$),
+  (2, 'outbox', 'seq, position', $sql$payload ->> 'tenant'$sql$, 'seq', 'payload, last_error',
+    $sql$payload || jsonb_build_object('data', statewall.identity_of(machine, payload -> 'data'), 'erased', true), statewall.erased_text(last_error)$sql$,
+    $sql$statewall.copy_without($2, machine, payload, 'data') || jsonb_build_object('actor', statewall.json_without($2, payload -> 'actor')),
+      statewall.text_without($2, last_error)$sql$),
+  (3, 'idempotency_keys', 'machine, subject, key', $sql$statewall.tenant_of(statewall.definition_of(machine), result -> 'row')$sql$, 'seq', 'result',
+    $sql$result || jsonb_build_object('row', statewall.identity_of(machine, result -> 'row'), 'erased', true)$sql$,
+    $sql$statewall.copy_without($2, machine, result, 'row')$sql$),
+  (4, 'history', 'machine, entity_id, seq', 'tenant', 'seq', 'input, context, message, failed, actor',
+    $sql$case when kind = 'erasure' then input end, case when kind = 'baseline' then context end,
+      case when kind in ('erasure', 'baseline') then message else statewall.erased_text(message) end,
+      case when code = 'invalid_input' then '{}' else failed end, actor$sql$,
+    $sql$statewall.json_without($2, input), statewall.json_without($2, context), statewall.text_without($2, message), failed,
+      statewall.json_without($2, actor)$sql$),
+  (5, 'receipts', 'machine, entity_id, seq', 'tenant', 'seq', 'receipt, run_id',
+    $sql$statewall.erased_receipt(receipt) || case when receipt ->> 'code' = 'invalid_input' then '{"failed": []}' else '{}' end::jsonb, run_id$sql$,
+    $sql$receipt || statewall.json_without($2, receipt - '{tool,event,outcome,code,state,to,passed,failed}'::text[]), statewall.text_without($2, run_id)$sql$),
+  (6, 'quarantine', 'machine, entity_id', '(statewall.last_entry(machine, entity_id)).tenant', 'null', 'reason',
+    'statewall.erased_text(reason)', 'statewall.text_without($2, reason)'),
+  (7, 'timers', 'machine, entity_id, after', '(statewall.last_entry(machine, entity_id)).tenant', 'null', 'last_error',
+    'statewall.erased_text(last_error)', 'statewall.text_without($2, last_error)'),
+  (8, 'leases', 'machine, entity_id', '(statewall.last_entry(machine, entity_id)).tenant', 'null', 'owner', 'owner',
+    $sql$case when owner in ($2 ->> 'id', concat($2 ->> 'type', ':', $2 ->> 'id')) then $2 ->> 'alias' else statewall.text_without($2, owner) end$sql$)
+$_$;
+
+
+--
 -- Name: postpone_timer(jsonb, text, boolean); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -4136,6 +5073,26 @@ end $$;
 
 
 --
+-- Name: present_life(text, text, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.present_life(machine text, entity_id text, tenant text) RETURNS TABLE(start bigint)
+    LANGUAGE sql STABLE
+    AS $_$
+  select case
+    when first.tenant <> $3 or first.seq is null and (ended.seq > 0 or $3 is not null) then 9223372036854775807
+    when first.kind = 'creation' then first.seq - 1
+    when first.kind = 'baseline' and first.context ? 'lifeStart' then (first.context ->> 'lifeStart')::bigint
+    else ended.seq end
+  from (
+    select coalesce(max(h.seq), 0) as seq from statewall.history h
+    where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion' and h.outcome = 'applied'
+  ) ended left join lateral (
+    select * from statewall.state_entries($1, ended.seq + 1) h where h.entity_id = $2 order by h.seq limit 1) first on true
+$_$;
+
+
+--
 -- Name: principals(jsonb); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -4149,6 +5106,22 @@ CREATE FUNCTION statewall.principals(actor jsonb) RETURNS TABLE(type text, id te
   )
   select link ->> 'type', coalesce(link ->> 'id', link #>> '{}') from chain
 $$;
+
+
+--
+-- Name: privileged_erase(text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.privileged_erase(machine text, request jsonb) RETURNS jsonb
+    LANGUAGE plpgsql
+    SET lock_timeout TO '5s'
+    AS $$
+declare
+  installed constant statewall.machines := statewall.hold_machine(machine, request);
+begin
+  perform statewall.require_author(request);
+  return case when request ? 'person' then statewall.erase_person(request) else statewall.erase_entities(installed, request) end;
+end $$;
 
 
 --
@@ -4292,26 +5265,10 @@ end $_$;
 --
 
 CREATE FUNCTION statewall.prune(kind text, age interval, batch_size integer) RETURNS integer
-    LANGUAGE plpgsql
-    AS $_$
-declare
-  target record;
-  deleted integer;
-begin
-  select * into strict target from (values
-    ('messages', 'outbox', 'delivered_at', 'true'),
-    ('idempotencyKeys', 'idempotency_keys', 'stored_at', 'true'),
-    ('rejections', 'history', 'at', 'outcome = ''rejected'''),
-    ('leases', 'leases', 'expires_at', 'true')
-  ) as known (name, relation, moment, condition) where name = kind;
-  execute format(
-    'delete from statewall.%1$I where ctid = any (array('
-    'select ctid from statewall.%1$I where %2$I < $1 and %3$s order by %2$I limit $2 for update skip locked))',
-    target.relation, target.moment, target.condition)
-  using statewall.clock() - age, batch_size;
-  get diagnostics deleted = row_count;
-  return deleted;
-end $_$;
+    LANGUAGE sql
+    AS $$
+  select count(*)::integer from statewall.take_expired(kind, age, batch_size)
+$$;
 
 
 --
@@ -4381,6 +5338,42 @@ end $_$;
 
 
 --
+-- Name: receipt_is_of_row(jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.receipt_is_of_row(receipt jsonb) RETURNS boolean
+    LANGUAGE sql IMMUTABLE
+    AS $_$
+  select pg_catalog.jsonb_path_exists(receipt, '$ ? (@.version != null || @.state != null || @.providerKey != null || @.approvalId != null || @.found == true)')
+$_$;
+
+
+--
+-- Name: receipts_part(statewall.listing, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.receipts_part(part statewall.listing, filter jsonb) RETURNS SETOF statewall.receipts
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_custom_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+declare
+  entity constant text := filter ->> 'entityId';
+  run constant text := filter ->> 'runId';
+  previous constant bigint := filter ->> 'after';
+begin
+  perform statewall.announce_listing(part);
+  return query select * from statewall.receipts r
+  where statewall.is_listed(part, r.machine, r.entity_id, r.tenant, r.seq, statewall.receipt_is_of_row(r.receipt))
+    and (previous is null or r.seq > previous) and (entity is null or r.entity_id = entity) and (run is null or r.run_id = run)
+  order by case when part.ids is null then r.seq else r.seq + 0 end
+  limit (filter ->> 'limit')::integer;
+  perform statewall.announce_listing(null);
+end $$;
+
+
+--
 -- Name: record(jsonb, statewall.history, jsonb, jsonb, anyelement); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -4391,6 +5384,7 @@ declare
   drawn constant bigint := entry.seq;
   done pg_catalog.text;
 begin
+  entry.tenant := coalesce(entry.tenant, statewall.tenant_of(definition, "row"));
   if verdict is not null then
     if definition ->> 'mode' <> 'observe' or verdict ->> 'code' = 'quarantined' then
       perform statewall.refuse(definition, entry, verdict);
@@ -4458,17 +5452,17 @@ begin
       statewall.denial(request) || jsonb_build_object('state', request.state, 'message', statewall.headline(
         jsonb_populate_record(null::statewall.attempt, jsonb_build_object(
           'machine', request.machine, 'id', request.entity_id, 'event', request.event)),
-        statewall.denial(request) ->> 'reason')));
+        statewall.denial(request) ->> 'reason')), request.tenant);
   end if;
   return statewall.show_approval(request, request.version, null);
 end $_$;
 
 
 --
--- Name: record_delete(jsonb, text, text); Type: FUNCTION; Schema: statewall; Owner: -
+-- Name: record_delete(jsonb, text, text, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
-CREATE FUNCTION statewall.record_delete(definition jsonb, id text, state text) RETURNS void
+CREATE FUNCTION statewall.record_delete(definition jsonb, id text, state text, tenant text DEFAULT NULL::text) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
@@ -4476,7 +5470,7 @@ declare
   deletable constant jsonb := definition -> 'deletable';
 begin
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'deletion', id, state, null, null),
+    definition, statewall.new_entry(definition, 'deletion', id, state, null, null, tenant),
     coalesce(
       statewall.check_quarantine(definition ->> 'name', id),
       case when deletable is not null and not statewall.has(deletable, state) then statewall.verdict(
@@ -4484,6 +5478,51 @@ begin
         coalesce('it can be deleted only as ' || statewall.any_of(statewall.text_array(deletable)), 'it can never be deleted')
           || '.', '{deletable}') end),
     null, id);
+end $$;
+
+
+--
+-- Name: record_erasure(text, text, text, text, jsonb, jsonb, boolean); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.record_erasure(machine text, entity_id text, state text, tenant text, request jsonb, what jsonb, is_new boolean) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+declare
+  entry statewall.history := statewall.new_entry(statewall.definition_of(machine), 'erasure', entity_id, state, state,
+    statewall.new_intent('call', request -> 'actor', input => what), nullif(tenant, ''));
+begin
+  perform statewall.require_privilege('erase');
+  perform statewall.require_author(request);
+  entry.message := request ->> 'reason';
+  if is_new or (
+    select (h.kind, h.actor, h.message, h.tenant) is distinct from (entry.kind, entry.actor, entry.message, entry.tenant)
+    from statewall.history h where h.machine = $1 and h.entity_id = $2 order by h.seq desc limit 1) is not false
+  then
+    perform statewall.append_entry(entry);
+  end if;
+end $_$;
+
+
+--
+-- Name: record_hidden_truncate(jsonb, regclass); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.record_hidden_truncate(definition jsonb, relation regclass) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+begin
+  if relation <> (definition ->> 'table')::regclass
+    or definition ? 'deletable' and not statewall.baseline_complete(definition ->> 'name')
+  then
+    raise feature_not_supported using
+      message = format('Cannot truncate %s: row-level security hides its rows from %I, and history does not say which they are.', relation, current_user),
+      hint = format('Use DELETE, or truncate all of %s once "statewall baseline" has run.', definition ->> 'table');
+  end if;
+  perform statewall.record_delete(definition, entity_id, to_state, tenant) from statewall.lost_entities(definition, 'false');
 end $$;
 
 
@@ -4509,7 +5548,7 @@ begin
   perform statewall.record(definition, entry, verdict,
     case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");
   if intent.key is not null and intent.machine = entry.machine then
-    if not statewall.remember(entry.machine, '', id, intent.key, intent.request,
+    if not statewall.remember(entry.machine, coalesce(intent.id, ''), id, intent.key, intent.request,
       statewall.stored_result(null, state, version, "row"))
     then
       perform statewall.refuse(definition, entry,
@@ -4520,10 +5559,10 @@ end $$;
 
 
 --
--- Name: record_key_change(jsonb, text, text, text, text); Type: FUNCTION; Schema: statewall; Owner: -
+-- Name: record_key_change(jsonb, text, text, text, text, text, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
-CREATE FUNCTION statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text) RETURNS void
+CREATE FUNCTION statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text, tenant text DEFAULT NULL::text, new_tenant text DEFAULT NULL::text) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
@@ -4531,12 +5570,12 @@ declare
   verdict constant jsonb := statewall.verdict('constraint_violated', false, 'its key cannot change.', '{key}');
 begin
   if definition ->> 'mode' <> 'observe' then
-    perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null), verdict);
+    perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null, tenant), verdict);
   end if;
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'deletion', id, state, null, null), verdict, null, id);
+    definition, statewall.new_entry(definition, 'deletion', id, state, null, null, tenant), verdict, null, id);
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'creation', new_id, null, new_state, null), verdict, null, id);
+    definition, statewall.new_entry(definition, 'creation', new_id, null, new_state, null, new_tenant), verdict, null, id);
 end $$;
 
 
@@ -4548,6 +5587,7 @@ CREATE FUNCTION statewall.record_move(definition jsonb, id text, from_state text
     LANGUAGE plpgsql
     AS $$
 begin
+  perform statewall.record_transfer(definition, id, from_state, statewall.tenant_of(definition, before), statewall.tenant_of(definition, after));
   perform statewall.record_update(definition, id, from_state, to_state, before, after, version,
     has_column_privilege(statewall.caller(), definition ->> 'table', definition ->> 'column', 'update'));
   insert into statewall.moves values (definition ->> 'name', id);
@@ -4580,7 +5620,7 @@ begin
     return false;
   end if;
   entry := statewall.new_entry(statewall.definition_of(machine), kind, entity.id, state, state,
-    statewall.new_intent('call', request -> 'actor'));
+    statewall.new_intent('call', request -> 'actor'), statewall.tenant_of_entity(machine, entity));
   entry.message := request ->> 'reason';
   perform statewall.append_entry(entry);
   return true;
@@ -4608,6 +5648,7 @@ begin
   else
     entry := statewall.new_entry(definition, 'transition', entity.id, entity.state, target, intent);
   end if;
+  entry.tenant := statewall.tenant_of_entity(machine, entity);
   if entity.version is null or entity.state = target then
     perform statewall.append_entry(entry);
   end if;
@@ -4632,7 +5673,8 @@ declare
 begin
   execute format(
     $sql$with moved as materialized (
-      select statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, statewall.new_intent('migration')) as entry
+      select statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, statewall.new_intent('migration'),
+        statewall.tenant_of($1, entity.*)) as entry
       from %1$s as entity where %2$s is not null and case entity.%3$I::text
         when $3 then (statewall.last_entry($1 ->> 'name', %2$s)).to_state = ($2).from_state
         when ($2).from_value then true end)
@@ -4647,13 +5689,34 @@ end $_$;
 
 
 --
+-- Name: record_transfer(jsonb, text, text, text, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.record_transfer(definition jsonb, id text, state text, earlier text, later text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+declare
+  intent constant statewall.intent := statewall.new_intent('transfer');
+begin
+  if earlier is not distinct from later then
+    return;
+  end if;
+  perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, state, null, earlier), verdict)
+  from statewall.check_quarantine(definition ->> 'name', id) verdict where verdict is not null;
+  perform statewall.append_entry(statewall.new_entry(definition, 'deletion', id, state, null, intent, earlier));
+  perform statewall.forget(definition ->> 'name', id);
+  perform statewall.append_entry(statewall.new_entry(definition, 'creation', id, null, state, intent, later));
+end $$;
+
+
+--
 -- Name: record_truncate(); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
 CREATE FUNCTION statewall.record_truncate() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
-    SET row_security TO 'off'
     AS $_$
 declare
   definition constant jsonb := statewall.definition_of(tg_argv[0]);
@@ -4670,6 +5733,18 @@ begin
       message = format('Cannot truncate %s: it would remove rows that this transaction cannot see.', tg_relid::regclass),
       hint = 'Use READ COMMITTED, or DELETE.';
   end if;
+  if statewall.ends_move(definition ->> 'name', chr(9) || tg_relid) then
+    return null;
+  elsif exists (
+    select from statewall.guarded_tables(tg_relid) part
+    where not statewall.is_partitioned(part) and not statewall.is_unused(part) and not statewall.sees_every_row(part)
+  ) then
+    perform statewall.record_hidden_truncate(definition, tg_relid);
+    -- A note for each partition's trigger, which has nothing left to record.
+    insert into statewall.moves select definition ->> 'name', chr(9) || tgrelid from pg_trigger
+    where tgname = tg_name and tgrelid <> tg_relid and tgrelid in (select relid from pg_partition_tree(tg_relid));
+    return null;
+  end if;
   -- A partition with this trigger speaks for itself. The root speaks for those added since.
   for leaf in
     select tg_relid where not statewall.is_partitioned(tg_relid)
@@ -4677,7 +5752,8 @@ begin
     select relid from pg_partition_tree(tg_relid)
     where isleaf and not exists (select from pg_trigger where tgrelid = relid and tgname = tg_name)
   loop
-    execute format('select count(statewall.record_delete($1, %s, %s)) from only %s as entity',
+    continue when statewall.is_unused(leaf);
+    execute format('select count(statewall.record_delete($1, %s, %s, statewall.tenant_of($1, entity.*))) from only %s as entity',
       definition #>> '{sql,id}', definition #>> '{sql,state}', leaf) using definition;
   end loop;
   return null;
@@ -4699,6 +5775,9 @@ declare
   done pg_catalog.text;
 begin
   if current_setting('statewall_call.intent', true) <> '' then
+    if from_state is not distinct from to_state and statewall.is_erasing(definition) then
+      return;
+    end if;
     intent := statewall.current_intent(definition);
     if (intent.machine = definition ->> 'name' and coalesce(intent.id, id) = id
       and (state_written or from_state is distinct from to_state)) is not true
@@ -4752,6 +5831,19 @@ begin
     values (entry.machine, id, intent.key, id, intent.request, statewall.stored_result(from_state, to_state, version, after));
   end if;
 end $$;
+
+
+--
+-- Name: recorded_tenant(text, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.recorded_tenant(machine text, entity_id text) RETURNS text
+    LANGUAGE sql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+  select statewall.require_worker();
+  select (statewall.last_entry(machine, entity_id)).tenant;
+$$;
 
 
 --
@@ -5403,6 +6495,7 @@ CREATE FUNCTION statewall.register_machine(definition jsonb, moved jsonb DEFAULT
 #variable_conflict use_variable
 declare
   machine constant text := definition ->> 'name';
+  earlier constant jsonb := statewall.definition_of(machine);
   strays constant statewall.state_move[] := statewall.stray_moves(definition);
   prepared constant jsonb := statewall.prepare_machine(definition, moved);
 begin
@@ -5411,11 +6504,13 @@ begin
   -- No transaction may run half under the old rules and half under the new.
   perform statewall.lock_tables(definition ->> 'table');
   perform statewall.verify_machine(definition);
+  perform statewall.verify_new_key(definition);
   perform statewall.carry_over(definition, moved,
     array(select move from jsonb_populate_recordset(null::statewall.state_move, prepared -> 'strays') move));
 
   perform statewall.add_definition(definition,
     moved || coalesce((select jsonb_object_agg(from_state, to_state) from unnest(strays)), '{}'));
+  perform statewall.follow_tenant(earlier, definition);
 end $$;
 
 
@@ -5444,7 +6539,7 @@ begin
     perform statewall.follow_new_table(machine.definition);
     perform statewall.attach(machine.name);
   end loop;
-  perform statewall.grant_access(array(select name from statewall.client_roles));
+  perform statewall.grant_again();
 end $$;
 
 
@@ -5510,7 +6605,7 @@ $_$;
 
 CREATE FUNCTION statewall.repair_entity(definition jsonb, entity statewall.entity, fixes text[], request jsonb) RETURNS jsonb
     LANGUAGE plpgsql
-    AS $_$
+    AS $$
 declare
   target constant text := case when entity.version is not null then coalesce(request ->> 'to',
     case when request -> 'restore' = 'true' then (entity.recorded).to_state else entity.state end) end;
@@ -5532,36 +6627,21 @@ declare
     context => jsonb_build_object('reason', request -> 'reason', 'fixes', fixes, 'previous',
       (select jsonb_object_agg(name, entity."row" ->> name) from jsonb_object_keys(columns) name)));
   written jsonb := entity."row";
-  earlier_intent text;
-  detail text;
-  schema text;
-  rule text;
 begin
   if problem is null and action <> 'none' then
     begin
       perform statewall.record_repair(definition ->> 'name', entity, target, intent);
-      if action = 'update' then
-        if definition ->> 'touch' is not null then
-          columns := jsonb_build_object(definition ->> 'touch', now()) || columns;
-        end if;
-        if target is distinct from entity.state then
-          columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);
-        end if;
-        earlier_intent := statewall.announce(definition, intent);
-        execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',
-          (select string_agg(format('%I = %s', name, sql), ', ') from statewall.column_values(definition, columns)),
-          statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))
-        into strict written using columns, entity.id;
-        perform statewall.withdraw(earlier_intent);
+      if target is distinct from entity.state then
+        columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);
       end if;
-    exception
-      when no_data_found then
-        problem := 'another trigger or a policy on the table skipped the update.';
-      when data_exception or integrity_constraint_violation or sqlstate 'SW001' then
-        get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;
-        problem := statewall.explain_error(definition,
-          jsonb_populate_record(null::statewall.attempt, jsonb_build_object('machine', definition -> 'name')),
-          sqlstate, sqlerrm, detail, schema, rule) ->> 'reason';
+      if action = 'update' then
+        select coalesce(w.written, entity."row"), w.problem into written, problem from statewall.write_columns(definition, entity.id, columns, intent) w;
+      end if;
+      if problem is not null then
+        raise sqlstate 'SW999';
+      end if;
+    exception when sqlstate 'SW999' then
+      null;
     end;
   end if;
   return jsonb_build_object(
@@ -5569,7 +6649,7 @@ begin
     'fixes', fixes, 'problems', array_remove(array[problem], null), 'columns', (
       select coalesce(jsonb_object_agg(name, jsonb_build_object('from', entity."row" ->> name, 'to', written ->> name)), '{}')
       from jsonb_object_keys(request -> 'set') name));
-end $_$;
+end $$;
 
 
 --
@@ -5599,19 +6679,24 @@ end $$;
 
 CREATE FUNCTION statewall.replay_page(machine text, request jsonb) RETURNS jsonb
     LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_custom_plan'
     SET enable_seqscan TO 'off'
     SET jit TO 'off'
-    AS $_$
+    AS $$
+declare
+  part statewall.listing;
 begin
   perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');
+  select * into part from statewall.listings(array[machine], null, is_narrow => false);
   return (
     select coalesce(jsonb_agg(statewall.show_entry(entry) order by (entry).entity_id, (entry).seq), '[]') from (
       select h as entry from statewall.history h
-      where h.machine = $1 and h.outcome = 'applied' and h.kind in ('creation', 'transition', 'deletion')
-        and h.via not in ('repair', 'import', 'migration') and (h.at < (request ->> 'since')::timestamptz) is not true
+      where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, true)
+        and h.outcome = 'applied' and h.kind in ('creation', 'transition', 'deletion')
+        and h.via not in ('repair', 'import', 'migration', 'transfer') and (h.at < (request ->> 'since')::timestamptz) is not true
         and (h.entity_id, h.seq) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,seq}', '0')::bigint)
       order by h.entity_id, h.seq limit (request ->> 'size')::integer) page);
-end $_$;
+end $$;
 
 
 --
@@ -5722,6 +6807,35 @@ end $$;
 
 
 --
+-- Name: require_tenant(jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.require_tenant(definition jsonb, scope jsonb) RETURNS void
+    LANGUAGE plpgsql STABLE
+    AS $_$
+begin
+  if scope @? 'lax $[*].*' and statewall.tenant_named(definition, scope, by_setting => false) is null then
+    raise object_not_in_prerequisite_state using hint = 'Run "statewall generate" and apply the migration.',
+      message = format('This scope names no tenant of the machine %s, as the database has it.', definition -> 'name');
+  end if;
+end $_$;
+
+
+--
+-- Name: require_worker(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.require_worker() RETURNS void
+    LANGUAGE plpgsql STABLE
+    AS $$
+begin
+  if not has_table_privilege(statewall.caller(), 'statewall.outbox', 'delete') then
+    raise insufficient_privilege using message = 'permission denied: this is for the owner, and the role in worker.role';
+  end if;
+end $$;
+
+
+--
 -- Name: reset_timers(jsonb, statewall.history); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -5781,7 +6895,8 @@ begin
     from statewall.catalog_objects(definition);
   end loop;
   insert into statewall.client_roles
-  select distinct pg_get_userbyid(granted.grantee) from pg_proc p, aclexplode(p.proacl) granted
+  select distinct pg_get_userbyid(granted.grantee), has_table_privilege(granted.grantee, 'statewall.outbox', 'delete')
+  from pg_proc p, aclexplode(p.proacl) granted
   where p.oid = 'statewall.open_attempt'::regproc and granted.grantee not in (0, p.proowner)
     and exists (select from statewall.machines);
   perform statewall.remember_shared(null);
@@ -6060,7 +7175,7 @@ $$;
 
 CREATE FUNCTION statewall.runtime() RETURNS text
     LANGUAGE sql STABLE
-    AS $$ select '03c187dc1ae4' $$;
+    AS $$ select '2621d6feaa01' $$;
 
 
 --
@@ -6202,6 +7317,20 @@ $$;
 
 
 --
+-- Name: set_problem(jsonb, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.set_problem(definition jsonb, columns jsonb) RETURNS text
+    LANGUAGE sql STABLE
+    AS $$
+  select case when unknown is not null then format('The table has no column %s.', statewall.any_of(unknown))
+    when jsonb_exists_any(columns, statewall.text_array(definition -> 'key') || (definition ->> 'column'))
+      then '"set" cannot write the key or the state column.' end
+  from (select array_agg(name) from statewall.column_values(definition, columns) where sql is null) listed (unknown)
+$$;
+
+
+--
 -- Name: settle_alert(text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -6287,6 +7416,7 @@ CREATE FUNCTION statewall.show_approval(request statewall.approvals, version tex
     'arguments', request.arguments, 'context', request.context, 'seen', request.seen, 'current', $3,
     'requestedAt', request.requested_at, 'expiresAt', request.expires_at,
     'decidedAt', request.decided_at, 'decidedBy', request.decided_by, 'reason', request.reason)
+    || jsonb_strip_nulls(jsonb_build_object('tenant', request.tenant))
 $_$;
 
 
@@ -6456,7 +7586,7 @@ CREATE FUNCTION statewall.state_entries(machine text, since bigint) RETURNS SETO
     LANGUAGE sql STABLE
     AS $_$
   select * from statewall.history h
-  where h.machine = $1 and h.seq >= $2 and h.outcome = 'applied' and h.kind not in ('quarantine', 'release')
+  where h.machine = $1 and h.seq >= $2 and statewall.is_write(h.outcome, h.kind)
 $_$;
 
 
@@ -6546,6 +7676,25 @@ begin
   return jsonb_build_object(
     'ok', true, 'owner', stored.owner, 'token', stored.token::text, 'expiresAt', stored.expires_at);
 end $$;
+
+
+--
+-- Name: store_receipt(text, text, jsonb, jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.store_receipt(machine text, entity_id text, options jsonb, met jsonb, tenant text) RETURNS void
+    LANGUAGE sql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+  insert into statewall.receipts values (
+    nextval('statewall.history_seq'), clock_timestamp(), machine, left(coalesce(entity_id, ''), 500),
+    options #>> '{context,runId}', statewall.caller(),
+    jsonb_strip_nulls(jsonb_build_object(
+      'tool', options #> '{context,tool}', 'callId', options #> '{context,callId}', 'actor', options -> 'actor',
+      'approval', options #> '{context,approval}', 'bodyRan', options #> '{context,bodyRan}',
+      'bodySucceeded', options #> '{context,bodySucceeded}', 'providerKey', options #> '{context,providerKey}'))
+      || jsonb_build_object('arguments', options #> '{receipt,arguments}') || met, left(tenant, 500))
+$$;
 
 
 --
@@ -6644,6 +7793,25 @@ $$;
 
 
 --
+-- Name: switch_row_security(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.switch_row_security() RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+declare
+  needed constant boolean := statewall.needs_row_security();
+  names constant text[] := array(select relation::text from statewall.tables_with_policies() where is_secured <> needed);
+  name text;
+begin
+  perform statewall.lock_tables(variadic names);
+  foreach name in array names loop
+    execute format('alter table %s %s row level security', name, case when needed then 'enable' else 'disable' end);
+  end loop;
+end $$;
+
+
+--
 -- Name: table_of(text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -6652,6 +7820,56 @@ CREATE FUNCTION statewall.table_of(machine text) RETURNS regclass
     AS $$
   select to_regclass(statewall.definition_of(machine) ->> 'table')
 $$;
+
+
+--
+-- Name: tables_with_policies(); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.tables_with_policies() RETURNS TABLE(relation regclass, is_secured boolean)
+    LANGUAGE sql STABLE
+    AS $$
+  select c.oid, c.relrowsecurity from pg_class c where c.relnamespace = statewall.home() and c.oid in (select polrelid from pg_policy)
+$$;
+
+
+--
+-- Name: take_expired(text, interval, integer); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.take_expired(kind text, age interval, batch_size integer) RETURNS SETOF jsonb
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET jit TO 'off'
+    AS $_$
+declare
+  target record;
+  taken jsonb[];
+begin
+  perform statewall.require_worker();
+  select * into strict target from (values
+    ('messages', 'outbox', 'delivered_at', 'true'),
+    ('idempotencyKeys', 'idempotency_keys', 'stored_at', 'true'),
+    ('rejections', 'history', 'at', 'outcome = ''rejected'''),
+    ('history', 'history', 'at', 'kind <> ''baseline'''),
+    -- They have no index of times, and need none: the oldest are the first.
+    ('receipts', 'receipts', 'at', 'seq = any (array(select seq from statewall.receipts order by seq limit $2))'),
+    ('approvals', 'approvals', 'requested_at', 'status not in (''waiting'', ''granted'') and (decided_at < $1) is not false'),
+    ('leases', 'leases', 'expires_at', 'true')
+  ) as known (name, relation, moment, condition) where name = kind;
+  execute format(
+    'with gone as (delete from statewall.%1$I where ctid = any (array('
+    'select ctid from statewall.%1$I where %2$I < $1 and %3$s order by %2$I %4$s)) returning *) '
+    'select array(select to_jsonb(gone) from gone order by %2$I)',
+    target.relation, target.moment, target.condition,
+    case kind when 'history' then ', seq limit $2 for update' else 'limit $2 for update skip locked' end)
+  into taken using statewall.clock() - age, batch_size;
+  if kind = 'history' then
+    return query select to_jsonb(baseline) from statewall.leave_starting_points(
+      array(select jsonb_populate_record(null::statewall.history, entry) from unnest(taken) entry)) baseline;
+  end if;
+  return query select unnest(taken);
+end $_$;
 
 
 --
@@ -6708,6 +7926,123 @@ end $$;
 
 
 --
+-- Name: tenant_as_stored(jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.tenant_as_stored(definition jsonb, given text) RETURNS text
+    LANGUAGE plpgsql STABLE STRICT
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+declare
+  value constant jsonb := jsonb_build_object(definition #>> '{tenant,column}', given);
+begin
+  execute format('select to_jsonb(%s) #>> ''{}''', (select sql from statewall.column_values(definition, value))) into given using value;
+  return given;
+exception when data_exception or integrity_constraint_violation then
+  return given;
+end $$;
+
+
+--
+-- Name: tenant_in_setting(jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.tenant_in_setting(definition jsonb) RETURNS text
+    LANGUAGE sql STABLE
+    AS $$
+  select statewall.tenant_as_stored(definition, nullif(current_setting(definition #>> '{tenant,setting}', true), ''))
+$$;
+
+
+--
+-- Name: tenant_listed(text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.tenant_listed(machine text, scope jsonb) RETURNS text
+    LANGUAGE sql STABLE
+    AS $_$
+  select statewall.tenant_named(definition, scope, by_setting => statewall.is_partly_hidden(machine))
+  from statewall.installed_definition(machine) definition
+  where definition ? 'tenant' and not exists (select from statewall.baselines b where b.machine = $1 and b.tenants_after is not null)
+$_$;
+
+
+--
+-- Name: tenant_named(jsonb, jsonb, boolean); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.tenant_named(definition jsonb, scope jsonb, by_setting boolean DEFAULT true) RETURNS text
+    LANGUAGE plpgsql STABLE
+    AS $_$
+begin
+  if definition ? 'tenant' is not true then
+    return null;
+  end if;
+  return (
+    select case when count(distinct name) > 1 then '' else min(name) end from (
+      select statewall.tenant_as_stored(definition, part ->> (definition #>> '{tenant,column}')) from jsonb_path_query(scope, 'lax $[*]') part
+      union all select statewall.tenant_in_setting(definition) where by_setting) named (name));
+end $_$;
+
+
+--
+-- Name: tenant_of(jsonb, anyelement); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.tenant_of(definition jsonb, "row" anyelement) RETURNS text
+    LANGUAGE sql STABLE
+    AS $$
+  select case when definition ? 'tenant' then nullif(to_jsonb("row") ->> (definition #>> '{tenant,column}'), '') end
+$$;
+
+
+--
+-- Name: tenant_of_attempt(jsonb, statewall.attempt, anyelement); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.tenant_of_attempt(definition jsonb, attempt statewall.attempt, "row" anyelement) RETURNS text
+    LANGUAGE sql STABLE
+    AS $$
+  select case when not definition ? 'tenant' then null
+    when attempt.version is not null then statewall.tenant_of(definition, "row")
+    else coalesce(statewall.tenant_in_setting(definition), nullif(statewall.tenant_named(definition, attempt.options -> 'scope'), '')) end
+$$;
+
+
+--
+-- Name: tenant_of_entity(text, statewall.entity); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.tenant_of_entity(machine text, entity statewall.entity) RETURNS text
+    LANGUAGE sql STABLE
+    AS $$
+  select coalesce(statewall.tenant_of(statewall.definition_of(machine), entity."row"), (entity.recorded).tenant)
+$$;
+
+
+--
+-- Name: tenant_signals(text, jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.tenant_signals(machine text, request jsonb) RETURNS jsonb
+    LANGUAGE plpgsql
+    AS $$
+declare
+  definition constant jsonb := (statewall.hold_machine(machine, request)).definition;
+  is_bound constant boolean := statewall.is_partly_hidden(machine);
+  tenant text := statewall.tenant_named(definition, request -> 'scope', by_setting => is_bound);
+begin
+  perform statewall.require_tenant(definition, request -> 'scope');
+  if tenant is null then
+    return 'null';
+  elsif is_bound and statewall.tenant_in_setting(definition) is null and statewall.own_lives(machine, request -> 'scope') = '{}' then
+    tenant := ''; -- The scope names a tenant whose rows the caller cannot see.
+  end if;
+  return statewall.count_for_tenant(machine, tenant);
+end $$;
+
+
+--
 -- Name: text_array(jsonb); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -6716,6 +8051,20 @@ CREATE FUNCTION statewall.text_array(list jsonb) RETURNS text[]
     AS $$
   select case when jsonb_typeof(list) = 'array' then array(select jsonb_array_elements_text(list)) end
 $$;
+
+
+--
+-- Name: text_without(jsonb, text); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.text_without(person jsonb, given text) RETURNS text
+    LANGUAGE sql IMMUTABLE
+    AS $_$
+  select regexp_replace(given, format(
+    case when person ->> 'id' ~ '^[0-9]+$' then '(?<= by ")%s(?=")'
+      else '(?<![[:alnum:]_])(?<![[:alnum:]][.@+-])%s(?![[:alnum:]_])(?![.@+-][[:alnum:]])' end,
+    regexp_replace(person ->> 'id', '[[:punct:]]', E'\\\\\\&', 'g')), person ->> 'alias', 'g')
+$_$;
 
 
 --
@@ -6793,7 +8142,7 @@ CREATE FUNCTION statewall.trace(machine text, entity_id text, since bigint, grap
           statewall.show_state(h.from_state), statewall.show_state(h.to_state))
       end as flaw
     from statewall.state_entries($1, $3) h, lateral (
-      select not h.violation and h.via not in ('import', 'migration')
+      select not h.violation and h.via not in ('import', 'migration', 'transfer')
         and statewall.judge_past_write(graphs -> h.definition_version, h.kind, h.from_state, h.to_state, h.event) = 'illegal_transition'
     ) judged (is_illegal)
     where h.entity_id = $2
@@ -7027,6 +8376,13 @@ begin
         format('The key column %s of the machine %s has the type %s.', to_jsonb(col.attname), machine, col.type),
         'Use integer, uuid or text columns as the key. It need not be the primary key.');
     end if;
+    if col.attname = definition #>> '{tenant,column}' and (col.attgenerated = 'v' or col.typcategory not in ('S', 'E')
+      and col.base <> all ('{int2,int4,int8,uuid}'::regtype[]))
+    then
+      perform statewall.cannot_migrate(
+        format('The tenant column %s of the machine %s is virtual, or has the type %s.', to_jsonb(col.attname), machine, col.type),
+        'Use a plain integer, uuid, text or enum column.');
+    end if;
     if col.attgenerated = 'v' and statewall.has((definition -> 'key') || (definition -> 'column'), col.attname) then
       perform statewall.cannot_migrate(
         format('The column %s of the machine %s is virtual, so triggers cannot see it.', to_jsonb(col.attname), machine),
@@ -7120,6 +8476,18 @@ begin
     raise warning 'The key of the machine % has no unique index of its own. Keep it unique, and indexed.', machine;
   end if;
 end $$;
+
+
+--
+-- Name: verify_new_key(jsonb); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.verify_new_key(definition jsonb) RETURNS void
+    LANGUAGE sql
+    AS $$
+  select statewall.cannot_migrate(problem, format('Write %s in the definition, and generate the migration again. %s', key, index))
+  from statewall.key_problem(definition) where statewall.installed_definition(definition ->> 'name') is null
+$$;
 
 
 --
@@ -7345,16 +8713,18 @@ end $_$;
 
 CREATE FUNCTION statewall.view_findings(machine text, request jsonb) RETURNS jsonb
     LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_custom_plan'
     SET jit TO 'off'
     AS $_$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
+  ids constant text[] := statewall.own_ids(machine);
 begin
   return to_jsonb(array(
     select jsonb_build_object('id', (page.f).entity_id, 'rule', (page.f).rule, 'message', (page.f).message,
       'at', (page.f).seen_at, 'cause', (page.f).rule, 'write', statewall.write_behind(installed, page.f))
     from (
-      select f from statewall.findings f where f.machine = $1
+      select f from statewall.findings f where f.machine = $1 and (ids is null or f.entity_id = any (ids))
         and (f.entity_id, f.rule) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,rule}', ''))
       order by f.entity_id, f.rule limit (request ->> 'limit')::integer) page));
 end $_$;
@@ -7486,10 +8856,10 @@ $$;
 
 
 --
--- Name: visibility_query(text, text, bigint); Type: FUNCTION; Schema: statewall; Owner: -
+-- Name: visibility_query(text, text, bigint, text); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
-CREATE FUNCTION statewall.visibility_query(machine text, entity_id text, seq bigint) RETURNS text
+CREATE FUNCTION statewall.visibility_query(machine text, entity_id text, seq bigint, tenant text) RETURNS text
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
@@ -7503,8 +8873,10 @@ begin
     return 'select false';
   elsif not row_security_active(relation) then
     return 'select true';
-  elsif registered.removed_at is not null or seq <= statewall.last_deletion(machine, entity_id) then
+  elsif registered.removed_at is not null then
     return 'select false';
+  elsif seq = 0 or seq > 0 and seq <= statewall.life_start(machine, entity_id, tenant) then
+    return case when tenant = statewall.tenant_in_setting(registered.definition) then 'select true' else 'select false' end;
   end if;
   return (
     select format('select exists (select from %s as entity where %s)', registered.definition ->> 'table',
@@ -7621,9 +8993,10 @@ begin
     with written as materialized (
       select entity_id, to_state, statewall.append_entry(jsonb_populate_record($1, to_jsonb(lacking))) from (
         select distinct on (1) entity.id collate "C" as entity_id,
-          case when earliest.kind is null then entity.state else earliest.from_state end as to_state
-        from (%s) as entity (id, state) left join lateral (
-          select h.kind, h.from_state from statewall.history h
+          case when earliest.kind is null then entity.state else earliest.from_state end as to_state,
+          case when earliest.kind is null then entity.tenant else earliest.tenant end as tenant
+        from (%s) as entity (id, state, tenant) left join lateral (
+          select h.kind, h.from_state, h.tenant from statewall.history h
           where h.machine = ($1).machine and h.entity_id = entity.id collate "C" and h.seq >= ($1).seq and h.outcome = 'applied'
           order by h.seq limit 1
         ) earliest on true
@@ -7710,6 +9083,39 @@ $$;
 
 
 --
+-- Name: write_columns(jsonb, text, jsonb, statewall.intent); Type: FUNCTION; Schema: statewall; Owner: -
+--
+
+CREATE FUNCTION statewall.write_columns(definition jsonb, id text, columns jsonb, intent statewall.intent, OUT written jsonb, OUT problem text) RETURNS record
+    LANGUAGE plpgsql
+    AS $_$
+declare
+  earlier_intent text;
+  detail text;
+  schema text;
+  rule text;
+begin
+  if definition ->> 'touch' is not null then
+    columns := jsonb_build_object(definition ->> 'touch', now()) || columns;
+  end if;
+  earlier_intent := statewall.announce(definition, intent);
+  execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',
+    (select string_agg(format('%I = %s', name, sql), ', ') from statewall.column_values(definition, columns)),
+    statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))
+  into strict written using columns, id;
+  perform statewall.withdraw(earlier_intent);
+exception
+  when no_data_found then
+    problem := 'another trigger or a policy on the table skipped the update.';
+  when data_exception or integrity_constraint_violation or sqlstate 'SW001' then
+    get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;
+    problem := statewall.explain_error(definition,
+      jsonb_populate_record(null::statewall.attempt, jsonb_build_object('machine', definition -> 'name')),
+      sqlstate, sqlerrm, detail, schema, rule) ->> 'reason';
+end $_$;
+
+
+--
 -- Name: write_receipt(jsonb, statewall.attempt, jsonb, anyelement); Type: FUNCTION; Schema: statewall; Owner: -
 --
 
@@ -7724,11 +9130,12 @@ declare
     when verdict -> 'changed' = 'true' and verdict -> 'paused' is null then 'applied' end;
 begin
   if outcome is not null then
-    perform statewall.log_receipt(attempt.machine, attempt.id, attempt.options, jsonb_build_object(
+    perform statewall.store_receipt(attempt.machine, attempt.id, attempt.options, jsonb_build_object(
       'event', attempt.event, 'outcome', outcome, 'code', verdict -> 'code', 'approvalId', verdict -> 'approvalId',
       'state', attempt.state, 'version', attempt.version, 'to', verdict -> 'to',
       'passed', statewall.rules_passed(definition, attempt, verdict), 'failed', coalesce(verdict -> 'failed', '[]'),
-      'changes', case when outcome = 'applied' then statewall.changes(definition, attempt.id, "row") else '[]' end));
+      'changes', case when outcome = 'applied' then statewall.changes(definition, attempt.id, "row") else '[]' end),
+      statewall.tenant_of_attempt(definition, attempt, "row"));
   end if;
 end $$;
 
@@ -7761,7 +9168,8 @@ $$;
 --
 
 CREATE TABLE statewall.client_roles (
-    name text NOT NULL
+    name text NOT NULL,
+    is_worker boolean DEFAULT false NOT NULL
 );
 
 
@@ -7956,9 +9364,9 @@ COPY public.refunds (id, status, amount, note) FROM stdin;
 -- Data for Name: approvals; Type: TABLE DATA; Schema: statewall; Owner: -
 --
 
-COPY statewall.approvals (id, machine, entity_id, event, request, version, state, seen, actor, role, via, context, input, redacted, arguments, wrapped, sealed, status, requested_at, expires_at, decided_at, decided_by, reason) FROM stdin;
-c705c010-aa1d-48a6-a5c8-492767faa01b	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	v48287c475828e4aa	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-29 17:51:46.543963+00	2126-12-05 17:51:46.545192+00	2026-12-29 17:51:46.563723+00	{"id": "u_17", "type": "user"}	It came.
-74d7f962-74bf-4fa4-a8db-d55591635e7f	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	va390f8a1e13e77d4	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-29 17:51:46.571462+00	2126-12-05 17:51:46.572122+00	\N	\N	\N
+COPY statewall.approvals (id, machine, entity_id, event, request, version, state, seen, actor, role, via, context, input, redacted, arguments, wrapped, sealed, status, requested_at, expires_at, decided_at, decided_by, reason, tenant) FROM stdin;
+fe011389-b5b0-42f2-980e-0d06e0cf77ea	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	v2089d8455c160bc0	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-29 22:37:15.331876+00	2126-12-05 22:37:15.333098+00	2026-12-29 22:37:15.363831+00	{"id": "u_17", "type": "user"}	It came.	\N
+bbafc7e1-3928-41f6-81ba-a88cf6b0aebe	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	v4c0b88943c1ba807	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-29 22:37:15.378645+00	2126-12-05 22:37:15.379838+00	\N	\N	\N	\N
 \.
 
 
@@ -7966,8 +9374,8 @@ c705c010-aa1d-48a6-a5c8-492767faa01b	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDR
 -- Data for Name: baselines; Type: TABLE DATA; Schema: statewall; Owner: -
 --
 
-COPY statewall.baselines (machine, seq, started_at, next_page, entries, completed_at) FROM stdin;
-refund	1	2026-12-29 17:51:46.396366+00	8	1	2026-12-29 17:51:46.460845+00
+COPY statewall.baselines (machine, seq, started_at, next_page, entries, completed_at, tenants_after, pruned_until) FROM stdin;
+refund	1	2026-12-29 22:37:15.116883+00	8	1	2026-12-29 22:37:15.222466+00	\N	\N
 \.
 
 
@@ -7975,8 +9383,8 @@ refund	1	2026-12-29 17:51:46.396366+00	8	1	2026-12-29 17:51:46.460845+00
 -- Data for Name: client_roles; Type: TABLE DATA; Schema: statewall; Owner: -
 --
 
-COPY statewall.client_roles (name) FROM stdin;
-statewall_dump_reader
+COPY statewall.client_roles (name, is_worker) FROM stdin;
+statewall_dump_reader	f
 \.
 
 
@@ -7985,7 +9393,7 @@ statewall_dump_reader
 --
 
 COPY statewall.definitions (machine, seq, definition, applied_at, names_now) FROM stdin;
-refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "compiled": "statement", "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "compiled": "statement", "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "judge": "refund_judge", "rules": "refund_rules", "create": "refund_create", "record": "refund_record", "general": "refund_general", "inspect": "refund_inspect", "transition": "refund_transition", "transition_many": "refund_transition_many"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "commonIntent": "(1,\\"refund\\",\\"\\"\\"public\\"\\".\\"\\"refunds\\"\\"\\",,,,call,,,,,)", "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455", "frozenTriggers": {"amount": "0_statewall_record_value_refund_amount_aebe4b"}}	2026-12-29 17:51:46.360942+00	{}
+refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "compiled": "statement", "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "compiled": "statement", "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "judge": "refund_judge", "rules": "refund_rules", "create": "refund_create", "record": "refund_record", "general": "refund_general", "inspect": "refund_inspect", "transition": "refund_transition", "transition_many": "refund_transition_many"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "commonIntent": "(1,\\"refund\\",\\"\\"\\"public\\"\\".\\"\\"refunds\\"\\"\\",,,,call,,,,,)", "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455", "frozenTriggers": {"amount": "0_statewall_record_value_refund_amount_aebe4b"}}	2026-12-29 22:37:15.087334+00	{}
 \.
 
 
@@ -8005,7 +9413,7 @@ refund	approve	cc7d9e13fd50	0002_statewall
 --
 
 COPY statewall.findings (machine, entity_id, rule, message, seen_at, alert_at) FROM stdin;
-refund	5	positive	The amount is not positive.	2026-12-29 17:51:46.660114+00	\N
+refund	5	positive	The amount is not positive.	2026-12-29 22:37:15.520178+00	\N
 \.
 
 
@@ -8013,19 +9421,19 @@ refund	5	positive	The amount is not positive.	2026-12-29 17:51:46.660114+00	\N
 -- Data for Name: history; Type: TABLE DATA; Schema: statewall; Owner: -
 --
 
-COPY statewall.history (machine, entity_id, seq, at, transaction, violation, kind, outcome, event, from_state, to_state, via, code, message, failed, actor, input, context, role, application, definition_version) FROM stdin;
-refund	1	1	2026-12-29 17:51:46.396366+00	741	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	2	6	2026-12-29 17:51:46.482804+00	743	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	3	7	2026-12-29 17:51:46.488951+00	745	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	4	8	2026-12-29 17:51:46.492671+00	747	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c
-refund	5	9	2026-12-29 17:51:46.494539+00	749	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
-refund	1	10	2026-12-29 17:51:46.505368+00	750	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c
-refund	1	11	2026-12-29 17:51:46.516182+00	752	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c
-refund	4	14	2026-12-29 17:51:46.548989+00	755	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	4	15	2026-12-29 17:51:46.564786+00	757	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "c705c010-aa1d-48a6-a5c8-492767faa01b", "reason": "It came."}}	postgres		6908ae6c234c
-refund	2	17	2026-12-29 17:51:46.574354+00	760	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c
-refund	5	18	2026-12-29 17:51:46.637959+00	768	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c
-refund	1	19	2026-12-29 17:51:46.677009+00	776	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c
+COPY statewall.history (machine, entity_id, seq, at, transaction, violation, kind, outcome, event, from_state, to_state, via, code, message, failed, actor, input, context, role, application, definition_version, tenant) FROM stdin;
+refund	1	1	2026-12-29 22:37:15.116883+00	742	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c	\N
+refund	2	6	2026-12-29 22:37:15.249629+00	744	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c	\N
+refund	3	7	2026-12-29 22:37:15.256071+00	746	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c	\N
+refund	4	8	2026-12-29 22:37:15.260421+00	748	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c	\N
+refund	5	9	2026-12-29 22:37:15.262926+00	750	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c	\N
+refund	1	10	2026-12-29 22:37:15.275678+00	751	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c	\N
+refund	1	11	2026-12-29 22:37:15.289208+00	753	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c	\N
+refund	4	14	2026-12-29 22:37:15.337429+00	756	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c	\N
+refund	4	15	2026-12-29 22:37:15.367386+00	758	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "fe011389-b5b0-42f2-980e-0d06e0cf77ea", "reason": "It came."}}	postgres		6908ae6c234c	\N
+refund	2	17	2026-12-29 22:37:15.381866+00	761	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c	\N
+refund	5	18	2026-12-29 22:37:15.472785+00	769	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c	\N
+refund	1	19	2026-12-29 22:37:15.55087+00	777	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c	\N
 \.
 
 
@@ -8034,7 +9442,7 @@ refund	1	19	2026-12-29 17:51:46.677009+00	776	f	transition	applied	send	approved
 --
 
 COPY statewall.idempotency_keys (machine, subject, key, entity_id, request, result, stored_at, seq) FROM stdin;
-refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v49f88c336ce18141"}	2026-12-29 17:51:46.511175+00	12
+refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v8db770200b20c324"}	2026-12-29 22:37:15.282696+00	12
 \.
 
 
@@ -8043,7 +9451,7 @@ refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approv
 --
 
 COPY statewall.kept_places (machine, entity_id, state, seqs, at, transaction, statement) FROM stdin;
-refund	4	open	{1}	2026-12-29 17:51:46.68193+00	778	2026-12-29 17:51:46.68193+00
+refund	4	open	{1}	2026-12-29 22:37:15.558518+00	779	2026-12-29 22:37:15.558518+00
 \.
 
 
@@ -8052,7 +9460,7 @@ refund	4	open	{1}	2026-12-29 17:51:46.68193+00	778	2026-12-29 17:51:46.68193+00
 --
 
 COPY statewall.leases (machine, entity_id, owner, token, expires_at, handle) FROM stdin;
-refund	3	payout	1	2126-12-05 17:51:46.580125+00	e6fba21d-0945-4c0e-bc9f-f88b47281c19
+refund	3	payout	1	2126-12-05 22:37:15.389705+00	1b4fc461-7df7-47b1-8f16-5e4b75329481
 \.
 
 
@@ -8070,7 +9478,7 @@ refund	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\
 --
 
 COPY statewall.migrations (name, checksum, previous, applied_at) FROM stdin;
-0002_statewall	9c4ab22c73aa24d9570570e1b93302cbc5f8f5e79fc1368ce993c1af6926c230	\N	2026-12-29 17:51:46.360942+00
+0002_statewall	60dde379d0403551b27658b211ea92af76cc183c31e0cd9ade2d545fc9885f79	\N	2026-12-29 22:37:15.087334+00
 \.
 
 
@@ -8079,7 +9487,7 @@ COPY statewall.migrations (name, checksum, previous, applied_at) FROM stdin;
 --
 
 COPY statewall.moves (machine, entity_id, transaction) FROM stdin;
-refund	4	779
+refund	4	780
 \.
 
 
@@ -8113,8 +9521,8 @@ refund	trigger	0_statewall_record_value_refund_amount_aebe4b	\ncreate trigger "0
 --
 
 COPY statewall.outbox (id, machine, entity_id, seq, "position", topic, payload, delivered_at, failures, retry_at, last_error) FROM stdin;
-c8829896-70fd-4ea5-a2d0-73c96d1149b8	refund	1	11	1	refund.approved	{"at": "2026-12-29T17:51:46.516182+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-29 17:51:46.528618+00	0	\N	\N
-14f63efe-6706-4e91-b925-f4d9e9885c67	refund	1	19	1	refund.sent	{"at": "2026-12-29T17:51:46.677009+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
+d9232692-7087-45fc-bc7a-917f2199110c	refund	1	11	1	refund.approved	{"at": "2026-12-29T22:37:15.289208+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-29 22:37:15.307313+00	0	\N	\N
+25fd9030-1bbf-449a-807c-02d0752feabc	refund	1	19	1	refund.sent	{"at": "2026-12-29T22:37:15.55087+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
 \.
 
 
@@ -8123,7 +9531,7 @@ c8829896-70fd-4ea5-a2d0-73c96d1149b8	refund	1	11	1	refund.approved	{"at": "2026-
 --
 
 COPY statewall.quarantine (machine, entity_id, reason, quarantined_at) FROM stdin;
-refund	5	The scan found: positive.	2026-12-29 17:51:46.626496+00
+refund	5	The scan found: positive.	2026-12-29 22:37:15.45025+00
 \.
 
 
@@ -8131,9 +9539,9 @@ refund	5	The scan found: positive.	2026-12-29 17:51:46.626496+00
 -- Data for Name: receipts; Type: TABLE DATA; Schema: statewall; Owner: -
 --
 
-COPY statewall.receipts (seq, at, machine, entity_id, run_id, role, receipt) FROM stdin;
-13	2026-12-29 17:51:46.547657+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "v48287c475828e4aa", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "c705c010-aa1d-48a6-a5c8-492767faa01b"}
-16	2026-12-29 17:51:46.573369+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "va390f8a1e13e77d4", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "74d7f962-74bf-4fa4-a8db-d55591635e7f"}
+COPY statewall.receipts (seq, at, machine, entity_id, run_id, role, receipt, tenant) FROM stdin;
+13	2026-12-29 22:37:15.336135+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "v2089d8455c160bc0", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "fe011389-b5b0-42f2-980e-0d06e0cf77ea"}	\N
+16	2026-12-29 22:37:15.380999+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "v4c0b88943c1ba807", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "bbafc7e1-3928-41f6-81ba-a88cf6b0aebe"}	\N
 \.
 
 
@@ -8151,7 +9559,7 @@ refund	\N	\N	\N
 --
 
 COPY statewall.scans (machine, started_at, finished_at, rows, hits) FROM stdin;
-refund	2026-12-29 17:51:46.654879+00	2026-12-29 17:51:46.670199+00	5	1
+refund	2026-12-29 22:37:15.509038+00	2026-12-29 22:37:15.541097+00	5	1
 \.
 
 
@@ -8160,111 +9568,133 @@ refund	2026-12-29 17:51:46.654879+00	2026-12-29 17:51:46.670199+00	5	1
 --
 
 COPY statewall.shared_functions (signature, statement, fingerprint) FROM stdin;
+statewall.access_findings()	CREATE OR REPLACE FUNCTION statewall.access_findings()\n RETURNS TABLE(problem text, name text, machine text, message text, fix text)\n LANGUAGE sql\n STABLE\nAS $function$\n  select 'altered', m.definition ->> 'table', m.name, problem,\n    format('Write %s in the definition, and give the machine a new name. The history under the old name stays. %s', key, index)\n  from statewall.machines m, statewall.key_problem(m.definition) where m.removed_at is null\n  union all\n  select 'disabled', relation::text, null, format('Row-level security is off on %s, so its readers see every tenant''s records.', relation),\n    format('As the owner, run "select %s.reinstall()".', statewall.home())\n  from statewall.tables_with_policies() where not is_secured and statewall.needs_row_security()\n$function$\n	{"body": "385a9373ef8d09395262bcae2a183eb6a6cec211012a40fd3d8303b186f425a3", "settings": null, "signature": " returns TABLE(problem text, name text, machine text, message text, fix text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.act_for_tenant(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.act_for_tenant(definition jsonb, entity_id text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select set_config(definition #>> '{tenant,setting}', coalesce(statewall.recorded_tenant(definition ->> 'name', entity_id), ''), true)\n  where case when definition #> '{tenant,setting}' is not null then row_security_active(definition ->> 'table') end\n$function$\n	{"body": "d5ac315991b35f01662945f4a019d710f60386fbc1003b3b98bf1817d3a79704", "settings": null, "signature": "definition jsonb, entity_id text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.add_definition(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.add_definition(definition jsonb, moved jsonb)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  insert into statewall.machines as m (name, definition) values ($1 ->> 'name', $1)\n  on conflict (name) do update set\n    definition = excluded.definition,\n    baseline_seq = case when m.removed_at is null then m.baseline_seq else excluded.baseline_seq end,\n    removed_at = null;\n  select statewall.start_baseline($1 ->> 'name');\n  update statewall.definitions d set names_now = moved || coalesce(\n    (select jsonb_object_agg(key, coalesce(moved ->> value, value)) from jsonb_each_text(d.names_now)), '{}')\n  where d.machine = $1 ->> 'name' and moved <> '{}';\n  -- A version can come back, as when a migration is undone. Its names are then today's again.\n  update statewall.definitions d set names_now = '{}'\n  where d.machine = $1 ->> 'name' and d.definition -> 'version' = $1 -> 'version';\n  insert into statewall.definitions (machine, definition) values ($1 ->> 'name', $1);\n  insert into statewall.event_versions\n  select $1 ->> 'name', key, value ->> 'version', statewall.latest_migration() from jsonb_each($1 -> 'events')\n  on conflict do nothing;\n$function$\n	{"body": "6eb9d7ee8c3df3d6f5a921a36404a4586642f6c7e661a17d21eb1d1c375cae4a", "settings": null, "signature": "definition jsonb, moved jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.alter_table(regclass,text)	CREATE OR REPLACE FUNCTION statewall.alter_table(relation regclass, statements text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\n#variable_conflict use_variable\ndeclare\n  machines constant text[] := array(\n    select m.name from statewall.machines m where m.removed_at is null and statewall.table_of(m.name) = relation);\n  digests jsonb := '{}';\n  was_forced boolean;\n  machine text;\n  definition jsonb;\nbegin\n  perform statewall.require_current_rows(relation);\n  perform statewall.lock_tables(relation::text);\n  was_forced := statewall.force_row_security(relation, false);\n  foreach machine in array machines loop\n    definition := statewall.definition_of(machine);\n    digests := digests || jsonb_build_object(machine, statewall.states_digest(definition, definition #>> '{sql,state}'));\n    perform statewall.detach(machine);\n  end loop;\n\n  execute statements;\n\n  set constraints all immediate;\n  was_forced := statewall.force_row_security(relation, false) or was_forced;\n  foreach machine in array machines loop\n    definition := statewall.definition_of(machine);\n    perform statewall.verify_machine(definition);\n    if (digests ->> machine)::numeric <> statewall.states_digest(definition, definition #>> '{sql,state}') then\n      perform statewall.cannot_migrate(\n        format('These statements change ids or states of the machine %s, which history would not show.', to_jsonb(machine)),\n        'Change only the type here. To store other values, change "value" in the definition and generate a migration.');\n    end if;\n    -- The functions too, so that open sessions drop the plans that they made for the old types.\n    perform statewall.create_object(o) from statewall.objects o where o.machine = machine and o.kind = 'function';\n    perform statewall.attach(machine);\n  end loop;\n  perform statewall.force_row_security(relation, was_forced);\nend $function$\n	{"body": "40616bb815317dc66f0aaf4c671ebf56fd58e3345857b6f2d4472d592db9c929", "settings": null, "signature": "relation regclass, statements text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.amend_result(text,text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.amend_result(machine text, subject text, key text, version text, "row" jsonb)\n RETURNS void\n LANGUAGE sql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  update statewall.idempotency_keys stored set result = result || jsonb_build_object('version', version, 'row', "row")\n  where (stored.machine, stored.subject, stored.key) = ($1, $2, $3) and stored.stored_at = now()\n$function$\n	{"body": "e09bca11e50a6495957941826cda6e9aebac5dd0efef3cc659ccd7bc7a3d2058", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, subject text, key text, version text, \\"row\\" jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.announce(jsonb,statewall.intent)	CREATE OR REPLACE FUNCTION statewall.announce(definition jsonb, intent statewall.intent)\n RETURNS text\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier constant text := coalesce(current_setting('statewall_call.intent', true), '');\nbegin\n  intent.depth := pg_trigger_depth() + 1;\n  intent.machine := definition ->> 'name';\n  intent."table" := definition ->> 'table';\n  perform set_config('statewall_call.intent', intent::text, true);\n  return earlier;\nend $function$\n	{"body": "e39d4bd7d33c527755c3b6a6d49f7f5865a8dbbe592e646eb13c0505af87c226", "settings": null, "signature": "definition jsonb, intent statewall.intent returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.announce_listing(statewall.listing)	CREATE OR REPLACE FUNCTION statewall.announce_listing(part statewall.listing)\n RETURNS text\n LANGUAGE sql\nAS $function$\n  select set_config('statewall_call.listing',\n    case when part.lives is not null then jsonb_build_array(part.machines[1], part.scope)::text else '' end, true)\n$function$\n	{"body": "8168b3a87336d5042b1ad62fd5081086b1fb5d5001a0a238771850e387e00026", "settings": null, "signature": "part statewall.listing returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.announced()	CREATE OR REPLACE FUNCTION statewall.announced()\n RETURNS statewall.intent\n LANGUAGE sql\n STABLE\nAS $function$\n  select nullif(current_setting('statewall_call.intent', true), '')::statewall.intent\n$function$\n	{"body": "b8e0ee825354fc5324a226903782ef124da65586f3caf7a646457a2500542911", "settings": null, "signature": " returns statewall.intent", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.announced_listing()	CREATE OR REPLACE FUNCTION statewall.announced_listing(OUT machine text, OUT scope jsonb)\n RETURNS record\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  select listing ->> 0, listing -> 1 from cast(nullif(current_setting('statewall_call.listing', true), '') as jsonb) listing\n$function$\n	{"body": "d277749a07dfa5d900fe8d518df550f3c0e6afd1a6aa07fc32d5def4ebdaf229", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "OUT machine text, OUT scope jsonb returns record", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.any_of(text[])	CREATE OR REPLACE FUNCTION statewall.any_of(names text[])\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select string_agg(\n    case when place = 1 then '' when place = cardinality(names) then ' or ' else ', ' end || to_jsonb(name),\n    '' order by place)\n  from unnest(names) with ordinality as listed (name, place)\n$function$\n	{"body": "13db8a41a8d3292c46cb824260973304c1636de7a9f50f6fc9d78fb23c1526e9", "settings": null, "signature": "names text[] returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.append_entry(statewall.history)	CREATE OR REPLACE FUNCTION statewall.append_entry(entry statewall.history)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  insert into statewall.history values (entry.*);\n  if entry.outcome = 'applied' and entry.kind = 'transition' and entry.via = any ('{direct,call,tool,timer}') then\n    insert into statewall.tallies values (entry.machine, case entry.via when 'direct' then 'bypasses' else 'calls' end, entry.at, 1);\n  end if;\n  if entry.code is null and entry.seq % 4093 <> 0 then\n    return;\n  elsif entry.violation or entry.code = 'illegal_transition' and entry.via <> 'direct' then\n    perform statewall.tally(entry.machine, case when entry.violation then 'observed violations' else 'illegal calls' end, entry.seq);\n  elsif entry.seq % 4093 = 0 then -- A prime, since keys and receipts draw from the sequence too.\n    perform statewall.fold_tallies();\n  end if;\nend $function$\n	{"body": "b868183a19525b4e513fccbe70e99390ef4cef89371ee932e6570b472f20137d", "settings": null, "signature": "entry statewall.history returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.apply_options(jsonb)	CREATE OR REPLACE FUNCTION statewall.apply_options(options jsonb)\n RETURNS text\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier text;\n  done text;\nbegin\n  -- Most calls have only these.\n  if options - '{input,actor,scope,idempotencyKey,eventVersion,steps,lockTimeout,keepLockTimeout,logCopy,settings}'::text[] <> '{}' then\n    done := statewall.require_known_options(options);\n  end if;\n  if options -> 'settings' <> 'null' then\n    perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  end if;\n  if options ->> 'lockTimeout' is null then\n    return statewall.limit_lock_waits();\n  end if;\n  earlier := current_setting('lock_timeout');\n  done := set_config('lock_timeout', options ->> 'lockTimeout', true);\n  return earlier;\nend $function$\n	{"body": "79b6057f137b1ac59bca612efd4c0ed9039750d14f884e1a5d380ee1c7fe2a0f", "settings": null, "signature": "options jsonb returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.approval_deadline(text,text)	CREATE OR REPLACE FUNCTION statewall.approval_deadline(machine text, event text)\n RETURNS timestamp with time zone\n LANGUAGE sql\nAS $function$\n  select statewall.clock() + interval '1 millisecond'\n    * (statewall.definition_of(machine) #>> array['events', event, 'approval', 'expiresInMilliseconds'])::float8\n$function$\n	{"body": "e982679292ddbae55ade39facece03880ff514ebcdcd0d95934b19f785f03210", "settings": null, "signature": "machine text, event text returns timestamp with time zone", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.approval_status(statewall.approvals,text)	CREATE OR REPLACE FUNCTION statewall.approval_status(request statewall.approvals, version text)\n RETURNS text\n LANGUAGE sql\nAS $function$\n  select case\n    when request.status not in ('waiting', 'granted') then request.status\n    when request.expires_at <= statewall.clock() then 'expired'\n    when request.version is distinct from $2 then 'stale'\n    else request.status end\n$function$\n	{"body": "51c85dd98f6094c93354442f107aa3987c9c06d867446d7f40e0e410577bcf4c", "settings": null, "signature": "request statewall.approvals, version text returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.approvals_part(statewall.listing,statewall.approvals,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.approvals_part(part statewall.listing, previous statewall.approvals, filter jsonb, options jsonb)\n RETURNS SETOF jsonb\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\n SET jit TO 'off'\nAS $function$\ndeclare\n  wanted constant text := filter ->> 'status';\n  only_id constant uuid := filter ->> 'id';\n  entity constant text := filter ->> 'entityId';\n  room integer := filter ->> 'limit';\n  request statewall.approvals;\n  stored record;\nbegin\n  part.scope := null; -- Each row is looked up below.\n  part.lives := null;\n  for request in\n    select * from statewall.approvals a\n    where statewall.is_listed(part, a.machine, a.entity_id, a.tenant, null, true) and isfinite(a.expires_at)\n      and (only_id is null or a.id = only_id) and (entity is null or a.entity_id = entity)\n      and (previous.id is null or (a.requested_at, a.id) > (previous.requested_at, previous.id))\n      and (wanted is null or a.status = wanted or wanted in ('stale', 'expired') and a.status in ('waiting', 'granted'))\n    order by case when part.ids is null then a.requested_at else a.requested_at + interval '0' end, a.id\n  loop\n    exit when room = 0;\n    stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope');\n    continue when stored.version is null or statewall.approval_status(request, stored.version) <> wanted;\n    return next statewall.show_approval(request, stored.version, stored.shown);\n    room := room - 1;\n  end loop;\nend $function$\n	{"body": "a6ffafaa10a7eb6d210bd10bebc38cde7281108044da09fb61517ab2f66f478e", "settings": ["plan_cache_mode=force_custom_plan", "jit=off"], "signature": "part statewall.listing, previous statewall.approvals, filter jsonb, options jsonb returns SETOF jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.as_type_of(anyelement,text)	CREATE OR REPLACE FUNCTION statewall.as_type_of(sample anyelement, value text)\n RETURNS anyelement\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  return value;\nend $function$\n	{"body": "81f8042e1d6c3c553fc3fe2dd56d604de6c5a91aa8f892640f88ffe01b975acc", "settings": null, "signature": "sample anyelement, value text returns anyelement", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.as_type_of_or_null(anyelement,text)	CREATE OR REPLACE FUNCTION statewall.as_type_of_or_null(sample anyelement, value text)\n RETURNS anyelement\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  return statewall.as_type_of(sample, value);\nexception when data_exception then\n  return null;\nend $function$\n	{"body": "978ae77da1d994c7971d221d9603afd852da9b4cadf9be0a62637677f8142370", "settings": null, "signature": "sample anyelement, value text returns anyelement", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.attach(text)	CREATE OR REPLACE FUNCTION statewall.attach(machine text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  object statewall.objects;\nbegin\n  for object in select * from statewall.objects o where o.machine = $1 order by o.kind <> 'function', o.position loop\n    if exists (select from statewall.object_drift(object)) then\n      perform statewall.create_object(object);\n    end if;\n  end loop;\nend $function$\n	{"body": "6743c7af343a3a50a51d9a76586e4c0d5935cca764cf8cb62aedba3395a2a904", "settings": null, "signature": "machine text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.audit_page(jsonb)	CREATE OR REPLACE FUNCTION statewall.audit_page(query jsonb)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\nAS $function$\ndeclare\n  machines constant text[] := statewall.text_array(query -> 'machines');\n  before constant timestamptz := query #>> '{after,at}';\n  id text := query ->> 'id';\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(query -> 'settings');\n  if id is not null and statewall.installed_definition(machines[1]) is not null then\n    id := statewall.id_as_stored(machines[1], id);\n  end if;\n  return query\n    select * from statewall.history h\n    where h.machine = any (machines)\n      and case when id is null then h.kind <> 'baseline' else h.machine = machines[1] and h.entity_id = id end\n      and (query ->> 'runId' is null or h.context ->> 'runId' = query ->> 'runId')\n      and (query -> 'actor' is null or h.actor @> (query -> 'actor'))\n      and (query ->> 'outcome' is null or h.outcome = query ->> 'outcome')\n      and (query ->> 'code' is null or h.code = query ->> 'code')\n      and (query ->> 'via' is null or h.via = query ->> 'via')\n      and (query ->> 'since' is null or h.at >= (query ->> 'since')::timestamptz)\n      and (query ->> 'until' is null or h.at < (query ->> 'until')::timestamptz)\n      and case when before is null then true when id is not null then h.seq < (query #>> '{after,seq}')::bigint\n        else h.at <= before and (h.at < before or h.seq < (query #>> '{after,seq}')::bigint) end\n    order by case when id is null then h.at end desc, h.seq desc limit (query ->> 'limit')::integer;\nend $function$\n	{"body": "89b0cd23c58a9176be402569802be336075660afbfa75bdf6db139f817e6f31f", "settings": ["plan_cache_mode=force_custom_plan"], "signature": "query jsonb returns SETOF statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.audit_page(jsonb)	CREATE OR REPLACE FUNCTION statewall.audit_page(query jsonb)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  machines constant text[] := statewall.text_array(query -> 'machines');\n  id text := query ->> 'id';\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(query -> 'settings');\n  if id is not null and statewall.installed_definition(machines[1]) is not null then\n    id := statewall.id_as_stored(machines[1], id);\n  end if;\n  return query\n    select h.* from statewall.listings(machines, query -> 'scope', id is not null) part, statewall.audit_part(part, id, query) h\n    order by case when id is null then h.at end desc, h.seq desc limit (query ->> 'limit')::integer;\nend $function$\n	{"body": "07482c58c7eaaaab2df7d329f3f970c86f436626ad9893ad481cff085c4080f8", "settings": null, "signature": "query jsonb returns SETOF statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.audit_part(statewall.listing,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.audit_part(part statewall.listing, id text, query jsonb)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  before constant timestamptz := query #>> '{after,at}';\nbegin\n  perform statewall.announce_listing(part);\n  return query\n    select * from statewall.history h\n    where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state))\n      and case when id is not null then h.entity_id = id\n        -- Spelt otherwise than that index's own condition, which rules it out.\n        when part.ids is not null or part.tenant is not null then h.kind || '' <> 'baseline' else h.kind <> 'baseline' end\n      and (query ->> 'runId' is null or h.context ->> 'runId' = query ->> 'runId')\n      and (query -> 'actor' is null or h.actor @> (query -> 'actor'))\n      and (query ->> 'outcome' is null or h.outcome = query ->> 'outcome')\n      and (query ->> 'code' is null or h.code = query ->> 'code')\n      and (query ->> 'via' is null or h.via = query ->> 'via')\n      and (query ->> 'since' is null or h.at >= (query ->> 'since')::timestamptz)\n      and (query ->> 'until' is null or h.at < (query ->> 'until')::timestamptz)\n      and case when before is null then true when id is not null then h.seq < (query #>> '{after,seq}')::bigint\n        else h.at <= before and (h.at < before or h.seq < (query #>> '{after,seq}')::bigint) end\n    order by case when id is null then h.at end desc, h.seq desc limit (query ->> 'limit')::integer;\n  perform statewall.announce_listing(null);\nend $function$\n	{"body": "bc373c4f1bd890e41e8f90422cfc40c7ea56948a2923fb5a8f9f4580d7469dc5", "settings": ["plan_cache_mode=force_custom_plan", "enable_seqscan=off", "jit=off"], "signature": "part statewall.listing, id text, query jsonb returns SETOF statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.backup_warnings()	CREATE OR REPLACE FUNCTION statewall.backup_warnings()\n RETURNS TABLE(message text, fix text)\n LANGUAGE sql\n STABLE\nAS $function$\n  select format('pg_dump fails for the role %I, because Statewall''s tables have row-level security for the roles in grantTo.', rolname),\n    format('If it makes backups, run as a superuser: alter role %I bypassrls', rolname)\n  from pg_roles r\n  where rolcanlogin and not rolsuper and not rolbypassrls and pg_has_role(r.oid, 'pg_read_all_data', 'usage')\n    and has_database_privilege(r.oid, current_database(), 'connect')\n    and (select bool_and(relnamespace = statewall.home()) from pg_class where relrowsecurity and not pg_has_role(r.oid, relowner, 'usage'))\n  order by rolname\n$function$\n	{"body": "17a9b93add1a5d7461fdff793e9fab8c268052ebea837f23988e1f2e1d05febe", "settings": null, "signature": " returns TABLE(message text, fix text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.baseline_complete(text)	CREATE OR REPLACE FUNCTION statewall.baseline_complete(machine text)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select exists (select from statewall.baselines b where b.machine = $1 and b.completed_at is not null)\n$function$\n	{"body": "ddbf1d2f2f96857de56bf17111761acee2cd9a62c871d8e6fc0e2d097adad7b6", "settings": null, "signature": "machine text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.begin_migration(text,text,text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.begin_migration(name text, checksum text, previous text, previous_checksum text, runtime text DEFAULT NULL::text, follows text DEFAULT NULL::text)\n RETURNS boolean\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  latest statewall.migrations;\nbegin\n  perform statewall.restore_registry();\n  if runtime <> statewall.runtime() and not exists (select from statewall.upgrades u where u.name = 'runtime ' || runtime) then\n    perform statewall.cannot_migrate(format('Migration %s needs the runtime migration before it, which is not applied.', name),\n      'Apply the migrations in order.');\n  end if;\n  -- A tool that resets a database drops the user's tables, leaves this schema standing, and starts over.\n  if previous is null and not exists (\n    select from statewall.machines m where statewall.is_guarded(m.name, statewall.table_of(m.name))\n  ) then\n    perform statewall.end_lives(m.definition, of_all => true), statewall.remove_machine(m.name)\n    from statewall.machines m where m.removed_at is null;\n    delete from statewall.migrations where true;\n  end if;\n  -- A copy of the schema has the definitions, and no record of the migrations that led to them.\n  insert into statewall.migrations select $3, $4\n  from statewall.machines m where m.removed_at is null and $3 is not null and statewall.latest_migration() is null\n  having follows = left(encode(sha256(convert_to(\n    string_agg(m.definition ->> 'version', '' order by (m.definition ->> 'version') collate "C"), 'utf8')), 'hex'), 12);\n\n  if exists (select from statewall.migrations m where (m.name, m.checksum) = ($1, $2)) then\n    return false;\n  end if;\n  select * into latest from statewall.migrations m where m.name = statewall.latest_migration();\n  if previous is not null and not exists (select from statewall.migrations m where m.name = $3) then\n    perform statewall.cannot_migrate(format('Migration %s needs %s, which is not applied.', name, previous),\n      'Apply the migrations in order.');\n  elsif (latest.name, latest.checksum) is distinct from (previous, previous_checksum) then\n    perform statewall.cannot_migrate(\n      format('Migration %s was not generated after the %s that this database has.', name, latest.name),\n      'Restore the applied migrations and their snapshot from version control, and run "statewall generate" again. '\n      'A second config needs a schema of its own.');\n  end if;\n  insert into statewall.migrations values ($1, $2, $3);\n  return true;\nend $function$\n	{"body": "8900e367df35243b345365e658005441ba3d7bf292acb4a2a5c6ad5cda658aa4", "settings": null, "signature": "name text, checksum text, previous text, previous_checksum text, runtime text DEFAULT NULL::text, follows text DEFAULT NULL::text returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.begin_scan(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.begin_scan(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select jsonb_build_object('startedAt', clock_timestamp(), 'recorded', statewall.has_privilege('record_scan')\n    and not current_setting('transaction_read_only')::boolean\n    and statewall.sees_every_row(((statewall.hold_machine(machine, request)).definition ->> 'table')::regclass))\n$function$\n	{"body": "40a397fbc44096dbd2a2f97a961401a798eeb4b8e60db9c0c2981f969cd800ca", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.blockers(text,text,text)	CREATE OR REPLACE FUNCTION statewall.blockers(machine text, id text, key text)\n RETURNS TABLE(entity_id text)\n LANGUAGE sql\n STABLE\nAS $function$\n  select k.subject from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2 and k.key = $3\n  union all select q.entity_id from statewall.quarantine q where q.machine = $1 and q.entity_id = $2\n  union all select l.entity_id from statewall.leases l where l.machine = $1 and l.entity_id = $2\n$function$\n	{"body": "40bb230c1f11f21e0be7f35cdacaa3a7467282d6122bdd4780358ffead0567bd", "settings": null, "signature": "machine text, id text, key text returns TABLE(entity_id text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.check_closed(statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.check_closed(attempt statewall.attempt)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select coalesce(statewall.check_quarantine(attempt.machine, attempt.id),\n    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease'))\n$function$\n	{"body": "a866ad0f011239b579f6e81e70db869efde85a9220be96c99e37bfb492138250", "settings": null, "signature": "attempt statewall.attempt returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.entries_written()	CREATE OR REPLACE FUNCTION statewall.entries_written()\n RETURNS bigint\n LANGUAGE sql\nAS $function$\n  select pg_stat_get_xact_tuples_inserted('statewall.history'::regclass)\n$function$\n	{"body": "e9d95004fb85ac7704fc98bdca73421fdc5bd4700c0d4ab8c130cafbfb8d6090", "settings": null, "signature": " returns bigint", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.broken_rules_sql(jsonb)	CREATE OR REPLACE FUNCTION statewall.broken_rules_sql(definition jsonb)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select coalesce(string_agg(format('case when %s then array[%L, %L] end', broken, rule, message), ' || '), 'null::text[]')\n  from (\n    select format('(%s) is false', value ->> 'sql'), value ->> 'rule', value ->> 'reason'\n    from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'constraint'\n    union all\n    -- A CASE, so that an invariant is never evaluated in a state that it was not written for.\n    select format('case when %s = any (%L::text[]) then (%s) is not true end',\n      definition #>> '{sql,state}', statewall.text_array(value -> 'in'), value ->> 'sql'), value ->> 'name', value ->> 'message'\n    from jsonb_array_elements(definition -> 'invariants')\n  ) rules (broken, rule, message)\n$function$\n	{"body": "d2c87c7b5b8c2c2bbc9c4f4f269ba06f28642b407cbc49ac8de7edc342abbe5d", "settings": null, "signature": "definition jsonb returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.caller()	CREATE OR REPLACE FUNCTION statewall.caller()\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select case current_setting('role') when 'none' then session_user::text else current_setting('role') end\n$function$\n	{"body": "915112ef6d17c38a6f808006f21aee6c427e2016977a36ba18b17c76037a8686", "settings": null, "signature": " returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.can_read(text,text,bigint)	CREATE OR REPLACE FUNCTION statewall.can_read(machine text, entity_id text, seq bigint DEFAULT NULL::bigint)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'on'\nAS $function$\ndeclare\n  visible boolean;\nbegin\n  execute statewall.visibility_query(machine, entity_id, seq) into visible;\n  return visible;\nexception when data_exception or insufficient_privilege then\n  return false;\nend $function$\n	{"body": "370b7ea764edaa4dfe7b011a3af0f4ac91d415f24dc251b11fd283544f0baf39", "settings": ["enable_seqscan=on"], "signature": "machine text, entity_id text, seq bigint DEFAULT NULL::bigint returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.can_read(text,text,bigint,text)	CREATE OR REPLACE FUNCTION statewall.can_read(machine text, entity_id text, seq bigint DEFAULT NULL::bigint, tenant text DEFAULT NULL::text)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'on'\nAS $function$\ndeclare\n  visible boolean;\nbegin\n  execute statewall.visibility_query(machine, entity_id, seq, tenant) into visible;\n  return visible;\nexception when data_exception or insufficient_privilege then\n  return false;\nend $function$\n	{"body": "c1e4d2bc91dc2be00a412dfe9d64de1596edca28f294b10eeaac1610dc8ebfdb", "settings": ["enable_seqscan=on"], "signature": "machine text, entity_id text, seq bigint DEFAULT NULL::bigint, tenant text DEFAULT NULL::text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.cannot(text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.cannot(event text, machine text, id text, reason text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select concat_ws(' ', 'Cannot', left(event, 200), machine, nullif(left(id, 200), '')) || ': ' || reason\n    || case when right(reason, 1) <> all ('{.,!,?,。}') then '.' else '' end\n$function$\n	{"body": "8374b73d00a18fc153906b0caf30a5694d6748eb37f2960ead69428c923b0f0d", "settings": null, "signature": "event text, machine text, id text, reason text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.cannot_migrate(text,text)	CREATE OR REPLACE FUNCTION statewall.cannot_migrate(problem text, fix text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  raise exception using errcode = 'SW002', message = problem, hint = fix;\nend $function$\n	{"body": "d1867320028ac52a778af18c3034f4ceb04abf9c94bae40e92b5b72de6fcc89d", "settings": null, "signature": "problem text, fix text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.carry_over(jsonb,jsonb,statewall.state_move[])	CREATE OR REPLACE FUNCTION statewall.carry_over(definition jsonb, moved jsonb, strays statewall.state_move[])\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\n#variable_conflict use_variable\ndeclare\n  machine constant text := definition ->> 'name';\n  relation constant regclass := definition ->> 'table';\n  earlier constant jsonb := statewall.definition_of(machine);\n  was_forced boolean;\nbegin\n  if earlier is null then\n    return;\n  end if;\n  was_forced := statewall.force_row_security(relation, false);\n  if statewall.installed_definition(machine) is null then\n    perform statewall.end_lives(definition,\n      of_all => (earlier -> 'table', earlier -> 'key') <> (definition -> 'table', definition -> 'key'));\n  else\n    perform statewall.verify_same_entities(earlier, definition);\n    perform statewall.follow_new_table(definition);\n    if not statewall.is_guarded(machine, relation) then\n      perform statewall.end_lives(definition, of_all => false);\n    end if;\n    -- From here on, the machine's objects are looked for on the table under its new name.\n    update statewall.machines m set definition = m.definition || jsonb_build_object('table', definition -> 'table')\n    where m.name = machine;\n    perform statewall.move_rows(earlier, definition, moved, strays);\n  end if;\n  perform statewall.force_row_security(relation, was_forced);\nend $function$\n	{"body": "f43abf101dbdc9f8806ec858096341c50e747840bb7530261052fc0e6a21ba01", "settings": null, "signature": "definition jsonb, moved jsonb, strays statewall.state_move[] returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.catalog_objects(jsonb)	CREATE OR REPLACE FUNCTION statewall.catalog_objects(definition jsonb)\n RETURNS TABLE(kind text, name text, statement text)\n LANGUAGE sql\n STABLE\nAS $function$\n  with functions as (\n    select p.oid, p.proname from pg_proc p where p.pronamespace = statewall.home() and p.proname in (\n      select value from jsonb_each_text(definition -> 'functions')\n      -- A definition of 0.0.0 lists only some.\n      union select left(definition #>> '{functions,rules}', -5) || unnest('{transition_many,create,inspect,judge,record}'::text[]))\n  )\n  (select 'function', proname::text, pg_get_functiondef(oid) from functions order by oid)\n  union all\n  select case when tgtype & 32 <> 0 then 'truncate trigger'\n    when tgname ~ '^0_statewall_(judge_move|record_key)_' then 'partitioned trigger' else 'trigger' end, tgname, pg_get_triggerdef(oid)\n  from pg_trigger where tgrelid = to_regclass(definition ->> 'table') and (tgfoid in (select oid from functions)\n    or tgfoid = 'statewall.record_truncate'::regproc and tgargs = convert_to(definition ->> 'name', 'utf8') || decode('00', 'hex'))\n  union all\n  select rule ->> 'kind', key, case rule ->> 'kind'\n    when 'index' then replace(pg_get_indexdef(c.oid), ' ON ONLY ', ' ON ')\n    else format('alter table %s add constraint %I check (%s)', definition ->> 'table', key, rule ->> 'sql') end\n  from jsonb_each(definition -> 'constraints') listed (key, rule)\n  left join (pg_index i join pg_class c on c.oid = i.indexrelid) on i.indrelid = to_regclass(definition ->> 'table') and c.relname = key\n  where definition ->> 'mode' <> 'observe' and (rule ->> 'kind' <> 'index' or c.oid is not null)\n$function$\n	{"body": "701dde257bbe6ee5b3dfe26e75ef51456d0c77e1cd19777314798e6a1e99d204", "settings": null, "signature": "definition jsonb returns TABLE(kind text, name text, statement text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.check_known(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.check_known(definition jsonb, state text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select case when definition #> array['states', state] is null then\n    statewall.verdict('illegal_transition', false, 'that is no state of this machine.') end\n$function$\n	{"body": "7e566a1387433aafff4ba2367a3a352fc6125310816272c92ce7c95a6767b846", "settings": null, "signature": "definition jsonb, state text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.change_lease(text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.change_lease(machine text, id text, action text, options jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  owner constant text := case when action = 'acquire' then options ->> 'owner' end;\n  token constant text := case when action <> 'acquire' then options ->> 'lease' end;\n  milliseconds constant bigint := case when action <> 'release' then options ->> 'milliseconds' end;\n  attempt record := statewall.open_attempt(machine, id, action || ' a lease on', options);\n  entity record;\n  result jsonb;\nbegin\n  if definition is null then\n    raise undefined_function using message = format('The machine %s is not installed.', to_jsonb(machine));\n  end if;\n  begin\n    execute format('select id, state from statewall.%I($1, $2, locked => true)', definition #>> '{functions,find}')\n    into entity using id, options -> 'scope';\n    attempt.state := entity.state;\n    result := coalesce(\n      case when entity.id is null then\n        statewall.verdict('not_found', false, coalesce(options ->> 'invalidId', 'it was not found.')) end,\n      statewall.check_request(attempt),\n      case when (case action\n        when 'acquire' then octet_length(owner) between 1 and 512 and milliseconds > 0\n        when 'renew' then token is not null and milliseconds > 0\n        when 'release' then token is not null end) is not true\n      then statewall.verdict('invalid_input', false,\n        'a lease needs an owner of 1 to 512 bytes, a duration above zero and, once acquired, its token.') end,\n      statewall.check_lease(machine, entity.id, token, locked => true));\n    if result is null then\n      perform statewall.touch_lease(machine, entity.id, keep => true);\n      result := statewall.store_lease(statewall.lease_of(machine, entity.id), owner, milliseconds);\n    end if;\n  exception when data_exception or lock_not_available then\n    result := statewall.explain_error(definition, attempt, sqlstate, sqlerrm, null, null, null);\n  end;\n  perform statewall.close_attempt(definition, attempt, '{}', id);\n  return case when result -> 'code' is null then result else result - 'reason' || jsonb_build_object(\n    'ok', false, 'state', attempt.state, 'allowed', '[]'::jsonb,\n    'message', statewall.headline(attempt, result ->> 'reason')) end;\nend $function$\n	{"body": "467f1046007b5f024a87b00e16fffa4c0716dd2b1e51be7b73274c5d1f1b48c1", "settings": null, "signature": "machine text, id text, action text, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.changes(jsonb,text,anyelement)	CREATE OR REPLACE FUNCTION statewall.changes(definition jsonb, id text, before anyelement)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select coalesce(jsonb_agg(jsonb_build_object('column', name) || case when shown_before -> name is null then '{}'\n    else jsonb_build_object('from', shown_before -> name, 'to', after.shown -> name) end order by name collate "C"), '[]')\n  from statewall.find_entity(definition ->> 'name', $2) after, statewall.exposed(definition, before) shown_before,\n    jsonb_each(to_jsonb(before)) was (name, value)\n  where was.value <> after."row" -> name\n$function$\n	{"body": "4c3f9056e46ad7e2cb6fdd5a37cf3e66d30d95600b779b871e101f4a4d873f45", "settings": null, "signature": "definition jsonb, id text, before anyelement returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_actor(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_actor(actors jsonb, actor jsonb)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select case when actors is not null and not statewall.has(actors, actor ->> 'type') then\n    statewall.verdict('forbidden', false, format('that needs an actor of type %s, and %s.',\n      statewall.any_of(statewall.text_array(actors)),\n      coalesce('this one is of type ' || (actor -> 'type')::text, 'the call has none')), '{actors}')\n  end\n$function$\n	{"body": "4ca570ff8fcd86094bd899df18b19c324b61f3569ef4c97c4831b2755ac47f5b", "settings": null, "signature": "actors jsonb, actor jsonb returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.check_approval(statewall.attempt,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_approval(attempt statewall.attempt, seen jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  required constant jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');\n  standing statewall.approvals;\nbegin\n  -- A wrapped tool's grant is for the row as its body met it, before the body's own write.\n  attempt.version := coalesce(attempt.options ->> 'bodyMet', attempt.version);\n  standing := statewall.standing_request(attempt, drafted => false);\n  if standing.status = 'denied' then\n    return statewall.denial(standing);\n  elsif standing.id::text = attempt.options #>> '{approval,id}' and (standing.status = 'granted'\n    or standing.wrapped is null and statewall.check_reviewer(standing, attempt.options #> '{approval,by}') is null)\n  then\n    return null;\n  elsif attempt.options -> 'preview' = 'true' then\n    return required;\n  elsif standing.id is null then\n    perform statewall.draft_request(attempt, seen);\n    standing := statewall.standing_request(attempt, drafted => true);\n  end if;\n  perform statewall.join_request(standing.id, attempt.key);\n  return required || jsonb_build_object('approvalId', standing.id);\nend $function$\n	{"body": "081b96434eb7590023da406ed8606ecb76595d5c401903a3b901b61489a696dd", "settings": null, "signature": "attempt statewall.attempt, seen jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.check_approval(statewall.attempt,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_approval(attempt statewall.attempt, seen jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  required constant jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');\n  standing statewall.approvals;\nbegin\n  -- A wrapped tool's grant is for the row as its body met it, before the body's own write.\n  attempt.version := coalesce(attempt.options ->> 'bodyMet', attempt.version);\n  standing := statewall.standing_request(attempt, drafted => false);\n  if standing.status = 'denied' then\n    return statewall.denial(standing);\n  elsif standing.id::text = attempt.options #>> '{approval,id}' and (standing.status = 'granted'\n    or standing.wrapped is null and statewall.check_reviewer(standing, attempt.options #> '{approval,by}') is null)\n  then\n    return null;\n  elsif attempt.options -> 'preview' = 'true' then\n    return required;\n  elsif standing.id is null then\n    perform statewall.draft_request(attempt, seen, (\n      select statewall.tenant_of(definition, (statewall.find_entity(attempt.machine, attempt.id))."row")\n      from statewall.definition_of(attempt.machine) definition where definition ? 'tenant'));\n    standing := statewall.standing_request(attempt, drafted => true);\n  end if;\n  perform statewall.join_request(standing.id, attempt.key);\n  return required || jsonb_build_object('approvalId', standing.id);\nend $function$\n	{"body": "6d771085d102e6012c72af5e2a15d4f499b13d1788158e69be5a3265e7271eb5", "settings": null, "signature": "attempt statewall.attempt, seen jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_attempt(jsonb,statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.check_attempt(rules jsonb, attempt statewall.attempt)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  verdict jsonb;\nbegin\n  if attempt.version is null then\n    return statewall.verdict('not_found', false, coalesce(attempt.options ->> 'invalidId', 'it was not found.'));\n  elsif jsonb_exists_any(rules, '{actors,input}') or attempt.input <> '{}' then\n    verdict := statewall.check_call(rules, attempt);\n  else\n    verdict := statewall.check_request(attempt);\n  end if;\n  if verdict is not null then\n    return verdict;\n  end if;\n\n  perform entity_id from statewall.blockers(attempt.machine, attempt.id, attempt.key);\n  if found or jsonb_exists_any(attempt.options, '{lease,expectedVersion}')\n    or current_setting('transaction_isolation') <> 'read committed'\n  then\n    verdict := coalesce(\n      statewall.recall(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt)),\n      statewall.check_quarantine(attempt.machine, attempt.id),\n      statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease', locked => true),\n      case when attempt.options ->> 'expectedVersion' <> attempt.version then statewall.verdict(\n        'version_conflict', false, 'it has changed since that version was read. Read it again, then decide.') end);\n  end if;\n  if verdict is null and jsonb_exists(rules -> 'ignoreIn', attempt.state) then\n    return statewall.success(false, attempt.state, attempt.state, attempt.version);\n  end if;\n  return verdict;\nend $function$\n	{"body": "799d1cdba475df522e477765d6062e93bd87bf38100f4f0b49aa8ed8797bdc71", "settings": ["enable_seqscan=off", "jit=off"], "signature": "rules jsonb, attempt statewall.attempt returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_call(jsonb,statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.check_call(rules jsonb, attempt statewall.attempt)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(statewall.check_actor(rules -> 'actors', attempt.actor), statewall.check_request(attempt),\n    statewall.check_input(rules -> 'input', attempt.input))\n$function$\n	{"body": "183b1bb5d684998765434cc75e3ea4091b026143667014c50b6467b390423742", "settings": null, "signature": "rules jsonb, attempt statewall.attempt returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.check_closed(statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.check_closed(attempt statewall.attempt)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select coalesce(statewall.check_quarantine(attempt.machine, attempt.id),\n    statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease'))\n$function$\n	{"body": "a866ad0f011239b579f6e81e70db869efde85a9220be96c99e37bfb492138250", "settings": null, "signature": "attempt statewall.attempt returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.entry_is_of_row(text,text)	CREATE OR REPLACE FUNCTION statewall.entry_is_of_row(outcome text, from_state text)\n RETURNS boolean\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select outcome operator(pg_catalog.=) 'applied' or from_state is not null\n$function$\n	{"body": "df2086df274dbf87fd5a62d7bace4d31154029da482cf93cb53606e69283c103", "settings": null, "signature": "outcome text, from_state text returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.check_definition(jsonb,statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.check_definition(definition jsonb, attempt statewall.attempt)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  installed constant text := definition #>> array['events', attempt.event, 'version'];\n  held constant text := attempt.options ->> 'eventVersion';\n  steps constant jsonb := definition #> array['events', attempt.event, 'steps'];\nbegin\n  if installed is null then\n    return statewall.verdict('definition_mismatch', true,\n      'the database has no such event. If it is new, run "statewall generate" and apply the migration.');\n  end if;\n  if held <> installed then\n    if not exists (\n      select from statewall.event_versions v where (v.machine, v.event, v.version) = (attempt.machine, attempt.event, held)\n    ) then\n      return statewall.verdict('definition_mismatch', true,\n        'the database does not have this version of the event. Run "statewall generate" and apply the migration.');\n    end if;\n  end if;\n  if not steps <@ coalesce(attempt.options -> 'steps', '[]') then\n    return statewall.verdict('definition_mismatch', false, format(\n      'this caller would skip TypeScript that the event needs (%s). Call it from a client with the current definition.',\n      array_to_string(statewall.text_array(steps - coalesce(statewall.text_array(attempt.options -> 'steps'), '{}')), ', ')));\n  end if;\n  return null;\nend $function$\n	{"body": "15aeafc730442a0d3e1260da4040d100fa99ec7abd1dbf39b0594af47b3c0414", "settings": null, "signature": "definition jsonb, attempt statewall.attempt returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_existing_rows(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_existing_rows(definition jsonb, moved jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  machine constant text := definition ->> 'name';\n  relation constant regclass := to_regclass(definition ->> 'table');\n  earlier constant jsonb := statewall.installed_definition(machine);\n  was_enforced constant boolean := coalesce(earlier ->> 'mode' <> 'observe', false);\n  stored constant text := statewall.moved_value_sql(definition ->> 'column', statewall.state_moves(earlier, definition, moved));\n  rules constant text[] := array(\n    select key from jsonb_each(definition -> 'constraints')\n    where not was_enforced or stored is not null\n      or value - 'position' is distinct from (earlier #> array['constraints', key]) - 'position');\n  hidden boolean;\n  findings statewall.row_finding[];\nbegin\n  -- A table or a column that is missing is for verify_machine to report.\n  if definition ->> 'mode' = 'observe' or (was_enforced and rules = '{}') or relation is null\n    or exists (select from jsonb_array_elements_text(definition -> 'columns') name where not statewall.has_column(relation, name))\n    or statewall.is_unused(relation)\n  then\n    return false;\n  end if;\n  hidden := not statewall.sees_every_row(relation);\n  if hidden then -- The only way past the policies takes the lock.\n    perform statewall.lock_tables(relation::text);\n    perform statewall.force_row_security(relation, false);\n  end if;\n\n  findings := array(select finding from statewall.find_rows(definition, rules, stored) finding);\n  if findings <> '{}' then\n    perform statewall.cannot_migrate(\n      format('Rows of %s break rules of the machine %s:%s', relation, to_jsonb(machine), statewall.show_findings(findings)),\n      'Nothing was changed. Correct these rows, and apply the migration again. '\n      'Or delete this migration, restore the snapshot, change the rule, and generate it again.');\n  end if;\n  findings := array(select finding from statewall.find_rows(definition, '{null_state,unknown_state}', stored) finding where not was_enforced);\n  if findings <> '{}' then\n    raise warning 'Rows of % are in no state of the machine %, and only a repair can give them one:%',\n      relation, to_jsonb(machine), statewall.show_findings(findings);\n  end if;\n\n  if hidden then\n    perform statewall.force_row_security(relation, true);\n  end if;\n  return true;\nend $function$\n	{"body": "4d6b30e202c773c8017caa595dc3de5fdee924feee870a5a6f10b269f4ed868d", "settings": null, "signature": "definition jsonb, moved jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_frozen(jsonb,text,text,anycompatible,anyelement)	CREATE OR REPLACE FUNCTION statewall.check_frozen(definition jsonb, from_state text, to_state text, before anycompatible, after anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\n SET extra_float_digits TO '1'\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  old constant jsonb := statewall.row_json(before);\n  new constant jsonb := statewall.row_json(after);\n  renamed constant text[] := array(\n    select name from jsonb_array_elements_text(definition #> array['states', from_state, 'frozen']) name\n    where old -> name is null and exists (\n      select from pg_trigger where tgrelid = (definition ->> 'table')::regclass\n        and (tgname = definition #>> array['frozenTriggers', name]) is not false));\nbegin\n  if renamed <> '{}' then\n    raise undefined_column using\n      message = format('The machine %s freezes %s, which is no column now.', definition -> 'name', statewall.any_of(renamed)),\n      hint = 'Give the definition the new name, and apply the next migration.';\n  end if;\n  return (\n    select statewall.verdict('constraint_violated', false,\n      format('%s is frozen.', statewall.any_of(array_agg(name))), array_agg('frozen:' || name))\n    from jsonb_array_elements_text(definition #> array['states', from_state, 'frozen']) name\n    where statewall.has(definition #> array['states', to_state, 'frozen'], name) and old -> name <> new -> name\n    having count(*) > 0);\nend $function$\n	{"body": "4c58d8c79e46e3a2db009ba13ccfb97101facba77a646ff1343294fa3806f8db", "settings": ["extra_float_digits=1", "search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, from_state text, to_state text, before anycompatible, after anyelement returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.check_guards(statewall.attempt,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_guards(attempt statewall.attempt, branch jsonb)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select case\n    when attempt.options -> 'refusal' is not null then statewall.verdict('precondition_failed', true,\n      attempt.options #>> '{refusal,reason}', statewall.text_array(attempt.options #> '{refusal,failed}'))\n    when attempt.options -> 'pause' = 'true' then\n      statewall.success(true, attempt.state, branch ->> 'to', attempt.version) || '{"paused": true}'\n  end\n$function$\n	{"body": "ba8c386a08b25bed2de73bd79f8e47ba36904383f33821824d517ccdb012cf6f", "settings": null, "signature": "attempt statewall.attempt, branch jsonb returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.check_initial(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.check_initial(definition jsonb, state text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select case when not statewall.has(definition -> 'initial', state) then statewall.verdict(\n    'illegal_transition', false,\n    format('a new row starts as %s.', statewall.any_of(statewall.text_array(definition -> 'initial')))) end\n$function$\n	{"body": "89886b30e0df1f9436b22349c43bfabd64866f686cb440579dbd25b6ad2d906a", "settings": null, "signature": "definition jsonb, state text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.check_input(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_input(fields jsonb, input jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  field jsonb;\n  value jsonb;\nbegin\n  if fields is null then\n    return case when input <> '{}' then statewall.verdict('invalid_input', false, 'this event takes no input.') end;\n  end if;\n  for place in 0 .. jsonb_array_length(fields) - 1 loop\n    field := fields -> place;\n    value := input -> (field ->> 'name');\n    if not (case\n      when value is null then field -> 'optional' = 'true'\n      when value = 'null' then field -> 'nullable' = 'true'\n      else statewall.has_type(value, field ->> 'type') end)\n    then\n      return statewall.verdict('invalid_input', false, format('the input %s %s.', field -> 'name',\n        case when value is null then 'is missing' else 'must be of type ' || (field ->> 'type') end),\n        array[field ->> 'name']);\n    end if;\n  end loop;\n  return null;\nend $function$\n	{"body": "425d2451d2bca861314389dabb06bd27b14655ac492dcb68b15109ba5f0f3e70", "settings": null, "signature": "fields jsonb, input jsonb returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.check_known(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.check_known(definition jsonb, state text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select case when definition #> array['states', state] is null then\n    statewall.verdict('illegal_transition', false, 'that is no state of this machine.') end\n$function$\n	{"body": "7e566a1387433aafff4ba2367a3a352fc6125310816272c92ce7c95a6767b846", "settings": null, "signature": "definition jsonb, state text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.check_lease(text,text,text,boolean)	CREATE OR REPLACE FUNCTION statewall.check_lease(machine text, entity_id text, token text, locked boolean DEFAULT false)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  held statewall.leases;\nbegin\n  if locked and current_setting('transaction_isolation') in ('repeatable read', 'serializable') then\n    perform statewall.touch_lease(machine, entity_id, keep => false);\n  end if;\n  select * into held from statewall.leases l\n  where l.machine = $1 and l.entity_id = $2 and l.expires_at > statewall.clock();\n  if token is not null and token is distinct from held.token::text then\n    return statewall.verdict('leased', false, 'this lease has run out, or was released or taken over.');\n  elsif token is null and found then\n    return statewall.verdict('leased', true, format('%s holds a lease on it.', to_jsonb(held.owner)));\n  end if;\n  return null;\nend $function$\n	{"body": "ef293907c3705b6cf716030a472f157e0cd0a8958c180458c1b05534dcff1b6f", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, token text, locked boolean DEFAULT false returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.check_quarantine(text,text)	CREATE OR REPLACE FUNCTION statewall.check_quarantine(machine text, entity_id text)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return (\n    select statewall.verdict('quarantined', true, 'it is quarantined until someone releases it.')\n    from statewall.quarantine q where q.machine = $1 and q.entity_id = $2);\nend $function$\n	{"body": "1f931b50b953c929cc54ebff69853fbbc1d6b9c63bef5bfe4c614a147ba71d2f", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.check_repair(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_repair(definition jsonb, request jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  unknown constant text[] := array(select name from statewall.column_values(definition, request -> 'set') where sql is null);\n  problem constant text := case\n    when request ->> 'to' is not null and request -> 'restore' = 'true' then 'Give either "to" or "restore".'\n    when request ->> 'to' <> all (statewall.in_order(definition -> 'states')) then format('%s is no state. Use %s.',\n      request -> 'to', statewall.any_of(statewall.in_order(definition -> 'states')))\n    when unknown <> '{}' then format('The table has no column %s.', statewall.any_of(unknown))\n    when jsonb_exists_any(request -> 'set', statewall.text_array(definition -> 'key') || (definition ->> 'column'))\n      then '"set" cannot write the key or the state column. Name the state with "to".'\n  end;\nbegin\n  perform statewall.require_author(request);\n  if problem is not null then\n    raise invalid_parameter_value using message = problem;\n  end if;\nend $function$\n	{"body": "ed417ca55c1e2bea1ee5bbfc9bdbe3bc46e0e15d0e1a76f822a601c7165b505f", "settings": null, "signature": "definition jsonb, request jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.check_repair(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_repair(definition jsonb, request jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  problem constant text := case\n    when request ->> 'to' is not null and request -> 'restore' = 'true' then 'Give either "to" or "restore".'\n    when request ->> 'to' <> all (statewall.in_order(definition -> 'states')) then format('%s is no state. Use %s.',\n      request -> 'to', statewall.any_of(statewall.in_order(definition -> 'states')))\n    else statewall.set_problem(definition, request -> 'set')\n      || case when request -> 'set' ? (definition ->> 'column') then ' Name the state with "to".' else '' end\n  end;\nbegin\n  perform statewall.require_author(request);\n  if problem is not null then\n    raise invalid_parameter_value using message = problem;\n  end if;\nend $function$\n	{"body": "e55deb68e3c47b50d906eed13b7d40b03c2e6f50e4716edcf63ea97e7152c6a6", "settings": null, "signature": "definition jsonb, request jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.check_replay(jsonb,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_replay(definition jsonb, stored jsonb, present jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  return (\n    select statewall.verdict('idempotency_conflict', false, 'this idempotency key was used for another row.')\n    from unnest(statewall.key_gaps(definition)) name where stored -> name is distinct from present -> name limit 1);\nend $function$\n	{"body": "511a624e877e1e0674249cdb85d1c6746450f83c228a39c2b7e2c416655c0771", "settings": null, "signature": "definition jsonb, stored jsonb, present jsonb returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.check_request(statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.check_request(attempt statewall.attempt)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  problem text := coalesce(attempt.options ->> 'invalid', case\n    when attempt.actor is not null and (attempt.actor ->> 'type') || (attempt.actor ->> 'id') is null\n      then 'the actor needs a type and an id.'\n    when attempt.key = '' or octet_length(attempt.key) > 512 then 'the idempotency key must have 1 to 512 bytes.'\n  end);\nbegin\n  if problem is null and attempt.input = '{}' then\n    return null;\n  end if;\n  problem := coalesce(problem, case\n    when jsonb_typeof(attempt.input) <> 'object' then 'the input must be an object.'\n    -- Twice the client's limit, since Postgres prints JSON with spaces.\n    when octet_length(attempt.input::text) > 2 * 1024 * 1024 then 'the input is larger than 1 MiB.' end);\n  if problem is null then\n    return null;\n  end if;\n  return statewall.verdict(\n    'invalid_input', false, problem, coalesce(statewall.text_array(attempt.options -> 'invalidFields'), '{}'));\nend $function$\n	{"body": "d217e684431918b54cf06ec9e9859e96db19fa0bc90e9f77cf193da96321edeb", "settings": null, "signature": "attempt statewall.attempt returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.check_reviewer(statewall.approvals,jsonb)	CREATE OR REPLACE FUNCTION statewall.check_reviewer(request statewall.approvals, reviewer jsonb)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(\n    statewall.check_actor(\n      coalesce(statewall.definition_of(request.machine) #> array['events', request.event, 'approval', 'by'], '[]'),\n      reviewer),\n    case when reviewer ->> 'id' is null then\n      statewall.verdict('forbidden', false, 'a reviewer needs a type and an id.', '{actors}') end,\n    (select statewall.verdict('forbidden', false,\n        'whoever asked cannot decide, in person or through another actor.', '{requester}')\n      from statewall.principals(request.actor) asking, statewall.principals(reviewer) deciding\n      where asking.id = deciding.id and (asking.type = deciding.type) is not false limit 1))\n$function$\n	{"body": "577da7d9ef3ebd2ee19ffabd72bbb855e14d8b9487591638ff1326949e7bd778", "settings": null, "signature": "request statewall.approvals, reviewer jsonb returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.claim_alert(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.claim_alert(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  finding statewall.findings;\nbegin\n  perform statewall.require_privilege('record_scan');\n  update statewall.findings set alert_at = clock_timestamp() + interval '10 minutes' where ctid = (\n    select f.ctid from statewall.findings f\n    where f.machine = $1 and f.alert_at <= clock_timestamp()\n      and (f.entity_id, f.rule) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,rule}', ''))\n    order by f.entity_id, f.rule limit 1 for update skip locked)\n  returning * into finding;\n  if not found then\n    return 'null';\n  end if;\n  return jsonb_build_object('id', finding.entity_id, 'rule', finding.rule, 'message', finding.message, 'lastWrite',\n    statewall.show_entry(statewall.last_entry($1, finding.entity_id))::text);\nend $function$\n	{"body": "baa3d61e972d9f6b032146ebcd31578790dab4ead0deb76fdcb85ad8769a9256", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.claim_messages(jsonb,integer)	CREATE OR REPLACE FUNCTION statewall.claim_messages(after jsonb, batch_size integer)\n RETURNS SETOF statewall.outbox\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET enable_bitmapscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  present constant timestamptz := statewall.clock();\n  at_machine text collate "C" := coalesce(after ->> 'machine', '');\n  at_entity text collate "C" := coalesce(after ->> 'entityId', '');\n  stays boolean := after ? 'seq';\n  room integer := batch_size;\n  changes integer := 1000;\n  passed integer := 0;\n  counted integer;\n  head statewall.outbox;\nbegin\n  -- An UPDATE of nothing would still lock the table against a migration, for as long as the handlers run.\n  perform from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit 1;\n  if found then\n    update statewall.outbox set retry_at = null where ctid = any (array(\n      select ctid from statewall.outbox o\n      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit changes / 2 for update skip locked));\n    get diagnostics counted = row_count;\n    perform set_config('statewall_call.unfinished', 'true', true) where counted = changes / 2;\n  end if;\n  while room > 0 and changes > 0 loop\n    if not stays then\n      select o.machine, o.entity_id into at_machine, at_entity from statewall.outbox o\n      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) > (at_machine, at_entity)\n      order by o.machine, o.entity_id limit 1;\n      exit when not found;\n    end if;\n    stays := false;\n    select * into head from statewall.outbox o where o.ctid = (\n      select ctid from statewall.pending_messages(at_machine, at_entity) limit 1) for update skip locked;\n    continue when not found or head.delivered_at is not null;\n    if head.failures > 0 and head.retry_at > present then\n      passed := passed + 1;\n      continue when passed <= 100; -- To pass a few costs less than to set them aside.\n      -- The messages behind it are woken when it has gone. The time is for one that is deleted by hand.\n      update statewall.outbox set retry_at = present + interval '10 minutes' where ctid = any (array(\n        select ctid from statewall.outbox o\n        where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) = (at_machine, at_entity)\n        limit changes for update skip locked));\n      get diagnostics counted = row_count;\n      changes := changes - counted;\n    else\n      return query select o.* from statewall.outbox o\n      where o.delivered_at is null and (o.machine, o.entity_id) = (at_machine, at_entity) and (o.seq, o.position) >= (head.seq, head.position)\n      order by o.seq, o.position limit room;\n      get diagnostics counted = row_count;\n      room := room - counted;\n    end if;\n  end loop;\n  perform set_config('statewall_call.unfinished', 'true', true) where changes = 0;\nend $function$\n	{"body": "5c45159edcd9c04cf98c94178dddf6266d8c4c7985f0aaa9b5ad7c14122e4d26", "settings": ["enable_seqscan=off", "enable_bitmapscan=off", "enable_sort=off", "jit=off"], "signature": "after jsonb, batch_size integer returns SETOF statewall.outbox", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.claim_timer(jsonb,timestamp with time zone,timestamp with time zone)	CREATE OR REPLACE FUNCTION statewall.claim_timer(fireable jsonb, since timestamp with time zone, until timestamp with time zone)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET lock_timeout TO '5s'\n SET enable_seqscan TO 'off'\n SET enable_bitmapscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  -- A cursor is planned for its first rows.\n  candidates cursor for\n    select t.machine, t.entity_id, coalesce(t.retry_at, t.due_at) as turn from statewall.timers t\n    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until\n      and statewall.has(fireable -> t.machine, t.event)\n    order by coalesce(t.retry_at, t.due_at);\n  entity record;\n  timer statewall.timers;\nbegin\n  for candidate in candidates loop\n    begin\n      entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);\n    exception when syntax_error_or_access_rule_violation or data_exception then\n      -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.\n      select 'hidden' as outcome, null as state into entity;\n    end;\n    continue when entity.outcome = 'busy';\n    timer := statewall.take_timer(candidate.machine, candidate.entity_id, fireable -> candidate.machine, until);\n    -- No timer if another worker came first, or if the row left its state while the triggers were off.\n    return jsonb_build_object('turn', candidate.turn, 'timer', case\n      when timer.event is not null and (entity.outcome = 'hidden' or entity.state = timer.state) then timer end);\n  end loop;\n  return null;\nend $function$\n	{"body": "8cc9549fdf29f20446afcaab22f4790d84c30002c760f27b71f3effa06dc66fd", "settings": ["lock_timeout=5s", "enable_seqscan=off", "enable_bitmapscan=off", "jit=off"], "signature": "fireable jsonb, since timestamp with time zone, until timestamp with time zone returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.claim_timers(jsonb,jsonb,timestamp with time zone,timestamp with time zone,integer)	CREATE OR REPLACE FUNCTION statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamp with time zone, until timestamp with time zone, most integer)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET lock_timeout TO '5s'\n SET enable_seqscan TO 'off'\n SET enable_bitmapscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  candidates constant statewall.timers[] := array(\n    select t from statewall.timers t\n    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until\n      and statewall.has(fireable -> t.machine, t.event)\n    order by coalesce(t.retry_at, t.due_at) limit 4 * most);\n  first constant statewall.timers := candidates[1];\n  definition constant jsonb := statewall.definition_of(first.machine);\n  entity record;\n  timer statewall.timers;\n  taken statewall.timers[] := '{}';\nbegin\n  if not (statewall.has(shareable -> first.machine, first.event) and definition ? 'commonIntent') then\n    return jsonb_build_object('timers', taken, 'left', coalesce((\n      select min(c.ordinality) - 1 from unnest(candidates) with ordinality c where statewall.has(shareable -> c.machine, c.event)\n    ), cardinality(candidates)));\n  end if;\n  for entity in execute format(\n    'select given.id, locked.state from unnest($1) as given (id), lateral ('\n    'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',\n    definition #>> '{sql,state}', definition ->> 'table', statewall.columns_of(definition -> 'key'),\n    statewall.key_values_sql(definition, 'given.id collate "default"'))\n  using array(select c.entity_id from unnest(candidates) c where (c.machine, c.event, c.after) = (first.machine, first.event, first.after) limit most)\n  loop\n    timer := statewall.take_timer(first.machine, entity.id, fireable -> first.machine, until);\n    if (timer.state, timer.event, timer.after) = (entity.state, first.event, first.after) then\n      taken := taken || timer;\n    else\n      update statewall.timers t set due_at = timer.due_at where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after);\n    end if;\n  end loop;\n  return jsonb_build_object('timers', taken, 'left', 0, 'turn', coalesce(first.retry_at, first.due_at));\nend $function$\n	{"body": "e49a2462ca09cc7c313681209a44510e5b9ff5fa72720d77a27c3c189b5d2d54", "settings": ["lock_timeout=5s", "enable_seqscan=off", "enable_bitmapscan=off", "jit=off"], "signature": "fireable jsonb, shareable jsonb, since timestamp with time zone, until timestamp with time zone, most integer returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.claim_timer(jsonb,timestamp with time zone,timestamp with time zone)	CREATE OR REPLACE FUNCTION statewall.claim_timer(fireable jsonb, since timestamp with time zone, until timestamp with time zone)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET lock_timeout TO '5s'\n SET enable_seqscan TO 'off'\n SET enable_bitmapscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  -- A cursor is planned for its first rows.\n  candidates cursor for\n    select t.machine, t.entity_id, coalesce(t.retry_at, t.due_at) as turn from statewall.timers t\n    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until\n      and statewall.has(fireable -> t.machine, t.event)\n    order by coalesce(t.retry_at, t.due_at);\n  entity record;\n  timer statewall.timers;\nbegin\n  for candidate in candidates loop\n    begin\n      perform statewall.act_for_tenant(statewall.definition_of(candidate.machine), candidate.entity_id);\n      entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);\n    exception when syntax_error_or_access_rule_violation or data_exception then\n      -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.\n      select 'hidden' as outcome, null as state into entity;\n    end;\n    continue when entity.outcome = 'busy';\n    timer := statewall.take_timer(candidate.machine, candidate.entity_id, fireable -> candidate.machine, until);\n    -- No timer if another worker came first, or if the row left its state while the triggers were off.\n    return jsonb_build_object('turn', candidate.turn, 'timer', case\n      when timer.event is not null and (entity.outcome = 'hidden' or entity.state = timer.state) then timer end);\n  end loop;\n  return null;\nend $function$\n	{"body": "013452c7d98bd5a813ad8f7e106947bacfec16294df67332c8619a9e944314f8", "settings": ["lock_timeout=5s", "enable_seqscan=off", "enable_bitmapscan=off", "jit=off"], "signature": "fireable jsonb, since timestamp with time zone, until timestamp with time zone returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.claim_timers(jsonb,jsonb,timestamp with time zone,timestamp with time zone,integer)	CREATE OR REPLACE FUNCTION statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamp with time zone, until timestamp with time zone, most integer)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET lock_timeout TO '5s'\n SET enable_seqscan TO 'off'\n SET enable_bitmapscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  candidates constant statewall.timers[] := array(\n    select t from statewall.timers t\n    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until\n      and statewall.has(fireable -> t.machine, t.event)\n    order by coalesce(t.retry_at, t.due_at) limit 4 * most);\n  first constant statewall.timers := candidates[1];\n  definition constant jsonb := statewall.definition_of(first.machine);\n  entity record;\n  timer statewall.timers;\n  taken statewall.timers[] := '{}';\nbegin\n  if not (statewall.has(shareable -> first.machine, first.event) and definition ? 'commonIntent') then\n    return jsonb_build_object('timers', taken, 'left', coalesce((\n      select min(c.ordinality) - 1 from unnest(candidates) with ordinality c where statewall.has(shareable -> c.machine, c.event)\n    ), cardinality(candidates)));\n  end if;\n  perform statewall.act_for_tenant(definition, first.entity_id);\n  for entity in execute format(\n    'select given.id, locked.state from unnest($1) as given (id), lateral ('\n    'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',\n    definition #>> '{sql,state}', definition ->> 'table', statewall.columns_of(definition -> 'key'),\n    statewall.key_values_sql(definition, 'given.id collate "default"'))\n  using array(select c.entity_id from unnest(candidates) c where (c.machine, c.event, c.after) = (first.machine, first.event, first.after) limit most)\n  loop\n    timer := statewall.take_timer(first.machine, entity.id, fireable -> first.machine, until);\n    if (timer.state, timer.event, timer.after) = (entity.state, first.event, first.after) then\n      taken := taken || timer;\n    else\n      update statewall.timers t set due_at = timer.due_at where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after);\n    end if;\n  end loop;\n  return jsonb_build_object('timers', taken, 'left', 0, 'turn', coalesce(first.retry_at, first.due_at));\nend $function$\n	{"body": "d888af429418abb590da14425bf26837f21cd9383ef9e92a62a6fee0bc989f93", "settings": ["lock_timeout=5s", "enable_seqscan=off", "enable_bitmapscan=off", "jit=off"], "signature": "fireable jsonb, shareable jsonb, since timestamp with time zone, until timestamp with time zone, most integer returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.clock()	CREATE OR REPLACE FUNCTION statewall.clock()\n RETURNS timestamp with time zone\n LANGUAGE sql\nAS $function$\n  select clock_timestamp()\n$function$\n	{"body": "f7e3b4b8bbbb776a5c2b08d25c78207a67a223379eda3ab989e4fc2cf0aad903", "settings": null, "signature": " returns timestamp with time zone", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.close_attempt(jsonb,statewall.attempt,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.close_attempt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  preview constant boolean := coalesce(attempt.options -> 'preview' = 'true', false);\n  allowed text[] := '{}';\n  rejection jsonb;\n  copy jsonb;\nbegin\n  perform statewall.restore_lock_timeout(attempt);\n  if attempt.options -> 'receipt' is not null and not preview then\n    perform statewall.write_receipt(definition, attempt, verdict, "row");\n  end if;\n  if verdict -> 'code' is null then\n    if verdict @> '{"changed": false, "replayed": false}' and attempt.key is not null and not preview then\n      perform statewall.remember_unchanged(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt),\n        verdict || jsonb_build_object('row', to_jsonb("row")));\n    end if;\n    return verdict - 'row';\n  end if;\n\n  if attempt.version is not null then\n    allowed := array(\n      select event from statewall.exits(definition, attempt, "row", statewall.check_closed(attempt)) leaving\n      where leaving.verdict -> 'code' is null and not (event = attempt.event\n        and close_attempt.verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));\n  end if;\n  rejection := verdict - 'reason' || jsonb_build_object(\n    'ok', false, 'state', attempt.state, 'allowed', allowed,\n    'message', statewall.headline(attempt, verdict ->> 'reason') || case\n      when allowed <> '{}' then format(' Allowed now: %s.', array_to_string(allowed, ', '))\n      else '' end);\n  if preview then\n    return rejection;\n  end if;\n  if verdict ->> 'code' = 'invalid_input' then -- It may be huge, or hold a secret under a misspelt name.\n    attempt.input := '{}';\n  end if;\n  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.intent_of(definition, attempt), rejection);\n  return case when attempt.options -> 'logCopy' = 'true' then rejection || jsonb_build_object('logCopy', copy)\n    else rejection end;\nend $function$\n	{"body": "153745241cd9ff5c0de8ae384935b4e4028b13664651b53abca7d92f58953d59", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, verdict jsonb, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.close_attempt(jsonb,statewall.attempt,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.close_attempt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  preview constant boolean := coalesce(attempt.options -> 'preview' = 'true', false);\n  allowed text[] := '{}';\n  rejection jsonb;\n  copy jsonb;\nbegin\n  perform statewall.restore_lock_timeout(attempt);\n  if verdict ? 'row' then\n    verdict := coalesce(statewall.check_replay(definition, verdict -> 'row', to_jsonb("row")), verdict);\n  end if;\n  if attempt.options -> 'receipt' is not null and not preview then\n    perform statewall.write_receipt(definition, attempt, verdict, "row");\n  end if;\n  if verdict -> 'code' is null then\n    if verdict @> '{"changed": false, "replayed": false}' and attempt.key is not null and not preview then\n      perform statewall.remember_unchanged(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt),\n        verdict || jsonb_build_object('row', to_jsonb("row")));\n    end if;\n    return verdict - '{row,erased}'::text[];\n  end if;\n\n  if attempt.version is not null then\n    allowed := array(\n      select event from statewall.exits(definition, attempt, "row", statewall.check_closed(attempt)) leaving\n      where leaving.verdict -> 'code' is null and not (event = attempt.event\n        and close_attempt.verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));\n  end if;\n  rejection := verdict - 'reason' || jsonb_build_object(\n    'ok', false, 'state', attempt.state, 'allowed', allowed,\n    'message', statewall.headline(attempt, verdict ->> 'reason') || case\n      when allowed <> '{}' then format(' Allowed now: %s.', array_to_string(allowed, ', '))\n      else '' end);\n  if preview then\n    return rejection;\n  end if;\n  if verdict ->> 'code' = 'invalid_input' then -- It may be huge, or hold a secret under a misspelt name.\n    attempt.input := '{}';\n  end if;\n  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.intent_of(definition, attempt), rejection,\n    statewall.tenant_of_attempt(definition, attempt, "row"));\n  return case when attempt.options -> 'logCopy' = 'true' then rejection || jsonb_build_object('logCopy', copy)\n    else rejection end;\nend $function$\n	{"body": "1c6206097974f63eb37061bbf81534100fd8abe490c6b079e410e9e42fc1b0c7", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, verdict jsonb, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.close_common_call(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.close_common_call(options jsonb, earlier_lock_timeout text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if options ? 'shared' then\n    begin\n      set constraints all immediate;\n      raise sqlstate 'SW999';\n    exception when sqlstate 'SW999' then -- This gives each constraint its own mode again, for the next call.\n      null;\n    end;\n  elsif earlier_lock_timeout is not null and not options ? 'keepLockTimeout' then\n    perform set_config('lock_timeout', earlier_lock_timeout, true);\n  end if;\nend $function$\n	{"body": "f35e4131ebc4d4aa1be3b6719f923acb333293b77eb18e4dfca95649c08de815", "settings": null, "signature": "options jsonb, earlier_lock_timeout text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.close_outdated(text,text,text)	CREATE OR REPLACE FUNCTION statewall.close_outdated(machine text, entity_id text, version text)\n RETURNS void\n LANGUAGE sql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  update statewall.approvals a set status = statewall.approval_status(a, $3), sealed = null\n  where a.machine = $1 and a.entity_id = $2 and a.status in ('waiting', 'granted')\n    and statewall.approval_status(a, $3) <> a.status\n$function$\n	{"body": "bb688d9149ebe8452f4dfcd641be138dd98dcdd956ba264e6d24cd9d8fe25357", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, version text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.column_values(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.column_values(definition jsonb, "values" jsonb)\n RETURNS TABLE(name text, sql text)\n LANGUAGE sql\n STABLE\nAS $function$\n  select key, case\n    -- A JSON column takes JSON text, as it does from a driver.\n    when atttypid in ('json'::regtype, 'jsonb'::regtype) then format('($1 ->> %L)::%s', key, atttypid::regtype)\n    when attnum > 0 then format('(select %1$I from jsonb_to_record($1) as given (%1$I %2$s))', key, format_type(atttypid, atttypmod)) end\n  from jsonb_object_keys($2) key left join pg_attribute on attrelid = (definition ->> 'table')::regclass and attname = key\n$function$\n	{"body": "ee38ee80bf22951682b3773b43cfcf7260d6b52bb7ef19bb059b8af4ac606bca", "settings": null, "signature": "definition jsonb, \\"values\\" jsonb returns TABLE(name text, sql text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.columns_of(jsonb)	CREATE OR REPLACE FUNCTION statewall.columns_of(names jsonb)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select string_agg(format('entity.%I', name), ', ') from jsonb_array_elements_text(names) name\n$function$\n	{"body": "ed70075f7f8e31e609453bebc70099697116267994177d2b4920fd7e56710990", "settings": null, "signature": "names jsonb returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.common_entry(jsonb,text,text,text,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.common_entry(definition jsonb, id text, from_state text, to_state text, route jsonb, call jsonb)\n RETURNS statewall.history\n LANGUAGE sql\nAS $function$\n  select statewall.entry_of(definition, 'transition', id, from_state, to_state, route ->> 'event',\n    case when call is not null then statewall.via_of(call) end, nullif(call -> 'actor', 'null'),\n    case when call ? 'input' then statewall.kept_input(definition #> array['events', route ->> 'event', 'redact'], call -> 'input') end,\n    nullif(call -> 'context', 'null'))\n$function$\n	{"body": "33bbcb44ce28452736fc669dfdc4a5518cf4047fb9f5d22903312819a21dcec3", "settings": null, "signature": "definition jsonb, id text, from_state text, to_state text, route jsonb, call jsonb returns statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.continue_baseline(text,integer)	CREATE OR REPLACE FUNCTION statewall.continue_baseline(machine text, batch_pages integer DEFAULT 8)\n RETURNS statewall.baselines\n LANGUAGE plpgsql\nAS $function$\n#variable_conflict use_variable\ndeclare\n  definition constant jsonb := statewall.installed_definition(machine);\n  present constant text := format('select %s, %s from %s as entity',\n    definition #>> '{sql,id}', definition #>> '{sql,state}', definition ->> 'table');\n  baseline statewall.baselines := (select b from statewall.baselines b where b.machine = machine);\n  relation regclass;\n  unread_tables integer;\n  end_page bigint;\nbegin\n  if definition is null or baseline.completed_at is not null then\n    return baseline;\n  end if;\n  relation := definition ->> 'table';\n  perform statewall.require_every_row(relation, format('write the baseline of the machine %s', to_jsonb(machine)));\n  unread_tables := (select count(*) from statewall.page_counts(relation) pages where pages > baseline.next_page);\n\n  if unread_tables > 0 then\n    end_page := baseline.next_page + greatest(batch_pages / unread_tables, 1);\n    baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline,\n      format('%s where entity.ctid >= ''(%s,0)'' and entity.ctid < ''(%s,0)''', present, baseline.next_page, end_page));\n    baseline.next_page := end_page;\n  else\n    baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, present);\n    baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, format(\n      'select h.entity_id, h.from_state from statewall.history h where h.machine = %L and h.kind = ''deletion'' '\n      'and h.outcome = ''applied'' and h.seq > %s', machine, baseline.seq));\n    -- A writer cannot cancel a timer whose batch is still open.\n    delete from statewall.timers where ctid = any (array(\n      select t.ctid from statewall.timers t\n      where t.machine = machine and t.state is distinct from (statewall.last_entry(machine, t.entity_id)).to_state\n      for update of t skip locked));\n    baseline.completed_at := clock_timestamp();\n  end if;\n  update statewall.baselines b\n  set next_page = baseline.next_page, entries = baseline.entries, completed_at = baseline.completed_at\n  where b.machine = machine;\n  return baseline;\nend $function$\n	{"body": "f649ee8015fc2e7636f97f9f22ba4b46d6a78105f1d57b32efddcc1211345cf8", "settings": null, "signature": "machine text, batch_pages integer DEFAULT 8 returns statewall.baselines", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.create_entity(jsonb,jsonb,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.create_entity(definition jsonb, "values" jsonb, options jsonb, OUT result jsonb, INOUT "row" anyelement)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', '', null, options);\n  key constant text := attempt.key;\n  scope constant jsonb := nullif(options -> 'scope', 'null');\n  state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');\n  earlier_intent text;\n  created record;\n  detail text;\n  schema text;\n  rule text;\nbegin\n  attempt.input := coalesce("values", '{}');\n  result := statewall.check_request(attempt);\n  begin\n    if result is null then\n      attempt.input := coalesce((\n        select jsonb_object_agg(col.key, col.value) from jsonb_path_query(scope, 'lax $[*]') part, jsonb_each(part) col\n      ), '{}') || attempt.input;\n    end if;\n    if result is null and key is not null then\n      perform statewall.lock_key(attempt.machine, key);\n      result := statewall.recall(attempt.machine, '', key, statewall.request_digest(attempt));\n    end if;\n    result := coalesce(result, statewall.check_initial(definition, state));\n\n    if result is null then\n      earlier_intent := statewall.announce(definition, statewall.intent_of(definition, attempt));\n      "row" := statewall.insert_row(definition, attempt.input, "row", overriding => false);\n      perform statewall.withdraw(earlier_intent);\n      execute format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',\n        definition #>> '{functions,find}', definition #>> '{sql,id}')\n      into created using "row";\n      if key is not null and not record_image_eq(created."row", "row") then\n        perform statewall.amend_result(attempt.machine, '', key, created.version, to_jsonb(created."row"));\n      end if;\n      "row" := coalesce(created."row", "row");\n      result := statewall.success(true, null, state, created.version);\n    elsif result -> 'row' is not null then\n      "row" := statewall.stored_row("row", result -> 'row');\n    end if;\n    if result -> 'code' is null and not statewall.in_scope("row", scope) then\n      raise sqlstate 'SW999';\n    end if;\n  exception\n    when sqlstate 'SW999' then\n      result := statewall.verdict('forbidden', false, 'the new row would be outside the scope.', '{scope}');\n    when data_exception or integrity_constraint_violation or lock_not_available or sqlstate 'SW001' then\n      get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;\n      result := statewall.explain_error(definition, attempt, sqlstate, sqlerrm, detail, schema, rule);\n  end;\n  result := statewall.close_attempt(definition, attempt, result, "row");\n  if result -> 'code' is not null then\n    "row" := null;\n  end if;\nend $function$\n	{"body": "fe3dd95a94aed4e647b0a242b6b8a1d555d41b9cfeef3eef9be109dfce5b6a3c", "settings": null, "signature": "definition jsonb, \\"values\\" jsonb, options jsonb, OUT result jsonb, INOUT \\"row\\" anyelement returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.continue_baseline(text,integer)	CREATE OR REPLACE FUNCTION statewall.continue_baseline(machine text, batch_pages integer DEFAULT 8)\n RETURNS statewall.baselines\n LANGUAGE plpgsql\nAS $function$\n#variable_conflict use_variable\ndeclare\n  definition constant jsonb := statewall.installed_definition(machine);\n  present constant text := format('select %s, %s, statewall.tenant_of(%L, entity.*) from %s as entity',\n    definition #>> '{sql,id}', definition #>> '{sql,state}', jsonb_strip_nulls(jsonb_build_object('tenant', definition -> 'tenant')), definition ->> 'table');\n  baseline statewall.baselines := (select b from statewall.baselines b where b.machine = machine);\n  relation regclass;\n  unread_tables integer;\n  end_page bigint;\nbegin\n  if definition is not null and baseline.completed_at is not null and baseline.tenants_after is not null then\n    baseline.tenants_after := statewall.fill_tenants(definition, baseline.tenants_after);\n    update statewall.baselines b set tenants_after = baseline.tenants_after where b.machine = machine;\n  end if;\n  if definition is null or baseline.completed_at is not null then\n    return baseline;\n  end if;\n  relation := definition ->> 'table';\n  perform statewall.require_every_row(relation, format('write the baseline of the machine %s', to_jsonb(machine)));\n  unread_tables := (select count(*) from statewall.page_counts(relation) pages where pages > baseline.next_page);\n\n  if unread_tables > 0 then\n    end_page := baseline.next_page + greatest(batch_pages / unread_tables, 1);\n    baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline,\n      format('%s where entity.ctid >= ''(%s,0)'' and entity.ctid < ''(%s,0)''', present, baseline.next_page, end_page));\n    baseline.next_page := end_page;\n  else\n    baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, present);\n    baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, format(\n      'select h.entity_id, h.from_state, h.tenant from statewall.history h where h.machine = %L and h.kind = ''deletion'' '\n      'and h.outcome = ''applied'' and h.seq > %s', machine, baseline.seq));\n    -- A writer cannot cancel a timer whose batch is still open.\n    delete from statewall.timers where ctid = any (array(\n      select t.ctid from statewall.timers t\n      where t.machine = machine and t.state is distinct from (statewall.last_entry(machine, t.entity_id)).to_state\n      for update of t skip locked));\n    baseline.completed_at := clock_timestamp();\n  end if;\n  update statewall.baselines b\n  set next_page = baseline.next_page, entries = baseline.entries, completed_at = baseline.completed_at\n  where b.machine = machine;\n  return baseline;\nend $function$\n	{"body": "3feb3c176d8d7b8527a1238c2c593660ee7170a73ff0e84af87883349eb5ba80", "settings": null, "signature": "machine text, batch_pages integer DEFAULT 8 returns statewall.baselines", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.copy_without(jsonb,text,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.copy_without(person jsonb, machine text, holder jsonb, part text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select holder || jsonb_build_object(part, statewall.json_without(person, holder -> part) || statewall.identity_of(machine, holder -> part))\n$function$\n	{"body": "724339e5af374d8fd2e1cc14a64650efe489133767c26a34094184d675291a5f", "settings": null, "signature": "person jsonb, machine text, holder jsonb, part text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.count_for_tenant(text,text)	CREATE OR REPLACE FUNCTION statewall.count_for_tenant(machine text, tenant text)\n RETURNS jsonb\n LANGUAGE sql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  with entries as materialized (\n    select h.entity_id, h.at, h.violation, h.outcome = 'rejected' and h.via = 'direct' as is_refused,\n      h.outcome = 'rejected' and h.via <> 'direct' and h.code = 'illegal_transition' as is_illegal,\n      case when h.outcome = 'applied' and h.kind = 'transition' and h.via = any ('{direct,call,tool,timer}') then h.via = 'direct' end as is_bypass\n    from statewall.history h where h.machine = $1 and h.tenant = $2\n  ), entities as (\n    select own.* from (select distinct entity_id from entries) e, lateral (select e.entity_id,\n      (select count(*) from statewall.findings f where f.machine = $1 and f.entity_id = e.entity_id) as findings,\n      (select count(*) from statewall.quarantine q where q.machine = $1 and q.entity_id = e.entity_id) as quarantined,\n      (select count(*) from statewall.timers t\n        where t.machine = $1 and t.entity_id = e.entity_id and t.due_at + interval '1 minute' < statewall.clock()) as overdue,\n      (select min((o.payload ->> 'at')::timestamptz) from statewall.outbox o\n        where o.delivered_at is null and o.machine = $1 and o.entity_id = e.entity_id and o.payload ->> 'tenant' = $2) as pending_since\n      offset 0) own\n  ), present as (\n    select * from entities where case when findings + quarantined + overdue > 0 then (statewall.last_entry($1, entity_id)).tenant = $2 end\n  )\n  select jsonb_build_object(\n    'illegal_transition_attempt_count', count(*) filter (where is_illegal or violation or is_refused),\n    'invariant_violation_scan_hits', (select coalesce((select sum(findings) from present), 0) from statewall.scans s where s.machine = $1),\n    'write_path_bypass_rate', coalesce(avg(is_bypass::integer) filter (where at > now() - interval '1 hour'), 0)::float8,\n    'refused_write_count', count(*) filter (where is_refused),\n    'transition_count', count(is_bypass),\n    'bypass_count', count(*) filter (where is_bypass),\n    'scan_age_seconds', (select extract(epoch from clock_timestamp() - s.finished_at) from statewall.scans s where s.machine = $1),\n    'quarantined_entities', (select coalesce(sum(quarantined), 0) from present),\n    'outbox_lag_seconds', (select coalesce(extract(epoch from statewall.clock() - min(pending_since)), 0) from entities),\n    'overdue_timers', (select coalesce(sum(overdue), 0) from present),\n    'waiting_approvals', (\n      select count(*) from statewall.approvals a\n      where a.machine = $1 and a.tenant = $2 and a.status || '' = 'waiting' and a.expires_at > statewall.clock()))\n  from entries\n$function$\n	{"body": "31f97e73d7fa031d7c3ff19ea0a2c8bfefc40e9fe57a6f1ba19e806f158698bc", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, tenant text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.digest_of(text,jsonb,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.digest_of(event text, actor jsonb, input jsonb, defaulted jsonb)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select encode(sha256(convert_to(concat(nullif(actor, 'null'), ' ',\n    coalesce(nullif(input, 'null'), '{}') - coalesce(statewall.text_array(defaulted), '{}'), ' ', event), 'utf8')), 'base64')\n$function$\n	{"body": "b16d53a08a739df1b8a7b5e61922b3db07dca4c3fc982e4be140118f20ca0293", "settings": null, "signature": "event text, actor jsonb, input jsonb, defaulted jsonb returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.create_entity(jsonb,jsonb,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.create_entity(definition jsonb, "values" jsonb, options jsonb, OUT result jsonb, INOUT "row" anyelement)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', '', null, options);\n  key constant text := attempt.key;\n  scope constant jsonb := nullif(options -> 'scope', 'null');\n  state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');\n  find constant text := format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',\n    definition #>> '{functions,find}', definition #>> '{sql,id}');\n  intent statewall.intent;\n  subject text := '';\n  earlier_intent text;\n  created record;\n  detail text;\n  schema text;\n  rule text;\nbegin\n  attempt.input := coalesce("values", '{}');\n  result := statewall.check_request(attempt);\n  begin\n    if result is null then\n      attempt.input := coalesce((\n        select jsonb_object_agg(col.key, col.value) from jsonb_path_query(scope, 'lax $[*]') part, jsonb_each(part) col\n      ), '{}') || attempt.input;\n    end if;\n    if result is null and key is not null then\n      if definition ? 'tenant' then\n        subject := statewall.create_subject(attempt.machine, key, coalesce(\n          statewall.tenant_as_stored(definition, statewall.tenant_of(definition, attempt.input)), statewall.tenant_in_setting(definition)));\n      end if;\n      perform statewall.lock_key(attempt.machine, key, subject);\n      result := statewall.recall(attempt.machine, subject, key, statewall.request_digest(attempt));\n    end if;\n    result := coalesce(result, statewall.check_initial(definition, state));\n\n    if result is null then\n      intent := statewall.intent_of(definition, attempt);\n      intent.id := subject;\n      earlier_intent := statewall.announce(definition, intent);\n      "row" := statewall.insert_row(definition, attempt.input, "row", overriding => false);\n      perform statewall.withdraw(earlier_intent);\n      execute find into created using "row";\n      if key is not null and not record_image_eq(created."row", "row") then\n        perform statewall.amend_result(attempt.machine, subject, key, created.version, to_jsonb(created."row"));\n      end if;\n      "row" := coalesce(created."row", "row");\n      result := statewall.success(true, null, state, created.version);\n    elsif result -> 'row' is not null then\n      "row" := statewall.stored_row("row", result -> 'row');\n      if result ? 'erased' or statewall.key_gaps(definition) is not null then\n        execute find into created using "row";\n        "row" := statewall.stored_row(created."row", result -> 'row');\n        result := coalesce(statewall.check_replay(definition, result -> 'row', to_jsonb(created."row")), result);\n      end if;\n      result := result - 'row';\n    end if;\n    if result -> 'code' is null and not statewall.in_scope("row", scope) then\n      raise sqlstate 'SW999';\n    end if;\n  exception\n    when sqlstate 'SW999' then\n      result := statewall.verdict('forbidden', false, 'the new row would be outside the scope.', '{scope}');\n    when data_exception or integrity_constraint_violation or lock_not_available or sqlstate 'SW001' then\n      get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;\n      result := statewall.explain_error(definition, attempt, sqlstate, sqlerrm, detail, schema, rule);\n  end;\n  result := statewall.close_attempt(definition, attempt, result, "row");\n  if result -> 'code' is not null then\n    "row" := null;\n  end if;\nend $function$\n	{"body": "e461600ce3c03d28742f96d16b5c63a1b2cf8792cac9efc387930d13be10485b", "settings": null, "signature": "definition jsonb, \\"values\\" jsonb, options jsonb, OUT result jsonb, INOUT \\"row\\" anyelement returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.create_object(statewall.objects)	CREATE OR REPLACE FUNCTION statewall.create_object(object statewall.objects)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  relation constant regclass := statewall.table_of(object.machine);\n  -- Built beforehand, while writes went on.\n  staged constant regclass := (\n    select c.oid from pg_index i join pg_class c on c.oid = i.indexrelid where i.indrelid = relation and i.indisvalid\n      and c.relname = 'statewall_staged_' || left(encode(sha256(convert_to(btrim(replace(object.statement, chr(13), ''), chr(10)), 'utf8')), 'hex'), 12));\n  leaf regclass;\nbegin\n  if object.kind = 'function' then\n    perform statewall.replace_function(object.machine, object.name, object.statement);\n  else\n    perform statewall.drop_object(object.machine, object.kind, object.name);\n    if staged is not null then\n      execute format('alter index %s rename to %I', staged, object.name);\n    elsif object.kind <> 'partitioned trigger' or statewall.is_partitioned(relation) then\n      -- Rows that were just checked are not read again under the lock. `validate_rule` does that after the commit.\n      execute object.statement || case when object.kind = 'constraint'\n        and current_setting('statewall_call.checked_machine', true) = object.machine then ' not valid' else '' end;\n    end if;\n  end if;\n  -- Partitions inherit row triggers, but not TRUNCATE triggers.\n  if object.kind = 'truncate trigger' then\n    for leaf in\n      select relid from pg_partition_tree(relation) join pg_class c on c.oid = relid where level > 0 and relkind = 'r'\n    loop\n      execute format('create trigger %I before truncate on %s execute function statewall.record_truncate(%L)',\n        object.name, leaf, object.machine);\n    end loop;\n  end if;\n  update statewall.objects o set fingerprint = statewall.fingerprint(object.kind, object.name, relation)\n  where (o.machine, o.kind, o.name) = (object.machine, object.kind, object.name);\nend $function$\n	{"body": "f4faed89a56fba1c62059635ced2b89412251cc8ee0b7aced9c39f0ba0c24a5d", "settings": null, "signature": "object statewall.objects returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.current_intent(jsonb)	CREATE OR REPLACE FUNCTION statewall.current_intent(definition jsonb)\n RETURNS statewall.intent\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  intent constant statewall.intent := statewall.announced();\nbegin\n  if (intent.depth = pg_trigger_depth() and intent."table" = definition ->> 'table') is not true then\n    return null;\n  elsif not statewall.is_privileged(intent) then\n    return intent;\n  end if;\n  perform from pg_proc p\n  where p.proname = 'privileged_' || intent.via\n    and p.pronamespace = (select relnamespace from pg_class where oid = 'statewall.history'::regclass)\n    and has_function_privilege(statewall.caller(), p.oid, 'execute');\n  return case when found then intent end;\nend $function$\n	{"body": "ab985ab53113e8d670c0762acc0d90e32c0fdfec76fbcca9cdb31e3ff47c0544", "settings": null, "signature": "definition jsonb returns statewall.intent", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.create_subject(text,text,text)	CREATE OR REPLACE FUNCTION statewall.create_subject(machine text, key text, tenant text)\n RETURNS text\n LANGUAGE sql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  select case when tenant is null or exists (\n    select from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2)\n      and statewall.tenant_of(statewall.definition_of($1), k.result -> 'row') = tenant\n  ) then '' else chr(9) || tenant end\n$function$\n	{"body": "1de74d08d53199c89754e02d0cc08802b9c5579a3d731f02161598650a4b4708", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, key text, tenant text returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.current_intent(jsonb)	CREATE OR REPLACE FUNCTION statewall.current_intent(definition jsonb)\n RETURNS statewall.intent\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  intent constant statewall.intent := statewall.announced();\nbegin\n  if (intent.depth = pg_trigger_depth() and intent."table" = definition ->> 'table') is not true then\n    return null;\n  elsif not statewall.is_privileged(intent) then\n    return intent;\n  elsif intent.via not in ('import', 'repair') then\n    return null;\n  end if;\n  perform from pg_proc p\n  where p.proname = 'privileged_' || intent.via\n    and p.pronamespace = (select relnamespace from pg_class where oid = 'statewall.history'::regclass)\n    and has_function_privilege(statewall.caller(), p.oid, 'execute');\n  return case when found then intent end;\nend $function$\n	{"body": "a31ca04123127f006daebd7ce8e5e2bcf3be2f9a501e27ff2a812ce617dfc541", "settings": null, "signature": "definition jsonb returns statewall.intent", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.decision_of(statewall.approvals)	CREATE OR REPLACE FUNCTION statewall.decision_of(request statewall.approvals)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_strip_nulls(jsonb_build_object('id', request.id, 'by', request.decided_by, 'reason', request.reason))\n$function$\n	{"body": "399bcc32cca1d15769add4089267467fc26eed3564d086ad5f8ffda7b9a2f5e5", "settings": null, "signature": "request statewall.approvals returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.definition_of(text)	CREATE OR REPLACE FUNCTION statewall.definition_of(machine text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select m.definition from statewall.machines m where m.name = machine\n$function$\n	{"body": "ca621d9a542300776c5ff1d12334f93f73316d5a403e76c214098b85341fe830", "settings": null, "signature": "machine text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.denial(statewall.approvals)	CREATE OR REPLACE FUNCTION statewall.denial(request statewall.approvals)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select statewall.verdict('approval_denied', false, 'approval was denied' || coalesce(': ' || request.reason, '.'),\n    '{approval}') || jsonb_build_object('approvalId', request.id)\n$function$\n	{"body": "53eb0c14754a8da5051f3fc44cc8eb1efcbe596992d08f3556c55f3e04ab4587", "settings": null, "signature": "request statewall.approvals returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.detach(text)	CREATE OR REPLACE FUNCTION statewall.detach(machine text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.drop_object(o.machine, o.kind, o.name) from statewall.objects o\n  where o.machine = $1 and o.kind <> 'function'\n$function$\n	{"body": "feff128c319c01953332ab1dbdb1528ef3f7005e8119aecbea5b0e202671216e", "settings": null, "signature": "machine text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.differences(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.differences(expected jsonb, actual jsonb)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select string_agg(key, ', ' order by key) from jsonb_each(actual) where value is distinct from expected -> key\n$function$\n	{"body": "59e9f5e66fb34b97f65f76451d36209b6146720a5c729ca293b6f673c90b2f32", "settings": null, "signature": "expected jsonb, actual jsonb returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
-statewall.digest_of(text,jsonb,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.digest_of(event text, actor jsonb, input jsonb, defaulted jsonb)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select encode(sha256(convert_to(concat(nullif(actor, 'null'), ' ',\n    coalesce(nullif(input, 'null'), '{}') - coalesce(statewall.text_array(defaulted), '{}'), ' ', event), 'utf8')), 'base64')\n$function$\n	{"body": "b16d53a08a739df1b8a7b5e61922b3db07dca4c3fc982e4be140118f20ca0293", "settings": null, "signature": "event text, actor jsonb, input jsonb, defaulted jsonb returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.draft_request(statewall.attempt,jsonb)	CREATE OR REPLACE FUNCTION statewall.draft_request(attempt statewall.attempt, seen jsonb)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(attempt.machine);\n  intent constant statewall.intent := statewall.intent_of(definition, attempt);\nbegin\n  if definition #> array['events', attempt.event, 'approval'] is null then\n    raise invalid_parameter_value using message = 'This event has no approval rule.';\n  end if;\n  insert into statewall.approvals (\n    machine, entity_id, event, request, version, state, seen, actor, role, via, context,\n    input, redacted, arguments, wrapped, sealed)\n  values (\n    attempt.machine, attempt.id, attempt.event, statewall.request_digest(attempt), attempt.version, attempt.state,\n    (select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(seen)\n      where statewall.has(definition -> 'exposed', key)),\n    attempt.actor, statewall.caller(), intent.via, intent.context, coalesce(intent.input, '{}'),\n    array(select name from jsonb_object_keys(attempt.input) name where intent.input -> name is null),\n    attempt.options #> '{receipt,arguments}', attempt.options ->> 'wrapped',\n    jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes',\n      'defaulted', attempt.options -> 'defaulted', 'keys', '[]'::jsonb));\nend $function$\n	{"body": "eabca5f3c8abe0d77a04d3fa35bce73a7ddfcd1c411d012561ef83f32ecb4828", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "attempt statewall.attempt, seen jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.draft_request(statewall.attempt,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.draft_request(attempt statewall.attempt, seen jsonb, tenant text DEFAULT NULL::text)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(attempt.machine);\n  intent constant statewall.intent := statewall.intent_of(definition, attempt);\nbegin\n  if definition #> array['events', attempt.event, 'approval'] is null then\n    raise invalid_parameter_value using message = 'This event has no approval rule.';\n  end if;\n  insert into statewall.approvals (\n    machine, entity_id, event, request, version, state, seen, actor, role, via, context,\n    input, redacted, arguments, wrapped, sealed, tenant)\n  values (\n    attempt.machine, attempt.id, attempt.event, statewall.request_digest(attempt), attempt.version, attempt.state,\n    (select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(seen)\n      where statewall.has(definition -> 'exposed', key)),\n    attempt.actor, statewall.caller(), intent.via, intent.context, coalesce(intent.input, '{}'),\n    array(select name from jsonb_object_keys(attempt.input) name where intent.input -> name is null),\n    attempt.options #> '{receipt,arguments}', attempt.options ->> 'wrapped',\n    jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes',\n      'defaulted', attempt.options -> 'defaulted', 'keys', '[]'::jsonb), left(tenant, 500));\nend $function$\n	{"body": "02a3e23c570f678ba0d3f214fc2f12be520863f443e18738ec2a37452bbfcd66", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "attempt statewall.attempt, seen jsonb, tenant text DEFAULT NULL::text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.drift()	CREATE OR REPLACE FUNCTION statewall.drift()\n RETURNS TABLE(machine text, kind text, name text, relation text, problem text, detail text)\n LANGUAGE sql\n STABLE SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET jit TO 'off'\nAS $function$\n  select m.name, 'table', m.definition ->> 'table', null, 'missing', null from statewall.machines m\n  where m.removed_at is null and statewall.table_of(m.name) is null\n  union all\n  select o.machine, substring(o.kind from '[a-z]+$'), o.name, case when o.kind <> 'function' then d.relation::text end,\n    d.problem, d.detail\n  from statewall.objects o, statewall.object_drift(o) d\n  union all\n  select null, 'function', signature, null, case when actual.fingerprint is null then 'missing' else 'altered' end,\n    statewall.differences(expected.fingerprint, actual.fingerprint)\n  from statewall.shared_functions expected left join statewall.shared_catalog() actual using (signature)\n  where actual.fingerprint is distinct from expected.fingerprint\n  order by 1, 2, 3, 4\n$function$\n	{"body": "7da88c163bd96f0e67f7fbef60c700047feb4e8da7123df5519816ad130e77af", "settings": ["search_path=pg_catalog, pg_temp", "jit=off"], "signature": " returns TABLE(machine text, kind text, name text, relation text, problem text, detail text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": true}
-statewall.has(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.has(list jsonb, item text)\n RETURNS boolean\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select coalesce(jsonb_exists(list, item), false)\n$function$\n	{"body": "fd9a22a50ff4c5ea11ff3fe14f9869214c93e1a88a0e82977315e736e18d3a51", "settings": null, "signature": "list jsonb, item text returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.drop_object(text,text,text)	CREATE OR REPLACE FUNCTION statewall.drop_object(machine text, kind text, name text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  relation constant regclass := statewall.table_of(machine);\n  command text;\nbegin\n  foreach command in array array(\n    select format('drop function %s cascade', p.oid::regprocedure) from pg_proc p\n    where kind = 'function' and p.pronamespace = statewall.home() and p.proname = name\n    union all\n    select format('alter table %s drop constraint %I', relation, name) from pg_constraint c\n    where kind = 'constraint' and c.conrelid = relation and c.conname = name\n    union all\n    select format('drop index %s', c.oid::regclass) from pg_index i join pg_class c on c.oid = i.indexrelid\n    where kind = 'index' and i.indrelid = relation and c.relname = name\n    union all\n    -- By its function too, since a detached partition or a renamed table takes its triggers along.\n    select format('drop trigger %I on %s', name, t.tgrelid::regclass) from pg_trigger t join pg_proc p on p.oid = t.tgfoid\n    where kind like '%trigger' and t.tgname = name and t.tgparentid = 0\n      and (p.pronamespace = statewall.home() or t.tgrelid in (select statewall.guarded_tables(relation)))\n  ) loop\n    execute command;\n  end loop;\nend $function$\n	{"body": "d266063401143f4dcbd3c48b643d5137189cd2f8b0ab8af839cef6da03551b77", "settings": null, "signature": "machine text, kind text, name text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.drop_retired(interval)	CREATE OR REPLACE FUNCTION statewall.drop_retired(patience interval DEFAULT '00:00:00'::interval)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  retired constant regprocedure[] := array(\n    select oid from pg_proc where pronamespace = statewall.home() and obj_description(oid, 'pg_proc') = 'Retired.');\n  deadline constant timestamptz := clock_timestamp() + patience;\n  earlier text[];\nbegin\n  while retired <> '{}' loop\n    earlier := array(\n      select l.virtualtransaction from pg_locks l join pg_database d on d.oid = l.database join pg_class c on c.oid = l.relation\n      where d.datname = current_database() and l.pid <> pg_backend_pid() and (l.virtualtransaction = any (earlier)) is not false\n        and (l.granted or current_setting('statewall_call.upgrading', true) = 'true')\n        and (c.relnamespace = statewall.home() or c.oid in (select statewall.table_of(name) from statewall.machines)));\n    if earlier = '{}' then\n      delete from statewall.shared_functions where signature = any (retired::text[]);\n      execute 'drop function ' || array_to_string(retired, ', ');\n    end if;\n    exit when earlier = '{}' or clock_timestamp() > deadline;\n    perform pg_sleep(0.01);\n  end loop;\nend $function$\n	{"body": "52d222fb172751225ec56e94b402868fcbb9d24b680e85652fde130b8181d653", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "patience interval DEFAULT '00:00:00'::interval returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.edit_function(text,text,text)	CREATE OR REPLACE FUNCTION statewall.edit_function(machine text, name text, diff text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  statement text := (\n    select replace(o.statement, chr(13), '') from statewall.objects o where (o.machine, o.kind, o.name) = ($1, 'function', $2));\n  hunk text;\n  was text;\nbegin\n  foreach hunk in array (string_to_array(left(replace(diff, chr(13), ''), -1), E'\\n@@'))[2:] loop\n    was := regexp_replace(regexp_replace(hunk, E'\\n[+][^\\n]*', '', 'g'), E'\\n[- ]', E'\\n', 'g') || E'\\n';\n    if cardinality(string_to_array(statement, was)) is distinct from 2 then\n      perform statewall.cannot_migrate(format('The function %s is not the one that this migration changes.', name),\n        'Restore the applied migrations and their snapshot from version control, and run "statewall generate" again.');\n    end if;\n    statement := replace(statement, was,\n      regexp_replace(regexp_replace(hunk, E'\\n-[^\\n]*', '', 'g'), E'\\n[+ ]', E'\\n', 'g') || E'\\n');\n  end loop;\n  perform statewall.install(machine, 'function', name, statement);\nend $function$\n	{"body": "adaa1b05e8f17a19aeb443e8cd1b72c875bd93ad53447f721f373e55205d20c4", "settings": null, "signature": "machine text, name text, diff text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.edit_version(text,text,text)	CREATE OR REPLACE FUNCTION statewall.edit_version(machine text, was text, version text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  update statewall.objects o set statement = replace(o.statement, quote_literal(was), quote_literal(version)), fingerprint = '{}'\n  where (o.machine, o.kind) = ($1, 'function') and strpos(o.statement, quote_literal(was)) > 0\n$function$\n	{"body": "05241725deb628b82a74bbc2e8226ad3ce815d632327d72c29a3ad75e9eacfa9", "settings": null, "signature": "machine text, was text, version text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.emit(statewall.history,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.emit(entry statewall.history, topics jsonb, data jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  insert into statewall.outbox (machine, entity_id, seq, position, topic, payload)\n  select entry.machine, entry.entity_id, entry.seq, place, name, jsonb_build_object(\n    'event', entry.event, 'from', entry.from_state, 'to', entry.to_state, 'via', entry.via,\n    'actor', entry.actor, 'at', entry.at, 'data', data)\n  from jsonb_array_elements_text(topics) with ordinality as listed (name, place);\nend $function$\n	{"body": "c3c1bf90571cdf2605d370ad9d287283688d1ec4bbd71ded88c575226d3aafa2", "settings": null, "signature": "entry statewall.history, topics jsonb, data jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.end_lives(jsonb,boolean)	CREATE OR REPLACE FUNCTION statewall.end_lives(definition jsonb, of_all boolean)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  entry statewall.history;\n  ended text[];\nbegin\n  for entry in select * from statewall.lost_entities(definition, (not of_all)::text) loop\n    entry := statewall.new_entry(definition, 'deletion', entry.entity_id, entry.to_state, null, statewall.new_intent('migration'));\n    perform statewall.append_entry(entry), statewall.reset_timers(definition, entry), statewall.forget(entry.machine, entry.entity_id);\n    ended := ended || entry.entity_id;\n  end loop;\n  -- The key that created a row outlives a deletion, but here it would answer for another row.\n  delete from statewall.idempotency_keys k\n  where k.machine = definition ->> 'name' and k.subject = '' and (of_all or k.entity_id in (select unnest(ended)));\nend $function$\n	{"body": "19374e174d21f8e57cfc5a1231a32526735f374e7af72a803768045ceea7ef38", "settings": null, "signature": "definition jsonb, of_all boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.emit(statewall.history,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.emit(entry statewall.history, topics jsonb, data jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  insert into statewall.outbox (machine, entity_id, seq, position, topic, payload)\n  select entry.machine, entry.entity_id, entry.seq, place, name, jsonb_build_object(\n    'event', entry.event, 'from', entry.from_state, 'to', entry.to_state, 'via', entry.via,\n    'actor', entry.actor, 'at', entry.at, 'data', data) || jsonb_strip_nulls(jsonb_build_object('tenant', entry.tenant))\n  from jsonb_array_elements_text(topics) with ordinality as listed (name, place);\nend $function$\n	{"body": "e6bd7fef8230d1697cce4fa30b23cabc84df0dd333df8bc32ca62b851edb360e", "settings": null, "signature": "entry statewall.history, topics jsonb, data jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.end_lives(jsonb,boolean)	CREATE OR REPLACE FUNCTION statewall.end_lives(definition jsonb, of_all boolean)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  entry statewall.history;\n  ended text[];\nbegin\n  for entry in select * from statewall.lost_entities(definition, (not of_all)::text) loop\n    entry := statewall.new_entry(definition, 'deletion', entry.entity_id, entry.to_state, null, statewall.new_intent('migration'), entry.tenant);\n    perform statewall.append_entry(entry), statewall.reset_timers(definition, entry), statewall.forget(entry.machine, entry.entity_id);\n    ended := ended || entry.entity_id;\n  end loop;\n  -- The key that created a row outlives a deletion, but here it would answer for another row.\n  delete from statewall.idempotency_keys k\n  where k.machine = definition ->> 'name' and k.subject <> k.entity_id and (of_all or k.entity_id in (select unnest(ended)));\nend $function$\n	{"body": "12d572e846b975ff768efe7ece21c0ef303af3d036e12d3f75c70aa4a4b4c129", "settings": null, "signature": "definition jsonb, of_all boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.end_scan_turn(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.end_scan_turn(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  update statewall.scan_turns turn set holder = null, held_until = null,\n    ended_at = case when request -> 'interrupted' = 'true' then turn.ended_at else statewall.clock() end\n  where turn.machine = $1 and turn.holder = (request ->> 'holder')::uuid;\n  select '{}'::jsonb;\n$function$\n	{"body": "5a988324b25faa32cfa936e30ce8cd8a51a71d0bddbf0cf05d87b2df00bc0657", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.ends_move(text,text)	CREATE OR REPLACE FUNCTION statewall.ends_move(machine text, entity_id text)\n RETURNS boolean\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  delete from statewall.moves m where m.machine = $1 and m.entity_id = $2 and m.transaction = pg_current_xact_id();\n  return found;\nend $function$\n	{"body": "71c1ae100df383714179c5178dcdacde8dffe0be1637c42eb5386911f58262fa", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.entered_at(text,text)	CREATE OR REPLACE FUNCTION statewall.entered_at(machine text, entity_id text)\n RETURNS timestamp with time zone\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return (\n    select h.at from statewall.history h\n    where h.machine = $1 and h.entity_id = $2 and h.outcome = 'applied' and h.from_state is distinct from h.to_state\n      and h.seq >= (select m.baseline_seq from statewall.machines m where m.name = $1)\n      and (h.via <> 'migration' or (\n        select d.definition #> array['states', h.to_state] is not null from statewall.definitions d\n        where d.machine = $1 and d.seq < h.seq order by d.seq desc limit 1))\n    order by h.seq desc limit 1);\nend $function$\n	{"body": "5f317a3420e3376125af11a3bd13d6c07971cf7f769c57340cd35968fd597df0", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns timestamp with time zone", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.entity_history(text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.entity_history(machine text, id text, options jsonb DEFAULT '{}'::jsonb)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  since bigint := 0;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  if options -> 'scope' <> 'null' then\n    id := (statewall.find_entity(machine, id, options -> 'scope')).id;\n    since := statewall.last_deletion(machine, id);\n  elsif statewall.installed_definition(machine) is not null then\n    id := statewall.id_as_stored(machine, id);\n  end if;\n  if options ? 'latest' then\n    return query select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer);\n  elsif options ? 'before' then\n    return query select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval);\n  else\n    return query select * from statewall.entries_since(machine, id, since);\n  end if;\nend $function$\n	{"body": "b49c773d967ee66e41b1d6aa89f220f92c2cc9de4bd0467fec83e74a17d7dcdf", "settings": null, "signature": "machine text, id text, options jsonb DEFAULT '{}'::jsonb returns SETOF statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.entity_history(text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.entity_history(machine text, id text, options jsonb DEFAULT '{}'::jsonb)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  part statewall.listing;\n  since bigint := 0;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  if statewall.installed_definition(machine) is not null then\n    id := statewall.id_as_stored(machine, id);\n  end if;\n  part.machines := array[machine];\n  if options -> 'scope' <> 'null' then\n    select * into part from statewall.listings(array[machine], options -> 'scope', is_narrow => true);\n  end if;\n  if part.scope is not null or part.tenant is not null and options ? 'latest' then\n    id := (statewall.find_entity(machine, id, options -> 'scope')).id;\n    since := statewall.life_start(machine, id);\n    part.lives := jsonb_build_object(coalesce(id, ''), since);\n  end if;\n  if since = 9223372036854775807 then\n    return;\n  end if;\n  return query select * from (\n    select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer) where options ? 'latest'\n    union all\n    select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval) where options ? 'before'\n    union all\n    select * from statewall.entries_since(machine, id, since) where not options ?| '{latest,before}'\n  ) h where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state));\nend $function$\n	{"body": "ef12b5f12ebd5d008c758b9da1f3da10c4a586588b810e527f85e3e49952bf22", "settings": null, "signature": "machine text, id text, options jsonb DEFAULT '{}'::jsonb returns SETOF statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.entries_since(text,text,bigint)	CREATE OR REPLACE FUNCTION statewall.entries_since(machine text, entity_id text, seq bigint)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return query select * from statewall.history h where h.machine = $1 and h.entity_id = $2 and h.seq > $3 order by h.seq;\nend $function$\n	{"body": "f327f1ef4ab6625ee884759535b5bbd2f2eebc73f4e99f13831283ebf730fd64", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, seq bigint returns SETOF statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.entries_written()	CREATE OR REPLACE FUNCTION statewall.entries_written()\n RETURNS bigint\n LANGUAGE sql\nAS $function$\n  select pg_stat_get_xact_tuples_inserted('statewall.history'::regclass)\n$function$\n	{"body": "e9d95004fb85ac7704fc98bdca73421fdc5bd4700c0d4ab8c130cafbfb8d6090", "settings": null, "signature": " returns bigint", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.entry_of(jsonb,text,text,text,text,text,text,jsonb,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb)\n RETURNS statewall.history\n LANGUAGE sql\nAS $function$\n  select row(\n    (definition ->> 'name') collate "C", coalesce(entity_id, '') collate "C", nextval('statewall.history_seq'),\n    clock_timestamp(), pg_current_xact_id(),\n    false, kind, 'applied', event, from_state, to_state, coalesce(via, 'direct'),\n    null, null, null, actor, input, context,\n    statewall.caller(), current_setting('application_name'), definition ->> 'version'\n  )::statewall.history\n$function$\n	{"body": "95f71ec337011d646e8e74006714787ac0e5ea6f9570e2b1c77568771855b958", "settings": null, "signature": "definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb returns statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.entry_of(jsonb,text,text,text,text,text,text,jsonb,jsonb,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb, tenant text DEFAULT NULL::text)\n RETURNS statewall.history\n LANGUAGE sql\nAS $function$\n  select row(\n    (definition ->> 'name') collate "C", coalesce(entity_id, '') collate "C", nextval('statewall.history_seq'),\n    clock_timestamp(), pg_current_xact_id(),\n    false, kind, 'applied', event, from_state, to_state, coalesce(via, 'direct'),\n    null, null, null, actor, input, context,\n    statewall.caller(), current_setting('application_name'), definition ->> 'version', tenant collate "C"\n  )::statewall.history\n$function$\n	{"body": "e9968755fc62f5d5806d190d5172afb6cc701e13f8dccaf5fefebb6cfb72eb20", "settings": null, "signature": "definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb, tenant text DEFAULT NULL::text returns statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.envelope(statewall.outbox)	CREATE OR REPLACE FUNCTION statewall.envelope(message statewall.outbox)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select message.payload || jsonb_build_object(\n    'id', message.id, 'topic', message.topic, 'machine', message.machine, 'entityId', message.entity_id,\n    'seq', message.seq::text, 'position', message.position,\n    'at', to_char((message.payload ->> 'at')::timestamptz at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))\n$function$\n	{"body": "39e7470c376b6761a7416d0bac33224cd47570fb8ca0071b90317356cd7dada8", "settings": null, "signature": "message statewall.outbox returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.erase_batch(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.erase_batch(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  job constant jsonb := request -> 'job';\n  person constant jsonb := job -> 'person';\n  ids constant text[] := array(select jsonb_object_keys(job -> 'lives'));\n  target record;\n  walk text;\n  bound text;\n  last jsonb;\n  pending bigint;\nbegin\n  perform statewall.require_privilege('erase');\n  select * into strict target from statewall.personal_data() where step = coalesce(request #>> '{place,step}', '1')::integer;\n  -- No index leads from an entity to its delivered messages, or to its key of `create`.\n  walk := case when person is not null then 'true' else 'machine = $3 and ' || case target.relation\n    when 'outbox' then 'seq = any (array(select seq from statewall.history where machine = $3 and entity_id = any ($4) '\n      'union select seq from statewall.outbox where delivered_at is null and machine = $3 and entity_id = any ($4)))'\n    when 'idempotency_keys' then '(subject < chr(10) or subject = any ($4))'\n    else 'entity_id = any ($4)' end end;\n  bound := format(' and (%1$s) %%s (select %1$s from jsonb_populate_record(null::statewall.%2$I, %%L))', target.key, target.relation);\n  if request #> '{place,after}' is not null then\n    walk := walk || format(bound, '>', request #> '{place,after}');\n  end if;\n  execute format('select to_jsonb(last) from (select %1$s from statewall.%2$I where %3$s order by %1$s offset 1999 limit 1) last',\n    target.key, target.relation, walk)\n  into last using job, person, machine, ids;\n\n  execute format($sql$\n    with changed as (\n      update statewall.%1$I t set (%2$s) = row(%3$s) where %4$s and case when %5$s and $1 -> 'tenants' ? machine\n        then (%6$s <> $1 -> 'tenants' ->> machine) is not true and row(%2$s) is distinct from row(%3$s) end\n      returning %7$s as is_pending)\n    select count(*) filter (where is_pending) from changed$sql$,\n    target.relation, target.columns, case when person is null then target.without_content else target.without_person end,\n    walk || case when last is null then '' else format(bound, '<=', last) end,\n    case when person is null then format('entity_id = any ($4) and (%s <= ($1 -> ''lives'' ->> entity_id)::bigint) is not true', target.seq)\n      else 'strpos(to_jsonb(t)::text, trim(both ''"'' from ($2 -> ''id'')::text)) > 0' end,\n    format('(%s)', target.tenant), case target.relation when 'outbox' then 'delivered_at is null' else 'false' end)\n  into pending using job, person, machine, ids;\n  return jsonb_build_object('pendingMessages', pending, 'next', case\n    when last is not null then jsonb_build_object('step', target.step, 'after', last)\n    when target.step < (select max(step) from statewall.personal_data()) then jsonb_build_object('step', target.step + 1) end);\nend $function$\n	{"body": "742735be19547c449ffd077bdeeb435d9d6af00167b5260d0203b8708bda6c13", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.erase_entities(statewall.machines,jsonb)	CREATE OR REPLACE FUNCTION statewall.erase_entities(installed statewall.machines, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := installed.definition;\n  columns constant jsonb := coalesce(request -> 'set', '{}');\n  problem text := coalesce(statewall.set_problem(definition, columns),\n    case when columns ? (definition #>> '{tenant,column}') then '"set" cannot write the tenant column.' end);\n  own_tenant constant text := statewall.erasing_tenant(definition, request);\n  sees_rows constant boolean := statewall.sees_every_row((definition ->> 'table')::regclass);\n  entities statewall.entity[];\n  entity statewall.entity;\n  broken statewall.violation[];\n  lives jsonb := '{}';\n  erased text[] := '{}';\n  unknown text[] := '{}';\nbegin\n  if problem is not null then\n    raise invalid_parameter_value using message = problem;\n  end if;\n  entities := array(select e from statewall.lock_entities(installed, request -> 'ids') e);\n  broken := array(select v from statewall.violations_of(installed, array(select id from unnest(entities))) v where columns <> '{}');\n  foreach entity in array entities loop\n    if own_tenant is not null and statewall.tenant_of(definition, entity."row") is distinct from own_tenant then\n      entity.version := null;\n      entity.recorded := (select h from statewall.state_entries(installed.name, 0) h\n        where h.entity_id = entity.id and h.tenant = own_tenant order by h.seq desc limit 1);\n    elsif entity.version is null then\n      entity.recorded := statewall.last_entry(installed.name, entity.id);\n    end if;\n    -- A row that is hidden is not gone.\n    if entity.version is not null or (entity.recorded).kind = 'deletion' or sees_rows and (entity.recorded).kind is not null then\n      perform statewall.record_erasure(installed.name, entity.id,\n        case when (entity.recorded).kind is null then entity.state else (entity.recorded).to_state end,\n        coalesce(own_tenant, statewall.tenant_of_entity(installed.name, entity)), request,\n        case when entity.version is not null and columns <> '{}' then jsonb_build_object('columns', array(select jsonb_object_keys(columns))) end,\n        is_new => statewall.overwrite(definition, entity, columns));\n      erased := erased || entity.id;\n    else\n      unknown := unknown || entity.id;\n      continue when not sees_rows; -- Otherwise its history may be pruned, and other records left.\n    end if;\n    lives := lives || jsonb_build_object(entity.id, case when own_tenant is null and statewall.is_partly_hidden(installed.name)\n      then statewall.life_start(installed.name, entity.id) else 0 end);\n  end loop;\n  select format('Cannot erase %s %s: "set" would break the rule %s. %s', installed.name, v.id, to_jsonb(v.rule), v.message) into problem\n  from statewall.violations_of(installed, erased) v where columns <> '{}' and (v.id, v.rule) not in (select id, rule from unnest(broken));\n  if problem is not null then\n    raise check_violation using message = problem, hint = 'Give "set" values that the rules allow, such as a placeholder.';\n  end if;\n  return jsonb_build_object('erased', erased, 'notFound', unknown,\n    'job', jsonb_build_object('tenants', jsonb_build_object(installed.name, own_tenant), 'lives', lives));\nend $function$\n	{"body": "1b2ba80684d9c9c5de29289beb71ca2206778d5fdb71f16756d88170c305cacf", "settings": null, "signature": "installed statewall.machines, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.erase_person(jsonb)	CREATE OR REPLACE FUNCTION statewall.erase_person(request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  person constant jsonb := request -> 'person' || jsonb_build_object('alias', 'erased-' || left(replace(gen_random_uuid()::text, '-', ''), 12));\n  tenants jsonb := '{}';\n  machine text;\n  tenant text;\nbegin\n  if (person ->> 'type' <> '' and person ->> 'id' <> '') is not true then\n    raise invalid_parameter_value using message = 'The person needs a type and an id.';\n  end if;\n  foreach machine in array statewall.text_array(request -> 'machines') loop\n    tenant := statewall.erasing_tenant((statewall.hold_machine(machine, request)).definition, request);\n    if tenant is null and statewall.is_partly_hidden(machine) then\n      raise insufficient_privilege using\n        message = format('Cannot erase a person: row-level security hides records of the machine %s, and they would be changed too. '\n          'Use a role that sees every row, or give the machine a "tenant" and name one.', to_jsonb(machine));\n    end if;\n    tenants := tenants || jsonb_build_object(machine, tenant);\n    perform statewall.record_erasure(machine, '', null, tenant, request, jsonb_build_object('person', person - 'id'), is_new => true);\n  end loop;\n  if jsonb_strip_nulls(tenants) = '{}' then\n    tenants := tenants || coalesce((select jsonb_object_agg(m.name, null) from statewall.machines m where not statewall.is_partly_hidden(m.name)), '{}');\n  end if;\n  return jsonb_build_object('alias', person -> 'alias', 'job', jsonb_build_object('tenants', tenants, 'person', person));\nend $function$\n	{"body": "e9e733e5b4890f46a7c30e89270d3858c685e75417d70eeba1a1065f266e6a59", "settings": null, "signature": "request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.show_state(text)	CREATE OR REPLACE FUNCTION statewall.show_state(state text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(to_jsonb(state)::text, 'NULL')\n$function$\n	{"body": "d63fa6895a11bace5ae14c0a39f0e3ea1abc710e58a7a4f3135edd253b7f1f59", "settings": null, "signature": "state text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.erased_receipt(jsonb)	CREATE OR REPLACE FUNCTION statewall.erased_receipt(receipt jsonb)\n RETURNS jsonb\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select receipt #- '{approval,reason}' || jsonb_build_object('arguments', '{}'::jsonb, 'changes', array(\n    select change - '{from,to}'::text[] from jsonb_array_elements(receipt -> 'changes') change))\n$function$\n	{"body": "42ae4078a24d8bfca06a8b27dfc0eb91a69f876f97ff7ff43b0fdaf0063689ee", "settings": null, "signature": "receipt jsonb returns jsonb", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.erased_text(text)	CREATE OR REPLACE FUNCTION statewall.erased_text(given text)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select case when given is not null then 'Erased.' end\n$function$\n	{"body": "80fd13e71c4936b1f04554a563f3ed54fdcc11c86baf1620b3ac44e610b4b4fe", "settings": null, "signature": "given text returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.erasing_tenant(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.erasing_tenant(definition jsonb, request jsonb)\n RETURNS text\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  tenant constant text := statewall.tenant_named(definition, request -> 'scope');\nbegin\n  perform statewall.require_tenant(definition, request -> 'scope');\n  if tenant is not null and exists (select from statewall.baselines b where b.machine = definition ->> 'name' and b.tenants_after is not null) then\n    raise object_not_in_prerequisite_state using hint = 'Run "statewall baseline".',\n      message = format('Cannot erase for one tenant: not all records of the machine %s have theirs yet.', definition -> 'name');\n  end if;\n  return tenant;\nend $function$\n	{"body": "dfd2bf91d6602c7af732f616e8410b1e5dad70f37cb5dc4ef8e7f29b05aaee7e", "settings": null, "signature": "definition jsonb, request jsonb returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.exits(jsonb,statewall.attempt,anyelement,jsonb)	CREATE OR REPLACE FUNCTION statewall.exits(definition jsonb, attempt statewall.attempt, "row" anyelement, closed jsonb)\n RETURNS TABLE(event text, verdict jsonb)\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  rules jsonb;\n  branch jsonb;\n  place text;\nbegin\n  for event, place in\n    select route ->> 'event', min((route -> 'branch')::integer)\n    from jsonb_path_query(definition #> array['edges', attempt.state], '$.*[*]') route\n    group by 1 order by min((definition #> array['events', route ->> 'event', 'position'])::integer)\n  loop\n    rules := definition #> array['events', event];\n    branch := rules #> array['branches', place];\n    verdict := closed;\n    if rules ? 'actors' then\n      verdict := coalesce(statewall.check_actor(rules -> 'actors', attempt.actor), closed);\n    end if;\n    if verdict is null and branch -> 'when' = '[]' and not rules ? 'approval' then\n      verdict := jsonb_build_object('to', branch -> 'to', 'needsApproval', false);\n    elsif verdict is null then\n      begin\n        execute format('select statewall.%I($1, $2, $3, $4, null)', definition #>> '{functions,check}')\n        into verdict using "row", attempt.state, event, attempt.actor;\n      exception when data_exception or insufficient_privilege or raise_exception or cardinality_violation then\n        -- A fault in one event's condition must not spoil the answer about another event.\n        verdict := statewall.verdict('precondition_failed', false, 'its conditions could not be evaluated.');\n      end;\n    end if;\n    return next;\n  end loop;\nend $function$\n	{"body": "923cc1d28a5004c0dc7ef3321f439ea4f7cb58c895b5a5391506b2914579a513", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, \\"row\\" anyelement, closed jsonb returns TABLE(event text, verdict jsonb)", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.expire_approvals()	CREATE OR REPLACE FUNCTION statewall.expire_approvals()\n RETURNS void\n LANGUAGE sql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  update statewall.approvals set status = 'expired', sealed = null\n  where id = any (array(\n    select id from statewall.approvals where status in ('waiting', 'granted') and expires_at <= (select statewall.clock())\n    limit 100 for update skip locked))\n$function$\n	{"body": "86b7fc636c788f4b1708ce145b8ad54254efb63dae0d5ca2572a3758cba7c0c3", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.explain_error(jsonb,statewall.attempt,text,text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.explain_error(definition jsonb, attempt statewall.attempt, code text, message text, detail text, schema text, rule text)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  broken jsonb;\n  fields text[];\nbegin\n  if jsonb_exists_any(jsonb_strip_nulls(attempt.input), statewall.text_array(definition #> array['events', attempt.event, 'redact'])) then\n    message := statewall.without_values(code, message, rule);\n  end if;\n  if code = '55P03' then\n    return statewall.verdict('lock_timeout', true, 'another transaction held a lock on it for too long.');\n  elsif code like '22%' and attempt.version is null and attempt.event is not null then\n    return statewall.verdict('not_found', false, 'it was not found.');\n  elsif code like '22%' then\n    fields := statewall.suspect_inputs(definition, attempt, code);\n    return statewall.verdict('invalid_input', false, format('a value does not fit: %s.', message) || case\n      when fields = '{}' then '' else format(' Check the input %s.', statewall.any_of(fields)) end, fields);\n  elsif code = 'SW001' then\n    broken := detail;\n    if broken ->> 'machine' = attempt.machine and (attempt.event is null or broken ->> 'id' = attempt.id) then\n      return statewall.verdict(broken ->> 'code', false, broken ->> 'reason', statewall.text_array(broken -> 'failed'));\n    end if;\n    return statewall.verdict('constraint_violated', false,\n      format('the machine %s refused a change that comes with it.', broken -> 'machine'));\n  end if;\n  if rule = 'idempotency_keys_pkey' and to_regnamespace(quote_ident(schema)) = statewall.home() then\n    -- Above READ COMMITTED, the snapshot may have missed the key.\n    raise serialization_failure using message = 'Another transaction has used this idempotency key.';\n  elsif code = '23505' and rule <> '' then -- A partition reports its own index.\n    rule := coalesce((\n      select root.relname from pg_class root, pg_class leaf join pg_namespace n on n.oid = leaf.relnamespace\n      where leaf.relname = rule and n.nspname = schema and root.oid = pg_partition_root(leaf.oid)), rule);\n  end if;\n  broken := definition #> array['constraints', rule];\n  return statewall.verdict('constraint_violated', code = '23505', coalesce(broken ->> 'reason', message),\n    array_remove(array[coalesce(broken ->> 'rule', nullif(rule, ''))], null));\nend $function$\n	{"body": "bfb9d211097143314e3c0dce2da4456cc9b711ed1ba6665ebbe16c054df0fbb3", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, code text, message text, detail text, schema text, rule text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.exposed(jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.exposed(definition jsonb, "row" anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  columns constant jsonb := statewall.row_json("row");\nbegin\n  return (\n    select jsonb_object_agg(a.attname, case\n      when coalesce(nullif(t.typbasetype, 0), t.oid) in ('bigint'::regtype, 'numeric'::regtype)\n        then to_jsonb(columns ->> a.attname)\n      when t.typelem in ('bigint'::regtype, 'numeric'::regtype)\n        then regexp_replace(columns ->> a.attname, '[-0-9.]*[0-9]', E'"\\\\&"', 'g')::jsonb\n      else columns -> a.attname end)\n    from pg_attribute a join pg_type t on t.oid = a.atttypid\n    where a.attrelid = (select typrelid from pg_type where oid = pg_typeof("row"))\n      and statewall.has(definition -> 'exposed', a.attname));\nend $function$\n	{"body": "a116c2fd8f6bf79cc0a6efdae6ba55f6f2a3147109a5d0f9a34a1996b25dfe80", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.fill_tenants(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.fill_tenants(definition jsonb, after text)\n RETURNS text\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  relation constant regclass := definition ->> 'table';\n  ids constant text[] := array(\n    select distinct entity_id from (\n      select h.entity_id from statewall.history h\n      where h.machine = definition ->> 'name' and h.entity_id > after order by h.entity_id limit 2000) batch order by 1);\n  -- Forced policies bind the owner too. To lift them locks the table, for this one batch.\n  is_lifted constant boolean := not statewall.sees_every_row(relation) and statewall.force_row_security(relation, false);\nbegin\n  perform statewall.require_every_row(relation, format('fill in the tenants of the machine %s', definition -> 'name'));\n  execute format($sql$\n    with lives as materialized (\n      select * from (\n        select entity_id, tenant, coalesce(lag(seq) over (partition by entity_id order by seq), 0) as since, seq as until\n        from statewall.history where machine = $1 and entity_id = any ($2) and kind = 'deletion' and outcome = 'applied'\n        union all\n        select given.id, (select statewall.tenant_of($3, entity.*) from %s as entity where (%s) = (%s) limit 1),\n          statewall.life_start($1, given.id), 9223372036854775807\n        from unnest($2) as given (id)\n      ) life where tenant is not null\n    ), entries as (\n      update statewall.history h set tenant = l.tenant from lives l\n      where h.machine = $1 and h.entity_id = l.entity_id and h.seq > l.since and h.seq <= l.until\n        and statewall.entry_is_of_row(h.outcome, h.from_state) and h.tenant is distinct from l.tenant\n    ), receipts as (\n      update statewall.receipts r set tenant = l.tenant from lives l\n      where r.machine = $1 and r.entity_id = l.entity_id and r.seq > l.since and r.seq <= l.until\n        and statewall.receipt_is_of_row(r.receipt) and r.tenant is distinct from l.tenant\n    ), messages as (\n      update statewall.outbox o set payload = o.payload || jsonb_build_object('tenant', l.tenant) from lives l\n      where o.delivered_at is null and o.machine = $1 and o.entity_id = l.entity_id and o.seq > l.since and o.seq <= l.until\n        and o.payload ->> 'tenant' is distinct from l.tenant\n    )\n    update statewall.approvals a set tenant = l.tenant from lives l\n    where a.machine = $1 and a.entity_id = l.entity_id and l.until = 9223372036854775807 and a.tenant is distinct from l.tenant $sql$,\n    definition ->> 'table', statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, 'given.id collate "default"'))\n  using definition ->> 'name', ids, definition;\n  perform statewall.force_row_security(relation, true) where is_lifted;\n  return ids[cardinality(ids)];\nend $function$\n	{"body": "c1de82ae9b2b551552f981461816f89af4d1e31f538fadda431b653af959659d", "settings": ["enable_seqscan=off", "jit=off"], "signature": "definition jsonb, after text returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.find_entity(text,text,jsonb,boolean)	CREATE OR REPLACE FUNCTION statewall.find_entity(machine text, given text, scope jsonb DEFAULT NULL::jsonb, locked boolean DEFAULT false, OUT id text, OUT state text, OUT version text, OUT "row" jsonb, OUT shown jsonb)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.installed_definition(machine);\nbegin\n  if definition is not null then\n    execute format('select id, state, version, to_jsonb("row"), statewall.exposed($4, "row") from statewall.%I($1, $2, $3) '\n      'where version is not null', definition #>> '{functions,find}')\n    into id, state, version, "row", shown using given, scope, locked, definition;\n  end if;\nexception when data_exception then\n  null; -- An id of the wrong type finds nothing.\nend $function$\n	{"body": "b0a3711aeadb1ce67fa8cace6cc41aea85394c3ead793c261501c76f68afa835", "settings": null, "signature": "machine text, given text, scope jsonb DEFAULT NULL::jsonb, locked boolean DEFAULT false, OUT id text, OUT state text, OUT version text, OUT \\"row\\" jsonb, OUT shown jsonb returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.find_rows(jsonb,text[],text)	CREATE OR REPLACE FUNCTION statewall.find_rows(definition jsonb, names text[], stored text DEFAULT NULL::text)\n RETURNS SETOF statewall.row_finding\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  key constant text := statewall.columns_of(definition -> 'key');\n  state constant text := format('entity.%I', definition ->> 'column');\n  source constant text := format('select %s, %s as %I from %s as entity',\n    statewall.columns_of((definition -> 'columns') - (definition ->> 'column')),\n    coalesce(stored, state || '::text'), definition ->> 'column', definition ->> 'table');\n  rule record;\nbegin\n  for rule in\n    select * from (\n      select c.key, value ->> 'rule', value ->> 'reason', (value -> 'position')::integer,\n        case value ->> 'kind' when 'index' then statewall.twin_rows(source, value -> 'columns', value ->> 'sql') end,\n        case value ->> 'kind' when 'constraint' then format('not (%s)', value ->> 'sql') end\n      from jsonb_each(definition -> 'constraints') c\n      union all values\n        ('null_state', null, 'its state is NULL.', 1, null, state || ' is null'),\n        ('unknown_state', null, 'its value is no state of the machine.', 2, null, format('%s <> all (%L::text[])',\n          state, array(select value ->> 'value' from jsonb_each(definition -> 'states')))),\n        ('null_key', null, 'its key is NULL.', 3, null, format('num_nulls(%s) > 0', key)),\n        ('duplicate_key', null, 'another row has its key.', 4, statewall.twin_rows(source, definition -> 'key', 'true'), null)\n    ) rules (name, label, reason, place, twins, broken) where names is null or name = any (names) order by label is null, place\n  loop\n    return query execute format('select $1, $2, max(total), array_agg(id) from (select count(*) over () as total, %s as id '\n      'from (%s) as entity where %s order by %s limit 5) first having count(*) > 0',\n      definition #>> '{sql,id}', coalesce(rule.twins, source), coalesce(rule.broken, 'true'), key)\n    using coalesce(rule.label, rule.name), rule.reason;\n  end loop;\nend $function$\n	{"body": "f2e6ba25509b1a7c99f8568fcb1554815563285d5f0d7624caecc4c1169a06d3", "settings": null, "signature": "definition jsonb, names text[], stored text DEFAULT NULL::text returns SETOF statewall.row_finding", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.fingerprint(text,text,regclass)	CREATE OR REPLACE FUNCTION statewall.fingerprint(kind text, name text, relation regclass)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET quote_all_identifiers TO 'off'\nAS $function$\n  select statewall.function_fingerprint(p.oid) from pg_proc p\n  where kind = 'function' and p.pronamespace = statewall.home() and p.proname = name\n  union all\n  select jsonb_build_object('definition', regexp_replace(definition, E'::(character varying|\\\\w|[.]|"[^"]*"|\\\\[\\\\])+|[()]', '', 'g'))\n  from (\n    select replace(pg_get_triggerdef(t.oid), format(' ON %s ', relation), ' ') from pg_trigger t\n    where kind like '%trigger' and t.tgrelid = relation and t.tgname = name\n    union all\n    select regexp_replace(pg_get_constraintdef(c.oid), ' NOT VALID$', '') from pg_constraint c\n    where kind = 'constraint' and c.conrelid = relation and c.conname = name\n    union all\n    select pg_get_indexdef(c.oid) from pg_index i join pg_class c on c.oid = i.indexrelid\n    where kind = 'index' and i.indrelid = relation and c.relname = name\n  ) found (definition)\n$function$\n	{"body": "a5731a7256135a1979d5250efab9106c06ccf290b888369774463dfed68ad987", "settings": ["search_path=pg_catalog, pg_temp", "quote_all_identifiers=off"], "signature": "kind text, name text, relation regclass returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.finish_upgrade(jsonb)	CREATE OR REPLACE FUNCTION statewall.finish_upgrade(before jsonb)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select set_config('statewall_call.upgrading', 'true', true), statewall.restore_registry();\n  select statewall.remember_shared(before) where before is not null;\n  select statewall.grant_access(array(select name from statewall.client_roles where to_regrole(quote_ident(name)) is not null));\n$function$\n	{"body": "8934de61538a39fb18ffe99e190d83b8b07e3eedfad4b7eaeef5534b77314dbd", "settings": null, "signature": "before jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.finish_upgrade(jsonb)	CREATE OR REPLACE FUNCTION statewall.finish_upgrade(before jsonb)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select set_config('statewall_call.upgrading', 'true', true), statewall.restore_registry();\n  select statewall.remember_shared(before) where before is not null;\n  select statewall.grant_again();\n$function$\n	{"body": "19fa9d71f5ca6ac32f5e30b4c9b2a486754e45896233878986b3aba089ed1607", "settings": null, "signature": "before jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.fireable_events(jsonb)	CREATE OR REPLACE FUNCTION statewall.fireable_events(code jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select coalesce(jsonb_object_agg(m.name, array(\n    select event.key from jsonb_each(code -> m.name) event\n    where statewall.check_definition(m.definition, jsonb_populate_record(null::statewall.attempt,\n      jsonb_build_object('machine', m.name, 'event', event.key, 'options', event.value))) is null)), '{}')\n  from statewall.machines m where m.removed_at is null and code -> m.name is not null\n$function$\n	{"body": "c6fa2baf3d05844282aed628beaf6e9b93b8bbbe5d5fb5bea34ef9ab6e5e9275", "settings": null, "signature": "code jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.force_row_security(regclass,boolean)	CREATE OR REPLACE FUNCTION statewall.force_row_security(relation regclass, forced boolean)\n RETURNS boolean\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier constant boolean := (select relforcerowsecurity from pg_class where oid = relation);\nbegin\n  if earlier <> forced then\n    execute format('alter table %s %s force row level security', relation, case when not forced then 'no' end);\n  end if;\n  return earlier;\nend $function$\n	{"body": "257e03115b3fc7c7d5d429ac2c8bc24a82364dbc2ce13b94e751b52d6adc49cd", "settings": null, "signature": "relation regclass, forced boolean returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.fits_one_update(jsonb,statewall.attempt,regclass)	CREATE OR REPLACE FUNCTION statewall.fits_one_update(definition jsonb, attempt statewall.attempt, relation regclass)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  rules constant jsonb := definition #> array['events', attempt.event];\n  written constant jsonb := jsonb_path_query_array(rules, '$.branches[*].set[*].column')\n    || jsonb_build_array(definition -> 'column', definition -> 'touch');\n  policies constant oid[] := array(select oid from pg_policy where polrelid = relation and row_security_active(relation));\nbegin\n  return rules ->> 'compiled' = 'statement' and not (select relhassubclass or relhasrules from pg_class where oid = relation)\n    and not exists (\n      select from pg_trigger t join pg_proc p on p.oid = t.tgfoid\n      where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.\n        and (not t.tgisinternal and p.pronamespace <> (select statewall.home()) or t.tgdeferrable and not t.tginitdeferred))\n    and not exists (\n      select from pg_trigger t join pg_constraint c on c.oid = t.tgconstraint\n      join pg_attribute a on a.attrelid = c.confrelid and a.attnum = any (c.confkey)\n      where t.tgrelid = relation and c.confrelid = relation and statewall.has(written, a.attname))\n    and not exists (select from pg_policy where oid = any (policies) and concat(polqual, polwithcheck) like '%{SUBLINK %')\n    and not exists (\n      select from pg_depend d where d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and (d.classid, d.objid) in (\n        select tableoid, oid from pg_constraint where conrelid in (relation, 0) and contype = 'c' -- The table's, or a domain's.\n        union all select 'pg_policy'::regclass, unnest(policies)));\nend $function$\n	{"body": "f2fadfc77b355a958c5cf2f3670efe5edcf3afe46d7ecfbd9d066e29e0e9b519", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, relation regclass returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.fold_tallies()	CREATE OR REPLACE FUNCTION statewall.fold_tallies()\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'on'\n SET jit TO 'off'\nAS $function$\nbegin\n  if current_setting('transaction_isolation') <> 'serializable' and not current_setting('transaction_read_only')::boolean\n    and current_setting('statewall_call.folded', true) is distinct from 'true'\n    and pg_try_advisory_xact_lock('statewall.tallies'::regclass::oid::integer, 0)\n  then\n    perform set_config('statewall_call.folded', 'true', true);\n    with folded as (delete from statewall.tallies where true returning *)\n    insert into statewall.tallies\n    select machine, counter, case when at > now() - interval '1 hour' then date_trunc('minute', at) else 'epoch' end, sum(amount)\n    from folded group by 1, 2, 3;\n  end if;\nexception when serialization_failure then -- Another fold has committed since this snapshot.\n  null;\nend $function$\n	{"body": "59b0e3cd64975ffed5eb5624efd0f86506fe07e511a92600908d590034cdbb3f", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=on", "jit=off"], "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.follow_entry(jsonb,statewall.history,jsonb,anyelement,bigint)	CREATE OR REPLACE FUNCTION statewall.follow_entry(definition jsonb, entry statewall.history, topics jsonb, "row" anyelement, drawn bigint)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if topics <> '[]' then\n    perform statewall.emit(entry, topics, statewall.exposed(definition, "row"));\n  end if;\n  if entry.seq > drawn or entry.seq = drawn and entry.from_state is distinct from entry.to_state\n    and jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])\n  then\n    perform statewall.reset_timers(definition, entry);\n  end if;\nend $function$\n	{"body": "81548c3d6561f01bb22b4b55c364009b5d303c3c194149ce8876745e2cd92344", "settings": null, "signature": "definition jsonb, entry statewall.history, topics jsonb, \\"row\\" anyelement, drawn bigint returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.follow_new_table(jsonb)	CREATE OR REPLACE FUNCTION statewall.follow_new_table(definition jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier constant jsonb := statewall.installed_definition(definition ->> 'name');\n  was_forced boolean;\n  is_as_left boolean;\nbegin\n  if earlier -> 'table' = definition -> 'table' and statewall.fingerprint('function', earlier #>> '{functions,find}', null) is null\n    and not statewall.is_guarded(definition ->> 'name', (definition ->> 'table')::regclass)\n  then\n    was_forced := statewall.force_row_security((definition ->> 'table')::regclass, false);\n    execute format('select bool_or(to_jsonb(entity.*) = to_jsonb(statewall.stored_row(entity.*, k.result -> ''row''))) '\n      'from %s as entity join statewall.idempotency_keys k on k.machine = $1 and k.entity_id = (%s) collate "C" '\n      'where k.seq > (statewall.last_entry($1, k.entity_id)).seq', definition ->> 'table', definition #>> '{sql,id}')\n    into is_as_left using definition ->> 'name';\n    if not is_as_left or exists (select from statewall.lost_entities(definition, format('(%s) collate "C" = last.to_state', definition #>> '{sql,state}')))\n      or not exists (select from statewall.lost_entities(definition, 'false'))\n    then\n      perform statewall.end_lives(definition, of_all => true);\n      update statewall.machines m set baseline_seq = default where m.name = $1 ->> 'name';\n      perform statewall.start_baseline(definition ->> 'name');\n    end if;\n    perform statewall.force_row_security((definition ->> 'table')::regclass, was_forced);\n  end if;\nend $function$\n	{"body": "b5ce2498f5c3475de871359c44ce57ae55ff8d560215fc99fe38eb4295b51ec6", "settings": null, "signature": "definition jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.has_column(regclass,text)	CREATE OR REPLACE FUNCTION statewall.has_column(relation regclass, name text)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select exists (select from pg_attribute where attrelid = relation and attname = name and attnum > 0)\n$function$\n	{"body": "ef13ec0e38f5a3ed4a3f3230bdf46c5c5d82890f69a3121eaca41322e5512d46", "settings": null, "signature": "relation regclass, name text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.has_privilege(text)	CREATE OR REPLACE FUNCTION statewall.has_privilege(task text)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select has_function_privilege(statewall.caller(), format('statewall.%I(text, jsonb)', 'privileged_' || task), 'execute')\n$function$\n	{"body": "2b7f7236491ce50e8e3ae54dcd754a086355520edaa6c6ae5a24d2a07a228aab", "settings": null, "signature": "task text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.follow_tenant(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.follow_tenant(earlier jsonb, definition jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if earlier is null or earlier #> '{tenant,column}' is not distinct from definition #> '{tenant,column}' then\n    return;\n  end if;\n  update statewall.baselines b set tenants_after = case when definition ? 'tenant' then '' end where b.machine = definition ->> 'name';\n  -- Keys of `create` are looked for under the tenant as it is defined now, and then among the machine's own.\n  update statewall.idempotency_keys set subject = '' where earlier ? 'tenant' and ctid in (\n    select distinct on (k.key) k.ctid from statewall.idempotency_keys k\n    where k.machine = definition ->> 'name' and k.subject <> k.entity_id order by k.key, k.subject <> '', k.seq desc);\nend $function$\n	{"body": "0d69c41e0ecf8ad7e608b5883f524760f2b5239035c0e6f418291e4ecfb2c5e1", "settings": null, "signature": "earlier jsonb, definition jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.follow_timers(text)	CREATE OR REPLACE FUNCTION statewall.follow_timers(machine text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  relation constant regclass := definition ->> 'table';\n  earlier constant jsonb := (\n    select d.definition from statewall.definitions d where d.machine = $1 order by d.seq desc offset 1 limit 1);\n  -- A new state may have rows: those that held its value already, or those of a renamed state, with its timers.\n  changed constant text[] := array(\n    select state.key from jsonb_each(definition -> 'states') state\n    where coalesce(state.value -> 'timers' <> earlier #> array['states', state.key, 'timers'], state.value -> 'timers' <> '[]' or exists (\n      select from jsonb_each(earlier -> 'states') gone\n      where definition #> array['states', gone.key] is null and gone.value -> 'timers' <> '[]')));\n  was_forced boolean;\nbegin\n  if changed <> '{}' then\n    perform statewall.require_current_rows(relation);\n    was_forced := statewall.force_row_security(relation, false);\n    perform statewall.retime_state(definition, state) from unnest(changed) state;\n    perform statewall.force_row_security(relation, was_forced);\n  end if;\nend $function$\n	{"body": "196c72ad6b3be5f909e371e17ca4ca3c581d35256ed081104af16bc2a69f263a", "settings": null, "signature": "machine text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.force_row_security(regclass,boolean)	CREATE OR REPLACE FUNCTION statewall.force_row_security(relation regclass, forced boolean)\n RETURNS boolean\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier constant boolean := (select relforcerowsecurity from pg_class where oid = relation);\nbegin\n  if earlier <> forced then\n    execute format('alter table %s %s force row level security', relation, case when not forced then 'no' end);\n  end if;\n  return earlier;\nend $function$\n	{"body": "257e03115b3fc7c7d5d429ac2c8bc24a82364dbc2ce13b94e751b52d6adc49cd", "settings": null, "signature": "relation regclass, forced boolean returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.forget(text,text)	CREATE OR REPLACE FUNCTION statewall.forget(machine text, entity_id text)\n RETURNS void\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  delete from statewall.idempotency_keys k where k.machine = $1 and k.subject = $2 and k.entity_id = $2;\n  delete from statewall.approvals a where a.machine = $1 and a.entity_id = $2;\n  delete from statewall.leases l where l.machine = $1 and l.entity_id = $2;\n  delete from statewall.moves m where m.machine = $1 and m.entity_id = $2;\n  delete from statewall.quarantine q where q.machine = $1 and q.entity_id = $2;\nend $function$\n	{"body": "42d28a647bc5a27f8cdd3d3780b48b203f92b1cab18ff8b34a658d2a68582641", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.free_rows(text,text,statewall.batch_row[])	CREATE OR REPLACE FUNCTION statewall.free_rows(machine text, key text, locked statewall.batch_row[])\n RETURNS statewall.batch_row[]\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return array(\n    select distinct on (listed.address) listed from unnest(locked) listed\n    where not exists (select from statewall.blockers(machine, listed.id, key) offset 0) order by listed.address, listed.place);\nend $function$\n	{"body": "08ce7951d40e441731d65284ba9aa3d135cf6053bef2cc292f2c5d357896bb57", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, key text, locked statewall.batch_row[] returns statewall.batch_row[]", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.function_fingerprint(oid)	CREATE OR REPLACE FUNCTION statewall.function_fingerprint(routine oid)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET quote_all_identifiers TO 'off'\nAS $function$\n  select jsonb_build_object(\n    'body', encode(sha256(convert_to(replace(p.prosrc, chr(13), ''), 'utf8')), 'hex'),\n    'signature', pg_get_function_arguments(p.oid) || ' returns ' || coalesce(pg_get_function_result(p.oid), ''),\n    'SECURITY DEFINER', p.prosecdef,\n    'settings', p.proconfig,\n    'volatility', p.provolatile,\n    'strictness', p.proisstrict)\n  from pg_proc p where p.oid = routine\n$function$\n	{"body": "1c7b68f281a17fab14665241791dd24719a13d0062cb82853728a847cab00c35", "settings": ["search_path=pg_catalog, pg_temp", "quote_all_identifiers=off"], "signature": "routine oid returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.grant_access(text[])	CREATE OR REPLACE FUNCTION statewall.grant_access(roles text[])\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  home constant regnamespace := statewall.home();\n  grantee text;\n  target text;\nbegin\n  foreach grantee in array roles loop\n    if to_regrole(quote_ident(grantee)) is null then\n      perform statewall.cannot_migrate(\n        format('The role %s in grantTo does not exist.', to_jsonb(grantee)), 'Create the role first.');\n    end if;\n  end loop;\n\n  -- Default privileges would otherwise hand an application role the right to edit history.\n  for grantee in\n    select 'public' union\n    select quote_ident(r.rolname) from pg_roles r\n    where r.oid <> (select nspowner from pg_namespace where oid = home) and r.rolname <> current_user\n      and (r.rolname in (select name from statewall.client_roles where name <> all (roles)) or r.oid in (\n        select granted.grantee from pg_default_acl d, aclexplode(d.defaclacl) granted\n        where d.defaclnamespace in (0, home)))\n  loop\n    execute format(\n      'revoke all on all tables in schema %1$s from %2$s; revoke all on all sequences in schema %1$s from %2$s; '\n      'revoke all on all functions in schema %1$s from %2$s; revoke all on schema %1$s from %2$s', home, grantee);\n  end loop;\n  delete from statewall.client_roles where name <> all (roles);\n  insert into statewall.client_roles select unnest(roles) on conflict do nothing;\n\n  foreach grantee in array roles loop\n    for target in\n      select format('usage on schema %s', home)\n      union all\n      select format('execute on function %s', oid::regprocedure) from pg_proc\n      where pronamespace = home and prorettype <> 'trigger'::regtype and not starts_with(proname, 'privileged_')\n      union all\n      select format('select on table %s', oid::regclass) from pg_class\n      where relnamespace = home and (relrowsecurity\n        or relname in ('upgrades', 'migrations', 'machines', 'definitions', 'event_versions', 'objects'))\n    loop\n      execute format('grant %s to %I', target, grantee);\n    end loop;\n  end loop;\n\n  -- A new partition gets copies of the triggers, and whoever creates it must be allowed to execute them.\n  for target in\n    select distinct format('function %s to %s', p.oid::regprocedure, c.relowner::regrole)\n    from pg_trigger t join pg_proc p on p.oid = t.tgfoid join pg_class c on c.oid = t.tgrelid\n    where p.pronamespace = home and c.relkind = 'p' and not has_function_privilege(c.relowner, p.oid, 'execute')\n  loop\n    execute 'grant execute on ' || target;\n  end loop;\nend $function$\n	{"body": "511ae8a9df21183619db2c3bbe08760e8127b5f7ef879703254269bdd69b759a", "settings": null, "signature": "roles text[] returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.grant_access(text[],text)	CREATE OR REPLACE FUNCTION statewall.grant_access(roles text[], worker text DEFAULT NULL::text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  home constant regnamespace := statewall.home();\n  grantee text;\n  target text;\nbegin\n  roles := array(select distinct name from unnest(roles || worker) name where name is not null);\n  foreach grantee in array roles loop\n    if to_regrole(quote_ident(grantee)) is null then\n      perform statewall.cannot_migrate(\n        format('The role %s in %s does not exist.', to_jsonb(grantee), case grantee when worker then 'worker.role' else 'grantTo' end), 'Create the role first.');\n    end if;\n  end loop;\n\n  -- Default privileges would otherwise hand an application role the right to edit history.\n  for grantee in\n    select 'public' union\n    select quote_ident(r.rolname) from pg_roles r\n    where r.oid <> (select nspowner from pg_namespace where oid = home) and r.rolname <> current_user\n      and (r.rolname in (select name from statewall.client_roles where name <> all (roles) or is_worker and name is distinct from worker) or r.oid in (\n        select granted.grantee from pg_default_acl d, aclexplode(d.defaclacl) granted\n        where d.defaclnamespace in (0, home)))\n  loop\n    execute format(\n      'revoke all on all tables in schema %1$s from %2$s; revoke all on all sequences in schema %1$s from %2$s; '\n      'revoke all on all functions in schema %1$s from %2$s; revoke all on schema %1$s from %2$s', home, grantee);\n  end loop;\n  delete from statewall.client_roles where name <> all (roles);\n  insert into statewall.client_roles select name, name is not distinct from worker from unnest(roles) name\n  on conflict (name) do update set is_worker = excluded.is_worker;\n\n  foreach grantee in array roles loop\n    for target in\n      select format('usage on schema %s', home)\n      union all\n      select format('execute on function %s', oid::regprocedure) from pg_proc\n      where pronamespace = home and prorettype <> 'trigger'::regtype and not starts_with(proname, 'privileged_')\n      union all\n      select format('select on table %s', oid::regclass) from pg_class\n      where relnamespace = home and (oid in (select relation from statewall.tables_with_policies())\n        or relname in ('upgrades', 'migrations', 'machines', 'definitions', 'event_versions', 'objects'))\n      union all\n      select format(rights, home) from unnest(array[\n        'select, update, delete on table %s.outbox', 'select, update on table %s.timers', 'select, insert, update on table %s.scan_turns',\n        'execute on function %1$s.privileged_record_scan, %1$s.privileged_quarantine']) rights where grantee = worker\n    loop\n      execute format('grant %s to %I', target, grantee);\n    end loop;\n  end loop;\n\n  -- A new partition gets copies of the triggers, and whoever creates it must be allowed to execute them.\n  for target in\n    select distinct format('function %s to %s', p.oid::regprocedure, c.relowner::regrole)\n    from pg_trigger t join pg_proc p on p.oid = t.tgfoid join pg_class c on c.oid = t.tgrelid\n    where p.pronamespace = home and c.relkind = 'p' and not has_function_privilege(c.relowner, p.oid, 'execute')\n  loop\n    execute 'grant execute on ' || target;\n  end loop;\n  perform statewall.switch_row_security();\nend $function$\n	{"body": "eb5b907802330072add31036e6ac5ff833bde515dfe8aef19177e072ab5b971f", "settings": null, "signature": "roles text[], worker text DEFAULT NULL::text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.grant_again()	CREATE OR REPLACE FUNCTION statewall.grant_again()\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.grant_access(coalesce(array_agg(name), '{}'), min(name) filter (where is_worker))\n  from statewall.client_roles where to_regrole(quote_ident(name)) is not null\n$function$\n	{"body": "5749c74c5376d8fa9618f9239d040d8895755cf685526778769ed12ca462c787", "settings": null, "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.grant_for(text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.grant_for(machine text, id text, wrapped text, options jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  entity constant text := statewall.id_as_stored(machine, id);\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  return (\n    select statewall.decision_of(a) from statewall.approvals a\n    where (a.machine, a.entity_id, a.wrapped, a.status) = ($1, entity, $3, 'granted')\n      and statewall.approval_status(a, coalesce(options ->> 'bodyMet', (statewall.find_entity($1, entity, options -> 'scope')).version)) = 'granted'\n    limit 1);\nend $function$\n	{"body": "547914ffbd379e75b4fa4c781b5cfca43c886012d347e37922731853d31370ec", "settings": null, "signature": "machine text, id text, wrapped text, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.guarded_tables(regclass)	CREATE OR REPLACE FUNCTION statewall.guarded_tables(relation regclass)\n RETURNS SETOF regclass\n LANGUAGE sql\n STABLE STRICT\nAS $function$\n  select relation union select relid from pg_partition_tree(relation)\n$function$\n	{"body": "4080665ddea3db7a3d45aefe17d765d92d43ee494f3c49d80b85a885e04693f7", "settings": null, "signature": "relation regclass returns SETOF regclass", "strictness": true, "volatility": "s", "SECURITY DEFINER": false}
+statewall.has(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.has(list jsonb, item text)\n RETURNS boolean\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select coalesce(jsonb_exists(list, item), false)\n$function$\n	{"body": "fd9a22a50ff4c5ea11ff3fe14f9869214c93e1a88a0e82977315e736e18d3a51", "settings": null, "signature": "list jsonb, item text returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.has_column(regclass,text)	CREATE OR REPLACE FUNCTION statewall.has_column(relation regclass, name text)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select exists (select from pg_attribute where attrelid = relation and attname = name and attnum > 0)\n$function$\n	{"body": "ef13ec0e38f5a3ed4a3f3230bdf46c5c5d82890f69a3121eaca41322e5512d46", "settings": null, "signature": "relation regclass, name text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.has_privilege(text)	CREATE OR REPLACE FUNCTION statewall.has_privilege(task text)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select has_function_privilege(statewall.caller(), format('statewall.%I(text, jsonb)', 'privileged_' || task), 'execute')\n$function$\n	{"body": "2b7f7236491ce50e8e3ae54dcd754a086355520edaa6c6ae5a24d2a07a228aab", "settings": null, "signature": "task text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.has_type(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.has_type(value jsonb, type text)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  if type like '%[]' and jsonb_typeof(value) = 'array' then\n    return not exists (\n      select from jsonb_array_elements(value) item where item <> 'null' and not statewall.has_type(item, left(type, -2)));\n  end if;\n  return case type\n    when 'json' then true\n    when 'unknown' then true\n    when 'integer' then value #>> '{}' ~ '^-{0,1}[0-9]+$' -- A bigint travels as a string.\n    when 'text' then jsonb_typeof(value) = 'string'\n    when 'date' then value #>> '{}' ~ '^[0-9]{4}-[0-9]{2}-[0-9]{2}$'\n    when 'timestamp' then value #>> '{}' ~ '^[0-9]{4}-[0-9]{2}-[0-9]{2}'\n    else jsonb_typeof(value) = type end;\nend $function$\n	{"body": "00b3e7a679cda97186e87d11466aa9ca4dd8ee62fcdd0a6e8dcebfde599a73b6", "settings": null, "signature": "value jsonb, type text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.headline(statewall.attempt,text)	CREATE OR REPLACE FUNCTION statewall.headline(attempt statewall.attempt, reason text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select statewall.cannot(coalesce(attempt.event, 'create'), attempt.machine, attempt.id, reason)\n$function$\n	{"body": "03f4196079a8e9d76ce4401d8601d6debbe43316cc493402e4e1477f2ede556f", "settings": null, "signature": "attempt statewall.attempt, reason text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.hold_machine(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.hold_machine(machine text, request jsonb)\n RETURNS statewall.machines\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  installed statewall.machines;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');\n  select * into installed from statewall.machines m where m.name = machine and m.removed_at is null;\n  if not found then\n    raise undefined_object using message = format(\n      'The machine %s is not in this database. Run "statewall generate", then "statewall migrate".', to_jsonb(machine));\n  end if;\n  execute format('lock table %s in access share mode', installed.definition ->> 'table');\n  select * into installed from statewall.machines m where m.name = machine;\n  return installed;\nend $function$\n	{"body": "73f5e5f5ec0de3eba191e79fa75e3f227ac69d0e73035270dfbbb7e5898cea5e", "settings": null, "signature": "machine text, request jsonb returns statewall.machines", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
@@ -8272,9 +9702,9 @@ statewall.hold_scan_turn(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.hold_s
 statewall.home()	CREATE OR REPLACE FUNCTION statewall.home()\n RETURNS regnamespace\n LANGUAGE sql\n STABLE\nAS $function$\n  select relnamespace::regnamespace from pg_catalog.pg_class where oid = 'statewall.objects'::regclass\n$function$\n	{"body": "baec70570eab8c3df58bc310086594be42de265fdd86a42c1620104963d1661e", "settings": null, "signature": " returns regnamespace", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.horizon(timestamp with time zone,integer)	CREATE OR REPLACE FUNCTION statewall.horizon(before timestamp with time zone, reach integer)\n RETURNS timestamp with time zone\n LANGUAGE sql\n STABLE\nAS $function$\n  select statewall.second_of_entry(before, reach / 100) where row_security_active('statewall.history')\n    and exists (select from statewall.machines m where m.name not in (select statewall.open_machines()))\n$function$\n	{"body": "39a777fab096eb786137590cefd75701b2ff674d702b9267fec9e3a116ac8cb4", "settings": null, "signature": "before timestamp with time zone, reach integer returns timestamp with time zone", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.id_as_stored(text,text)	CREATE OR REPLACE FUNCTION statewall.id_as_stored(machine text, id text)\n RETURNS text\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  execute format('select statewall.%I($1)', statewall.definition_of(machine) #>> '{functions,id}') into id using id;\n  return id;\nend $function$\n	{"body": "54f09ac6a983ed6aa10850935d3fc09bdd0101de4c8b1abcd3ed138f7deec96f", "settings": null, "signature": "machine text, id text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.identity_of(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.identity_of(machine text, "row" jsonb)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(jsonb_object_agg(key, value), '{}') from statewall.definition_of(machine) definition, jsonb_each(nullif("row", 'null'))\n  where statewall.has(definition -> 'key', key) or key in (definition ->> 'column', definition #>> '{tenant,column}')\n$function$\n	{"body": "c93aadf1fce214a5c0b9b7bb1ca034f4eb79d18cb67d3af88245143e7abcf36b", "settings": null, "signature": "machine text, \\"row\\" jsonb returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.in_order(jsonb)	CREATE OR REPLACE FUNCTION statewall.in_order(named jsonb)\n RETURNS text[]\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select array(select key from jsonb_each(named) order by (value ->> 'position')::integer)\n$function$\n	{"body": "e430189ec509e69775384846065285d839944ae288f00c62ac8e13209a7e0356", "settings": null, "signature": "named jsonb returns text[]", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.in_scope(anyelement,jsonb)	CREATE OR REPLACE FUNCTION statewall.in_scope("row" anyelement, scope jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  columns constant jsonb := to_jsonb("row");\n  part jsonb;\n  wanted jsonb;\n  name text;\nbegin\n  for part in select jsonb_path_query(scope, 'lax $[*]') loop\n    wanted := to_jsonb(jsonb_populate_record("row", part));\n    for name in select jsonb_object_keys(part) loop\n      if columns -> name is null then\n        raise undefined_column using\n          message = format('The scope names %s, which is no column of %s.', to_jsonb(name), pg_typeof("row"));\n      elsif columns -> name <> wanted -> name then\n        return false;\n      end if;\n    end loop;\n  end loop;\n  return true;\nend $function$\n	{"body": "b5449dd590c15e97b38635e93411063b5d537c05bf013875620a11bfc22ff29a", "settings": null, "signature": "\\"row\\" anyelement, scope jsonb returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.is_common_call(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.is_common_call(rules jsonb, options jsonb)\n RETURNS boolean\n LANGUAGE sql\nAS $function$\n  select rules ? 'compiled' and coalesce(options -> 'eventVersion' = rules -> 'version', true)\n    and options - '{actor,context,defaulted,eventVersion,idempotencyKey,input,keepLockTimeout,lockTimeout,logCopy,scope,settings,shared,steps,timer,via}'::text[] = '{}'\n    and concat(current_setting('transaction_isolation'), pg_trigger_depth(), current_setting('statewall_call.intent', true)) = 'read committed0'\n    and (not (rules ? 'actors' or rules ? 'input' or options ? 'input')\n      and (not options ? 'actor' or options -> 'actor' ->> 'type' is not null and options -> 'actor' ->> 'id' is not null)\n      and coalesce(octet_length(options ->> 'idempotencyKey') between 1 and 512, true)\n      or statewall.passes_checks(rules, options))\n$function$\n	{"body": "05ae14ec119b8935c47a92fdc4e3ba53015b7842e59c2eb3db72f39161e36916", "settings": null, "signature": "rules jsonb, options jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.in_write_order(statewall.history)	CREATE OR REPLACE FUNCTION statewall.in_write_order(entry statewall.history)\n RETURNS statewall.history\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  kept statewall.kept_places;\nbegin\n  delete from statewall.kept_places k\n  where (k.machine, k.entity_id, k.state) = (entry.machine, entry.entity_id, entry.to_state)\n    and k.transaction = pg_current_xact_id() and k.statement = statement_timestamp()\n    and cardinality(k.seqs) >= pg_trigger_depth()\n  returning * into kept;\n  if found then\n    entry.seq := kept.seqs[pg_trigger_depth()];\n    entry.at := kept.at;\n  elsif pg_trigger_depth() > 1 and entry.from_state is not null\n    and entry.from_state is distinct from (statewall.last_entry(entry.machine, entry.entity_id)).to_state\n  then\n    kept.seqs := array(select nextval('statewall.history_seq') from generate_series(2, pg_trigger_depth()));\n    entry.seq := nextval('statewall.history_seq');\n  else\n    return entry;\n  end if;\n  if pg_trigger_depth() > 1 and entry.from_state is not null then\n    delete from statewall.kept_places k where (k.machine, k.entity_id) = (entry.machine, entry.entity_id);\n    insert into statewall.kept_places\n    values (entry.machine, entry.entity_id, entry.from_state, kept.seqs[: pg_trigger_depth() - 1], entry.at);\n    perform set_config('statewall_call.reordered', 'true', true);\n  end if;\n  return entry;\nend $function$\n	{"body": "e5d0b7f1f342117f548a52d331b0858f1cfdaa122e255dfa2792568d54bd0d2d", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "entry statewall.history returns statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.insert_row(jsonb,jsonb,anyelement,boolean)	CREATE OR REPLACE FUNCTION statewall.insert_row(definition jsonb, "values" jsonb, INOUT "row" anyelement, overriding boolean)\n RETURNS anyelement\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');\n  given constant jsonb := "values" || jsonb_build_object(\n    definition ->> 'column', coalesce(definition #> array['states', state, 'value'], to_jsonb(state)));\n  parts record;\n  inserted bigint;\nbegin\n  select string_agg(quote_ident(name), ', ') as names, string_agg(sql, ', ') as reads, array_agg(name) filter (where sql is null) as unknown\n  into parts from statewall.column_values(definition, given);\n  if parts.unknown is not null then\n    raise data_exception using message = format('the table has no column %s', statewall.any_of(parts.unknown));\n  end if;\n  execute format('insert into %s (%s) %s values (%s) returning *',\n    definition ->> 'table', parts.names, case when overriding then 'overriding system value' end, parts.reads)\n  into "row" using given;\n  get diagnostics inserted = row_count;\n  if inserted = 0 then\n    raise integrity_constraint_violation using message = 'another trigger on the table skipped the insert.';\n  end if;\nend $function$\n	{"body": "68e3425a32254dddeec9e4623668cb51c3218208ca9ff949cd7c3fbabf90ea76", "settings": null, "signature": "definition jsonb, \\"values\\" jsonb, INOUT \\"row\\" anyelement, overriding boolean returns anyelement", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.inspect_entity(jsonb,text,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.inspect_entity(definition jsonb, id text, options jsonb, OUT result jsonb, INOUT "row" anyelement)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', id, null, options);\n  stored record;\nbegin\n  begin\n    execute format('select * from statewall.%I($1, $2)', definition #>> '{functions,find}')\n    into stored using id, options -> 'scope';\n    attempt.id := stored.id;\n    attempt.state := stored.state;\n    attempt.version := stored.version;\n    "row" := stored."row";\n  exception when data_exception then\n    null; -- An id of the wrong type finds nothing.\n  end;\n  if attempt.version is not null then\n    result := jsonb_build_object('id', attempt.id, 'state', attempt.state, 'version', attempt.version,\n      'events', statewall.statuses(definition, attempt, "row"));\n  end if;\n  perform statewall.close_attempt(definition, attempt, '{}', "row");\nend $function$\n	{"body": "9ed6a642bf890057349e357d86c068f63dd3a67419c476a628080938822703cf", "settings": null, "signature": "definition jsonb, id text, options jsonb, OUT result jsonb, INOUT \\"row\\" anyelement returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
@@ -8282,36 +9712,51 @@ statewall.install(text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.inst
 statewall.installed_definition(text)	CREATE OR REPLACE FUNCTION statewall.installed_definition(machine text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select m.definition from statewall.machines m where m.name = machine and m.removed_at is null\n$function$\n	{"body": "184b17aee9ec78d620ddfbf2bca047fe8752fc97229932fb9196b5fa41029030", "settings": null, "signature": "machine text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.intent_of(jsonb,statewall.attempt,integer)	CREATE OR REPLACE FUNCTION statewall.intent_of(definition jsonb, attempt statewall.attempt, branch integer DEFAULT NULL::integer)\n RETURNS statewall.intent\n LANGUAGE sql\n STABLE\nAS $function$\n  select row(\n    pg_trigger_depth() + 1, attempt.machine, definition ->> 'table', attempt.id, attempt.event, branch,\n    statewall.via_of(attempt.options), attempt.actor, nullif(attempt.options -> 'context', 'null'),\n    case when attempt.input <> '{}' then statewall.kept_input(definition #> array['events', attempt.event, 'redact'], attempt.input) end,\n    attempt.key, case when attempt.key is not null then statewall.request_digest(attempt) end\n  )::statewall.intent\n$function$\n	{"body": "edb4aa78d17ae005ff0bf9f9d04989f5564b04028ad3c315830fced99eaf34c0", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, branch integer DEFAULT NULL::integer returns statewall.intent", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.is_claimed(text,text,text)	CREATE OR REPLACE FUNCTION statewall.is_claimed(machine text, entity_id text, after text)\n RETURNS boolean\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return exists (select from statewall.timers t where (t.machine, t.entity_id, t.after) = ($1, $2, $3) and t.due_at is null);\nend $function$\n	{"body": "0346f26fc99bc2cb2c64084f73c13f5c39f52e07b79fcfdfa6649afbbbfcfa14", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, after text returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.is_common_call(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.is_common_call(rules jsonb, options jsonb)\n RETURNS boolean\n LANGUAGE sql\nAS $function$\n  select rules ? 'compiled' and coalesce(options -> 'eventVersion' = rules -> 'version', true)\n    and options - '{actor,context,defaulted,eventVersion,idempotencyKey,input,keepLockTimeout,lockTimeout,logCopy,scope,settings,shared,steps,timer,via}'::text[] = '{}'\n    and concat(current_setting('transaction_isolation'), pg_trigger_depth(), current_setting('statewall_call.intent', true)) = 'read committed0'\n    and (not (rules ? 'actors' or rules ? 'input' or options ? 'input')\n      and (not options ? 'actor' or options -> 'actor' ->> 'type' is not null and options -> 'actor' ->> 'id' is not null)\n      and coalesce(octet_length(options ->> 'idempotencyKey') between 1 and 512, true)\n      or statewall.passes_checks(rules, options))\n$function$\n	{"body": "05ae14ec119b8935c47a92fdc4e3ba53015b7842e59c2eb3db72f39161e36916", "settings": null, "signature": "rules jsonb, options jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.is_erasing(jsonb)	CREATE OR REPLACE FUNCTION statewall.is_erasing(definition jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  intent constant statewall.intent := statewall.announced();\nbegin\n  if (intent.via = 'erase' and intent.depth = pg_trigger_depth() and intent."table" = definition ->> 'table') is not true then\n    return false;\n  end if;\n  return statewall.has_privilege('erase');\nend $function$\n	{"body": "2fef98e890fbf1df7d08b7a6d88fc6c8db89e75ab54a765d9a18d86fe7e5e40d", "settings": null, "signature": "definition jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.is_excused(statewall.history)	CREATE OR REPLACE FUNCTION statewall.is_excused(entry statewall.history)\n RETURNS boolean\n LANGUAGE sql\n STABLE\n SET enable_seqscan TO 'on'\n SET jit TO 'off'\nAS $function$\n  select entry.kind = 'transition' and own.definition #> array['states', entry.from_state] is null\n    and statewall.definition_of(entry.machine) #> array['states', statewall.name_now(own.names_now, entry.from_state)] is null\n    or exists (\n      select from statewall.definitions later,\n        jsonb_object_keys(later.definition -> 'states') source, jsonb_object_keys(later.definition -> 'states') target\n      where later.machine = own.machine and later.seq >= own.seq\n        and (entry.kind = 'creation' or statewall.name_now(later.names_now, source) = statewall.name_now(own.names_now, entry.from_state))\n        and statewall.name_now(later.names_now, target) = statewall.name_now(own.names_now, entry.to_state)\n        and statewall.judge_past_write(later.definition, entry.kind, source, target, null) is distinct from 'illegal_transition')\n  from statewall.definitions own\n  where own.machine = entry.machine and own.definition ->> 'version' = entry.definition_version order by own.seq limit 1\n$function$\n	{"body": "a343a31b1464313ea551c425a9d8090c9d5673045e380880526c863d43c3c525", "settings": ["enable_seqscan=on", "jit=off"], "signature": "entry statewall.history returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.is_guarded(text,regclass)	CREATE OR REPLACE FUNCTION statewall.is_guarded(machine text, relation regclass)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select exists (\n    select from statewall.objects o join pg_trigger t on t.tgname = o.name and t.tgrelid = relation\n    where o.machine = $1 and o.kind like '%trigger')\n$function$\n	{"body": "9884c07959b2b20c1ec8b44e3cc040fcf979b6d08b2f6348d8ec11d536c8c77f", "settings": null, "signature": "machine text, relation regclass returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.is_in_order()	CREATE OR REPLACE FUNCTION statewall.is_in_order()\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select pg_trigger_depth() <= 1 and current_setting('statewall_call.reordered', true) is distinct from 'true'\n$function$\n	{"body": "ea0820ab563dab6f821846fd0cf360a73e0426ab2a8a13dd784ef30576bbe80a", "settings": null, "signature": " returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.is_in_scope_now(text,text,bigint,jsonb)	CREATE OR REPLACE FUNCTION statewall.is_in_scope_now(machine text, entity_id text, seq bigint, scope jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  return seq > statewall.life_start(machine, entity_id) and (statewall.find_entity(machine, entity_id, scope)).id is not null;\nend $function$\n	{"body": "50d021c69c001405856d0c743a943b5a8784c545de882455372650bcb29d774f", "settings": null, "signature": "machine text, entity_id text, seq bigint, scope jsonb returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.is_known(statewall.entity)	CREATE OR REPLACE FUNCTION statewall.is_known(entity statewall.entity)\n RETURNS boolean\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select entity.version is not null or coalesce((entity.recorded).kind <> 'deletion', false)\n$function$\n	{"body": "7277f05522b75fa6885769af745d090f700463f81a5a2bd97b519e1195352a63", "settings": null, "signature": "entity statewall.entity returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.is_listed(statewall.listing,text,text,text,bigint,boolean)	CREATE OR REPLACE FUNCTION statewall.is_listed(part statewall.listing, machine text, entity_id text, tenant text, seq bigint, is_of_row boolean)\n RETURNS boolean\n LANGUAGE sql\nAS $function$\n  select case when cardinality(part.machines) = 1 then machine = part.machines[1] else machine = any (part.machines) end\n    and (part.tenant is null or tenant = part.tenant) and (part.ids is null or entity_id = any (part.ids))\n    and case when part.lives is not null then is_of_row and seq > (part.lives ->> entity_id)::bigint\n      when part.scope is not null then is_of_row and statewall.is_in_scope_now(machine, entity_id, seq, part.scope) else true end\n$function$\n	{"body": "1dfb0c08402bd512f502a6a9a8096cdbfb2bccf79f0536d24a68ffff54b67a9b", "settings": null, "signature": "part statewall.listing, machine text, entity_id text, tenant text, seq bigint, is_of_row boolean returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.is_partitioned(regclass)	CREATE OR REPLACE FUNCTION statewall.is_partitioned(relation regclass)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select exists (select from pg_catalog.pg_partitioned_table where partrelid = relation)\n$function$\n	{"body": "f5fc4f45d5b87441075c1334d5363b0da8fe4d2572384231947c2614f56c153e", "settings": null, "signature": "relation regclass returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.is_partly_hidden(text)	CREATE OR REPLACE FUNCTION statewall.is_partly_hidden(machine text)\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select row_security_active('statewall.history') and machine not in (select statewall.open_machines())\n$function$\n	{"body": "b312432f44de18e076b40a2fc9edc51e8f8cbe7605e7f64650b7d6e4eb69bd5e", "settings": null, "signature": "machine text returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.is_privileged(statewall.intent)	CREATE OR REPLACE FUNCTION statewall.is_privileged(intent statewall.intent)\n RETURNS boolean\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select intent.via <> all ('{call,tool,timer}')\n$function$\n	{"body": "ae660b5ed5396c858e63491e692698e3f02b83c3b8d63cae74a3f08371cc91f0", "settings": null, "signature": "intent statewall.intent returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.is_unused(regclass)	CREATE OR REPLACE FUNCTION statewall.is_unused(relation regclass)\n RETURNS boolean\n LANGUAGE sql\nAS $function$\n  select sum(pages) = 0 from statewall.page_counts(relation) pages\n$function$\n	{"body": "1d1f3fdd4e76b2218771c3f40d9294ad94a2c62a059d03e997f57bdf1b90ae8c", "settings": null, "signature": "relation regclass returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.is_write(text,text)	CREATE OR REPLACE FUNCTION statewall.is_write(outcome text, kind text)\n RETURNS boolean\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select outcome = 'applied' and kind not in ('quarantine', 'release', 'erasure')\n$function$\n	{"body": "d0f21e4483cb1937ab2620170ff084cbb37eb49e68aaeddc152dd1e1e83334fb", "settings": null, "signature": "outcome text, kind text returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.join_request(uuid,text)	CREATE OR REPLACE FUNCTION statewall.join_request(id uuid, key text)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  joined statewall.approvals;\nbegin\n  update statewall.approvals a set\n    expires_at = case when isfinite(a.expires_at) then a.expires_at else statewall.approval_deadline(a.machine, a.event) end,\n    sealed = case when key is null or statewall.has(a.sealed -> 'keys', key) or jsonb_array_length(a.sealed -> 'keys') >= 100\n      then a.sealed else jsonb_set(a.sealed, '{keys}', a.sealed -> 'keys' || to_jsonb(key)) end\n  where a.id = $1 returning * into joined;\n  perform statewall.close_outdated(joined.machine, joined.entity_id, joined.version);\n  perform statewall.expire_approvals();\nend $function$\n	{"body": "f3d58f8c0ed68664550df5a8ace9f9809c3d5916c20648a8f07bda84a5dcea89", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "id uuid, key text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.json_without(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.json_without(person jsonb, given jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n IMMUTABLE STRICT\nAS $function$\nbegin\n  return case jsonb_typeof(given)\n    when 'string' then to_jsonb(statewall.text_without(person, given #>> '{}'))\n    when 'array' then (\n      select coalesce(jsonb_agg(statewall.json_without(person, item) order by place), '[]')\n      from jsonb_array_elements(given) with ordinality as listed (item, place))\n    when 'object' then (\n      select coalesce(jsonb_object_agg(key, case\n        when key = 'id' and given ? 'type' then\n          case when (given ->> 'type', given ->> 'id') = (person ->> 'type', person ->> 'id') then person -> 'alias' else value end\n        when key = 'onBehalfOf' and value #>> '{}' = person ->> 'id' then person -> 'alias'\n        else statewall.json_without(person, value) end), '{}')\n      from jsonb_each(given))\n    else given end;\nend $function$\n	{"body": "9a8cb9ac5f4185390129e29ac08c8e45bc8dd9bb4b77c7afc29e25fcbf057516", "settings": null, "signature": "person jsonb, given jsonb returns jsonb", "strictness": true, "volatility": "i", "SECURITY DEFINER": false}
 statewall.judge_direct_write(jsonb,text,text)	CREATE OR REPLACE FUNCTION statewall.judge_direct_write(definition jsonb, from_state text, to_state text)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  routes constant pg_catalog.jsonb := definition #> array['edges', from_state, to_state];\n  judged pg_catalog.jsonb;\n  route pg_catalog.jsonb;\n  taken pg_catalog.jsonb;\nbegin\n  if routes is null then\n    return statewall.verdict('illegal_transition', statewall.leads_to(definition, from_state, array[to_state]),\n      'no event leads there.' || coalesce(' It can become ' || statewall.any_of(array(\n        select name from unnest(statewall.in_order(definition -> 'states')) name\n        where name <> from_state and definition #> array['edges', from_state, name] is not null)) || '.', ''));\n  end if;\n  for place in 0 .. jsonb_array_length(routes) - 1 loop\n    route := routes -> place;\n    continue when route ->> 'direct' = 'never';\n    if route ->> 'direct' = 'judged' then\n      judged := current_setting(definition ->> 'judgedSetting');\n      if jsonb_typeof(judged -> 'taken') = 'object' then -- From a trigger of 0.0.0.\n        judged := (judged -> 'failed') || (judged -> 'taken');\n      end if;\n      continue when judged -> (route ->> 'event') is distinct from route -> 'branch';\n    end if;\n    if taken is null then\n      taken := route;\n    else\n      taken := jsonb_build_object('emit',\n        (taken -> 'emit') - statewall.text_array((taken -> 'emit') - statewall.text_array(route -> 'emit')));\n    end if;\n  end loop;\n  if taken is not null then\n    return taken;\n  elsif judged is null then\n    return statewall.verdict('forbidden', false, format('that takes a call of %s through Statewall.',\n      statewall.any_of(array(select distinct listed ->> 'event' from jsonb_array_elements(routes) listed))));\n  else\n    return (\n      select statewall.verdict('precondition_failed', true,\n        coalesce(string_agg(distinct rule.message, ' '), 'an earlier branch of the event applies.'),\n        coalesce(array_agg(distinct rule.name), '{}'))\n      from jsonb_array_elements(routes) listed,\n        jsonb_to_recordset(definition #> array['events', listed ->> 'event', 'branches', listed ->> 'branch', 'when'])\n          as rule (name text, message text)\n      where statewall.has(judged -> (listed ->> 'event'), rule.name));\n  end if;\nend $function$\n	{"body": "fdd263d85da950dd1f14c2f4ce1a0e6bf05b78575ef8bcf563352f4e83758eec", "settings": null, "signature": "definition jsonb, from_state text, to_state text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.leads_to(jsonb,text,text[])	CREATE OR REPLACE FUNCTION statewall.leads_to(definition jsonb, state text, targets text[])\n RETURNS boolean\n LANGUAGE plpgsql\n IMMUTABLE\nAS $function$\nbegin\n  return exists (\n    with recursive reached (name) as (\n      select state union select jsonb_object_keys(definition #> array['edges', name]) from reached\n    )\n    select from reached where name = any (targets));\nend $function$\n	{"body": "93b2daf467db1b398f35827c8f76b7dd517b1738a9b2eea2e6d621952158b257", "settings": null, "signature": "definition jsonb, state text, targets text[] returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.judge_past_write(jsonb,text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.judge_past_write(definition jsonb, kind text, from_state text, to_state text, event text)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select case\n    when kind = 'creation' then case when not statewall.has(definition -> 'initial', to_state) then 'illegal_transition' end\n    when kind = 'deletion' then case when definition -> 'deletable' is not null\n      and not statewall.has(definition -> 'deletable', from_state) then 'constraint_violated' end\n    when event is null and from_state = to_state then null -- Two states that have since become one.\n    when (definition #> array['edges', from_state, to_state]\n      @> jsonb_build_array(jsonb_strip_nulls(jsonb_build_object('event', event)))) is not true then 'illegal_transition'\n    when event is null and not definition #> array['edges', from_state, to_state] @? '$[*] ? (@.direct != "never")' then 'forbidden'\n  end\n$function$\n	{"body": "8c3bb4d05a3ee7dad487ea9465a7c4cca502e829c6ac21221de3022814af11c6", "settings": null, "signature": "definition jsonb, kind text, from_state text, to_state text, event text returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.keep_refusal_sequence()	CREATE OR REPLACE FUNCTION statewall.keep_refusal_sequence()\n RETURNS trigger\n LANGUAGE plpgsql\n SET client_min_messages TO 'warning'\nAS $function$\nbegin\n  execute format(case when new.removed_at is null then 'create sequence if not exists %s' else 'drop sequence if exists %s' end,\n    statewall.refusal_sequence(new.name));\n  return null;\nend $function$\n	{"body": "3db48fffe48073730eb952566116822c79e1dc456f1fe7d17d88d010503668d2", "settings": ["client_min_messages=warning"], "signature": " returns trigger", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.remember(text,text,text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.remember(machine text, subject text, entity_id text, key text, request text, result jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\nAS $function$\nbegin\n  insert into statewall.idempotency_keys\n  values (machine, subject, key, entity_id, request, result)\n  on conflict do nothing;\n  return found;\nend $function$\n	{"body": "993b98ad6bb1e92655109078d5831e8680232f664fe6cb645b6426f5622216af", "settings": null, "signature": "machine text, subject text, entity_id text, key text, request text, result jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.keep_rejection(jsonb)	CREATE OR REPLACE FUNCTION statewall.keep_rejection(copy jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  entry statewall.history := jsonb_populate_record(null::statewall.history, (copy ->> 'entry')::jsonb);\nbegin\n  if statewall.sign(concat(copy ->> 'entry', copy ->> 'digest')) is distinct from copy ->> 'signature' then\n    raise exception 'This is not a rejection that this database logged.' using errcode = 'insufficient_privilege';\n  elsif pg_xact_status(entry.transaction) = 'in progress' then\n    return false;\n  elsif encode(sha256(convert_to(copy ->> 'details', 'utf8')), 'hex') is distinct from copy ->> 'digest' then\n    raise exception 'These are not the details of this rejection.' using errcode = 'insufficient_privilege';\n  end if;\n  entry := jsonb_populate_record(entry, coalesce(copy ->> 'details', '{}')::jsonb);\n  perform statewall.append_entry(entry)\n  where not exists (select from statewall.history h where (h.machine, h.entity_id, h.seq) = (entry.machine, entry.entity_id, entry.seq));\n  return true;\nexception when unique_violation then -- Another caller has just kept it.\n  return true;\nend $function$\n	{"body": "f99ec3158c88a105d5e65d2b56bc65024896a0aa6df747b449d1e5d7beed7db8", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "copy jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.kept_input(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.kept_input(redact jsonb, input jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n IMMUTABLE\nAS $function$\nbegin\n  if redact is null or jsonb_typeof(input) <> 'object' then\n    return null;\n  end if;\n  return nullif(case when redact = '[]' then input else input - statewall.text_array(redact) end, '{}');\nend $function$\n	{"body": "681a85d736d28fcadf939197c77ab8dc103fe98909cd98ac3e512f11d023ee2b", "settings": null, "signature": "redact jsonb, input jsonb returns jsonb", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.key_gaps(jsonb)	CREATE OR REPLACE FUNCTION statewall.key_gaps(definition jsonb)\n RETURNS text[]\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  with indexes as (\n    select i.indexrelid, i.indisprimary, array_agg(a.attname::text order by array_position(i.indkey, a.attnum)) as columns\n    from pg_index i join pg_attribute a on a.attrelid = i.indrelid and a.attnum = any (i.indkey[0:i.indnkeyatts - 1])\n    where i.indrelid = to_regclass(definition ->> 'table') and i.indisunique and i.indisvalid and i.indpred is null and i.indexprs is null\n    group by 1, 2\n  ), excused as (\n    select a.attname::text from pg_partition_tree(to_regclass(definition ->> 'table')) tree\n    join pg_partitioned_table p on p.partrelid = tree.relid join pg_attribute a on a.attrelid = tree.relid and a.attnum = any (p.partattrs)\n    except select definition #>> '{tenant,column}'\n    except select a.attname from pg_depend d join pg_attribute a on (a.attrelid, a.attnum) = (d.refobjid, d.refobjsubid)\n    where d.classid = 'pg_policy'::regclass and d.refobjid = to_regclass(definition ->> 'table')\n  ), wider as (\n    select indexes.*, array(select name from unnest(columns) name where name <> all (key)) as gaps\n    from indexes, statewall.text_array(definition -> 'key') key where columns @> key or columns <@ key\n  )\n  select gaps from wider where not exists (select from wider where gaps <@ array(select * from excused))\n  order by indisprimary desc, indexrelid limit 1\n$function$\n	{"body": "2aa053e7e7373e5e828d08368d1a262862a9ba05c0d0c8d3b8eb56c25035bf4c", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb returns text[]", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.key_problem(jsonb)	CREATE OR REPLACE FUNCTION statewall.key_problem(definition jsonb)\n RETURNS TABLE(problem text, key text, index text)\n LANGUAGE sql\n STABLE\nAS $function$\n  select format('The key %s of the machine %s can name several rows of %s, which only %s tells apart. They would share history, timers and idempotency keys.',\n      definition -> 'key', definition -> 'name', definition ->> 'table', to_jsonb(gaps)),\n    format('key: [%s]', (select string_agg(format('''%s''', name), ', ') from unnest(gaps || statewall.text_array(definition -> 'key')) name)),\n    format('If no two rows ever share it, say so instead: create unique index on %s (%s)', definition ->> 'table',\n      replace(statewall.columns_of(definition -> 'key'), 'entity.', ''))\n  from statewall.key_gaps(definition) gaps where gaps is not null\n$function$\n	{"body": "8455725db4b84e2a9097ddcd1d22eb13128c66c8255618c578514650c222d483", "settings": null, "signature": "definition jsonb returns TABLE(problem text, key text, index text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.key_values_sql(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.key_values_sql(definition jsonb, id text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select string_agg(format('statewall.as_type_of_or_null(null::%s, %s)',\n    format_type(coalesce(nullif(t.typbasetype, 0), t.oid), null),\n    case when definition -> 'compositeKey' = 'true'\n      then format('statewall.as_type_of_or_null(null::jsonb, %s) ->> %s', id, place - 1) else id end),\n    ', ' order by place)\n  from jsonb_array_elements_text(definition -> 'key') with ordinality as listed (name, place)\n  join pg_attribute a on a.attrelid = (definition ->> 'table')::regclass and a.attname = name\n  join pg_type t on t.oid = a.atttypid\n$function$\n	{"body": "dfad117b18b92ec36bc1595a7124b58b219db1f681e55f829fa2714b232f2be3", "settings": null, "signature": "definition jsonb, id text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.last_deletion(text,text)	CREATE OR REPLACE FUNCTION statewall.last_deletion(machine text, entity_id text)\n RETURNS bigint\n LANGUAGE sql\n STABLE SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  select coalesce(max(h.seq), 0) from statewall.history h\n  where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion'\n$function$\n	{"body": "342306f667aba0d772c34fb9f0b37c1834caf38ce95b11b8c23744380e9523b6", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns bigint", "strictness": false, "volatility": "s", "SECURITY DEFINER": true}
+statewall.last_deletion(text,text)	CREATE OR REPLACE FUNCTION statewall.last_deletion(machine text, entity_id text)\n RETURNS bigint\n LANGUAGE sql\n STABLE SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  select coalesce(max(h.seq), 0) from statewall.history h\n  where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion' and h.outcome = 'applied'\n$function$\n	{"body": "f9c4b492cbe54049b77857f52a0be55f9bb00a97f8ccfa6a945a57e208d0a0a2", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns bigint", "strictness": false, "volatility": "s", "SECURITY DEFINER": true}
 statewall.last_entry(text,text,bigint,bigint)	CREATE OR REPLACE FUNCTION statewall.last_entry(machine text, entity_id text, since bigint DEFAULT 0, before bigint DEFAULT NULL::bigint)\n RETURNS statewall.history\n LANGUAGE sql\n STABLE\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  select * from statewall.state_entries($1, $3) h\n  where h.entity_id = $2 and h.seq < coalesce($4, 9223372036854775807) order by h.seq desc limit 1\n$function$\n	{"body": "eb366d588d2f6f0b4f8570c411b08eff3b400a3e557b863b0378d3004b436ee8", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, since bigint DEFAULT 0, before bigint DEFAULT NULL::bigint returns statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.latest_entries(text,text,bigint,integer)	CREATE OR REPLACE FUNCTION statewall.latest_entries(machine text, entity_id text, seq bigint, most integer)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return query select * from statewall.history h\n  where h.machine = $1 and h.entity_id = $2 and h.seq > $3 and h.code is distinct from 'not_found' order by h.seq desc limit most;\nend $function$\n	{"body": "278ea76ade4e8a68351dbfb169ecfff04aecf04721ebeb73681ec89e0e110060", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, entity_id text, seq bigint, most integer returns SETOF statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.latest_entries(text,text,bigint,integer)	CREATE OR REPLACE FUNCTION statewall.latest_entries(machine text, entity_id text, seq bigint, most integer)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return query select * from statewall.history h\n  where h.machine = $1 and h.entity_id = $2 and h.seq > $3 and statewall.entry_is_of_row(h.outcome, h.from_state)\n  order by h.seq desc limit most;\nend $function$\n	{"body": "f487126ae187c4e5765f568010472da2efabc5f4e83ef0ac3ce68483ac417829", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, entity_id text, seq bigint, most integer returns SETOF statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.latest_migration()	CREATE OR REPLACE FUNCTION statewall.latest_migration()\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select m.name from statewall.migrations m\n  where not exists (select from statewall.migrations later where later.previous = m.name)\n$function$\n	{"body": "f25e1d2572e1da6b2011e845ab312f964e8ea0da173f951ea44c9109bd934326", "settings": null, "signature": " returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.leads_to(jsonb,text,text[])	CREATE OR REPLACE FUNCTION statewall.leads_to(definition jsonb, state text, targets text[])\n RETURNS boolean\n LANGUAGE plpgsql\n IMMUTABLE\nAS $function$\nbegin\n  return exists (\n    with recursive reached (name) as (\n      select state union select jsonb_object_keys(definition #> array['edges', name]) from reached\n    )\n    select from reached where name = any (targets));\nend $function$\n	{"body": "93b2daf467db1b398f35827c8f76b7dd517b1738a9b2eea2e6d621952158b257", "settings": null, "signature": "definition jsonb, state text, targets text[] returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.lease_of(text,text)	CREATE OR REPLACE FUNCTION statewall.lease_of(machine text, entity_id text)\n RETURNS statewall.leases\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return (select l from statewall.leases l where l.machine = $1 and l.entity_id = $2);\nend $function$\n	{"body": "41ec15d1d1081eb98624dbd0618049553df6e11f58fc0f15d2504b502c041b23", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text returns statewall.leases", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.leave_starting_points(statewall.history[])	CREATE OR REPLACE FUNCTION statewall.leave_starting_points(gone statewall.history[])\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  writes statewall.history[];\n  last statewall.history;\n  earlier statewall.history;\n  start statewall.history;\n  born bigint;\nbegin\n  delete from statewall.outbox o where o.seq = any (array(select seq from unnest(gone))) and o.delivered_at + interval '0' is not null;\n  update statewall.baselines b set pruned_until = greatest(b.pruned_until, latest.at)\n  from (select machine, max(at) as at from unnest(gone) where outcome = 'applied' group by 1) latest where b.machine = latest.machine;\n  for writes in\n    select array_agg(h order by h.seq desc) from unnest(gone) h where statewall.is_write(h.outcome, h.kind) group by h.machine, h.entity_id\n  loop\n    last := writes[1];\n    born := (select coalesce(max(case kind when 'creation' then seq - 1 when 'deletion' then seq end), 0) from unnest(writes));\n    for earlier in\n      delete from statewall.history h\n      where h.machine = last.machine and h.entity_id = last.entity_id and h.seq < last.seq and h.kind = 'baseline' returning *\n    loop\n      born := greatest(born, (earlier.context ->> 'lifeStart')::bigint);\n      return query select (earlier).* where earlier.context is null;\n    end loop;\n    continue when last.kind = 'deletion';\n    start := statewall.new_entry(jsonb_build_object('name', last.machine, 'version', last.definition_version), 'baseline', last.entity_id,\n      null, last.to_state, statewall.new_intent('baseline', context => jsonb_build_object('lifeStart', born::text)), last.tenant);\n    start.seq := last.seq;\n    start.at := last.at;\n    start.message := 'The entries before this one were pruned.';\n    perform statewall.append_entry(start);\n  end loop;\nend $function$\n	{"body": "164810d0ffbe936b4b64a33ca859fc5eadd8f8726ca5128596c03efa3515279c", "settings": ["enable_seqscan=off", "jit=off"], "signature": "gone statewall.history[] returns SETOF statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.life_start(text,text,text)	CREATE OR REPLACE FUNCTION statewall.life_start(machine text, entity_id text, tenant text DEFAULT NULL::text)\n RETURNS bigint\n LANGUAGE plpgsql\n STABLE SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return (select start from statewall.present_life(machine, entity_id, tenant));\nend $function$\n	{"body": "9b5327a0dc8a93aade71c11fef2cb9b910dce6298281d18c1bf9366ff461b9c2", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, tenant text DEFAULT NULL::text returns bigint", "strictness": false, "volatility": "s", "SECURITY DEFINER": true}
+statewall.life_starts(text,text[])	CREATE OR REPLACE FUNCTION statewall.life_starts(machine text, ids text[])\n RETURNS jsonb\n LANGUAGE sql\n STABLE SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  select coalesce(jsonb_object_agg(id, life.start), '{}') from unnest(ids) id, statewall.present_life(machine, id, null) life where id is not null\n$function$\n	{"body": "fb429fc88eaf3d0f88c94e9202839b442fa1a76073353f7ba0424af5d72f1163", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, ids text[] returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": true}
 statewall.limit_lock_waits()	CREATE OR REPLACE FUNCTION statewall.limit_lock_waits()\n RETURNS text\n LANGUAGE sql\nAS $function$\n  select case when current_setting('lock_timeout') = '0' and set_config('lock_timeout', '5s', true) is not null then '0' end\n$function$\n	{"body": "f5f2d65bde1580f6e0be165a5781573340cc07578435159d56995952794f0c19", "settings": null, "signature": " returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.list_approvals(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.list_approvals(filter jsonb, options jsonb DEFAULT '{}'::jsonb)\n RETURNS SETOF jsonb\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\nAS $function$\ndeclare\n  wanted constant text := filter ->> 'status';\n  only_id constant uuid := filter ->> 'id';\n  entity constant text := filter ->> 'entityId';\n  room integer := filter ->> 'limit';\n  previous statewall.approvals;\n  request statewall.approvals;\n  stored record;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  select * into previous from statewall.approvals a where a.id = (filter ->> 'after')::uuid;\n  if filter ->> 'after' is not null and previous.id is null then\n    raise no_data_found using message = 'The request that "after" names is gone. List from the start again.';\n  end if;\n  for request in\n    select * from statewall.approvals a\n    where a.machine = any (statewall.text_array(filter -> 'machines')) and isfinite(a.expires_at)\n      and (only_id is null or a.id = only_id) and (entity is null or a.entity_id = entity)\n      and (previous.id is null or (a.requested_at, a.id) > (previous.requested_at, previous.id))\n      and (wanted is null or a.status = wanted or wanted in ('stale', 'expired') and a.status in ('waiting', 'granted'))\n    order by a.requested_at, a.id\n  loop\n    exit when room = 0;\n    stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope');\n    continue when stored.version is null or statewall.approval_status(request, stored.version) <> wanted;\n    return next statewall.show_approval(request, stored.version, stored.shown);\n    room := room - 1;\n  end loop;\nend $function$\n	{"body": "4ae91665727c2c282378ceccabace94aa7527b8d7e27f821130642d4be50ae88", "settings": ["plan_cache_mode=force_custom_plan"], "signature": "filter jsonb, options jsonb DEFAULT '{}'::jsonb returns SETOF jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.list_quarantined(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.list_quarantined(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  after constant text := case when request ->> 'after' is not null then statewall.id_as_stored(installed.name, request ->> 'after') end;\nbegin\n  return (\n    select coalesce(jsonb_agg(page order by page.entity_id), '[]') from (\n      select * from statewall.quarantine q\n      where q.machine = $1 and (after is null or q.entity_id > after)\n      order by q.entity_id limit (request ->> 'limit')::integer) page);\nend $function$\n	{"body": "3d99dc77db2a471300fb4fdcf93acf84edba0365e702c68562100620cfd7f772", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.list_receipts(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.list_receipts(filter jsonb, options jsonb DEFAULT '{}'::jsonb)\n RETURNS SETOF statewall.receipts\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\nAS $function$\ndeclare\n  scope constant jsonb := nullif(options -> 'scope', 'null');\n  entity constant text := filter ->> 'entityId';\n  run constant text := filter ->> 'runId';\n  previous constant bigint := coalesce(filter ->> 'after', '0');\n  room integer := filter ->> 'limit';\n  listed statewall.receipts;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  for listed in\n    select * from statewall.receipts r\n    where r.machine = any (statewall.text_array(filter -> 'machines')) and r.seq > previous\n      and (entity is null or r.entity_id = entity) and (run is null or r.run_id = run)\n    order by r.seq\n  loop\n    exit when room = 0;\n    continue when scope is not null and (listed.receipt ->> 'version' is null\n      or listed.seq < statewall.last_deletion(listed.machine, listed.entity_id)\n      or (statewall.find_entity(listed.machine, listed.entity_id, scope)).id is null);\n    return next listed;\n    room := room - 1;\n  end loop;\nend $function$\n	{"body": "5ab33ad719f81c4e1bb13b9b15d1ec05f89848823bcbc69953ef25c8aef3a72c", "settings": ["plan_cache_mode=force_custom_plan"], "signature": "filter jsonb, options jsonb DEFAULT '{}'::jsonb returns SETOF statewall.receipts", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.list_approvals(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.list_approvals(filter jsonb, options jsonb DEFAULT '{}'::jsonb)\n RETURNS SETOF jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  previous statewall.approvals;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  if filter ->> 'after' is not null then\n    select * into previous from statewall.approvals a where a.id = (filter ->> 'after')::uuid;\n    if not found then\n      raise no_data_found using message = 'The request that "after" names is gone. List from the start again.';\n    end if;\n  end if;\n  return query select shown\n  from statewall.listings(statewall.text_array(filter -> 'machines'), options -> 'scope', coalesce(filter ->> 'id', filter ->> 'entityId') is not null) part,\n    statewall.approvals_part(part, previous, filter, options) shown\n  order by (shown ->> 'requestedAt')::timestamptz, (shown ->> 'id')::uuid limit (filter ->> 'limit')::integer;\nend $function$\n	{"body": "787c0f3f41d67e89460465ff0faf5ec12a74b2158205fa5455bc484dfad88841", "settings": null, "signature": "filter jsonb, options jsonb DEFAULT '{}'::jsonb returns SETOF jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.sign(text)	CREATE OR REPLACE FUNCTION statewall.sign(entry text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select encode(sha256(convert_to(key, 'utf8') || sha256(convert_to(key || entry, 'utf8'))), 'hex')\n  from statewall.signing_key limit 1\n$function$\n	{"body": "e0250b1f040736a70969e35fa142bd10c30e9d16b25930be8e6264d5331bc3be", "settings": null, "signature": "entry text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.list_quarantined(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.list_quarantined(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  ids constant text[] := statewall.own_ids(machine);\n  after constant text := case when request ->> 'after' is not null then statewall.id_as_stored(installed.name, request ->> 'after') end;\nbegin\n  return (\n    select coalesce(jsonb_agg(page order by page.entity_id), '[]') from (\n      select * from statewall.quarantine q\n      where q.machine = $1 and (after is null or q.entity_id > after) and (ids is null or q.entity_id = any (ids))\n      order by q.entity_id limit (request ->> 'limit')::integer) page);\nend $function$\n	{"body": "3c21c5af38d90cf49881af7aee8128a87ea50ae27ca50ff1ee808a93210f2c23", "settings": ["plan_cache_mode=force_custom_plan"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.list_receipts(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.list_receipts(filter jsonb, options jsonb DEFAULT '{}'::jsonb)\n RETURNS SETOF statewall.receipts\n LANGUAGE plpgsql\nAS $function$\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  return query select r.*\n  from statewall.listings(statewall.text_array(filter -> 'machines'), options -> 'scope', filter ->> 'entityId' is not null) part,\n    statewall.receipts_part(part, filter) r\n  order by r.seq limit (filter ->> 'limit')::integer;\nend $function$\n	{"body": "7ec4964b59038eddb266b385649f3bce5ec9ffdcc0ea252db7c4d64e899e2308", "settings": null, "signature": "filter jsonb, options jsonb DEFAULT '{}'::jsonb returns SETOF statewall.receipts", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.listed_lives()	CREATE OR REPLACE FUNCTION statewall.listed_lives()\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select pg_catalog.jsonb_build_object(machine, statewall.own_lives(machine, scope)) from statewall.announced_listing() where machine is not null\n$function$\n	{"body": "565801f76806c54d223aab88ea92ecc150b262be22ce1757eebbffd9f0137bef", "settings": null, "signature": " returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.listings(text[],jsonb,boolean)	CREATE OR REPLACE FUNCTION statewall.listings(machines text[], scope jsonb, is_narrow boolean)\n RETURNS SETOF statewall.listing\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  whole statewall.listing;\n  part statewall.listing;\n  machine text;\n  definition jsonb;\nbegin\n  foreach machine in array machines loop\n    definition := statewall.installed_definition(machine);\n    part := row(array[machine], statewall.tenant_listed(machine, scope), null, null, nullif(scope, 'null'));\n    if part.tenant is not null and not exists (\n      select from jsonb_path_query(part.scope, 'lax $[*]') each_scope, jsonb_each(each_scope) named\n      where named.key <> definition #>> '{tenant,column}' or named.value = 'null'\n    ) then\n      part.scope := null;\n    elsif part.scope is null and not statewall.is_partly_hidden(machine) then\n      whole.machines := whole.machines || machine;\n      continue;\n    elsif definition is null then\n      continue when part.scope is not null;\n    elsif not is_narrow then\n      part.lives := statewall.own_lives(machine, part.scope);\n      part.ids := case when part.lives is not null then array(select jsonb_object_keys(part.lives)) end;\n    end if;\n    return next part;\n  end loop;\n  if whole.machines is not null then\n    return next whole;\n  end if;\nend $function$\n	{"body": "69c22731f8c9b6de616fda33bb7e024822d870f00aeaf71aecccad3fd899118e", "settings": null, "signature": "machines text[], scope jsonb, is_narrow boolean returns SETOF statewall.listing", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.lock_entities(statewall.machines,jsonb)	CREATE OR REPLACE FUNCTION statewall.lock_entities(installed statewall.machines, ids jsonb)\n RETURNS SETOF statewall.entity\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  entity statewall.entity;\nbegin\n  for entity.id in select distinct statewall.id_as_stored(installed.name, id) collate "C" from jsonb_array_elements_text(ids) id order by 1 loop\n    select state, version, "row" into entity.state, entity.version, entity."row"\n    from statewall.find_entity(installed.name, entity.id, locked => true);\n    entity.recorded := statewall.last_entry(installed.name, entity.id, installed.baseline_seq);\n    return next entity;\n  end loop;\nend $function$\n	{"body": "40202faf0b42c7106a7b240e48950672fecd208502cccea34c6a0d05e02f808c", "settings": null, "signature": "installed statewall.machines, ids jsonb returns SETOF statewall.entity", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.lock_key(text,text)	CREATE OR REPLACE FUNCTION statewall.lock_key(machine text, key text)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  insert into statewall.idempotency_keys values (machine, '', key, '', '', '{}')\n  on conflict on constraint idempotency_keys_pkey do update set request = '' where false;\n  if found then\n    delete from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2);\n  end if;\nend $function$\n	{"body": "007188c9bd0ed3f52bb918ec48667399ec5862c483f51785f9cfd488006868be", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, key text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.recall(text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.recall(machine text, subject text, key text, request text)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return (\n    select case when stored.request = $4 then '{"ok": true, "changed": true}' || stored.result || '{"replayed": true}'\n      else statewall.verdict('idempotency_conflict', false, 'this idempotency key was used with another event, actor or input.') end\n    from statewall.idempotency_keys stored where (stored.machine, stored.subject, stored.key) = ($1, $2, $3));\nend $function$\n	{"body": "5408509bd79c13047d5d8ccdf7aba0b4fed4df2e6ac0ee93ad85f8e84d254d2c", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, subject text, key text, request text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.lock_tables(text[])	CREATE OR REPLACE FUNCTION statewall.lock_tables(VARIADIC names text[])\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier constant text := current_setting('lock_timeout');\n  patience constant text := coalesce(nullif(earlier, '0'), '5s');\n  deadline constant timestamptz := clock_timestamp() + patience::interval;\n  tables constant regclass[] := array(\n    select oid from pg_class where oid in (select to_regclass(unnest(names))) and relkind in ('r', 'p'));\n  busy regclass := tables[1];\n  wait interval;\nbegin\n  while busy is not null loop\n    wait := least(deadline - clock_timestamp(), statewall.safe_wait());\n    begin\n      perform set_config('lock_timeout', greatest(extract(epoch from wait) * 1000, 1)::integer::text, true);\n      execute format('lock table %s in access exclusive mode %s', busy, case when wait <= '0' then 'nowait' end);\n      foreach busy in array tables loop\n        execute format('lock table %s in access exclusive mode nowait', busy);\n      end loop;\n      perform set_config('lock_timeout', earlier, true);\n      return;\n    exception when lock_not_available then\n      exit when clock_timestamp() >= deadline;\n      perform pg_sleep(0.01) where wait <= '0';\n    end;\n  end loop;\n  if busy is not null then\n    raise lock_not_available using\n      message = format('Table %s is busy: its lock was not free within the lock timeout of %s. Nothing was changed.', busy, patience),\n      detail = coalesce((\n        select 'It is in use by the backends with these process ids: ' || string_agg(distinct l.pid::text, ', ') || '.'\n        from pg_locks l join pg_database d on d.oid = l.database and d.datname = current_database()\n        where l.granted and l.pid <> pg_backend_pid() and l.relation in (select statewall.guarded_tables(busy))\n      ), 'The transaction that held it has ended since.'),\n      hint = 'Try again when the long transaction has ended, or set a higher lock_timeout for this session.';\n  end if;\nend $function$\n	{"body": "2529f89d54b809408a180b473789a381dc5ffc0017b45683b576ddef64fca507", "settings": null, "signature": "VARIADIC names text[] returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.log_receipt(text,text,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.log_receipt(machine text, entity_id text, options jsonb, met jsonb)\n RETURNS void\n LANGUAGE sql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  insert into statewall.receipts values (\n    nextval('statewall.history_seq'), clock_timestamp(), machine, left(coalesce(entity_id, ''), 500),\n    options #>> '{context,runId}', statewall.caller(),\n    jsonb_strip_nulls(jsonb_build_object(\n      'tool', options #> '{context,tool}', 'callId', options #> '{context,callId}', 'actor', options -> 'actor',\n      'approval', options #> '{context,approval}', 'bodyRan', options #> '{context,bodyRan}',\n      'bodySucceeded', options #> '{context,bodySucceeded}', 'providerKey', options #> '{context,providerKey}'))\n      || jsonb_build_object('arguments', options #> '{receipt,arguments}') || met)\n$function$\n	{"body": "9e8f825bdbc6a88ae2f76502318749b6154fdc49d8b8edf5af92bd929b4afefc", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, options jsonb, met jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.log_rejection(text,text,statewall.intent,jsonb)	CREATE OR REPLACE FUNCTION statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  entry statewall.history := statewall.new_entry(\n    definition, case when intent.event is null then 'creation' else 'transition' end,\n    left(entity_id, 500), rejection ->> 'state', null, intent);\n  copy text;\n  details text;\n  digest text;\nbegin\n  if definition is null then\n    raise object_not_in_prerequisite_state using\n      message = format('Statewall''s tables do not know the machine %s, as in a copy of the schema without data.', to_jsonb(machine)),\n      hint = 'Run "statewall migrate".';\n  end if;\n  entry := statewall.with_verdict(entry, rejection);\n  entry.outcome := 'rejected';\n  entry.via := case when entry.via in ('tool', 'timer') then entry.via else 'call' end;\n  perform statewall.append_entry(entry);\n  copy := to_jsonb(entry) - '{actor,input,context}'::text[];\n  details := jsonb_build_object('actor', entry.actor, 'input', entry.input, 'context', entry.context);\n  digest := encode(sha256(convert_to(details, 'utf8')), 'hex');\n  return jsonb_build_object('entry', copy, 'details', details, 'digest', digest, 'signature', statewall.sign(copy || digest));\nend $function$\n	{"body": "95811a0dea09b9c3a82c77004a06669896ba3f73f64b499fda8335203ddf5d53", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, intent statewall.intent, rejection jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.lock_key(text,text,text)	CREATE OR REPLACE FUNCTION statewall.lock_key(machine text, key text, subject text DEFAULT ''::text)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  insert into statewall.idempotency_keys values (machine, subject, key, '', '', '{}')\n  on conflict on constraint idempotency_keys_pkey do update set request = '' where false;\n  if found then\n    delete from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, $3, $2);\n  end if;\nend $function$\n	{"body": "d5a94ebf737432621989534a1da559fbd308f0d4582072a0d9bc3e1e677ea778", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, key text, subject text DEFAULT ''::text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.lock_tables(text[])	CREATE OR REPLACE FUNCTION statewall.lock_tables(VARIADIC names text[])\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier constant text := current_setting('lock_timeout');\n  patience constant text := coalesce(nullif(earlier, '0'), '5s');\n  deadline constant timestamptz := clock_timestamp() + patience::interval;\n  tables constant regclass[] := array(\n    select c.oid from unnest(names) with ordinality as listed (name, place) join pg_class c on c.oid = to_regclass(name)\n    where relkind in ('r', 'p') order by place);\n  busy regclass := tables[1];\n  tries integer := 0;\n  longest interval;\n  wait interval;\nbegin\n  while busy is not null loop\n    tries := tries + 1;\n    longest := deadline - clock_timestamp();\n    begin\n      foreach busy in array busy || tables loop\n        wait := least(longest, statewall.safe_wait());\n        perform set_config('lock_timeout', greatest(extract(epoch from wait) * 1000, 1)::integer::text, true);\n        execute format('lock table %s in access exclusive mode %s', busy, case when wait <= '0' then 'nowait' end);\n        longest := case when tries > 4 then interval '50 milliseconds' else '0' end;\n      end loop;\n      perform set_config('lock_timeout', earlier, true);\n      return;\n    exception when lock_not_available then\n      exit when clock_timestamp() >= deadline;\n      perform pg_sleep(0.01) where statewall.safe_wait() <= '0';\n    end;\n  end loop;\n  if busy is not null then\n    raise lock_not_available using\n      message = format('Table %s is busy: its lock was not free within the lock timeout of %s. Nothing was changed.', busy, patience),\n      detail = coalesce((\n        select 'It is in use by the backends with these process ids: ' || string_agg(distinct l.pid::text, ', ') || '.'\n        from pg_locks l join pg_database d on d.oid = l.database and d.datname = current_database()\n        where l.granted and l.pid <> pg_backend_pid() and l.relation in (select statewall.guarded_tables(busy))\n      ), 'The transaction that held it has ended since.'),\n      hint = 'Try again when the long transaction has ended, or set a higher lock_timeout for this session.';\n  end if;\nend $function$\n	{"body": "1fa1bb071189c9216eef5ff1a61bf0afd26cb1bac3526327b316abc7d5c4dc06", "settings": null, "signature": "VARIADIC names text[] returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.log_receipt(text,text,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.log_receipt(machine text, entity_id text, options jsonb, met jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  attempt statewall.attempt := statewall.new_attempt(machine, entity_id, null, options, null);\n  seen jsonb;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  begin\n    select version, "row" into attempt.version, seen from statewall.find_entity(machine, entity_id, options -> 'scope')\n    where met ->> 'code' is distinct from 'not_found';\n  exception when others then -- This may be the very fault that the receipt is for.\n    null;\n  end;\n  perform statewall.store_receipt(machine, entity_id, options, met || jsonb_build_object('found', seen is not null),\n    statewall.tenant_of_attempt(statewall.definition_of(machine), attempt, seen));\nend $function$\n	{"body": "63fa2316ce9c1efb5e7b5d1c9f402738eadb844173a8be5148758d2617206ced", "settings": null, "signature": "machine text, entity_id text, options jsonb, met jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.log_rejection(text,text,statewall.intent,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb, tenant text DEFAULT NULL::text)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  entry statewall.history := statewall.new_entry(\n    definition, case when intent.event is null then 'creation' else 'transition' end,\n    left(entity_id, 500), rejection ->> 'state', null, intent, left(tenant, 500));\n  copy text;\n  details text;\n  digest text;\nbegin\n  if definition is null then\n    raise object_not_in_prerequisite_state using\n      message = format('Statewall''s tables do not know the machine %s, as in a copy of the schema without data.', to_jsonb(machine)),\n      hint = 'Run "statewall migrate".';\n  end if;\n  entry := statewall.with_verdict(entry, rejection);\n  entry.outcome := 'rejected';\n  entry.via := case when entry.via in ('tool', 'timer') then entry.via else 'call' end;\n  perform statewall.append_entry(entry);\n  copy := to_jsonb(entry) - '{actor,input,context}'::text[];\n  details := jsonb_build_object('actor', entry.actor, 'input', entry.input, 'context', entry.context);\n  digest := encode(sha256(convert_to(details, 'utf8')), 'hex');\n  return jsonb_build_object('entry', copy, 'details', details, 'digest', digest, 'signature', statewall.sign(copy || digest));\nend $function$\n	{"body": "7ae216caafdeb83a1a6607bed75d3e350e3851c95ec4c9424828eaa0669cc211", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, intent statewall.intent, rejection jsonb, tenant text DEFAULT NULL::text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.lost_entities(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.lost_entities(definition jsonb, same text)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\nAS $function$\nbegin\n  return query execute format(\n    $sql$select * from (\n      select distinct on (entity_id) * from statewall.state_entries($1, 0) order by entity_id, seq desc\n    ) last where kind <> 'deletion' %s$sql$, case when same <> 'false' then format(\n      'and not exists (select from %s as entity where (%s) collate "C" = last.entity_id and %s)',\n      definition ->> 'table', definition #>> '{sql,id}', same) end)\n  using definition ->> 'name';\nend $function$\n	{"body": "e31bd6ee5e5c82d4f977cdd326e32cc3c7d325d8cd32b342070de2d2ef409b5c", "settings": null, "signature": "definition jsonb, same text returns SETOF statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.misfit(regclass,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.misfit(relation regclass, "column" text, value jsonb)\n RETURNS text\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  execute (\n    select format('select from jsonb_to_record($1) as tried (value %s)', format_type(a.atttypid, a.atttypmod))\n    from pg_attribute a where a.attrelid = relation and a.attname = "column"::name)\n  using jsonb_build_object('value', value);\n  return null;\nexception when data_exception or integrity_constraint_violation or insufficient_privilege then\n  return sqlstate;\nend $function$\n	{"body": "91ffe018d653775b67f1da135c6d30939aaf3f27ddc1b7d091317cdf11b8d080", "settings": null, "signature": "relation regclass, \\"column\\" text, value jsonb returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.missing_rows(statewall.machines,text)	CREATE OR REPLACE FUNCTION statewall.missing_rows(installed statewall.machines, selection text)\n RETURNS SETOF statewall.violation\n LANGUAGE plpgsql\n SET jit TO 'off'\nAS $function$\nbegin\n  if not statewall.sees_every_row((installed.definition ->> 'table')::regclass) then\n    return; -- A row that is hidden is not gone.\n  end if;\n  return query execute format($query$\n    select entity_id collate "default", 'missing_row',\n      format('its row is gone, but its history ends at %%s, with no deletion.', statewall.show_state(to_state))\n    from (\n      select distinct on (entity_id) entity_id, kind, to_state from statewall.state_entries($1, $2)\n      where entity_id <> '' and %s order by entity_id desc, seq desc\n    ) last\n    where kind <> 'deletion' and (select true from %s as entity where (%s) = (%s) limit 1) is null $query$,\n    selection, installed.definition ->> 'table', statewall.columns_of(installed.definition -> 'key'),\n    statewall.key_values_sql(installed.definition, 'last.entity_id collate "default"'))\n  using installed.name, installed.baseline_seq;\nend $function$\n	{"body": "e8eecac600e9ed7f9f5b34bc4c26f561ec548a531473cdd4204a81bb0de52271", "settings": ["jit=off"], "signature": "installed statewall.machines, selection text returns SETOF statewall.violation", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
@@ -8320,70 +9765,84 @@ statewall.move_stored_results(text,text,statewall.state_move[])	CREATE OR REPLAC
 statewall.moved_value_sql(text,statewall.state_move[])	CREATE OR REPLACE FUNCTION statewall.moved_value_sql(state_column text, moves statewall.state_move[])\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select format('case entity.%1$I::text %2$s else entity.%1$I::text end',\n    state_column, string_agg(format('when %L then %L', from_value, to_value), ' '))\n  from unnest(moves) where from_value <> to_value having count(*) > 0\n$function$\n	{"body": "cab023b1fda98cb4a9b4490ce1076c87fad16dc8bc71595cb8ea05d97b6b09a6", "settings": null, "signature": "state_column text, moves statewall.state_move[] returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.moves_in_use(jsonb,statewall.state_move[])	CREATE OR REPLACE FUNCTION statewall.moves_in_use(definition jsonb, moves statewall.state_move[])\n RETURNS statewall.state_move[]\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  relation constant regclass := to_regclass(definition ->> 'table');\nbegin\n  if moves <> '{}' and statewall.has_column(relation, definition ->> 'column') and statewall.sees_every_row(relation) then\n    execute format('select array(select move from unnest($1) move where from_value in (select distinct entity.%I::text from %s as entity))',\n      definition ->> 'column', relation)\n    into moves using moves;\n  end if;\n  return moves;\nend $function$\n	{"body": "f7f40d5c3c26c8531a0e5087d6c95adf656900659e99fc10d56cf9a1ab312b02", "settings": null, "signature": "definition jsonb, moves statewall.state_move[] returns statewall.state_move[]", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.name_now(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.name_now(names_now jsonb, state text)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select coalesce(names_now ->> state, state)\n$function$\n	{"body": "d5a575098f9fa39b33fb210ac888b44d0ed19721099a51cd06e7608150e6ec72", "settings": null, "signature": "names_now jsonb, state text returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.needs_row_security()	CREATE OR REPLACE FUNCTION statewall.needs_row_security()\n RETURNS boolean\n LANGUAGE sql\n STABLE\nAS $function$\n  select exists (\n    select from statewall.tables_with_policies() join pg_class c on c.oid = relation, aclexplode(c.relacl) granted where granted.grantee <> c.relowner\n  ) or exists (\n    select from statewall.machines m join pg_class c on c.relname = (parse_ident(m.definition ->> 'table'))[2]\n    join pg_namespace n on n.oid = c.relnamespace and n.nspname = (parse_ident(m.definition ->> 'table'))[1] where c.relrowsecurity)\n$function$\n	{"body": "f1071739c3acffc1bb6385149834be8afa52dd8afb637861545b47366750f083", "settings": null, "signature": " returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.new_attempt(text,text,text,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.new_attempt(machine text, id text, event text, options jsonb, earlier_lock_timeout text)\n RETURNS statewall.attempt\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select row(\n    machine, coalesce(id, ''), event, nullif(options -> 'actor', 'null'),\n    coalesce(nullif(options -> 'input', 'null'), '{}'), coalesce(options, '{}'), options ->> 'idempotencyKey',\n    null, null, earlier_lock_timeout\n  )::statewall.attempt\n$function$\n	{"body": "0ff2d88db5d07109ea6035cde35231ee8c1c5eec75109a687fc3cc04f0e9d28f", "settings": null, "signature": "machine text, id text, event text, options jsonb, earlier_lock_timeout text returns statewall.attempt", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
-statewall.new_entry(jsonb,text,text,text,text,statewall.intent)	CREATE OR REPLACE FUNCTION statewall.new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent)\n RETURNS statewall.history\n LANGUAGE sql\nAS $function$\n  select statewall.entry_of(definition, kind, entity_id, from_state, to_state,\n    intent.event, intent.via, intent.actor, intent.input, intent.context)\n$function$\n	{"body": "9f87bb9c2bc2649e6a373a13e2ded9114988773d6f16ea205c650d0400384f05", "settings": null, "signature": "definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent returns statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.new_entry(jsonb,text,text,text,text,statewall.intent,text)	CREATE OR REPLACE FUNCTION statewall.new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent, tenant text DEFAULT NULL::text)\n RETURNS statewall.history\n LANGUAGE sql\nAS $function$\n  select statewall.entry_of(definition, kind, entity_id, from_state, to_state,\n    intent.event, intent.via, intent.actor, intent.input, intent.context, tenant)\n$function$\n	{"body": "07d749a131ade488ff71b7b25e3fa9c8bead6867430d3dd4551b5b9b9e193cb0", "settings": null, "signature": "definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent, tenant text DEFAULT NULL::text returns statewall.history", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.new_intent(text,jsonb,jsonb,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.new_intent(via text, actor jsonb DEFAULT NULL::jsonb, context jsonb DEFAULT NULL::jsonb, input jsonb DEFAULT NULL::jsonb, event text DEFAULT NULL::text)\n RETURNS statewall.intent\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select row(null, null, null, null, event, null,\n    via, nullif(actor, 'null'), nullif(context, 'null'), nullif(input, '{}'), null, null)::statewall.intent\n$function$\n	{"body": "941e007d53e502516f763550b0a5e45e61cc33604cebdf9a3c12d4a3ade7c96f", "settings": null, "signature": "via text, actor jsonb DEFAULT NULL::jsonb, context jsonb DEFAULT NULL::jsonb, input jsonb DEFAULT NULL::jsonb, event text DEFAULT NULL::text returns statewall.intent", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.next_try(integer)	CREATE OR REPLACE FUNCTION statewall.next_try(failures integer)\n RETURNS timestamp with time zone\n LANGUAGE sql\nAS $function$\n  select statewall.clock() + least(2 ^ least(failures - 1, 10), 600) * interval '1 second'\n$function$\n	{"body": "6550cd003a22987341c46af004104e572109eb52e38d200b11927ba279af212c", "settings": null, "signature": "failures integer returns timestamp with time zone", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.require_current_rows(regclass)	CREATE OR REPLACE FUNCTION statewall.require_current_rows(relation regclass)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.cannot_migrate(\n    format('This change must see every row of %s, and a %s transaction may not.',\n      relation, upper(current_setting('transaction_isolation'))),\n    'Run it at READ COMMITTED.')\n  where current_setting('transaction_isolation') in ('repeatable read', 'serializable')\n$function$\n	{"body": "6f830666a602cd1dbb9ee59e7d4a04ef6c2241d4f17bfe7f8fa26ec674d9eb1c", "settings": null, "signature": "relation regclass returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.past_definitions(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.past_definitions(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\nbegin\n  return jsonb_build_object('states', statewall.in_order(installed.definition -> 'states'), 'versions', (\n    select jsonb_object_agg(d.definition ->> 'version',\n      jsonb_build_object('events', d.definition -> 'events', 'namesNow', d.names_now))\n    from statewall.versions_of($1) d));\nend $function$\n	{"body": "e47e7e5fbc4f3e4eeb392c36015c5ceb22b269897e8ff8fd9b22ac28feea668c", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.no_branch(jsonb,text,text,text[])	CREATE OR REPLACE FUNCTION statewall.no_branch(definition jsonb, event text, state text, failed text[])\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  branches constant jsonb := definition #> array['events', event, 'branches'];\n  sources text[];\nbegin\n  if failed <> '{}' then\n    return (\n      select statewall.verdict('precondition_failed', true,\n        string_agg(message, ' ' order by array_position(failed, name)),\n        array_agg(name order by array_position(failed, name)))\n      from (\n        select distinct on (rule.name) rule.name, rule.message\n        from jsonb_array_elements(branches) with ordinality as listed (branch, place),\n          jsonb_to_recordset(branch -> 'when') as rule (name text, message text)\n        where statewall.has(branch -> 'from', state) and rule.name = any (failed)\n        order by rule.name, place) rules);\n  end if;\n  sources := statewall.sources(definition, branches);\n  return statewall.verdict('illegal_transition', statewall.leads_to(definition, state, sources),\n    statewall.wrong_state(event, state, sources));\nend $function$\n	{"body": "c76c7ef82e8618081bd4e5f135cbe6c3f457b19a3170742b3d908ce5d00aabc1", "settings": null, "signature": "definition jsonb, event text, state text, failed text[] returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.object_drift(statewall.objects)	CREATE OR REPLACE FUNCTION statewall.object_drift(object statewall.objects)\n RETURNS TABLE(relation regclass, problem text, detail text)\n LANGUAGE sql\n STABLE\n SET jit TO 'off'\nAS $function$\n  with places as (\n    select place, place = root as is_root, statewall.fingerprint(object.kind, object.name, place) as actual\n    from statewall.table_of(object.machine) root, statewall.guarded_tables(root) place join pg_class c on c.oid = place\n    where case object.kind\n      when 'trigger' then true\n      when 'partitioned trigger' then statewall.is_partitioned(root)\n      when 'truncate trigger' then place = root or c.relkind = 'r'\n      else place = root end\n  ), problems as (\n    select place, is_root,\n      case when actual is null then 'missing' when state is not null then 'disabled'\n        when actual is distinct from object.fingerprint then 'altered' end as problem,\n      coalesce(state, statewall.differences(object.fingerprint, actual)) as detail\n    from places left join lateral (\n      select case t.tgenabled when 'D' then 'DISABLE TRIGGER' else 'ENABLE REPLICA TRIGGER' end from pg_trigger t\n      where object.kind like '%trigger' and t.tgrelid = place and t.tgname = object.name and t.tgenabled in ('D', 'R')\n      union all\n      select 'INVALID' from pg_index i join pg_class c on c.oid = i.indexrelid\n      where object.kind = 'index' and i.indrelid = place and c.relname = object.name and not i.indisvalid\n    ) switched (state) on true\n  )\n  -- What is wrong with the table is not said again for each partition.\n  select p.place, p.problem, p.detail from problems p\n  where p.problem is not null and (p.is_root or p.problem not in (select r.problem from problems r where r.is_root and r.problem is not null))\n$function$\n	{"body": "c57850f963893f6be7204fc8dff739246c474ff6dfcac29050753e1af81e251a", "settings": ["jit=off"], "signature": "object statewall.objects returns TABLE(relation regclass, problem text, detail text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.observed_rows(text)	CREATE OR REPLACE FUNCTION statewall.observed_rows(machine text)\n RETURNS SETOF statewall.row_finding\n LANGUAGE sql\nAS $function$\n  select statewall.require_every_row((statewall.definition_of(machine) ->> 'table')::regclass, format('report on the machine %s', to_jsonb(machine)));\n  select * from statewall.find_rows(statewall.definition_of(machine), null);\n$function$\n	{"body": "18ca80c3c04b5efb0b44d795230fa17447efe616f4e97061ed3671bc2698fe66", "settings": null, "signature": "machine text returns SETOF statewall.row_finding", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.observed_writes(text,timestamp with time zone)	CREATE OR REPLACE FUNCTION statewall.observed_writes(machine text, since timestamp with time zone)\n RETURNS TABLE(kind text, from_state text, to_state text, code text, failed text[], writes bigint, last_at timestamp with time zone, example text, applications text[])\n LANGUAGE sql\n STABLE\nAS $function$\n  with written as (\n    select h.kind, h.from_state, h.to_state, h.code, h.failed, count(*) as writes, max(h.at) as last_at,\n      min(h.entity_id) as example, coalesce(nullif(h.application, ''), h.role) as application, h.definition_version\n    from statewall.history h join statewall.machines m on m.name = $1\n    where h.machine = $1 and h.outcome = 'applied' and h.via = 'direct' and h.seq > m.baseline_seq\n      and h.at >= coalesce($2, '-infinity')\n    group by 1, 2, 3, 4, 5, 9, 10\n  ), taken as (\n    select w.kind, statewall.name_now(d.names_now, w.from_state) as from_state,\n      statewall.name_now(d.names_now, w.to_state) as to_state, w.code, w.failed, w.writes, w.last_at, w.example, w.application\n    from written w left join statewall.versions_of($1) d on d.definition ->> 'version' = w.definition_version\n  ), judged as (\n    select t.*, case\n      when t.failed = '{key}' or t.kind = 'edit' then t.code\n      -- No event could declare these: a correction of a value that is no state, and a write between states since merged.\n      when t.kind = 'transition' and definition #> array['states', t.to_state] is not null\n        and (definition #> array['states', t.from_state] is null or t.from_state = t.to_state) then null\n      else coalesce(statewall.judge_past_write(definition, t.kind, t.from_state, t.to_state, null),\n        case when t.kind = 'transition' and t.code not in ('illegal_transition', 'forbidden') then t.code end)\n    end as verdict\n    from taken t, statewall.definition_of($1) definition\n  )\n  select j.kind, j.from_state, j.to_state, j.verdict,\n    case when j.kind = 'deletion' and j.failed is null then '{deletable}'\n      when j.verdict = j.code then coalesce(j.failed, '{}') else '{}' end,\n    sum(j.writes)::bigint, max(j.last_at), min(j.example), array_agg(distinct j.application)\n  from judged j where j.verdict is not null\n  group by 1, 2, 3, 4, 5 order by 6 desc, 1, 2, 3, 4, 5\n$function$\n	{"body": "53659b8f52cbfe87e9b4041b535e77b161a22c5940b6fb1e13b9b090798cc19d", "settings": null, "signature": "machine text, since timestamp with time zone returns TABLE(kind text, from_state text, to_state text, code text, failed text[], writes bigint, last_at timestamp with time zone, example text, applications text[])", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.open_attempt(text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.open_attempt(machine text, id text, event text, options jsonb)\n RETURNS statewall.attempt\n LANGUAGE sql\nAS $function$\n  select statewall.new_attempt(machine, id, event, options, statewall.apply_options(nullif(options, 'null')))\n$function$\n	{"body": "cfee2595361f509a438bcbc4663bfae28f398debcd5b6f8aa76cd4242f9ff92d", "settings": null, "signature": "machine text, id text, event text, options jsonb returns statewall.attempt", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.open_common_call(jsonb,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.open_common_call(definition jsonb, id text, event text, options jsonb)\n RETURNS text\n LANGUAGE sql\nAS $function$\n  select case when set_config('statewall_call.intent', definition ->> 'commonIntent', true) is not null\n    and set_config('statewall_call.common', (options || jsonb_object('{id,event}', array[id, event]))::text, true) is not null\n  then case\n    when options ? 'shared' then statewall.apply_options(options - 'shared' || '{"lockTimeout": "1ms"}')\n    when options ? 'settings' or options ? 'lockTimeout' then statewall.apply_options(options)\n    else statewall.limit_lock_waits() end\n  end\n$function$\n	{"body": "b2cbe04c07a56f77f12adb309b01de941cd5ca917b272e2c5a3c383f2423ac1c", "settings": null, "signature": "definition jsonb, id text, event text, options jsonb returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.privileged_import(anyelement,text,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.privileged_import(shape anyelement, machine text, rows jsonb, options jsonb DEFAULT '{}'::jsonb)\n RETURNS SETOF anyelement\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  earlier_intent text;\n  given jsonb;\nbegin\n  if definition is null then\n    raise undefined_object using message = format('The machine %s is not installed.', to_jsonb(machine)),\n      hint = 'Run "statewall generate" and apply the migration.';\n  end if;\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  earlier_intent := statewall.announce(definition, statewall.new_intent('import', options -> 'actor', options -> 'context'));\n  for given in select jsonb_array_elements(rows) loop\n    return next statewall.insert_row(definition, given, shape, overriding => true);\n  end loop;\n  perform statewall.withdraw(earlier_intent);\nend $function$\n	{"body": "0082128e6cc79bdb40a64fd9204d8447f71219ac2f94d20cd2d462e4e1f12b42", "settings": null, "signature": "shape anyelement, machine text, rows jsonb, options jsonb DEFAULT '{}'::jsonb returns SETOF anyelement", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.open_decision(uuid,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.open_decision(id uuid, machines jsonb, options jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  attempt statewall.attempt := statewall.open_attempt(null, null, null, options);\n  request statewall.approvals;\n  stored record;\n  status text;\n  verdict jsonb;\nbegin\n  select * into request from statewall.approvals a where a.id = $1 and statewall.has(machines, a.machine);\n  begin\n    stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope', locked => true);\n    select * into request from statewall.approvals a where a.id = $1 and stored.version is not null;\n    status := statewall.approval_status(request, stored.version);\n    verdict := case when request.id is null then statewall.verdict('not_found', false, 'it was not found.') else coalesce(\n      statewall.check_request(attempt),\n      statewall.check_reviewer(request, attempt.actor),\n      case when status <> 'waiting' then statewall.verdict('approval_closed', false, case status\n        when 'stale' then 'it is stale, since the row has changed. The requester must ask again.'\n        when 'expired' then 'it has expired. The requester must ask again.'\n        else format('it was already %s by %s.', status, request.decided_by -> 'id') end, array[status]) end) end;\n  exception when lock_not_available then\n    request := null;\n    verdict := statewall.verdict('lock_timeout', true, 'another transaction held a lock on its row for too long.');\n  end;\n  perform statewall.restore_lock_timeout(attempt);\n\n  if verdict is null then\n    return jsonb_build_object(\n      'machine', request.machine, 'entityId', request.entity_id, 'event', request.event, 'version', request.version,\n      'actor', request.actor, 'via', request.via, 'context', request.context, 'arguments', request.arguments,\n      'wrapped', request.wrapped is not null) || request.sealed;\n  end if;\n  verdict := verdict - 'reason' || jsonb_build_object('ok', false, 'state', null, 'allowed', '[]'::jsonb,\n    'message', format('Cannot decide the request %s: %s', $1, verdict ->> 'reason'));\n  if request.id is not null then\n    verdict := verdict || jsonb_build_object('state', stored.state, 'approvalId', request.id);\n    perform statewall.log_rejection(request.machine, request.entity_id,\n      statewall.new_intent('call', attempt.actor, jsonb_build_object('deciding', request.id), event => request.event), verdict);\n  end if;\n  return jsonb_build_object('rejection', verdict);\nend $function$\n	{"body": "967c25c585743b88018e68c2f833ac6ec34074fd686f2d4f2ef0bb43b9bb5842", "settings": null, "signature": "id uuid, machines jsonb, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.pending_messages(text,text)	CREATE OR REPLACE FUNCTION statewall.pending_messages(machine text, entity_id text)\n RETURNS TABLE(ctid tid)\n LANGUAGE sql\n STABLE\nAS $function$\n  select o.ctid from statewall.outbox o\n  where o.delivered_at is null and o.machine = $1 and o.entity_id = $2 order by o.seq, o.position\n$function$\n	{"body": "f16ce92f902a80c5e190006db9dd91f094dada329c86771cc03be11d3d34d136", "settings": null, "signature": "machine text, entity_id text returns TABLE(ctid tid)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.remember_shared(jsonb)	CREATE OR REPLACE FUNCTION statewall.remember_shared(before jsonb)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  delete from statewall.shared_functions\n  where before -> signature is not null and signature not in (select signature from statewall.shared_catalog());\n  insert into statewall.shared_functions\n  select * from statewall.shared_catalog() where fingerprint is distinct from before -> signature\n  on conflict (signature) do update set statement = excluded.statement, fingerprint = excluded.fingerprint;\n$function$\n	{"body": "2084fa0f20aacb19df9de61b9c55586c38c3564377a580511c118d2c4b35c6be", "settings": null, "signature": "before jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.open_decision(uuid,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.open_decision(id uuid, machines jsonb, options jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  attempt statewall.attempt := statewall.open_attempt(null, null, null, options);\n  request statewall.approvals;\n  stored record;\n  status text;\n  verdict jsonb;\nbegin\n  select * into request from statewall.approvals a where a.id = $1 and statewall.has(machines, a.machine);\n  begin\n    stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope', locked => true);\n    select * into request from statewall.approvals a where a.id = $1 and stored.version is not null;\n    status := statewall.approval_status(request, stored.version);\n    verdict := case when request.id is null then statewall.verdict('not_found', false, 'it was not found.') else coalesce(\n      statewall.check_request(attempt),\n      statewall.check_reviewer(request, attempt.actor),\n      case when status <> 'waiting' then statewall.verdict('approval_closed', false, case status\n        when 'stale' then 'it is stale, since the row has changed. The requester must ask again.'\n        when 'expired' then 'it has expired. The requester must ask again.'\n        else format('it was already %s by %s.', status, request.decided_by -> 'id') end, array[status]) end) end;\n  exception when lock_not_available then\n    request := null;\n    verdict := statewall.verdict('lock_timeout', true, 'another transaction held a lock on its row for too long.');\n  end;\n  perform statewall.restore_lock_timeout(attempt);\n\n  if verdict is null then\n    return jsonb_build_object(\n      'machine', request.machine, 'entityId', request.entity_id, 'event', request.event, 'version', request.version,\n      'actor', request.actor, 'via', request.via, 'context', request.context, 'arguments', request.arguments,\n      'wrapped', request.wrapped is not null) || request.sealed;\n  end if;\n  verdict := verdict - 'reason' || jsonb_build_object('ok', false, 'state', null, 'allowed', '[]'::jsonb,\n    'message', format('Cannot decide the request %s: %s', $1, verdict ->> 'reason'));\n  if request.id is not null then\n    verdict := verdict || jsonb_build_object('state', stored.state, 'approvalId', request.id);\n    perform statewall.log_rejection(request.machine, request.entity_id,\n      statewall.new_intent('call', attempt.actor, jsonb_build_object('deciding', request.id), event => request.event), verdict, request.tenant);\n  end if;\n  return jsonb_build_object('rejection', verdict);\nend $function$\n	{"body": "7e441a59c5294cf597c575a09e9f5e3618161619e00f58e4883ea57c9f0d1416", "settings": null, "signature": "id uuid, machines jsonb, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.open_machines()	CREATE OR REPLACE FUNCTION statewall.open_machines()\n RETURNS SETOF text\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  select m.name from statewall.machines m\n  join pg_namespace n on n.nspname = (parse_ident(m.definition ->> 'table'))[1]\n  join pg_class c on c.relnamespace = n.oid and c.relname = (parse_ident(m.definition ->> 'table'))[2]\n  where has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select')\n    and statewall.sees_every_row(c.oid)\n$function$\n	{"body": "840586ac3a80d25e3abad32de2302478ce87d48803593cef46d05e9871bbec74", "settings": ["search_path=pg_catalog, pg_temp"], "signature": " returns SETOF text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.overwrite(jsonb,statewall.entity,jsonb)	CREATE OR REPLACE FUNCTION statewall.overwrite(definition jsonb, entity statewall.entity, columns jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  outcome record;\nbegin\n  if entity.version is null or columns = '{}' then\n    return false;\n  end if;\n  outcome := statewall.write_columns(definition, entity.id, columns, statewall.new_intent('erase'));\n  if outcome.problem is not null then\n    raise check_violation using message = format('Cannot erase %s %s: %s', definition ->> 'name', entity.id, outcome.problem),\n      hint = 'Give "set" values that the rules allow, such as a placeholder.';\n  end if;\n  return exists (select from jsonb_object_keys(columns) name where outcome.written -> name <> entity."row" -> name);\nend $function$\n	{"body": "4faf988b9c1fe51567dd6b4556fe326a10b77a25b215f36bd57a9713c4e33f26", "settings": null, "signature": "definition jsonb, entity statewall.entity, columns jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.own_ids(text)	CREATE OR REPLACE FUNCTION statewall.own_ids(machine text)\n RETURNS text[]\n LANGUAGE sql\n STABLE\nAS $function$\n  select array(select jsonb_object_keys(lives)) from statewall.own_lives(machine, null) lives\n  where statewall.is_partly_hidden(machine) and lives is not null\n$function$\n	{"body": "b91146c6a3d1fe605308d31a2d4b0710dc1ae067e385ddb3cdfa52f540a34b76", "settings": null, "signature": "machine text returns text[]", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.own_lives(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.own_lives(machine text, scope jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'on'\n SET jit TO 'off'\nAS $function$\ndeclare\n  lives pg_catalog.jsonb;\nbegin\n  execute statewall.own_lives_query(machine, scope) into lives;\n  return lives;\nexception when data_exception or insufficient_privilege then\n  return '{}';\nend $function$\n	{"body": "0524388ca77b9e24fa7928b0f29adf4c9eff51a31e3786bf089019bf3e0680e9", "settings": ["enable_seqscan=on", "jit=off"], "signature": "machine text, scope jsonb returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.own_lives_query(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.own_lives_query(machine text, scope jsonb)\n RETURNS text\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  select format('select case when pg_catalog.cardinality(ids) <= %1$s then statewall.life_starts(%2$L, ids) end '\n    'from (select array(select %3$s from %4$s as entity where %5$s limit %1$s + 1) as ids offset 0) own',\n    -- Among so many rows, a walk through all records soon fills its page.\n    (select greatest(1000, least(sum(reltuples) / 4, 100000))::integer from pg_class\n      where oid in (select statewall.guarded_tables((definition ->> 'table')::regclass)) and relkind = 'r'),\n    machine,\n    (select format(case when definition -> 'compositeKey' = 'true' then 'pg_catalog.jsonb_build_array(%s)::pg_catalog.text' else '%s' end,\n      string_agg(format('entity.%I::pg_catalog.text', name), ', ')) from jsonb_array_elements_text(definition -> 'key') name),\n    definition ->> 'table',\n    -- The first part is for an index, and `in_scope` has the last word.\n    concat((select string_agg(format('entity.%I = %L and ', key, value), '')\n      from jsonb_path_query(scope, 'lax $[*]') part, jsonb_each_text(nullif(part, 'null'))\n      join pg_attribute on attrelid = (definition ->> 'table')::regclass and attname = key\n      where value is not null and atttypid not in ('json'::regtype, 'jsonb'::regtype, 'numeric'::regtype)),\n      case when scope <> 'null' then format('statewall.in_scope(entity.*, %L)', scope) else 'true' end))\n  from statewall.installed_definition(machine) definition\n$function$\n	{"body": "852f4e7574efb2adf03b1d747c18071205e54359036125de618d501f58606aba", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, scope jsonb returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.page_counts(regclass)	CREATE OR REPLACE FUNCTION statewall.page_counts(relation regclass)\n RETURNS SETOF bigint\n LANGUAGE sql\nAS $function$\n  select pg_relation_size(relid) / current_setting('block_size')::bigint\n  from statewall.guarded_tables(relation) relid\n$function$\n	{"body": "cad9a9e56bb547c1ad08d46e53135556c7850ffe769429bd36329e2afba5decc", "settings": null, "signature": "relation regclass returns SETOF bigint", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.passes_checks(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.passes_checks(rules jsonb, options jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  attempt constant statewall.attempt := statewall.new_attempt(null, null, null, options, null);\nbegin\n  return statewall.check_call(rules, attempt) is null;\nend $function$\n	{"body": "16e9dfd406a823b2d6f6a8c449b19bcd330e1645f3d617e047ae7f9eb9ec781b", "settings": null, "signature": "rules jsonb, options jsonb returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.past_definitions(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.past_definitions(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\nbegin\n  return jsonb_build_object('states', statewall.in_order(installed.definition -> 'states'), 'versions', (\n    select jsonb_object_agg(d.definition ->> 'version',\n      jsonb_build_object('events', d.definition -> 'events', 'namesNow', d.names_now))\n    from statewall.versions_of($1) d));\nend $function$\n	{"body": "e47e7e5fbc4f3e4eeb392c36015c5ceb22b269897e8ff8fd9b22ac28feea668c", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.pending_messages(text,text)	CREATE OR REPLACE FUNCTION statewall.pending_messages(machine text, entity_id text)\n RETURNS TABLE(ctid tid)\n LANGUAGE sql\n STABLE\nAS $function$\n  select o.ctid from statewall.outbox o\n  where o.delivered_at is null and o.machine = $1 and o.entity_id = $2 order by o.seq, o.position\n$function$\n	{"body": "f16ce92f902a80c5e190006db9dd91f094dada329c86771cc03be11d3d34d136", "settings": null, "signature": "machine text, entity_id text returns TABLE(ctid tid)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.personal_data()	CREATE OR REPLACE FUNCTION statewall.personal_data()\n RETURNS TABLE(step integer, relation text, key text, tenant text, seq text, columns text, without_content text, without_person text)\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  values\n  (1, 'approvals', 'machine, entity_id, id', 'tenant', 'null', 'seen, input, arguments, context, reason, actor, decided_by, sealed, status',\n    $sql$statewall.identity_of(machine, seen), '{}'::jsonb, null::jsonb, null::jsonb, null::text, actor, decided_by, null::jsonb,\n      case when status in ('waiting', 'granted') then 'stale' else status end$sql$,\n    $sql$statewall.json_without($2, seen), statewall.json_without($2, input), statewall.json_without($2, arguments),\n      statewall.json_without($2, context), statewall.text_without($2, reason), statewall.json_without($2, actor),\n      statewall.json_without($2, decided_by), case when statewall.json_without($2, jsonb_build_array(actor, sealed)) = jsonb_build_array(actor, sealed) then sealed end,\n      case when status in ('waiting', 'granted') and statewall.json_without($2, jsonb_build_array(actor, sealed)) <> jsonb_build_array(actor, sealed)\n        then 'stale' else status end$sql$),\n  (2, 'outbox', 'seq, position', $sql$payload ->> 'tenant'$sql$, 'seq', 'payload, last_error',\n    $sql$payload || jsonb_build_object('data', statewall.identity_of(machine, payload -> 'data'), 'erased', true), statewall.erased_text(last_error)$sql$,\n    $sql$statewall.copy_without($2, machine, payload, 'data') || jsonb_build_object('actor', statewall.json_without($2, payload -> 'actor')),\n      statewall.text_without($2, last_error)$sql$),\n  (3, 'idempotency_keys', 'machine, subject, key', $sql$statewall.tenant_of(statewall.definition_of(machine), result -> 'row')$sql$, 'seq', 'result',\n    $sql$result || jsonb_build_object('row', statewall.identity_of(machine, result -> 'row'), 'erased', true)$sql$,\n    $sql$statewall.copy_without($2, machine, result, 'row')$sql$),\n  (4, 'history', 'machine, entity_id, seq', 'tenant', 'seq', 'input, context, message, failed, actor',\n    $sql$case when kind = 'erasure' then input end, case when kind = 'baseline' then context end,\n      case when kind in ('erasure', 'baseline') then message else statewall.erased_text(message) end,\n      case when code = 'invalid_input' then '{}' else failed end, actor$sql$,\n    $sql$statewall.json_without($2, input), statewall.json_without($2, context), statewall.text_without($2, message), failed,\n      statewall.json_without($2, actor)$sql$),\n  (5, 'receipts', 'machine, entity_id, seq', 'tenant', 'seq', 'receipt, run_id',\n    $sql$statewall.erased_receipt(receipt) || case when receipt ->> 'code' = 'invalid_input' then '{"failed": []}' else '{}' end::jsonb, run_id$sql$,\n    $sql$receipt || statewall.json_without($2, receipt - '{tool,event,outcome,code,state,to,passed,failed}'::text[]), statewall.text_without($2, run_id)$sql$),\n  (6, 'quarantine', 'machine, entity_id', '(statewall.last_entry(machine, entity_id)).tenant', 'null', 'reason',\n    'statewall.erased_text(reason)', 'statewall.text_without($2, reason)'),\n  (7, 'timers', 'machine, entity_id, after', '(statewall.last_entry(machine, entity_id)).tenant', 'null', 'last_error',\n    'statewall.erased_text(last_error)', 'statewall.text_without($2, last_error)'),\n  (8, 'leases', 'machine, entity_id', '(statewall.last_entry(machine, entity_id)).tenant', 'null', 'owner', 'owner',\n    $sql$case when owner in ($2 ->> 'id', concat($2 ->> 'type', ':', $2 ->> 'id')) then $2 ->> 'alias' else statewall.text_without($2, owner) end$sql$)\n$function$\n	{"body": "651a5ee6e068ce82a1f11515866632d06954065bb93675506ff839a2941c978c", "settings": null, "signature": " returns TABLE(step integer, relation text, key text, tenant text, seq text, columns text, without_content text, without_person text)", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.postpone_timer(jsonb,text,boolean)	CREATE OR REPLACE FUNCTION statewall.postpone_timer(claimed jsonb, error text, rolled_back boolean)\n RETURNS void\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  timer constant statewall.timers := jsonb_populate_record(null::statewall.timers, claimed);\nbegin\n  update statewall.timers t\n  set due_at = timer.due_at, failures = timer.failures + 1, retry_at = statewall.next_try(timer.failures + 1), last_error = error\n  where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after)\n    and (not rolled_back or t.due_at is not distinct from timer.due_at);\nend $function$\n	{"body": "c86332d97e5956797f06bc36fd6c77ff6954838024ccdf34434b132099ab29f4", "settings": ["enable_seqscan=off", "jit=off"], "signature": "claimed jsonb, error text, rolled_back boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.prepare_machine(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.prepare_machine(definition jsonb, moved jsonb DEFAULT '{}'::jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  setting constant text := 'statewall_call.prepared_' || (definition ->> 'version');\nbegin\n  return coalesce(nullif(current_setting(setting, true), ''), set_config(setting, jsonb_build_object(\n    'checked', statewall.check_existing_rows(definition, moved),\n    'strays', statewall.moves_in_use(definition, statewall.stray_moves(definition)))::text, true));\nend $function$\n	{"body": "915109673badc4dcd48180c75c2b6817006be7301a9f07bb5815686ff2866e75", "settings": null, "signature": "definition jsonb, moved jsonb DEFAULT '{}'::jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.present_life(text,text,text)	CREATE OR REPLACE FUNCTION statewall.present_life(machine text, entity_id text, tenant text)\n RETURNS TABLE(start bigint)\n LANGUAGE sql\n STABLE\nAS $function$\n  select case\n    when first.tenant <> $3 or first.seq is null and (ended.seq > 0 or $3 is not null) then 9223372036854775807\n    when first.kind = 'creation' then first.seq - 1\n    when first.kind = 'baseline' and first.context ? 'lifeStart' then (first.context ->> 'lifeStart')::bigint\n    else ended.seq end\n  from (\n    select coalesce(max(h.seq), 0) as seq from statewall.history h\n    where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion' and h.outcome = 'applied'\n  ) ended left join lateral (\n    select * from statewall.state_entries($1, ended.seq + 1) h where h.entity_id = $2 order by h.seq limit 1) first on true\n$function$\n	{"body": "7416ebfaf1997f63e441fa553a1523755197ea827877fdc7baa1e2516fb11b90", "settings": null, "signature": "machine text, entity_id text, tenant text returns TABLE(start bigint)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.principals(jsonb)	CREATE OR REPLACE FUNCTION statewall.principals(actor jsonb)\n RETURNS TABLE(type text, id text)\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  with recursive chain (link) as (\n    select actor\n    union all\n    select link -> 'onBehalfOf' from chain where link -> 'onBehalfOf' <> 'null'\n  )\n  select link ->> 'type', coalesce(link ->> 'id', link #>> '{}') from chain\n$function$\n	{"body": "0559c0baae97466655cb864f79d22f57711f5c2b6bf58c8a75588fc5099a6055", "settings": null, "signature": "actor jsonb returns TABLE(type text, id text)", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
-statewall.sign(text)	CREATE OR REPLACE FUNCTION statewall.sign(entry text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select encode(sha256(convert_to(key, 'utf8') || sha256(convert_to(key || entry, 'utf8'))), 'hex')\n  from statewall.signing_key limit 1\n$function$\n	{"body": "e0250b1f040736a70969e35fa142bd10c30e9d16b25930be8e6264d5331bc3be", "settings": null, "signature": "entry text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.privileged_erase(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.privileged_erase(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET lock_timeout TO '5s'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\nbegin\n  perform statewall.require_author(request);\n  return case when request ? 'person' then statewall.erase_person(request) else statewall.erase_entities(installed, request) end;\nend $function$\n	{"body": "573c6238ba31f97dd7ce068a528c2eed581c39d2f9afd3ca29fd75a432fb381f", "settings": ["lock_timeout=5s"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.privileged_import(anyelement,text,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.privileged_import(shape anyelement, machine text, rows jsonb, options jsonb DEFAULT '{}'::jsonb)\n RETURNS SETOF anyelement\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  earlier_intent text;\n  given jsonb;\nbegin\n  if definition is null then\n    raise undefined_object using message = format('The machine %s is not installed.', to_jsonb(machine)),\n      hint = 'Run "statewall generate" and apply the migration.';\n  end if;\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  earlier_intent := statewall.announce(definition, statewall.new_intent('import', options -> 'actor', options -> 'context'));\n  for given in select jsonb_array_elements(rows) loop\n    return next statewall.insert_row(definition, given, shape, overriding => true);\n  end loop;\n  perform statewall.withdraw(earlier_intent);\nend $function$\n	{"body": "0082128e6cc79bdb40a64fd9204d8447f71219ac2f94d20cd2d462e4e1f12b42", "settings": null, "signature": "shape anyelement, machine text, rows jsonb, options jsonb DEFAULT '{}'::jsonb returns SETOF anyelement", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.remove_machine(text)	CREATE OR REPLACE FUNCTION statewall.remove_machine(machine text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.lock_tables(statewall.definition_of($1) ->> 'table');\n  select statewall.uninstall($1, o.kind, o.name) from statewall.objects o where o.machine = $1;\n  delete from statewall.timers t where t.machine = $1;\n  update statewall.machines m set removed_at = now() where m.name = $1;\n$function$\n	{"body": "f528fb22442282cce7263bedbca17c69f250c64cadfb03a760e6fdd4b2623e2e", "settings": null, "signature": "machine text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.privileged_quarantine(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.privileged_quarantine(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET lock_timeout TO '5s'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  entities constant statewall.entity[] := array(select e from statewall.lock_entities(installed, request -> 'ids') e);\n  unknown constant text[] := array(select e.id from unnest(entities) e where not statewall.is_known(e) limit 10);\nbegin\n  if request -> 'ifViolating' = 'true' then\n    return (\n      select coalesce(jsonb_agg(e.id) filter (\n        where statewall.record_quarantine(machine, 'quarantine', e, request || jsonb_build_object('reason', found.reason))), '[]')\n      from unnest(entities) e join (\n        select id, 'The scan found: ' || string_agg(rule, ', ' order by rule) || '.' as reason\n        from statewall.violations_of(installed, array(select id from unnest(entities))) group by id\n      ) found using (id));\n  elsif unknown <> '{}' then\n    raise no_data_found using message = format('There is no %s %s. Nothing was changed.', machine, statewall.any_of(unknown));\n  end if;\n  return (\n    select coalesce(jsonb_agg(e.id) filter (where statewall.record_quarantine(machine, request ->> 'kind', e, request)), '[]')\n    from unnest(entities) e);\nend $function$\n	{"body": "3623aa4035b8c0a94f00d9297abf6777b0e827f831c8f1ba6233d93a708efd7d", "settings": ["lock_timeout=5s"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.privileged_record_scan(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.privileged_record_scan(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  started constant timestamptz := request #>> '{finish,startedAt}';\nbegin\n  insert into statewall.findings\n  select distinct on (v.id, v.rule) $1, v.id, v.rule, v.message, clock_timestamp(), clock_timestamp()\n  from jsonb_populate_recordset(null::statewall.violation, request -> 'violations') v order by v.id, v.rule\n  on conflict on constraint findings_pkey do update set message = excluded.message, seen_at = excluded.seen_at;\n  if started is not null then\n    delete from statewall.findings f where f.machine = $1 and f.seen_at < started;\n    insert into statewall.scans\n    values ($1, started, clock_timestamp(), (request #>> '{finish,rows}')::bigint, (request #>> '{finish,total}')::bigint)\n    on conflict on constraint scans_pkey do update\n    set (started_at, finished_at, rows, hits) = (excluded.started_at, excluded.finished_at, excluded.rows, excluded.hits)\n    where scans.started_at <= excluded.started_at;\n  end if;\n  return '{}';\nend $function$\n	{"body": "708625d5372dd4d84aa2153949fa4adba2bfe8dc4222c8ed22ca57bfd9f741c9", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.privileged_repair(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.privileged_repair(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET lock_timeout TO '5s'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  entities statewall.entity[];\n  ids text[];\n  confirmation text;\n  changes jsonb;\n  status text;\nbegin\n  perform statewall.check_repair(installed.definition, request);\n  begin\n    entities := array(select e from statewall.lock_entities(installed, request -> 'ids') e);\n    ids := array(select id from unnest(entities));\n    confirmation := left(encode(sha256(convert_to(jsonb_build_array(machine, request - 'confirm' - 'ids' - 'settings',\n      array(select jsonb_build_array(id, version, (recorded).seq) from unnest(entities)))::text, 'utf8')), 'hex'), 12);\n    changes := (\n      select jsonb_agg(statewall.repair_entity(installed.definition, e, coalesce(found.rules, '{}'), request) order by e.id collate "C")\n      from unnest(entities) e left join (\n        select id, array_agg(rule order by rule) as rules from statewall.violations_of(installed, ids) group by id\n      ) found using (id));\n    changes := (\n      select coalesce(jsonb_agg(case when change -> 'problems' = '[]' and remaining.messages is not null\n        then change || jsonb_build_object('problems', remaining.messages) else change end order by place), '[]')\n      from jsonb_array_elements(changes) with ordinality as listed (change, place) left join (\n        select id, array_agg(format('afterwards it would break %s: %s', rule, message)) as messages\n        from statewall.violations_of(installed, ids) group by id\n      ) remaining on remaining.id = change ->> 'id');\n    status := case\n      when jsonb_path_exists(changes, '$[*].problems[0]') then 'refused'\n      when request ->> 'confirm' is null then 'planned'\n      when request ->> 'confirm' <> confirmation then 'stale'\n      else 'applied' end;\n    if request -> 'release' = 'true' then\n      perform statewall.record_quarantine(machine, 'release', e, request)\n      from statewall.lock_entities(installed, request -> 'ids') e;\n    end if;\n    if status <> 'applied' then\n      raise sqlstate 'SW000';\n    end if;\n  exception when sqlstate 'SW000' then\n    null;\n  end;\n  return jsonb_build_object('status', status, 'changes', changes,\n    'confirmation', case when status in ('planned', 'stale') then confirmation end);\nend $function$\n	{"body": "15da302023ba5a75bf996e68f3ed71d86b461e533144c9b14f0b064c006c0e00", "settings": ["lock_timeout=5s"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.prune(text,interval,integer)	CREATE OR REPLACE FUNCTION statewall.prune(kind text, age interval, batch_size integer)\n RETURNS integer\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  target record;\n  deleted integer;\nbegin\n  select * into strict target from (values\n    ('messages', 'outbox', 'delivered_at', 'true'),\n    ('idempotencyKeys', 'idempotency_keys', 'stored_at', 'true'),\n    ('rejections', 'history', 'at', 'outcome = ''rejected'''),\n    ('leases', 'leases', 'expires_at', 'true')\n  ) as known (name, relation, moment, condition) where name = kind;\n  execute format(\n    'delete from statewall.%1$I where ctid = any (array('\n    'select ctid from statewall.%1$I where %2$I < $1 and %3$s order by %2$I limit $2 for update skip locked))',\n    target.relation, target.moment, target.condition)\n  using statewall.clock() - age, batch_size;\n  get diagnostics deleted = row_count;\n  return deleted;\nend $function$\n	{"body": "31ecfab3c60c9ee346a64934d4a461f94b5972bdb87e0e23c2215c151297c12e", "settings": null, "signature": "kind text, age interval, batch_size integer returns integer", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.prune(text,interval,integer)	CREATE OR REPLACE FUNCTION statewall.prune(kind text, age interval, batch_size integer)\n RETURNS integer\n LANGUAGE sql\nAS $function$\n  select count(*)::integer from statewall.take_expired(kind, age, batch_size)\n$function$\n	{"body": "596324d9e035bcefcc51cab3533cd56f8f71379379af43c4f288733c07ea087a", "settings": null, "signature": "kind text, age interval, batch_size integer returns integer", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.read_as(anyelement,jsonb)	CREATE OR REPLACE FUNCTION statewall.read_as(sample anyelement, value jsonb)\n RETURNS anyelement\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  if pg_typeof(sample) in ('json'::regtype, 'jsonb'::regtype) then\n    return nullif(value, 'null')::text;\n  elsif jsonb_typeof(value) = 'array' and pg_typeof(sample)::text like '%[]' then\n    return statewall.text_array(value)::text;\n  elsif pg_typeof(sample) in ('timestamp'::regtype, 'date'::regtype) and value #>> '{}' ~ 'T.*[Z+-]' then\n    return (value #>> '{}')::timestamptz; -- In the session's zone, like now(). Read directly, its own is dropped.\n  end if;\n  return value #>> '{}';\nend $function$\n	{"body": "84c71145c4a6e6705e46ada16d8026bdfddf57720cddb90767e14f5d5e74caa9", "settings": null, "signature": "sample anyelement, value jsonb returns anyelement", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.read_as_or_null(anyelement,jsonb)	CREATE OR REPLACE FUNCTION statewall.read_as_or_null(sample anyelement, value jsonb)\n RETURNS anyelement\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  return statewall.read_as(sample, value);\nexception when data_exception then\n  return null;\nend $function$\n	{"body": "fe6e6ce8d46290d36a13e2ffb088b86e68d38f924b0544c4bc38adc614264073", "settings": null, "signature": "sample anyelement, value jsonb returns anyelement", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.read_value(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.read_value(definition jsonb, stored text)\n RETURNS text\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  state text;\nbegin\n  execute format('select %s from (select $1 as %I) entity', definition #>> '{sql,state}', definition ->> 'column')\n  into state using stored;\n  return state;\nend $function$\n	{"body": "306d5f2adeb58240187f6326c77bb5c492ff7c281123260c9e999a3f026d3646", "settings": null, "signature": "definition jsonb, stored text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.record(jsonb,statewall.history,jsonb,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.record(definition jsonb, entry statewall.history, verdict jsonb, topics jsonb, "row" anyelement)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  drawn constant bigint := entry.seq;\n  done pg_catalog.text;\nbegin\n  if verdict is not null then\n    if definition ->> 'mode' <> 'observe' or verdict ->> 'code' = 'quarantined' then\n      perform statewall.refuse(definition, entry, verdict);\n    end if;\n    entry := statewall.with_verdict(entry, verdict);\n    entry.violation := true;\n  end if;\n  if not statewall.is_in_order() then\n    entry := statewall.in_write_order(entry);\n  end if;\n  done := statewall.append_entry(entry);\n  done := statewall.follow_entry(definition, entry, topics, "row", drawn);\n  if entry.kind = 'deletion' then\n    perform statewall.forget(entry.machine, entry.entity_id);\n  end if;\nend $function$\n	{"body": "86066d9e1bc23646b69b99eddda5187e06e9993a6cf4b21023cce14d6abd2829", "settings": null, "signature": "definition jsonb, entry statewall.history, verdict jsonb, topics jsonb, \\"row\\" anyelement returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.record_decision(uuid,text,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.record_decision(id uuid, decision text, reviewer jsonb, reason text)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  request statewall.approvals;\n  applied boolean;\nbegin\n  select * into request from statewall.approvals a where a.id = $1 for update;\n  if not found then -- Applying it deleted the row.\n    return null;\n  end if;\n  applied := exists (\n    select from statewall.history h\n    where (h.machine, h.entity_id, h.event) = (request.machine, request.entity_id, request.event)\n      and h.transaction = pg_current_xact_id() and h.outcome = 'applied' and h.context #>> '{approval,id}' = $1::text);\n  if (statewall.check_reviewer(request, reviewer) is null and case decision\n    when 'approved' then applied and request.status not in ('approved', 'denied')\n    when 'granted' then request.status = 'waiting' and request.wrapped is not null\n    when 'denied' then request.status = 'waiting' end) is not true\n  then\n    raise insufficient_privilege using message = 'This decision does not fit the request.';\n  end if;\n\n  -- The call was applied under one of the keys that asked for it. Each of the others replays it too.\n  perform statewall.remember(request.machine, request.entity_id, request.entity_id, asked, stored.request, stored.result)\n  from unnest(statewall.text_array(request.sealed -> 'keys')) asked, statewall.idempotency_keys stored\n  where decision = 'approved' and stored.key = any (statewall.text_array(request.sealed -> 'keys'))\n    and (stored.machine, stored.subject, stored.request) = (request.machine, request.entity_id, request.request);\n  update statewall.approvals a\n  set status = decision, decided_at = coalesce(a.decided_at, clock_timestamp()), decided_by = reviewer, reason = $4,\n    sealed = case when decision = 'granted' then a.sealed end,\n    expires_at = case when decision = 'granted' then statewall.approval_deadline(a.machine, a.event) else a.expires_at end\n  where a.id = $1 returning * into request;\n  if decision = 'approved' then\n    perform statewall.close_outdated(request.machine, request.entity_id, null);\n  elsif decision = 'denied' then\n    perform statewall.log_rejection(request.machine, request.entity_id,\n      statewall.new_intent(request.via, request.actor, input => request.input, event => request.event,\n        context => coalesce(request.context, '{}') || jsonb_build_object('approval', statewall.decision_of(request))),\n      statewall.denial(request) || jsonb_build_object('state', request.state, 'message', statewall.headline(\n        jsonb_populate_record(null::statewall.attempt, jsonb_build_object(\n          'machine', request.machine, 'id', request.entity_id, 'event', request.event)),\n        statewall.denial(request) ->> 'reason')));\n  end if;\n  return statewall.show_approval(request, request.version, null);\nend $function$\n	{"body": "b04c9465605dfda36275f28cdf56c95ff38d8b5c83626035a30d497e8f73b304", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "id uuid, decision text, reviewer jsonb, reason text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.record_delete(jsonb,text,text)	CREATE OR REPLACE FUNCTION statewall.record_delete(definition jsonb, id text, state text)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  deletable constant jsonb := definition -> 'deletable';\nbegin\n  perform statewall.record(\n    definition, statewall.new_entry(definition, 'deletion', id, state, null, null),\n    coalesce(\n      statewall.check_quarantine(definition ->> 'name', id),\n      case when deletable is not null and not statewall.has(deletable, state) then statewall.verdict(\n        'constraint_violated', false,\n        coalesce('it can be deleted only as ' || statewall.any_of(statewall.text_array(deletable)), 'it can never be deleted')\n          || '.', '{deletable}') end),\n    null, id);\nend $function$\n	{"body": "fe6950e40c02b3e4f037570df06a2908e2eb9368fb66ac1f47fbdbac111ad68b", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, id text, state text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.record_insert(jsonb,text,text,anyelement,text,boolean)	CREATE OR REPLACE FUNCTION statewall.record_insert(definition jsonb, id text, state text, "row" anyelement, version text, twin boolean)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  intent constant statewall.intent := statewall.current_intent(definition);\n  entry constant statewall.history := statewall.new_entry(\n    definition, 'creation', id, null, state, statewall.new_intent(intent.via, intent.actor, intent.context));\n  imported constant boolean := statewall.is_privileged(intent) is true;\n  verdict constant jsonb := case\n    when id is null then statewall.verdict('constraint_violated', false, 'its key is NULL.', '{key}')\n    when twin then statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}')\n    when imported then statewall.check_known(definition, state)\n    else statewall.check_initial(definition, state) end;\nbegin\n  perform statewall.record(definition, entry, verdict,\n    case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");\n  if intent.key is not null and intent.machine = entry.machine then\n    if not statewall.remember(entry.machine, '', id, intent.key, intent.request,\n      statewall.stored_result(null, state, version, "row"))\n    then\n      perform statewall.refuse(definition, entry,\n        statewall.verdict('idempotency_conflict', false, 'this idempotency key was used for another row.'));\n    end if;\n  end if;\nend $function$\n	{"body": "a85c531ddf9c6577b97435ee38d9d83cd99a531d1cafb509d06ab92608581445", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, id text, state text, \\"row\\" anyelement, version text, twin boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.record_key_change(jsonb,text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  verdict constant jsonb := statewall.verdict('constraint_violated', false, 'its key cannot change.', '{key}');\nbegin\n  if definition ->> 'mode' <> 'observe' then\n    perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null), verdict);\n  end if;\n  perform statewall.record(\n    definition, statewall.new_entry(definition, 'deletion', id, state, null, null), verdict, null, id);\n  perform statewall.record(\n    definition, statewall.new_entry(definition, 'creation', new_id, null, new_state, null), verdict, null, id);\nend $function$\n	{"body": "b127058177de7d8fc89f065724daf05255e6f72257959f90e7a419f59da06251", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, id text, state text, new_id text, new_state text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.versions_of(text)	CREATE OR REPLACE FUNCTION statewall.versions_of(machine text)\n RETURNS SETOF statewall.definitions\n LANGUAGE sql\n STABLE\nAS $function$\n  select distinct on (d.definition ->> 'version') * from statewall.definitions d\n  where d.machine = $1 order by d.definition ->> 'version', d.seq\n$function$\n	{"body": "7fd2b8ae374f01996716a9a1c4f04f6eb66b7327d78fab7f9455a701cb320318", "settings": null, "signature": "machine text returns SETOF statewall.definitions", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.record_move(jsonb,text,text,text,anycompatible,anyelement,text)	CREATE OR REPLACE FUNCTION statewall.record_move(definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  perform statewall.record_update(definition, id, from_state, to_state, before, after, version,\n    has_column_privilege(statewall.caller(), definition ->> 'table', definition ->> 'column', 'update'));\n  insert into statewall.moves values (definition ->> 'name', id);\nend $function$\n	{"body": "6a1d051ece4d766e2ba40e7f31f68b15594e3bd02a97327941d38d4ba7f8283b", "settings": null, "signature": "definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.record_quarantine(text,text,statewall.entity,jsonb)	CREATE OR REPLACE FUNCTION statewall.record_quarantine(machine text, kind text, entity statewall.entity, request jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  -- Not the row's state, which may be the very thing that is wrong.\n  state constant text := case when (entity.recorded).kind is null then entity.state else (entity.recorded).to_state end;\n  entry statewall.history;\nbegin\n  perform statewall.require_privilege('quarantine');\n  perform statewall.require_author(request);\n  if kind = 'quarantine' then\n    insert into statewall.quarantine values (machine, entity.id, request ->> 'reason') on conflict do nothing;\n  elsif kind = 'release' then\n    delete from statewall.quarantine q where q.machine = $1 and q.entity_id = entity.id;\n  else\n    raise invalid_parameter_value using message = 'The kind must be "quarantine" or "release".';\n  end if;\n  if not found then\n    return false;\n  end if;\n  entry := statewall.new_entry(statewall.definition_of(machine), kind, entity.id, state, state,\n    statewall.new_intent('call', request -> 'actor'));\n  entry.message := request ->> 'reason';\n  perform statewall.append_entry(entry);\n  return true;\nend $function$\n	{"body": "9e60e7402efb170616ce28e8ee34e2734c419c11e945def0d52f5b2591a720af", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, kind text, entity statewall.entity, request jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.record_repair(text,statewall.entity,text,statewall.intent)	CREATE OR REPLACE FUNCTION statewall.record_repair(machine text, entity statewall.entity, target text, intent statewall.intent)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  entry statewall.history;\nbegin\n  perform statewall.require_privilege('repair');\n  intent.via := 'repair';\n  delete from statewall.findings f where f.machine = $1 and f.entity_id = entity.id;\n  if entity.version is null then\n    entry := statewall.new_entry(definition, 'deletion', entity.id, (entity.recorded).to_state, null, intent);\n    perform statewall.forget(machine, entity.id);\n  else\n    entry := statewall.new_entry(definition, 'transition', entity.id, entity.state, target, intent);\n  end if;\n  if entity.version is null or entity.state = target then\n    perform statewall.append_entry(entry);\n  end if;\n  -- The timers that run are those of the state that history knew.\n  if (entity.recorded).to_state is distinct from entry.to_state then\n    perform statewall.reset_timers(definition, entry);\n  end if;\nend $function$\n	{"body": "f153944e9d2c3433436a6fe004a385558d1fe92e79fa7e5a072cbd20f2474abb", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity statewall.entity, target text, intent statewall.intent returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.record_state_move(jsonb,jsonb,text,statewall.state_move)	CREATE OR REPLACE FUNCTION statewall.record_state_move(earlier jsonb, definition jsonb, source text, move statewall.state_move)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  is_rename constant boolean := earlier #> array['states', move.to_state] is null;\n  unused_value constant text := (\n    select move.to_value except select state.value ->> 'value' from jsonb_each(earlier -> 'states') state);\nbegin\n  execute format(\n    $sql$with moved as materialized (\n      select statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, statewall.new_intent('migration')) as entry\n      from %1$s as entity where %2$s is not null and case entity.%3$I::text\n        when $3 then (statewall.last_entry($1 ->> 'name', %2$s)).to_state = ($2).from_state\n        when ($2).from_value then true end)\n    select count(statewall.append_entry(entry)), count(case when not $4 then statewall.reset_timers($1, entry) end) from moved$sql$,\n    definition ->> 'table', definition #>> '{sql,id}', source)\n  using definition, move, unused_value, is_rename;\n  if is_rename then\n    update statewall.timers t set state = move.to_state\n    where t.machine = definition ->> 'name' and t.state = move.from_state;\n  end if;\nend $function$\n	{"body": "56e9bb506de8d85371e5e29a0d45e3b3e6c0006122044c70713cc9311faaeb51", "settings": null, "signature": "earlier jsonb, definition jsonb, source text, move statewall.state_move returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.record_truncate()	CREATE OR REPLACE FUNCTION statewall.record_truncate()\n RETURNS trigger\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET row_security TO 'off'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(tg_argv[0]);\n  root constant regclass := to_regclass(definition ->> 'table');\n  leaf regclass;\nbegin\n  if tg_relid <> root and not exists (select from pg_partition_ancestors(tg_relid) where relid = root) then\n    return null; -- A partition that has since been detached.\n  end if;\n  if definition -> 'deletable' is not null and definition ->> 'mode' <> 'observe'\n    and current_setting('transaction_isolation') in ('repeatable read', 'serializable')\n  then\n    raise feature_not_supported using\n      message = format('Cannot truncate %s: it would remove rows that this transaction cannot see.', tg_relid::regclass),\n      hint = 'Use READ COMMITTED, or DELETE.';\n  end if;\n  -- A partition with this trigger speaks for itself. The root speaks for those added since.\n  for leaf in\n    select tg_relid where not statewall.is_partitioned(tg_relid)\n    union\n    select relid from pg_partition_tree(tg_relid)\n    where isleaf and not exists (select from pg_trigger where tgrelid = relid and tgname = tg_name)\n  loop\n    execute format('select count(statewall.record_delete($1, %s, %s)) from only %s as entity',\n      definition #>> '{sql,id}', definition #>> '{sql,state}', leaf) using definition;\n  end loop;\n  return null;\nend $function$\n	{"body": "1998b9b609381b95ac39d762fa3e8cf96f5552cd160ad3e7b1670b7367a0842d", "settings": ["search_path=pg_catalog, pg_temp", "row_security=off"], "signature": " returns trigger", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.via_of(jsonb)	CREATE OR REPLACE FUNCTION statewall.via_of(options jsonb)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select case options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end\n$function$\n	{"body": "4c02f031b34166a8602d5aacef24bb71bf4d8e022d923104e67de0f4f00ef3b2", "settings": null, "signature": "options jsonb returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
-statewall.record_update(jsonb,text,text,text,anycompatible,anyelement,text,boolean)	CREATE OR REPLACE FUNCTION statewall.record_update(definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text, state_written boolean)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  intent statewall.intent;\n  entry statewall.history;\n  route pg_catalog.jsonb;\n  verdict pg_catalog.jsonb;\n  done pg_catalog.text;\nbegin\n  if current_setting('statewall_call.intent', true) <> '' then\n    intent := statewall.current_intent(definition);\n    if (intent.machine = definition ->> 'name' and coalesce(intent.id, id) = id\n      and (state_written or from_state is distinct from to_state)) is not true\n    then\n      intent := null;\n    end if;\n  end if;\n  if definition #> array['states', from_state, 'frozen'] <> '[]' then\n    verdict := statewall.check_frozen(definition, from_state, to_state, before, after);\n  end if;\n  if from_state is not distinct from to_state then\n    -- A self-transition that changes frozen columns fires a trigger for each of them too, and is one violation.\n    if verdict is not null and definition ->> 'mode' = 'observe' then\n      if intent.via is null and current_setting('statewall_call.frozen_changed', true) = (definition ->> 'name') || version then\n        return;\n      end if;\n      perform set_config('statewall_call.frozen_changed', (definition ->> 'name') || version, true);\n    end if;\n    if intent.via is null then\n      if verdict is not null then\n        perform statewall.record(\n          definition, statewall.new_entry(definition, 'edit', id, from_state, to_state, null), verdict, null, after);\n      end if;\n      return;\n    end if;\n  end if;\n\n  entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, intent);\n  if intent.via is null then\n    route := statewall.judge_direct_write(definition, from_state, to_state);\n    entry.event := route ->> 'event';\n    perform from statewall.quarantine q where q.machine = entry.machine and q.entity_id = id;\n    if found or route -> 'code' is not null then\n      verdict := coalesce(statewall.check_quarantine(entry.machine, id), route);\n    end if;\n  elsif not statewall.is_privileged(intent) then\n    done := statewall.use_up(intent);\n    route := definition #> array['events', intent.event, 'branches', intent.branch::text];\n    if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then\n      route := null;\n      verdict := statewall.verdict('illegal_transition', false,\n        format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));\n    end if;\n  else\n    perform statewall.record(definition, entry, coalesce(statewall.check_known(definition, to_state), verdict), null, after);\n    return;\n  end if;\n  done := statewall.record(definition, entry, verdict, route -> 'emit', after);\n  if intent.key is not null then\n    insert into statewall.idempotency_keys\n    values (entry.machine, id, intent.key, id, intent.request, statewall.stored_result(from_state, to_state, version, after));\n  end if;\nend $function$\n	{"body": "2f6c221e530733d435ac8dbfd47137258118b84d3715351b6c18754ea7afe693", "settings": null, "signature": "definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text, state_written boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.require_privilege(text)	CREATE OR REPLACE FUNCTION statewall.require_privilege(task text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if not statewall.has_privilege(task) then\n    raise insufficient_privilege using message = format('permission denied for function privileged_%s', task);\n  end if;\nend $function$\n	{"body": "4814a91e73be6df0014f566f99ae47a466c5503f7d029a4983016a8e428c7b49", "settings": null, "signature": "task text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.recall(text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.recall(machine text, subject text, key text, request text)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  return (\n    select case when stored.request = $4 then '{"ok": true, "changed": true}' || stored.result || '{"replayed": true}'\n      else statewall.verdict('idempotency_conflict', false, 'this idempotency key was used with another event, actor or input.') end\n    from statewall.idempotency_keys stored where (stored.machine, stored.subject, stored.key) = ($1, $2, $3));\nend $function$\n	{"body": "5408509bd79c13047d5d8ccdf7aba0b4fed4df2e6ac0ee93ad85f8e84d254d2c", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, subject text, key text, request text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.receipt_is_of_row(jsonb)	CREATE OR REPLACE FUNCTION statewall.receipt_is_of_row(receipt jsonb)\n RETURNS boolean\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select pg_catalog.jsonb_path_exists(receipt, '$ ? (@.version != null || @.state != null || @.providerKey != null || @.approvalId != null || @.found == true)')\n$function$\n	{"body": "016f24fad51db4685f55cc66a4fb8e6a0dcd30a516dc04d8a58fdeccb1c96033", "settings": null, "signature": "receipt jsonb returns boolean", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
+statewall.receipts_part(statewall.listing,jsonb)	CREATE OR REPLACE FUNCTION statewall.receipts_part(part statewall.listing, filter jsonb)\n RETURNS SETOF statewall.receipts\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  entity constant text := filter ->> 'entityId';\n  run constant text := filter ->> 'runId';\n  previous constant bigint := filter ->> 'after';\nbegin\n  perform statewall.announce_listing(part);\n  return query select * from statewall.receipts r\n  where statewall.is_listed(part, r.machine, r.entity_id, r.tenant, r.seq, statewall.receipt_is_of_row(r.receipt))\n    and (previous is null or r.seq > previous) and (entity is null or r.entity_id = entity) and (run is null or r.run_id = run)\n  order by case when part.ids is null then r.seq else r.seq + 0 end\n  limit (filter ->> 'limit')::integer;\n  perform statewall.announce_listing(null);\nend $function$\n	{"body": "cedbe0557d98ea7d389d521f8afbe03d96b2b154884ba010246e825e6e9d9b70", "settings": ["plan_cache_mode=force_custom_plan", "enable_seqscan=off", "jit=off"], "signature": "part statewall.listing, filter jsonb returns SETOF statewall.receipts", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.record(jsonb,statewall.history,jsonb,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.record(definition jsonb, entry statewall.history, verdict jsonb, topics jsonb, "row" anyelement)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  drawn constant bigint := entry.seq;\n  done pg_catalog.text;\nbegin\n  entry.tenant := coalesce(entry.tenant, statewall.tenant_of(definition, "row"));\n  if verdict is not null then\n    if definition ->> 'mode' <> 'observe' or verdict ->> 'code' = 'quarantined' then\n      perform statewall.refuse(definition, entry, verdict);\n    end if;\n    entry := statewall.with_verdict(entry, verdict);\n    entry.violation := true;\n  end if;\n  if not statewall.is_in_order() then\n    entry := statewall.in_write_order(entry);\n  end if;\n  done := statewall.append_entry(entry);\n  done := statewall.follow_entry(definition, entry, topics, "row", drawn);\n  if entry.kind = 'deletion' then\n    perform statewall.forget(entry.machine, entry.entity_id);\n  end if;\nend $function$\n	{"body": "9210ce2ae56fda8cecd3bef0213f400c61711736b61bf72de25122ffa343249b", "settings": null, "signature": "definition jsonb, entry statewall.history, verdict jsonb, topics jsonb, \\"row\\" anyelement returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.record_decision(uuid,text,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.record_decision(id uuid, decision text, reviewer jsonb, reason text)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  request statewall.approvals;\n  applied boolean;\nbegin\n  select * into request from statewall.approvals a where a.id = $1 for update;\n  if not found then -- Applying it deleted the row.\n    return null;\n  end if;\n  applied := exists (\n    select from statewall.history h\n    where (h.machine, h.entity_id, h.event) = (request.machine, request.entity_id, request.event)\n      and h.transaction = pg_current_xact_id() and h.outcome = 'applied' and h.context #>> '{approval,id}' = $1::text);\n  if (statewall.check_reviewer(request, reviewer) is null and case decision\n    when 'approved' then applied and request.status not in ('approved', 'denied')\n    when 'granted' then request.status = 'waiting' and request.wrapped is not null\n    when 'denied' then request.status = 'waiting' end) is not true\n  then\n    raise insufficient_privilege using message = 'This decision does not fit the request.';\n  end if;\n\n  -- The call was applied under one of the keys that asked for it. Each of the others replays it too.\n  perform statewall.remember(request.machine, request.entity_id, request.entity_id, asked, stored.request, stored.result)\n  from unnest(statewall.text_array(request.sealed -> 'keys')) asked, statewall.idempotency_keys stored\n  where decision = 'approved' and stored.key = any (statewall.text_array(request.sealed -> 'keys'))\n    and (stored.machine, stored.subject, stored.request) = (request.machine, request.entity_id, request.request);\n  update statewall.approvals a\n  set status = decision, decided_at = coalesce(a.decided_at, clock_timestamp()), decided_by = reviewer, reason = $4,\n    sealed = case when decision = 'granted' then a.sealed end,\n    expires_at = case when decision = 'granted' then statewall.approval_deadline(a.machine, a.event) else a.expires_at end\n  where a.id = $1 returning * into request;\n  if decision = 'approved' then\n    perform statewall.close_outdated(request.machine, request.entity_id, null);\n  elsif decision = 'denied' then\n    perform statewall.log_rejection(request.machine, request.entity_id,\n      statewall.new_intent(request.via, request.actor, input => request.input, event => request.event,\n        context => coalesce(request.context, '{}') || jsonb_build_object('approval', statewall.decision_of(request))),\n      statewall.denial(request) || jsonb_build_object('state', request.state, 'message', statewall.headline(\n        jsonb_populate_record(null::statewall.attempt, jsonb_build_object(\n          'machine', request.machine, 'id', request.entity_id, 'event', request.event)),\n        statewall.denial(request) ->> 'reason')), request.tenant);\n  end if;\n  return statewall.show_approval(request, request.version, null);\nend $function$\n	{"body": "f1a764af7d4fd4605330b4848f7925d175397a8fae775c3e78baab9c106f7330", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "id uuid, decision text, reviewer jsonb, reason text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.record_delete(jsonb,text,text,text)	CREATE OR REPLACE FUNCTION statewall.record_delete(definition jsonb, id text, state text, tenant text DEFAULT NULL::text)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  deletable constant jsonb := definition -> 'deletable';\nbegin\n  perform statewall.record(\n    definition, statewall.new_entry(definition, 'deletion', id, state, null, null, tenant),\n    coalesce(\n      statewall.check_quarantine(definition ->> 'name', id),\n      case when deletable is not null and not statewall.has(deletable, state) then statewall.verdict(\n        'constraint_violated', false,\n        coalesce('it can be deleted only as ' || statewall.any_of(statewall.text_array(deletable)), 'it can never be deleted')\n          || '.', '{deletable}') end),\n    null, id);\nend $function$\n	{"body": "58750a189fb2cc1894c726e5a7d3d19d9b2fd3afb1cfd5be2ea1ff0a07cc8ef4", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, id text, state text, tenant text DEFAULT NULL::text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.remember_unchanged(text,text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.remember_unchanged(machine text, entity_id text, key text, request text, result jsonb)\n RETURNS void\n LANGUAGE sql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  select statewall.remember(machine, entity_id, entity_id, key, request, result || '{"changed": false}')\n$function$\n	{"body": "b30cd042e842d33bc6e9e08671168194c204ed48b9b1906fc42a62986784a1a6", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, key text, request text, result jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.record_erasure(text,text,text,text,jsonb,jsonb,boolean)	CREATE OR REPLACE FUNCTION statewall.record_erasure(machine text, entity_id text, state text, tenant text, request jsonb, what jsonb, is_new boolean)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  entry statewall.history := statewall.new_entry(statewall.definition_of(machine), 'erasure', entity_id, state, state,\n    statewall.new_intent('call', request -> 'actor', input => what), nullif(tenant, ''));\nbegin\n  perform statewall.require_privilege('erase');\n  perform statewall.require_author(request);\n  entry.message := request ->> 'reason';\n  if is_new or (\n    select (h.kind, h.actor, h.message, h.tenant) is distinct from (entry.kind, entry.actor, entry.message, entry.tenant)\n    from statewall.history h where h.machine = $1 and h.entity_id = $2 order by h.seq desc limit 1) is not false\n  then\n    perform statewall.append_entry(entry);\n  end if;\nend $function$\n	{"body": "c3aaa27558cdca6e65f3257a31be4e93dd4abfd42476e8568b7c9e4884840b1f", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, state text, tenant text, request jsonb, what jsonb, is_new boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.record_hidden_truncate(jsonb,regclass)	CREATE OR REPLACE FUNCTION statewall.record_hidden_truncate(definition jsonb, relation regclass)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if relation <> (definition ->> 'table')::regclass\n    or definition ? 'deletable' and not statewall.baseline_complete(definition ->> 'name')\n  then\n    raise feature_not_supported using\n      message = format('Cannot truncate %s: row-level security hides its rows from %I, and history does not say which they are.', relation, current_user),\n      hint = format('Use DELETE, or truncate all of %s once "statewall baseline" has run.', definition ->> 'table');\n  end if;\n  perform statewall.record_delete(definition, entity_id, to_state, tenant) from statewall.lost_entities(definition, 'false');\nend $function$\n	{"body": "cd227cf103ce53b80d4be310decbf7b860b4ab41f3d13b0da6efc5017943a013", "settings": null, "signature": "definition jsonb, relation regclass returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.record_insert(jsonb,text,text,anyelement,text,boolean)	CREATE OR REPLACE FUNCTION statewall.record_insert(definition jsonb, id text, state text, "row" anyelement, version text, twin boolean)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  intent constant statewall.intent := statewall.current_intent(definition);\n  entry constant statewall.history := statewall.new_entry(\n    definition, 'creation', id, null, state, statewall.new_intent(intent.via, intent.actor, intent.context));\n  imported constant boolean := statewall.is_privileged(intent) is true;\n  verdict constant jsonb := case\n    when id is null then statewall.verdict('constraint_violated', false, 'its key is NULL.', '{key}')\n    when twin then statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}')\n    when imported then statewall.check_known(definition, state)\n    else statewall.check_initial(definition, state) end;\nbegin\n  perform statewall.record(definition, entry, verdict,\n    case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");\n  if intent.key is not null and intent.machine = entry.machine then\n    if not statewall.remember(entry.machine, coalesce(intent.id, ''), id, intent.key, intent.request,\n      statewall.stored_result(null, state, version, "row"))\n    then\n      perform statewall.refuse(definition, entry,\n        statewall.verdict('idempotency_conflict', false, 'this idempotency key was used for another row.'));\n    end if;\n  end if;\nend $function$\n	{"body": "796ea502d9487eb147b37100c1b2dd0682c5d408f45d9137bb2e71dd9cacd70d", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, id text, state text, \\"row\\" anyelement, version text, twin boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.record_key_change(jsonb,text,text,text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text, tenant text DEFAULT NULL::text, new_tenant text DEFAULT NULL::text)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  verdict constant jsonb := statewall.verdict('constraint_violated', false, 'its key cannot change.', '{key}');\nbegin\n  if definition ->> 'mode' <> 'observe' then\n    perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null, tenant), verdict);\n  end if;\n  perform statewall.record(\n    definition, statewall.new_entry(definition, 'deletion', id, state, null, null, tenant), verdict, null, id);\n  perform statewall.record(\n    definition, statewall.new_entry(definition, 'creation', new_id, null, new_state, null, new_tenant), verdict, null, id);\nend $function$\n	{"body": "e9998463085978f904ea12db2d4b2258542098fae4f2e2be34e86af0a2a91615", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, id text, state text, new_id text, new_state text, tenant text DEFAULT NULL::text, new_tenant text DEFAULT NULL::text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.record_move(jsonb,text,text,text,anycompatible,anyelement,text)	CREATE OR REPLACE FUNCTION statewall.record_move(definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  perform statewall.record_transfer(definition, id, from_state, statewall.tenant_of(definition, before), statewall.tenant_of(definition, after));\n  perform statewall.record_update(definition, id, from_state, to_state, before, after, version,\n    has_column_privilege(statewall.caller(), definition ->> 'table', definition ->> 'column', 'update'));\n  insert into statewall.moves values (definition ->> 'name', id);\nend $function$\n	{"body": "ffb74ce58b429b49da7a36247b9d159c1a8c494cb4508d622be5afc3ae4b184f", "settings": null, "signature": "definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.reinstall()	CREATE OR REPLACE FUNCTION statewall.reinstall()\n RETURNS void\n LANGUAGE plpgsql\n SET check_function_bodies TO 'off'\nAS $function$\ndeclare\n  shared text;\n  drifted statewall.machines[];\n  machine statewall.machines;\nbegin\n  -- All of them, and unasked, since those that would find the drift may be among the damaged.\n  for shared in select statement from statewall.shared_functions loop\n    execute shared;\n  end loop;\n  perform statewall.restore_registry();\n  drifted := array(select m from statewall.machines m where m.name in (select d.machine from statewall.drift() d) order by m.name);\n  perform statewall.lock_tables(variadic array(select definition ->> 'table' from unnest(drifted)));\n  foreach machine in array drifted loop\n    perform statewall.verify_machine(machine.definition);\n    perform statewall.follow_new_table(machine.definition);\n    perform statewall.attach(machine.name);\n  end loop;\n  perform statewall.grant_again();\nend $function$\n	{"body": "f7edb2b20dde656f07dde1b8904fd9358841779913ee4ab66d4d3dc7d3155bb3", "settings": ["check_function_bodies=off"], "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.record_quarantine(text,text,statewall.entity,jsonb)	CREATE OR REPLACE FUNCTION statewall.record_quarantine(machine text, kind text, entity statewall.entity, request jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  -- Not the row's state, which may be the very thing that is wrong.\n  state constant text := case when (entity.recorded).kind is null then entity.state else (entity.recorded).to_state end;\n  entry statewall.history;\nbegin\n  perform statewall.require_privilege('quarantine');\n  perform statewall.require_author(request);\n  if kind = 'quarantine' then\n    insert into statewall.quarantine values (machine, entity.id, request ->> 'reason') on conflict do nothing;\n  elsif kind = 'release' then\n    delete from statewall.quarantine q where q.machine = $1 and q.entity_id = entity.id;\n  else\n    raise invalid_parameter_value using message = 'The kind must be "quarantine" or "release".';\n  end if;\n  if not found then\n    return false;\n  end if;\n  entry := statewall.new_entry(statewall.definition_of(machine), kind, entity.id, state, state,\n    statewall.new_intent('call', request -> 'actor'), statewall.tenant_of_entity(machine, entity));\n  entry.message := request ->> 'reason';\n  perform statewall.append_entry(entry);\n  return true;\nend $function$\n	{"body": "51cfe972ad70d6f8b8bcd3db18360728bcd97b99f885f212ebbfae86cac26e4e", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, kind text, entity statewall.entity, request jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.record_repair(text,statewall.entity,text,statewall.intent)	CREATE OR REPLACE FUNCTION statewall.record_repair(machine text, entity statewall.entity, target text, intent statewall.intent)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  entry statewall.history;\nbegin\n  perform statewall.require_privilege('repair');\n  intent.via := 'repair';\n  delete from statewall.findings f where f.machine = $1 and f.entity_id = entity.id;\n  if entity.version is null then\n    entry := statewall.new_entry(definition, 'deletion', entity.id, (entity.recorded).to_state, null, intent);\n    perform statewall.forget(machine, entity.id);\n  else\n    entry := statewall.new_entry(definition, 'transition', entity.id, entity.state, target, intent);\n  end if;\n  entry.tenant := statewall.tenant_of_entity(machine, entity);\n  if entity.version is null or entity.state = target then\n    perform statewall.append_entry(entry);\n  end if;\n  -- The timers that run are those of the state that history knew.\n  if (entity.recorded).to_state is distinct from entry.to_state then\n    perform statewall.reset_timers(definition, entry);\n  end if;\nend $function$\n	{"body": "fa86776db440be3b9826313860c9de4dc822e06c149553914c039af546d8fdd3", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity statewall.entity, target text, intent statewall.intent returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.record_state_move(jsonb,jsonb,text,statewall.state_move)	CREATE OR REPLACE FUNCTION statewall.record_state_move(earlier jsonb, definition jsonb, source text, move statewall.state_move)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  is_rename constant boolean := earlier #> array['states', move.to_state] is null;\n  unused_value constant text := (\n    select move.to_value except select state.value ->> 'value' from jsonb_each(earlier -> 'states') state);\nbegin\n  execute format(\n    $sql$with moved as materialized (\n      select statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, statewall.new_intent('migration'),\n        statewall.tenant_of($1, entity.*)) as entry\n      from %1$s as entity where %2$s is not null and case entity.%3$I::text\n        when $3 then (statewall.last_entry($1 ->> 'name', %2$s)).to_state = ($2).from_state\n        when ($2).from_value then true end)\n    select count(statewall.append_entry(entry)), count(case when not $4 then statewall.reset_timers($1, entry) end) from moved$sql$,\n    definition ->> 'table', definition #>> '{sql,id}', source)\n  using definition, move, unused_value, is_rename;\n  if is_rename then\n    update statewall.timers t set state = move.to_state\n    where t.machine = definition ->> 'name' and t.state = move.from_state;\n  end if;\nend $function$\n	{"body": "3bef3d773f673e0959cfd3ac4021d05668669936dbb6dec97b5447b0e3fe6a51", "settings": null, "signature": "earlier jsonb, definition jsonb, source text, move statewall.state_move returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.record_transfer(jsonb,text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.record_transfer(definition jsonb, id text, state text, earlier text, later text)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  intent constant statewall.intent := statewall.new_intent('transfer');\nbegin\n  if earlier is not distinct from later then\n    return;\n  end if;\n  perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, state, null, earlier), verdict)\n  from statewall.check_quarantine(definition ->> 'name', id) verdict where verdict is not null;\n  perform statewall.append_entry(statewall.new_entry(definition, 'deletion', id, state, null, intent, earlier));\n  perform statewall.forget(definition ->> 'name', id);\n  perform statewall.append_entry(statewall.new_entry(definition, 'creation', id, null, state, intent, later));\nend $function$\n	{"body": "2654eeae01a468b052d90b0e50f02e19d33c68758740d1fec367d84f684c7540", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, id text, state text, earlier text, later text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.record_truncate()	CREATE OR REPLACE FUNCTION statewall.record_truncate()\n RETURNS trigger\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(tg_argv[0]);\n  root constant regclass := to_regclass(definition ->> 'table');\n  leaf regclass;\nbegin\n  if tg_relid <> root and not exists (select from pg_partition_ancestors(tg_relid) where relid = root) then\n    return null; -- A partition that has since been detached.\n  end if;\n  if definition -> 'deletable' is not null and definition ->> 'mode' <> 'observe'\n    and current_setting('transaction_isolation') in ('repeatable read', 'serializable')\n  then\n    raise feature_not_supported using\n      message = format('Cannot truncate %s: it would remove rows that this transaction cannot see.', tg_relid::regclass),\n      hint = 'Use READ COMMITTED, or DELETE.';\n  end if;\n  if statewall.ends_move(definition ->> 'name', chr(9) || tg_relid) then\n    return null;\n  elsif exists (\n    select from statewall.guarded_tables(tg_relid) part\n    where not statewall.is_partitioned(part) and not statewall.is_unused(part) and not statewall.sees_every_row(part)\n  ) then\n    perform statewall.record_hidden_truncate(definition, tg_relid);\n    -- A note for each partition's trigger, which has nothing left to record.\n    insert into statewall.moves select definition ->> 'name', chr(9) || tgrelid from pg_trigger\n    where tgname = tg_name and tgrelid <> tg_relid and tgrelid in (select relid from pg_partition_tree(tg_relid));\n    return null;\n  end if;\n  -- A partition with this trigger speaks for itself. The root speaks for those added since.\n  for leaf in\n    select tg_relid where not statewall.is_partitioned(tg_relid)\n    union\n    select relid from pg_partition_tree(tg_relid)\n    where isleaf and not exists (select from pg_trigger where tgrelid = relid and tgname = tg_name)\n  loop\n    continue when statewall.is_unused(leaf);\n    execute format('select count(statewall.record_delete($1, %s, %s, statewall.tenant_of($1, entity.*))) from only %s as entity',\n      definition #>> '{sql,id}', definition #>> '{sql,state}', leaf) using definition;\n  end loop;\n  return null;\nend $function$\n	{"body": "bd564b79d3d926b43bc19eaa02b6320a43ea7f8e8c86042a6cb4228471d3cf83", "settings": ["search_path=pg_catalog, pg_temp"], "signature": " returns trigger", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.record_update(jsonb,text,text,text,anycompatible,anyelement,text,boolean)	CREATE OR REPLACE FUNCTION statewall.record_update(definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text, state_written boolean)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  intent statewall.intent;\n  entry statewall.history;\n  route pg_catalog.jsonb;\n  verdict pg_catalog.jsonb;\n  done pg_catalog.text;\nbegin\n  if current_setting('statewall_call.intent', true) <> '' then\n    if from_state is not distinct from to_state and statewall.is_erasing(definition) then\n      return;\n    end if;\n    intent := statewall.current_intent(definition);\n    if (intent.machine = definition ->> 'name' and coalesce(intent.id, id) = id\n      and (state_written or from_state is distinct from to_state)) is not true\n    then\n      intent := null;\n    end if;\n  end if;\n  if definition #> array['states', from_state, 'frozen'] <> '[]' then\n    verdict := statewall.check_frozen(definition, from_state, to_state, before, after);\n  end if;\n  if from_state is not distinct from to_state then\n    -- A self-transition that changes frozen columns fires a trigger for each of them too, and is one violation.\n    if verdict is not null and definition ->> 'mode' = 'observe' then\n      if intent.via is null and current_setting('statewall_call.frozen_changed', true) = (definition ->> 'name') || version then\n        return;\n      end if;\n      perform set_config('statewall_call.frozen_changed', (definition ->> 'name') || version, true);\n    end if;\n    if intent.via is null then\n      if verdict is not null then\n        perform statewall.record(\n          definition, statewall.new_entry(definition, 'edit', id, from_state, to_state, null), verdict, null, after);\n      end if;\n      return;\n    end if;\n  end if;\n\n  entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, intent);\n  if intent.via is null then\n    route := statewall.judge_direct_write(definition, from_state, to_state);\n    entry.event := route ->> 'event';\n    perform from statewall.quarantine q where q.machine = entry.machine and q.entity_id = id;\n    if found or route -> 'code' is not null then\n      verdict := coalesce(statewall.check_quarantine(entry.machine, id), route);\n    end if;\n  elsif not statewall.is_privileged(intent) then\n    done := statewall.use_up(intent);\n    route := definition #> array['events', intent.event, 'branches', intent.branch::text];\n    if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then\n      route := null;\n      verdict := statewall.verdict('illegal_transition', false,\n        format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));\n    end if;\n  else\n    perform statewall.record(definition, entry, coalesce(statewall.check_known(definition, to_state), verdict), null, after);\n    return;\n  end if;\n  done := statewall.record(definition, entry, verdict, route -> 'emit', after);\n  if intent.key is not null then\n    insert into statewall.idempotency_keys\n    values (entry.machine, id, intent.key, id, intent.request, statewall.stored_result(from_state, to_state, version, after));\n  end if;\nend $function$\n	{"body": "21b633c7113acc923388463fdd40d76ff035dcc6fe6b5cca9dbbeebed07547f1", "settings": null, "signature": "definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text, state_written boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.recorded_tenant(text,text)	CREATE OR REPLACE FUNCTION statewall.recorded_tenant(machine text, entity_id text)\n RETURNS text\n LANGUAGE sql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  select statewall.require_worker();\n  select (statewall.last_entry(machine, entity_id)).tenant;\n$function$\n	{"body": "07e45705a116cbe1d807e9009cae2cfb279f9286fb09f70560e1a140bfb0838a", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.refusal_sequence(text)	CREATE OR REPLACE FUNCTION statewall.refusal_sequence(machine text)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select 'statewall.refusals_' || left(encode(sha256(convert_to(machine, 'utf8')), 'hex'), 16)\n$function$\n	{"body": "f79531a4768ecfcb275d9e33d51a3ad97c596c853fb61911c202ddf96c8fa00d", "settings": null, "signature": "machine text returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.refuse(jsonb,statewall.history,jsonb)	CREATE OR REPLACE FUNCTION statewall.refuse(definition jsonb, entry statewall.history, verdict jsonb)\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  exits constant jsonb := definition #> array['edges', entry.from_state];\n  copy text;\nbegin\n  entry := statewall.with_verdict(entry, verdict);\n  entry.outcome := 'rejected';\n  -- A function makes a rejection of its own refused write. So does a repair that only edits columns.\n  if entry.via = 'direct' and (statewall.current_intent(definition)).via is distinct from 'repair' then\n    perform nextval(to_regclass(statewall.refusal_sequence(entry.machine)));\n    copy := jsonb_strip_nulls(to_jsonb(entry));\n    raise log 'Statewall refused a write: %', copy;\n    verdict := verdict || jsonb_build_object('logCopy', jsonb_build_object('entry', copy, 'signature', statewall.sign(copy)));\n  end if;\n  raise sqlstate 'SW001' using message = entry.message, detail = verdict || jsonb_build_object(\n    'machine', entry.machine, 'id', entry.entity_id, 'from', entry.from_state, 'to', entry.to_state,\n    'allowed', case when entry.kind = 'creation' then statewall.text_array(definition -> 'initial') else array(\n      select name from unnest(statewall.in_order(definition -> 'states')) name where exits -> name is not null) end,\n    'events', array(\n      select name from unnest(statewall.in_order(definition -> 'events')) name\n      where name in (select jsonb_path_query(exits, '$.*[*].event') #>> '{}')));\nend $function$\n	{"body": "2e71fc941f39ae9ebe506cf1fdd4f221466369beb253c00d9beb3569957a242f", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, entry statewall.history, verdict jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.refuse_stranded_rows(jsonb,text,statewall.state_move[])	CREATE OR REPLACE FUNCTION statewall.refuse_stranded_rows(definition jsonb, source text, moves statewall.state_move[])\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  counts text;\n  example text;\nbegin\n  execute format(\n    $sql$select string_agg(format('%%s in %%s', case total when 1 then '1 row' else total || ' rows' end, to_jsonb(state)),\n      ', ' order by state), min(state)\n    from (\n      select move.from_state as state, count(*) as total from %s as entity\n      join unnest($1) move on move.from_value = entity.%I::text and move.to_state is null group by 1\n    ) stranded$sql$, definition ->> 'table', source)\n  into counts, example using moves;\n  if counts is not null then\n    perform statewall.cannot_migrate(\n      format('This migration removes states of the machine %s that are still in use: %s.', definition -> 'name', counts),\n      format('Move the rows on first. Or delete this migration, restore the snapshot, add moved: { %s: "<state>" } '\n        'to the definition, and generate it again.', to_jsonb(example)));\n  end if;\nend $function$\n	{"body": "e35ac43d6c3d31586c3e8ac55b5e00a85be29fa1dbadddff7977ed3f5dd9c333", "settings": null, "signature": "definition jsonb, source text, moves statewall.state_move[] returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.register_machine(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.register_machine(definition jsonb, moved jsonb DEFAULT '{}'::jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\n#variable_conflict use_variable\ndeclare\n  machine constant text := definition ->> 'name';\n  strays constant statewall.state_move[] := statewall.stray_moves(definition);\n  prepared constant jsonb := statewall.prepare_machine(definition, moved);\nbegin\n  perform set_config('statewall_call.prepared_' || (definition ->> 'version'), '', true);\n  perform set_config('statewall_call.checked_machine', case when prepared -> 'checked' = 'true' then machine else '' end, true);\n  -- No transaction may run half under the old rules and half under the new.\n  perform statewall.lock_tables(definition ->> 'table');\n  perform statewall.verify_machine(definition);\n  perform statewall.carry_over(definition, moved,\n    array(select move from jsonb_populate_recordset(null::statewall.state_move, prepared -> 'strays') move));\n\n  perform statewall.add_definition(definition,\n    moved || coalesce((select jsonb_object_agg(from_state, to_state) from unnest(strays)), '{}'));\nend $function$\n	{"body": "bf9b465e49e62fd29ccc141fe7df8fa403fe54efb7447049f8c41164d4620c79", "settings": null, "signature": "definition jsonb, moved jsonb DEFAULT '{}'::jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.require_every_row(regclass,text)	CREATE OR REPLACE FUNCTION statewall.require_every_row(relation regclass, task text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.cannot_migrate(\n    format('Cannot %s: row-level security hides rows of %s from the role %I.', task, relation, current_user),\n    format('Use a role with BYPASSRLS, or for the time being: create policy statewall_reads on %s for select to %I using (true)',\n      relation, current_user))\n  where not statewall.sees_every_row(relation)\n$function$\n	{"body": "78fd9c7c0ee1530e9315f33e855e3dec6a6f1aab38bd823b12245b07415cf832", "settings": null, "signature": "relation regclass, task text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.reinstall()	CREATE OR REPLACE FUNCTION statewall.reinstall()\n RETURNS void\n LANGUAGE plpgsql\n SET check_function_bodies TO 'off'\nAS $function$\ndeclare\n  shared text;\n  drifted statewall.machines[];\n  machine statewall.machines;\nbegin\n  -- All of them, and unasked, since those that would find the drift may be among the damaged.\n  for shared in select statement from statewall.shared_functions loop\n    execute shared;\n  end loop;\n  perform statewall.restore_registry();\n  drifted := array(select m from statewall.machines m where m.name in (select d.machine from statewall.drift() d) order by m.name);\n  perform statewall.lock_tables(variadic array(select definition ->> 'table' from unnest(drifted)));\n  foreach machine in array drifted loop\n    perform statewall.verify_machine(machine.definition);\n    perform statewall.follow_new_table(machine.definition);\n    perform statewall.attach(machine.name);\n  end loop;\n  perform statewall.grant_access(array(select name from statewall.client_roles));\nend $function$\n	{"body": "712a99c87440ac02f4679d6095468a09428ceb4d23385683dd68f11d2e717c2e", "settings": ["check_function_bodies=off"], "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.remember(text,text,text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.remember(machine text, subject text, entity_id text, key text, request text, result jsonb)\n RETURNS boolean\n LANGUAGE plpgsql\nAS $function$\nbegin\n  insert into statewall.idempotency_keys\n  values (machine, subject, key, entity_id, request, result)\n  on conflict do nothing;\n  return found;\nend $function$\n	{"body": "993b98ad6bb1e92655109078d5831e8680232f664fe6cb645b6426f5622216af", "settings": null, "signature": "machine text, subject text, entity_id text, key text, request text, result jsonb returns boolean", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.remember_shared(jsonb)	CREATE OR REPLACE FUNCTION statewall.remember_shared(before jsonb)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  delete from statewall.shared_functions\n  where before -> signature is not null and signature not in (select signature from statewall.shared_catalog());\n  insert into statewall.shared_functions\n  select * from statewall.shared_catalog() where fingerprint is distinct from before -> signature\n  on conflict (signature) do update set statement = excluded.statement, fingerprint = excluded.fingerprint;\n$function$\n	{"body": "2084fa0f20aacb19df9de61b9c55586c38c3564377a580511c118d2c4b35c6be", "settings": null, "signature": "before jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.remember_unchanged(text,text,text,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.remember_unchanged(machine text, entity_id text, key text, request text, result jsonb)\n RETURNS void\n LANGUAGE sql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  select statewall.remember(machine, entity_id, entity_id, key, request, result || '{"changed": false}')\n$function$\n	{"body": "b30cd042e842d33bc6e9e08671168194c204ed48b9b1906fc42a62986784a1a6", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, key text, request text, result jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.remove_machine(text)	CREATE OR REPLACE FUNCTION statewall.remove_machine(machine text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.lock_tables(statewall.definition_of($1) ->> 'table');\n  select statewall.uninstall($1, o.kind, o.name) from statewall.objects o where o.machine = $1;\n  delete from statewall.timers t where t.machine = $1;\n  update statewall.machines m set removed_at = now() where m.name = $1;\n$function$\n	{"body": "f528fb22442282cce7263bedbca17c69f250c64cadfb03a760e6fdd4b2623e2e", "settings": null, "signature": "machine text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.repair_entity(jsonb,statewall.entity,text[],jsonb)	CREATE OR REPLACE FUNCTION statewall.repair_entity(definition jsonb, entity statewall.entity, fixes text[], request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  target constant text := case when entity.version is not null then coalesce(request ->> 'to',\n    case when request -> 'restore' = 'true' then (entity.recorded).to_state else entity.state end) end;\n  columns jsonb := coalesce(request -> 'set', '{}');\n  action constant text := case\n    when entity.version is null then 'record_deletion'\n    when target is distinct from entity.state or columns <> '{}' then 'update'\n    when fixes <> '{}' then 'settle'\n    else 'none' end;\n  problem text := case\n    when not statewall.is_known(entity)\n      or entity.version is null and not statewall.sees_every_row((definition ->> 'table')::regclass) then 'it was not found.'\n    when entity.version is null then case when request ->> 'to' is not null or request -> 'restore' = 'true' or columns <> '{}'\n      then 'its row is gone. Repair it with no change, which records its deletion. Then you can import it again.' end\n    when 'duplicate_key' = any (fixes) then 'several rows have this key. Remove all but one first.'\n    when definition #> array['states', target] is null\n      then format('%s is no state. Name one with "to".', statewall.show_state(target)) end;\n  intent constant statewall.intent := statewall.new_intent('repair', request -> 'actor', input => columns,\n    context => jsonb_build_object('reason', request -> 'reason', 'fixes', fixes, 'previous',\n      (select jsonb_object_agg(name, entity."row" ->> name) from jsonb_object_keys(columns) name)));\n  written jsonb := entity."row";\n  earlier_intent text;\n  detail text;\n  schema text;\n  rule text;\nbegin\n  if problem is null and action <> 'none' then\n    begin\n      perform statewall.record_repair(definition ->> 'name', entity, target, intent);\n      if action = 'update' then\n        if definition ->> 'touch' is not null then\n          columns := jsonb_build_object(definition ->> 'touch', now()) || columns;\n        end if;\n        if target is distinct from entity.state then\n          columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);\n        end if;\n        earlier_intent := statewall.announce(definition, intent);\n        execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',\n          (select string_agg(format('%I = %s', name, sql), ', ') from statewall.column_values(definition, columns)),\n          statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))\n        into strict written using columns, entity.id;\n        perform statewall.withdraw(earlier_intent);\n      end if;\n    exception\n      when no_data_found then\n        problem := 'another trigger or a policy on the table skipped the update.';\n      when data_exception or integrity_constraint_violation or sqlstate 'SW001' then\n        get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;\n        problem := statewall.explain_error(definition,\n          jsonb_populate_record(null::statewall.attempt, jsonb_build_object('machine', definition -> 'name')),\n          sqlstate, sqlerrm, detail, schema, rule) ->> 'reason';\n    end;\n  end if;\n  return jsonb_build_object(\n    'id', entity.id, 'action', action, 'from', entity.state, 'to', target, 'recorded', (entity.recorded).to_state,\n    'fixes', fixes, 'problems', array_remove(array[problem], null), 'columns', (\n      select coalesce(jsonb_object_agg(name, jsonb_build_object('from', entity."row" ->> name, 'to', written ->> name)), '{}')\n      from jsonb_object_keys(request -> 'set') name));\nend $function$\n	{"body": "c5b52e8229286049c42413ad5eaed10a395b47087b769183aef973f5fb501e66", "settings": null, "signature": "definition jsonb, entity statewall.entity, fixes text[], request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.register_machine(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.register_machine(definition jsonb, moved jsonb DEFAULT '{}'::jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\n#variable_conflict use_variable\ndeclare\n  machine constant text := definition ->> 'name';\n  earlier constant jsonb := statewall.definition_of(machine);\n  strays constant statewall.state_move[] := statewall.stray_moves(definition);\n  prepared constant jsonb := statewall.prepare_machine(definition, moved);\nbegin\n  perform set_config('statewall_call.prepared_' || (definition ->> 'version'), '', true);\n  perform set_config('statewall_call.checked_machine', case when prepared -> 'checked' = 'true' then machine else '' end, true);\n  -- No transaction may run half under the old rules and half under the new.\n  perform statewall.lock_tables(definition ->> 'table');\n  perform statewall.verify_machine(definition);\n  perform statewall.verify_new_key(definition);\n  perform statewall.carry_over(definition, moved,\n    array(select move from jsonb_populate_recordset(null::statewall.state_move, prepared -> 'strays') move));\n\n  perform statewall.add_definition(definition,\n    moved || coalesce((select jsonb_object_agg(from_state, to_state) from unnest(strays)), '{}'));\n  perform statewall.follow_tenant(earlier, definition);\nend $function$\n	{"body": "5b38246d74de17834a5cf62f86382fbd580d7bd94fbc7d8f9c8ef7c49daf6071", "settings": null, "signature": "definition jsonb, moved jsonb DEFAULT '{}'::jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.repair_entity(jsonb,statewall.entity,text[],jsonb)	CREATE OR REPLACE FUNCTION statewall.repair_entity(definition jsonb, entity statewall.entity, fixes text[], request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  target constant text := case when entity.version is not null then coalesce(request ->> 'to',\n    case when request -> 'restore' = 'true' then (entity.recorded).to_state else entity.state end) end;\n  columns jsonb := coalesce(request -> 'set', '{}');\n  action constant text := case\n    when entity.version is null then 'record_deletion'\n    when target is distinct from entity.state or columns <> '{}' then 'update'\n    when fixes <> '{}' then 'settle'\n    else 'none' end;\n  problem text := case\n    when not statewall.is_known(entity)\n      or entity.version is null and not statewall.sees_every_row((definition ->> 'table')::regclass) then 'it was not found.'\n    when entity.version is null then case when request ->> 'to' is not null or request -> 'restore' = 'true' or columns <> '{}'\n      then 'its row is gone. Repair it with no change, which records its deletion. Then you can import it again.' end\n    when 'duplicate_key' = any (fixes) then 'several rows have this key. Remove all but one first.'\n    when definition #> array['states', target] is null\n      then format('%s is no state. Name one with "to".', statewall.show_state(target)) end;\n  intent constant statewall.intent := statewall.new_intent('repair', request -> 'actor', input => columns,\n    context => jsonb_build_object('reason', request -> 'reason', 'fixes', fixes, 'previous',\n      (select jsonb_object_agg(name, entity."row" ->> name) from jsonb_object_keys(columns) name)));\n  written jsonb := entity."row";\nbegin\n  if problem is null and action <> 'none' then\n    begin\n      perform statewall.record_repair(definition ->> 'name', entity, target, intent);\n      if target is distinct from entity.state then\n        columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);\n      end if;\n      if action = 'update' then\n        select coalesce(w.written, entity."row"), w.problem into written, problem from statewall.write_columns(definition, entity.id, columns, intent) w;\n      end if;\n      if problem is not null then\n        raise sqlstate 'SW999';\n      end if;\n    exception when sqlstate 'SW999' then\n      null;\n    end;\n  end if;\n  return jsonb_build_object(\n    'id', entity.id, 'action', action, 'from', entity.state, 'to', target, 'recorded', (entity.recorded).to_state,\n    'fixes', fixes, 'problems', array_remove(array[problem], null), 'columns', (\n      select coalesce(jsonb_object_agg(name, jsonb_build_object('from', entity."row" ->> name, 'to', written ->> name)), '{}')\n      from jsonb_object_keys(request -> 'set') name));\nend $function$\n	{"body": "c79a2697746171305bbc602f7e01f2c97976f73183d4eb80309e15832829864a", "settings": null, "signature": "definition jsonb, entity statewall.entity, fixes text[], request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.replace_function(text,text,text)	CREATE OR REPLACE FUNCTION statewall.replace_function(machine text, name text, statement text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  begin\n    execute statement;\n    if (select count(*) from pg_proc where pronamespace = statewall.home() and proname = name) = 1 then\n      return;\n    end if;\n  exception when invalid_function_definition then\n    null; -- Its result has another type now.\n  end;\n  perform statewall.drop_object(machine, 'function', name);\n  execute statement;\nend $function$\n	{"body": "18aceb8977d21282e4b08b0bd28ca54fc905982904c74b749decc90511d1c382", "settings": null, "signature": "machine text, name text, statement text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.replay_page(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.replay_page(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');\n  return (\n    select coalesce(jsonb_agg(statewall.show_entry(entry) order by (entry).entity_id, (entry).seq), '[]') from (\n      select h as entry from statewall.history h\n      where h.machine = $1 and h.outcome = 'applied' and h.kind in ('creation', 'transition', 'deletion')\n        and h.via not in ('repair', 'import', 'migration') and (h.at < (request ->> 'since')::timestamptz) is not true\n        and (h.entity_id, h.seq) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,seq}', '0')::bigint)\n      order by h.entity_id, h.seq limit (request ->> 'size')::integer) page);\nend $function$\n	{"body": "ca9f6158d3073e65e207c9519cb4fd5588691989cd4d3958cd7f996994ad43ee", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.replay_page(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.replay_page(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  part statewall.listing;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');\n  select * into part from statewall.listings(array[machine], null, is_narrow => false);\n  return (\n    select coalesce(jsonb_agg(statewall.show_entry(entry) order by (entry).entity_id, (entry).seq), '[]') from (\n      select h as entry from statewall.history h\n      where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, true)\n        and h.outcome = 'applied' and h.kind in ('creation', 'transition', 'deletion')\n        and h.via not in ('repair', 'import', 'migration', 'transfer') and (h.at < (request ->> 'since')::timestamptz) is not true\n        and (h.entity_id, h.seq) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,seq}', '0')::bigint)\n      order by h.entity_id, h.seq limit (request ->> 'size')::integer) page);\nend $function$\n	{"body": "ed5910a98b4ccd1e09f6311990ddd50f43dd19e1efcf568b24b47116f7f0fbe8", "settings": ["plan_cache_mode=force_custom_plan", "enable_seqscan=off", "jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.request_digest(statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.request_digest(attempt statewall.attempt)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select statewall.digest_of(attempt.event, attempt.actor, attempt.input, attempt.options -> 'defaulted')\n$function$\n	{"body": "430bdc51036765e53fbd0443706c6518aec6bef0f7db418e57c830a90e2c32be", "settings": null, "signature": "attempt statewall.attempt returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.require_author(jsonb)	CREATE OR REPLACE FUNCTION statewall.require_author(request jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if (request #>> '{actor,type}' <> '' and request #>> '{actor,id}' <> '' and request ->> 'reason' ~ '[^[:space:]]') is not true then\n    raise invalid_parameter_value using message = 'This needs an actor, with a type and an id, and a reason.';\n  end if;\nend $function$\n	{"body": "2eeb4ca7749b6b9530ff547e601e849819f44df6635467577b59b85eeb412877", "settings": null, "signature": "request jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.require_current_rows(regclass)	CREATE OR REPLACE FUNCTION statewall.require_current_rows(relation regclass)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.cannot_migrate(\n    format('This change must see every row of %s, and a %s transaction may not.',\n      relation, upper(current_setting('transaction_isolation'))),\n    'Run it at READ COMMITTED.')\n  where current_setting('transaction_isolation') in ('repeatable read', 'serializable')\n$function$\n	{"body": "6f830666a602cd1dbb9ee59e7d4a04ef6c2241d4f17bfe7f8fa26ec674d9eb1c", "settings": null, "signature": "relation regclass returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.require_every_row(regclass,text)	CREATE OR REPLACE FUNCTION statewall.require_every_row(relation regclass, task text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.cannot_migrate(\n    format('Cannot %s: row-level security hides rows of %s from the role %I.', task, relation, current_user),\n    format('Use a role with BYPASSRLS, or for the time being: create policy statewall_reads on %s for select to %I using (true)',\n      relation, current_user))\n  where not statewall.sees_every_row(relation)\n$function$\n	{"body": "78fd9c7c0ee1530e9315f33e855e3dec6a6f1aab38bd823b12245b07415cf832", "settings": null, "signature": "relation regclass, task text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.require_known_options(jsonb)	CREATE OR REPLACE FUNCTION statewall.require_known_options(options jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  documented constant text[] := '{input,actor,scope,idempotencyKey,expectedVersion,settings,context,lease,lockTimeout,preview}';\n  internal constant text[] := '{approval,bodyMet,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,timer,via,wrapped}';\n  unknown constant jsonb := options - documented - internal;\nbegin\n  if unknown <> '{}' then\n    raise invalid_parameter_value using\n      message = format('%s is not an option.', statewall.any_of(array(select jsonb_object_keys(unknown)))),\n      hint = format('Use one of %s.', statewall.any_of(documented));\n  end if;\nend $function$\n	{"body": "a41352c84938dde0b8b72782e7287efad325a33cf5bb56a06d2bea3815dbacee", "settings": null, "signature": "options jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.require_privilege(text)	CREATE OR REPLACE FUNCTION statewall.require_privilege(task text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if not statewall.has_privilege(task) then\n    raise insufficient_privilege using message = format('permission denied for function privileged_%s', task);\n  end if;\nend $function$\n	{"body": "4814a91e73be6df0014f566f99ae47a466c5503f7d029a4983016a8e428c7b49", "settings": null, "signature": "task text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.require_recorded(boolean)	CREATE OR REPLACE FUNCTION statewall.require_recorded(updated boolean)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  if not updated then\n    raise integrity_constraint_violation using message = 'another trigger on the table skipped the update.';\n  elsif current_setting('statewall_call.intent') <> '' then\n    raise object_not_in_prerequisite_state using\n      message = 'The transition was not recorded, because Statewall''s triggers did not fire.',\n      hint = 'Run "statewall status", and check that session_replication_role is not "replica".';\n  end if;\nend $function$\n	{"body": "7e1a8b70be493e12ca7b168d116c9db2f9620f69fd670b14cef36a030ff75389", "settings": null, "signature": "updated boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.require_tenant(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.require_tenant(definition jsonb, scope jsonb)\n RETURNS void\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  if scope @? 'lax $[*].*' and statewall.tenant_named(definition, scope, by_setting => false) is null then\n    raise object_not_in_prerequisite_state using hint = 'Run "statewall generate" and apply the migration.',\n      message = format('This scope names no tenant of the machine %s, as the database has it.', definition -> 'name');\n  end if;\nend $function$\n	{"body": "630efad88f5988ea00b8b97aeed74faa0afda972f4cabf603827b303ca3ddb5c", "settings": null, "signature": "definition jsonb, scope jsonb returns void", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.require_worker()	CREATE OR REPLACE FUNCTION statewall.require_worker()\n RETURNS void\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  if not has_table_privilege(statewall.caller(), 'statewall.outbox', 'delete') then\n    raise insufficient_privilege using message = 'permission denied: this is for the owner, and the role in worker.role';\n  end if;\nend $function$\n	{"body": "773762da661ebbb8fedd67e875850ca20b54776b0288f516611f0806557572ee", "settings": null, "signature": " returns void", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.reset_timers(jsonb,statewall.history)	CREATE OR REPLACE FUNCTION statewall.reset_timers(definition jsonb, entry statewall.history)\n RETURNS void\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  delete from statewall.timers t where t.machine = entry.machine and t.entity_id = entry.entity_id;\n  insert into statewall.timers (machine, entity_id, after, state, event, due_at)\n  select entry.machine, entry.entity_id, timer.after, entry.to_state, timer.event,\n    statewall.clock() + timer.milliseconds * interval '1 millisecond'\n  from jsonb_to_recordset(definition #> array['states', entry.to_state, 'timers'])\n    as timer (after text, event text, milliseconds bigint)\n  -- An open batch of the baseline may hold a timer that the delete could not see.\n  on conflict on constraint timers_pkey do update\n  set state = excluded.state, event = excluded.event, due_at = excluded.due_at;\nend $function$\n	{"body": "77c863f9a2d849bfbf47433484b989c51862f5dd35adeec6c683db3d0a17579f", "settings": ["enable_seqscan=off", "jit=off"], "signature": "definition jsonb, entry statewall.history returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.restore_lock_timeout(statewall.attempt)	CREATE OR REPLACE FUNCTION statewall.restore_lock_timeout(attempt statewall.attempt)\n RETURNS text\n LANGUAGE sql\nAS $function$\n  select case when attempt.earlier_lock_timeout is not null and attempt.options -> 'keepLockTimeout' is null\n    then set_config('lock_timeout', attempt.earlier_lock_timeout, true) end\n$function$\n	{"body": "8cc718dc1c91e8dd3f96f5d2f492174225798ff5c7dd84dd07f9e3d478de1d5a", "settings": null, "signature": "attempt statewall.attempt returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.restore_registry()	CREATE OR REPLACE FUNCTION statewall.restore_registry()\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  home constant regnamespace := statewall.home();\n  rules regproc;\n  definition jsonb;\nbegin\n  insert into statewall.signing_key select gen_random_uuid()::text || gen_random_uuid()::text\n  where not exists (select from statewall.signing_key);\n  if not found then\n    return;\n  end if;\n  for rules in select oid from pg_proc where pronamespace = home and proname ~ '_rules$' and pronargs = 0 loop\n    execute format('select %s()', rules) into definition;\n    perform statewall.add_definition(definition, '{}');\n    insert into statewall.objects (machine, kind, name, statement, fingerprint)\n    select definition ->> 'name', kind, name, statement, statewall.fingerprint(kind, name, to_regclass(definition ->> 'table'))\n    from statewall.catalog_objects(definition);\n  end loop;\n  insert into statewall.client_roles\n  select distinct pg_get_userbyid(granted.grantee) from pg_proc p, aclexplode(p.proacl) granted\n  where p.oid = 'statewall.open_attempt'::regproc and granted.grantee not in (0, p.proowner)\n    and exists (select from statewall.machines);\n  perform statewall.remember_shared(null);\nend $function$\n	{"body": "606a303ac3928660cdc843ecb93aa4e19924102fe959fb9a381d638502b9498c", "settings": ["search_path=pg_catalog, pg_temp"], "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.restore_registry()	CREATE OR REPLACE FUNCTION statewall.restore_registry()\n RETURNS void\n LANGUAGE plpgsql\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  home constant regnamespace := statewall.home();\n  rules regproc;\n  definition jsonb;\nbegin\n  insert into statewall.signing_key select gen_random_uuid()::text || gen_random_uuid()::text\n  where not exists (select from statewall.signing_key);\n  if not found then\n    return;\n  end if;\n  for rules in select oid from pg_proc where pronamespace = home and proname ~ '_rules$' and pronargs = 0 loop\n    execute format('select %s()', rules) into definition;\n    perform statewall.add_definition(definition, '{}');\n    insert into statewall.objects (machine, kind, name, statement, fingerprint)\n    select definition ->> 'name', kind, name, statement, statewall.fingerprint(kind, name, to_regclass(definition ->> 'table'))\n    from statewall.catalog_objects(definition);\n  end loop;\n  insert into statewall.client_roles\n  select distinct pg_get_userbyid(granted.grantee), has_table_privilege(granted.grantee, 'statewall.outbox', 'delete')\n  from pg_proc p, aclexplode(p.proacl) granted\n  where p.oid = 'statewall.open_attempt'::regproc and granted.grantee not in (0, p.proowner)\n    and exists (select from statewall.machines);\n  perform statewall.remember_shared(null);\nend $function$\n	{"body": "f04b8095c7009ba00206baddab77babff4c030fe282b955ab6b1835df95a0acb", "settings": ["search_path=pg_catalog, pg_temp"], "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.retime_state(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.retime_state(definition jsonb, state text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  execute format($sql$\n    with wanted as (\n      select * from jsonb_to_recordset($3) as timer (after text, event text, milliseconds bigint)\n    ), removed as (\n      delete from statewall.timers t\n      where t.machine = $1 and t.state = $2 and (t.after, t.event) not in (select after, event from wanted)\n      returning t.entity_id, t.event, t.due_at\n    ), fired as (\n      select entity_id, event from removed group by 1, 2 having bool_or(due_at is null)\n    )\n    insert into statewall.timers (machine, entity_id, after, state, event, due_at)\n    select $1, present.id, wanted.after, $2, wanted.event, case when fired.event is null then\n      coalesce(statewall.entered_at($1, present.id), statewall.clock()) + wanted.milliseconds * interval '1 millisecond' end\n    from (select %s, %s from %s as entity) as present (id, state) cross join wanted\n    left join fired on fired.entity_id = present.id collate "C" and fired.event = wanted.event\n    where present.state = $2 and present.id is not null\n    on conflict do nothing$sql$, definition #>> '{sql,id}', definition #>> '{sql,state}', definition ->> 'table')\n  using definition ->> 'name', state, definition #> array['states', state, 'timers'];\nend $function$\n	{"body": "d3d4327172fe57c8305ee6379791f4a9c69055695cf28eceb4f47796dcb47244", "settings": null, "signature": "definition jsonb, state text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.show_findings(statewall.row_finding[])	CREATE OR REPLACE FUNCTION statewall.show_findings(findings statewall.row_finding[])\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select string_agg(format(E'\\n  %s, %s (%s%s): %s', rule, case rows when 1 then '1 row' else rows || ' rows' end,\n    array_to_string(ids, ', ', 'NULL'), case when rows > cardinality(ids) then ', ...' end, reason), '')\n  from unnest(findings)\n$function$\n	{"body": "cacb992a78e3230829b4ce78d6acc37f966185eed73d1584e9be4c58518afe83", "settings": null, "signature": "findings statewall.row_finding[] returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.rewrite_values(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.rewrite_values(definition jsonb, new_value text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  relation constant regclass := definition ->> 'table';\n  stored constant text := format('entity.%I::text', definition ->> 'column');\n  expected constant numeric := statewall.states_digest(definition, new_value);\nbegin\n  if expected = statewall.states_digest(definition, stored) then\n    return;\n  end if;\n  perform statewall.detach(definition ->> 'name');\n  execute format('update %s as entity set %I = (%s)::%s where %3$s <> %5$s', relation, definition ->> 'column', new_value,\n    (select format_type(atttypid, atttypmod) from pg_attribute\n     where attrelid = relation and attname = definition ->> 'column'), stored);\n  set constraints all immediate; -- A table with deferred triggers pending cannot be altered.\n  if expected <> statewall.states_digest(definition, stored) then\n    perform statewall.cannot_migrate(\n      format('Another trigger on %s changed states while the machine %s moved its rows.', relation, definition -> 'name'),\n      'Disable that trigger for this migration.');\n  end if;\nend $function$\n	{"body": "f22e762a0f87fb3ca553e11a47fb25e90e9db755b6e00a9b36021cf5db3c7843", "settings": null, "signature": "definition jsonb, new_value text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.route_of_call(jsonb,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.route_of_call(routes jsonb, call jsonb, id text)\n RETURNS jsonb\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select case when call ->> 'id' <> id then null when routes -> 0 -> 'event' = call -> 'event' then routes -> 0\n    else jsonb_path_query_first(routes, '$[*] ? (@.event == $event)', call) end\n$function$\n	{"body": "6d7db98209be5247aa408a18b5339830972cdf0d55bbd41dd6296e8ed747f142", "settings": null, "signature": "routes jsonb, call jsonb, id text returns jsonb", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.route_of_write(jsonb,jsonb,text,text)	CREATE OR REPLACE FUNCTION statewall.route_of_write(definition jsonb, routes jsonb, from_state text, to_state text)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select case when routes -> 1 is null and case routes -> 0 ->> 'direct' when 'always' then true\n    when 'judged' then current_setting(definition ->> 'judgedSetting')::jsonb -> (routes -> 0 ->> 'event') = routes -> 0 -> 'branch' end\n  then routes -> 0 else statewall.judge_direct_write(definition, from_state, to_state) end\n$function$\n	{"body": "aa19824c315fcd37de520980857cd51514240d94b6f1697870d1b77a66e8e58e", "settings": null, "signature": "definition jsonb, routes jsonb, from_state text, to_state text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
@@ -8391,46 +9850,57 @@ statewall.row_apart_from(text,text,jsonb,boolean,jsonb)	CREATE OR REPLACE FUNCTI
 statewall.row_digest(anyelement,text[])	CREATE OR REPLACE FUNCTION statewall.row_digest("row" anyelement, ignored text[])\n RETURNS text\n LANGUAGE plpgsql\n STABLE\n SET "TimeZone" TO 'UTC'\n SET extra_float_digits TO '1'\n SET "IntervalStyle" TO 'postgres'\n SET bytea_output TO 'hex'\nAS $function$\ndeclare\n  columns constant jsonb := to_jsonb("row");\n  unknown constant text := (select min(name) from unnest(ignored) name where columns -> name is null);\nbegin\n  if unknown is not null then\n    raise undefined_column using\n      message = format('writes names %s, which is no column of %s.', to_jsonb(unknown), pg_typeof("row"));\n  end if;\n  return encode(sha256(convert_to((columns - ignored)::text, 'utf8')), 'base64');\nend $function$\n	{"body": "246bb7c1b2a3d71c9b02bf65bd4e511017edadfffe82c77d2edc8574bdffbfbc", "settings": ["TimeZone=UTC", "extra_float_digits=1", "IntervalStyle=postgres", "bytea_output=hex"], "signature": "\\"row\\" anyelement, ignored text[] returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.row_json(anyelement)	CREATE OR REPLACE FUNCTION statewall.row_json("row" anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  computed text;\n  virtual jsonb := '{}';\nbegin\n  if current_setting('server_version_num')::integer >= 180000 then\n    select string_agg(format('(%s)::%s as %I', pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod), attname), ', ')\n    into computed from pg_attribute join pg_attrdef on (adrelid, adnum) = (attrelid, attnum)\n    where attrelid = (select typrelid from pg_type where oid = pg_typeof("row")) and attgenerated = 'v';\n  end if;\n  if computed is not null then\n    execute format('select to_jsonb(sw_row) from (select %s from (select ($1).*) entity) sw_row', computed) into virtual using "row";\n  end if;\n  return to_jsonb("row") || virtual;\nend $function$\n	{"body": "2bf35882331297bff6ffbeb7c03ae10ca3b5f0acff06fa529617a7e68bb6d7da", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "\\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.row_version(xid,tid,oid)	CREATE OR REPLACE FUNCTION statewall.row_version(writer xid, place tid, relation oid)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select 'v' || to_hex(hashtidextended(place, writer::text::bigint + (relation::bigint << 32)))\n$function$\n	{"body": "d75cb7c4f8bab0c734d7bab2d21217773cc5809475aa99b8b15dcedd97c8d0ac", "settings": null, "signature": "writer xid, place tid, relation oid returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.show_findings(statewall.row_finding[])	CREATE OR REPLACE FUNCTION statewall.show_findings(findings statewall.row_finding[])\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select string_agg(format(E'\\n  %s, %s (%s%s): %s', rule, case rows when 1 then '1 row' else rows || ' rows' end,\n    array_to_string(ids, ', ', 'NULL'), case when rows > cardinality(ids) then ', ...' end, reason), '')\n  from unnest(findings)\n$function$\n	{"body": "cacb992a78e3230829b4ce78d6acc37f966185eed73d1584e9be4c58518afe83", "settings": null, "signature": "findings statewall.row_finding[] returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
-statewall.show_state(text)	CREATE OR REPLACE FUNCTION statewall.show_state(state text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(to_jsonb(state)::text, 'NULL')\n$function$\n	{"body": "d63fa6895a11bace5ae14c0a39f0e3ea1abc710e58a7a4f3135edd253b7f1f59", "settings": null, "signature": "state text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.show_approval(statewall.approvals,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.show_approval(request statewall.approvals, version text, current jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select jsonb_build_object(\n    'id', request.id, 'status', statewall.approval_status(request, $2),\n    'machine', request.machine, 'entityId', request.entity_id, 'event', request.event, 'state', request.state,\n    'requestedBy', request.actor, 'role', request.role, 'input', request.input, 'redacted', request.redacted,\n    'arguments', request.arguments, 'context', request.context, 'seen', request.seen, 'current', $3,\n    'requestedAt', request.requested_at, 'expiresAt', request.expires_at,\n    'decidedAt', request.decided_at, 'decidedBy', request.decided_by, 'reason', request.reason)\n    || jsonb_strip_nulls(jsonb_build_object('tenant', request.tenant))\n$function$\n	{"body": "885b3f2f9d5a1773b11576773f9bb3fed8f6bf438f7ebadaa40176f4a8ebcdb0", "settings": null, "signature": "request statewall.approvals, version text, current jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.row_violations(statewall.machines,text)	CREATE OR REPLACE FUNCTION statewall.row_violations(installed statewall.machines, selection text)\n RETURNS SETOF statewall.violation\n LANGUAGE plpgsql\n SET jit TO 'off'\nAS $function$\ndeclare\n  definition constant jsonb := installed.definition;\n  graphs constant jsonb := (\n    select jsonb_object_agg(d.definition ->> 'version',\n      jsonb_build_object('initial', d.definition -> 'initial', 'edges', d.definition -> 'edges'))\n    from statewall.versions_of(installed.name) d);\nbegin\n  return query execute format($query$\n    with checked as materialized (\n      select %1$s as id, %2$s as state, (%3$s) is not null as has_key, count(*) over (partition by %3$s) as twins,\n        (select %4$s from (select entity.*) as %5$s) as broken\n      from %6$s as entity where %7$s\n    ), judged as materialized (\n      select checked.*, trace.flaw, trace.state as recorded, case\n        when not has_key then 'null_key'\n        when twins > 1 then 'duplicate_key'\n        when checked.state is null then 'null_state'\n        when checked.state <> all ($5) then 'unknown_state'\n        when trace.kind = 'deletion' or trace.kind is null and $4 then 'no_history'\n        when trace.kind is not null and trace.state is distinct from checked.state collate "default" then 'history_mismatch'\n      end as rule\n      from checked, statewall.trace($1, checked.id collate "C", $2, $3, $4) trace\n    )\n    select distinct coalesce(id, '') collate "default", found.rule, found.message collate "default"\n    from judged, lateral (\n      select rule, case rule\n        when 'null_key' then 'its key is NULL.'\n        when 'duplicate_key' then format('%%s rows have this key.', twins)\n        when 'null_state' then 'its state is NULL.'\n        when 'unknown_state' then format('it is %%s, which is no state.', statewall.show_state(state))\n        when 'no_history' then format('it is %%s, but history does not say that it exists.', statewall.show_state(state))\n        else format('it is %%s, but its history ends at %%s.', statewall.show_state(state), statewall.show_state(recorded))\n      end where rule is not null\n      union all\n      select 'illegal_history', format('its history is no legal path: %%s.', flaw) where flaw is not null\n      union all\n      select broken[place], broken[place + 1] from generate_series(1, cardinality(broken), 2) place\n    ) found (rule, message)\n    where judged.rule is not null or flaw is not null or broken is not null $query$,\n    definition #>> '{sql,id}', definition #>> '{sql,state}', statewall.columns_of(definition -> 'key'),\n    statewall.broken_rules_sql(definition), definition ->> 'alias', definition ->> 'table', selection)\n  using installed.name, installed.baseline_seq, graphs, statewall.baseline_complete(installed.name),\n    statewall.in_order(definition -> 'states');\nend $function$\n	{"body": "c36ae92e7da4d19ac88182c893765d9460ee71b2eb7566fa5d0defb3a006eb26", "settings": ["jit=off"], "signature": "installed statewall.machines, selection text returns SETOF statewall.violation", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.rules_passed(jsonb,statewall.attempt,jsonb)	CREATE OR REPLACE FUNCTION statewall.rules_passed(definition jsonb, attempt statewall.attempt, verdict jsonb)\n RETURNS text[]\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  event constant jsonb := definition #> array['events', attempt.event];\n  code constant text := verdict ->> 'code';\n  failed constant text[] := coalesce(statewall.text_array(verdict -> 'failed'), '{}');\n  guards text[] := array(\n    select substr(step, 7) from unnest(statewall.text_array(event -> 'steps')) step where starts_with(step, 'guard '));\n  conditions text[];\nbegin\n  if code not in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')\n    or verdict -> 'replayed' = 'true' or verdict -> 'changed' = 'false'\n  then\n    return '{}';\n  end if;\n  if code = 'precondition_failed' then\n    guards := case when attempt.options -> 'refusal' is null then '{}'\n      else guards[: coalesce(array_position(guards, failed[1]) - 1, cardinality(guards))] end;\n  end if;\n  with possible as (\n    select branch from jsonb_array_elements(event -> 'branches') branch\n    where statewall.has(branch -> 'from', attempt.state) and (branch -> 'to' = verdict -> 'to') is not false\n  )\n  select array_agg(name order by place) into conditions from (\n    select rule ->> 'name' as name, min(place) as place\n    from possible, jsonb_array_elements(branch -> 'when') with ordinality as listed (rule, place)\n    group by 1 having count(*) >= (select count(*) from possible)) shared\n  where name <> all (failed);\n  return coalesce(conditions, '{}') || guards;\nend $function$\n	{"body": "bba3ee88f6da10d079b6bc823857b59a62d74c39e241b5e702fdf4554c54fbc9", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, verdict jsonb returns text[]", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.rules_to_validate()	CREATE OR REPLACE FUNCTION statewall.rules_to_validate()\n RETURNS TABLE(machine text, name text)\n LANGUAGE sql\n STABLE\nAS $function$\n  select o.machine, o.name from statewall.objects o\n  join pg_constraint c on c.conrelid = statewall.table_of(o.machine) and c.conname = o.name\n  where o.kind = 'constraint' and not c.convalidated order by o.machine, o.name\n$function$\n	{"body": "680f7b8ff0230063b812fc642468bed7e9f211af1ccfe1e680e63e3e2821cb41", "settings": null, "signature": " returns TABLE(machine text, name text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.runtime()	CREATE OR REPLACE FUNCTION statewall.runtime()\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$ select '03c187dc1ae4' $function$\n	{"body": "a1e305369f53427cc955134a360c1685ff203c3a0dfd00470d36eea615ca7fea", "settings": null, "signature": " returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.runtime()	CREATE OR REPLACE FUNCTION statewall.runtime()\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$ select '2621d6feaa01' $function$\n	{"body": "74970f9435d65d731e204b4d3a9f3eab68b901175b44a5ff48fd077937f9d6db", "settings": null, "signature": " returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.safe_wait()	CREATE OR REPLACE FUNCTION statewall.safe_wait()\n RETURNS interval\n LANGUAGE sql\nAS $function$\n  select least(timeout, (\n    select min(waitstart + timeout - clock_timestamp()) from pg_locks where waitstart + timeout * 1.1 > clock_timestamp()\n  )) - timeout / 10\n  from cast(current_setting('deadlock_timeout') as interval) timeout\n  where exists (\n    select from pg_locks where pid = pg_backend_pid() and locktype = 'relation'\n      and mode in ('ShareLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock'))\n$function$\n	{"body": "1f5c432feff1b151ff0f5adaba5bdda9d94591deb05953f435cdd57c1cc28761", "settings": null, "signature": " returns interval", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.scan_batch(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.scan_batch(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  size constant integer := coalesce(request ->> 'size', '5000');\n  passes constant text[] := '{rows,null keys,history,unique}';\n  pass constant text := coalesce(request #>> '{place,pass}', passes[1]);\n  after constant text := request #>> '{place,after}';\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  keyless text;\n  last text;\n  rows bigint := 0;\n  violations jsonb;\nbegin\n  case pass\n    when 'rows' then\n      select * into last, rows, violations from statewall.scan_rows(installed, after, size);\n    when 'null keys' then\n      select string_agg(format('entity.%I is null', attname), ' or ') into keyless from pg_attribute\n      where attrelid = (installed.definition ->> 'table')::regclass\n        and statewall.has(installed.definition -> 'key', attname) and not attnotnull;\n      violations := (select jsonb_agg(v) from statewall.row_violations(installed, coalesce(keyless, 'false')) v);\n    when 'history' then\n      select * into last, violations from statewall.scan_history(installed, after, size);\n    when 'unique' then\n      select jsonb_agg(page), case when count(*) >= size then max(page.id collate "C") end into violations, last from (\n        select * from statewall.unique_violations(installed.definition) v where after is null or v.id collate "C" > after\n        order by v.id collate "C" fetch first (size) rows with ties) page;\n  end case;\n  return jsonb_build_object(\n    'violations', coalesce(violations, '[]'), 'rows', rows,\n    'partial', not statewall.sees_every_row((installed.definition ->> 'table')::regclass),\n    'next', case\n      when last is not null then jsonb_build_object('pass', pass, 'after', last)\n      when pass <> passes[cardinality(passes)] then jsonb_build_object('pass', passes[array_position(passes, pass) + 1])\n    end);\nend $function$\n	{"body": "b668ad8fafed9559c390ea4f1360c35be2c767927d1ede87f1e85a4ef92457b3", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.scan_history(statewall.machines,text,integer)	CREATE OR REPLACE FUNCTION statewall.scan_history(installed statewall.machines, after text, size integer, OUT last text, OUT violations jsonb)\n RETURNS record\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\nAS $function$\nbegin\n  if not statewall.sees_every_row((installed.definition ->> 'table')::regclass) then\n    return; -- It could find nothing, and would try the policy on every entry.\n  end if;\n  select h.entity_id into last from statewall.history h\n  where h.machine = installed.name and h.entity_id > coalesce(after, '') order by h.entity_id offset size - 1 limit 1;\n  violations := (\n    select jsonb_agg(v) from statewall.missing_rows(installed, format('entity_id > %L', coalesce(after, ''))\n      || coalesce(' and entity_id <= ' || quote_literal(last), '')) v);\nend $function$\n	{"body": "7580fec9b041855f222d5f161257d5bd07ac37d7d2f489d82beb137d503fa044", "settings": ["plan_cache_mode=force_custom_plan"], "signature": "installed statewall.machines, after text, size integer, OUT last text, OUT violations jsonb returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.scan_rows(statewall.machines,text,integer)	CREATE OR REPLACE FUNCTION statewall.scan_rows(installed statewall.machines, after text, size integer, OUT last text, OUT rows bigint, OUT violations jsonb)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := installed.definition;\n  key constant text := statewall.columns_of(definition -> 'key');\n  selection text := format('(%s) is not null', key);\nbegin\n  if after is not null then\n    selection := format('%s and (%s) > (%s)', selection, key, statewall.key_values_sql(definition, quote_literal(after)));\n  end if;\n  execute format('select %s from %s as entity where %s order by %s offset $1 - 1 limit 1',\n    definition #>> '{sql,id}', definition ->> 'table', selection, key)\n  into last using size;\n  if last is not null then\n    selection := format('%s and (%s) <= (%s)', selection, key, statewall.key_values_sql(definition, quote_literal(last)));\n  end if;\n  execute format('select count(*) from %s as entity where %s', definition ->> 'table', selection) into rows;\n  violations := (select jsonb_agg(v) from statewall.row_violations(installed, selection) v);\nend $function$\n	{"body": "e9d29a7ba2c860313ff03b3b793b3bb1fb5f029f4ffd6991a28c42a3f1dcae7d", "settings": null, "signature": "installed statewall.machines, after text, size integer, OUT last text, OUT rows bigint, OUT violations jsonb returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.second_of_entry(timestamp with time zone,integer)	CREATE OR REPLACE FUNCTION statewall.second_of_entry(before timestamp with time zone, skipped integer)\n RETURNS timestamp with time zone\n LANGUAGE sql\n STABLE SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\n  select date_trunc('second', h.at) from statewall.history h\n  where h.kind <> 'baseline' and h.at < $1 order by h.at desc offset $2 limit 1\n$function$\n	{"body": "8999b8dcc92456b652926d8acad3efa43338c4c5b8535f6efa8297332a92937a", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "before timestamp with time zone, skipped integer returns timestamp with time zone", "strictness": false, "volatility": "s", "SECURITY DEFINER": true}
 statewall.sees_every_row(regclass)	CREATE OR REPLACE FUNCTION statewall.sees_every_row(relation regclass)\n RETURNS boolean\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  select not row_security_active(relation) or coalesce(\n    bool_or(polpermissive and shows_all) and bool_and(polpermissive or shows_all), false)\n  from pg_policy, lateral (select pg_get_expr(polqual, polrelid) = 'true') policy (shows_all)\n  where polrelid = relation and polcmd in ('r', '*')\n    and exists (select from unnest(polroles) role where case role when 0 then true else pg_has_role(role, 'usage') end)\n$function$\n	{"body": "afcc0b748f486e6eb5a0cca5c42ccd7bda887524c291d74879e88cc7a691e3f6", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "relation regclass returns boolean", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.set_problem(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.set_problem(definition jsonb, columns jsonb)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select case when unknown is not null then format('The table has no column %s.', statewall.any_of(unknown))\n    when jsonb_exists_any(columns, statewall.text_array(definition -> 'key') || (definition ->> 'column'))\n      then '"set" cannot write the key or the state column.' end\n  from (select array_agg(name) from statewall.column_values(definition, columns) where sql is null) listed (unknown)\n$function$\n	{"body": "228badc7ba26427e550b318cfcf329e8a53839dc4bd6e6064c33fb212dc2fee4", "settings": null, "signature": "definition jsonb, columns jsonb returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.settle_alert(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.settle_alert(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\nbegin\n  perform statewall.require_privilege('record_scan');\n  update statewall.findings f set alert_at = case when request -> 'given' = 'false' then clock_timestamp() end\n  where (f.machine, f.entity_id, f.rule) = ($1, request ->> 'id', request ->> 'rule');\n  return '{}';\nend $function$\n	{"body": "4ca0951c10cc96a64c949e3a1cb320355688bdd99f9b368d227d3d3d2c5a460f", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.settle_messages(jsonb)	CREATE OR REPLACE FUNCTION statewall.settle_messages(outcomes jsonb)\n RETURNS void\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  tried record;\nbegin\n  for tried in select * from jsonb_to_recordset(outcomes) as outcome (seq bigint, position integer, error text) loop\n    if tried.error is null then\n      update statewall.outbox o set delivered_at = statewall.clock(), retry_at = null\n      where o.seq = tried.seq and o.position = tried.position;\n    else\n      update statewall.outbox o\n      set failures = o.failures + 1, retry_at = statewall.next_try(o.failures + 1), last_error = tried.error\n      where o.seq = tried.seq and o.position = tried.position;\n    end if;\n  end loop;\n  if exists (select from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') < 'infinity') then\n    perform statewall.wake_entity(machine, entity_id) from (\n      select distinct o.machine, o.entity_id from jsonb_to_recordset(outcomes) as outcome (seq bigint, position integer), lateral (\n        select * from statewall.outbox o where o.seq = outcome.seq and o.position = outcome.position offset 0) o) entities;\n  end if;\nend $function$\n	{"body": "c27756578e642e6da195a0bf9c171f7f3f5a1121498c3ebac3f223b3cb827ff2", "settings": ["enable_seqscan=off", "jit=off"], "signature": "outcomes jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.shared_catalog()	CREATE OR REPLACE FUNCTION statewall.shared_catalog()\n RETURNS SETOF statewall.shared_functions\n LANGUAGE sql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET quote_all_identifiers TO 'off'\nAS $function$\n  select p.oid::regprocedure::text, pg_get_functiondef(p.oid), statewall.function_fingerprint(p.oid) from pg_proc p\n  where p.pronamespace = statewall.home() and p.prokind in ('f', 'p')\n    and p.proname not in (select o.name from statewall.objects o where o.kind = 'function')\n$function$\n	{"body": "30e8f56fb099160bb46c4e34ac8af5088dba821b89ed78840596d9e57a2743e0", "settings": ["search_path=pg_catalog, pg_temp", "quote_all_identifiers=off"], "signature": " returns SETOF statewall.shared_functions", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.show_approval(statewall.approvals,text,jsonb)	CREATE OR REPLACE FUNCTION statewall.show_approval(request statewall.approvals, version text, current jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select jsonb_build_object(\n    'id', request.id, 'status', statewall.approval_status(request, $2),\n    'machine', request.machine, 'entityId', request.entity_id, 'event', request.event, 'state', request.state,\n    'requestedBy', request.actor, 'role', request.role, 'input', request.input, 'redacted', request.redacted,\n    'arguments', request.arguments, 'context', request.context, 'seen', request.seen, 'current', $3,\n    'requestedAt', request.requested_at, 'expiresAt', request.expires_at,\n    'decidedAt', request.decided_at, 'decidedBy', request.decided_by, 'reason', request.reason)\n$function$\n	{"body": "76e7e509f04cf008b66e78212ee5bb194163aa3313c8867f836dbecae66f3f0c", "settings": null, "signature": "request statewall.approvals, version text, current jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.show_entry(statewall.history)	CREATE OR REPLACE FUNCTION statewall.show_entry(entry statewall.history)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select to_jsonb(entry) || jsonb_build_object('seq', entry.seq::text) where entry.seq is not null\n$function$\n	{"body": "5ca662b11b1db968b6a97d95730154a73a4de280bd79a498eb0d6516c5a6aac4", "settings": null, "signature": "entry statewall.history returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.signals()	CREATE OR REPLACE FUNCTION statewall.signals()\n RETURNS TABLE(machine text, signals jsonb)\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  present constant timestamptz := statewall.clock();\n  latest_retry constant timestamptz := statewall.next_try(1000);\nbegin\n  return query\n  select m.name, jsonb_build_object(\n    'illegal_transition_attempt_count', counted.illegal_calls + counted.observed + refused.writes,\n    'invariant_violation_scan_hits', scan.hits,\n    'write_path_bypass_rate', coalesce(counted.recent_bypasses::float8 / nullif(counted.recent, 0), 0),\n    'refused_write_count', refused.writes,\n    'transition_count', counted.transitions,\n    'bypass_count', counted.bypasses,\n    'scan_age_seconds', extract(epoch from clock_timestamp() - scan.finished_at),\n    'quarantined_entities', (select count(*) from statewall.quarantine q where q.machine = m.name),\n    'outbox_lag_seconds', coalesce((\n      select extract(epoch from present - (oldest.payload ->> 'at')::timestamptz) from statewall.outbox oldest\n      where oldest.seq = ( -- With a bare seq, the planner would walk the primary key past every delivered message.\n        select min(o.seq + 0) from statewall.outbox o where o.machine = m.name and o.delivered_at is null)\n      limit 1), 0),\n    'overdue_timers', (\n      select count(*) from statewall.timers t where t.machine = m.name and t.due_at < present - interval '1 minute'\n        and coalesce(t.retry_at, t.due_at) <= latest_retry), -- It is implied, and lets an index skip the timers to come.\n    'waiting_approvals', (\n      select count(*) from statewall.approvals a where a.machine = m.name and a.status = 'waiting' and a.expires_at > present))\n  from statewall.machines m\n  left join statewall.scans scan on scan.machine = m.name\n  cross join lateral (\n    select coalesce(pg_sequence_last_value(statewall.refusal_sequence(m.name)::regclass), 0) where m.removed_at is null\n  ) refused (writes)\n  cross join lateral (\n    select coalesce(sum(amount) filter (where counter = 'illegal calls'), 0) as illegal_calls,\n      coalesce(sum(amount) filter (where counter = 'observed violations'), 0) as observed,\n      coalesce(sum(amount) filter (where counter in ('calls', 'bypasses')), 0) as transitions,\n      coalesce(sum(amount) filter (where counter = 'bypasses'), 0) as bypasses,\n      sum(amount) filter (where counter in ('calls', 'bypasses') and at > now() - interval '1 hour') as recent,\n      sum(amount) filter (where counter = 'bypasses' and at > now() - interval '1 hour') as recent_bypasses\n    from statewall.tallies t where t.machine = m.name\n  ) counted\n  order by m.name;\n  if (select count(*) from statewall.tallies) > 4096 then\n    perform statewall.fold_tallies();\n  end if;\nend $function$\n	{"body": "35c8d913fbbc3add81df8bd6557b88adc76bc88cf78b727bb13034ef04ba7bcb", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": " returns TABLE(machine text, signals jsonb)", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.sources(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.sources(definition jsonb, branches jsonb)\n RETURNS text[]\n LANGUAGE plpgsql\n IMMUTABLE\nAS $function$\nbegin\n  if branches -> 1 is null and branches #> '{0,from,1}' is null then\n    return array[branches #>> '{0,from,0}'];\n  end if;\n  return array(\n    select name from jsonb_array_elements_text(jsonb_path_query_array(branches, '$[*].from[*]')) name\n    group by name order by definition #> array['states', name, 'position']);\nend $function$\n	{"body": "55bb9b31eeb6770a577ea81ea00495aad1f1dfb5fa3b63e3de34df423ea4a8b6", "settings": null, "signature": "definition jsonb, branches jsonb returns text[]", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.standing_request(statewall.attempt,boolean)	CREATE OR REPLACE FUNCTION statewall.standing_request(attempt statewall.attempt, drafted boolean)\n RETURNS statewall.approvals\n LANGUAGE sql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\n  select a.* from statewall.approvals a\n  where (a.machine, a.entity_id, a.version) = (attempt.machine, attempt.id, attempt.version)\n    and a.request = statewall.request_digest(attempt) and a.wrapped is not distinct from attempt.options ->> 'wrapped'\n    and case when drafted then a.status = 'waiting' and not isfinite(a.expires_at)\n      else statewall.approval_status(a, attempt.version) in ('waiting', 'granted', 'denied') end\n  order by a.requested_at desc limit 1\n$function$\n	{"body": "13b8d18708d7d54b9380e8b7f02346785f298b646ff3097d107b54a8be971237", "settings": ["enable_seqscan=off", "jit=off"], "signature": "attempt statewall.attempt, drafted boolean returns statewall.approvals", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.start_baseline(text)	CREATE OR REPLACE FUNCTION statewall.start_baseline(machine text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  with outdated as (\n    delete from statewall.baselines b using statewall.machines m\n    where b.machine = $1 and m.name = $1 and b.seq <> m.baseline_seq\n    returning b.machine\n  )\n  delete from statewall.timers t where t.machine = $1 and exists (select from outdated);\n\n  insert into statewall.baselines (machine, seq, completed_at)\n  select m.name, m.baseline_seq, case when statewall.is_unused((m.definition ->> 'table')::regclass) then clock_timestamp() end\n  from statewall.machines m where m.name = $1\n  on conflict do nothing;\n$function$\n	{"body": "514d0b82fed5e28c6e1b9f0404054eeb3946fbe5c5a780148f90e5af9375fdcf", "settings": null, "signature": "machine text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.state_entries(text,bigint)	CREATE OR REPLACE FUNCTION statewall.state_entries(machine text, since bigint)\n RETURNS SETOF statewall.history\n LANGUAGE sql\n STABLE\nAS $function$\n  select * from statewall.history h\n  where h.machine = $1 and h.seq >= $2 and h.outcome = 'applied' and h.kind not in ('quarantine', 'release')\n$function$\n	{"body": "2cb7a6a472f908051a098fdca02bf0442c83002d37aee3741bb47745fd417151", "settings": null, "signature": "machine text, since bigint returns SETOF statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.state_entries(text,bigint)	CREATE OR REPLACE FUNCTION statewall.state_entries(machine text, since bigint)\n RETURNS SETOF statewall.history\n LANGUAGE sql\n STABLE\nAS $function$\n  select * from statewall.history h\n  where h.machine = $1 and h.seq >= $2 and statewall.is_write(h.outcome, h.kind)\n$function$\n	{"body": "055e1339f368eb1c03483ce31b45a65284e3fc43e7fa25ec3f9550e7c1c660c9", "settings": null, "signature": "machine text, since bigint returns SETOF statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.state_moves(jsonb,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.state_moves(earlier jsonb, definition jsonb, moved jsonb)\n RETURNS statewall.state_move[]\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select array(\n    select row(state.key, state.value ->> 'value', goal, definition #>> array['states', goal, 'value'])::statewall.state_move\n    from jsonb_each(earlier -> 'states') state,\n      coalesce(case when definition #> array['states', state.key] is not null then state.key end, moved ->> state.key) goal\n    where (goal, definition #>> array['states', goal, 'value']) is distinct from (state.key, state.value ->> 'value'))\n$function$\n	{"body": "68fe5a95f820f11c717fc07f32a5d5854ced3ee703a4553ddb2efe1d226295bd", "settings": null, "signature": "earlier jsonb, definition jsonb, moved jsonb returns statewall.state_move[]", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.states_digest(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.states_digest(definition jsonb, state_sql text)\n RETURNS numeric\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  digest numeric;\nbegin\n  execute format('select coalesce(sum(hashtextextended(jsonb_build_array(%s, %s)::text, 0)), 0) from %s as entity',\n    definition #>> '{sql,id}', state_sql, definition ->> 'table')\n  into digest;\n  return digest;\nend $function$\n	{"body": "75d89889b5bb4d622445ddbbce1956fc7a750ee17a3669910332cdc40db9ae29", "settings": null, "signature": "definition jsonb, state_sql text returns numeric", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.validate_rule(text,text)	CREATE OR REPLACE FUNCTION statewall.validate_rule(machine text, name text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\nbegin\n  execute format('alter table %s validate constraint %I', definition ->> 'table', name);\nexception when check_violation then\n  perform statewall.cannot_migrate(\n    format('Rows of %s were written just before a rule of the machine %s took hold, and break it:%s',\n      statewall.table_of(machine), to_jsonb(machine),\n      statewall.show_findings(array(select finding from statewall.find_rows(definition, array[name]) finding))),\n    'The migration is applied, and the rule holds for new writes. Correct these rows, and run "statewall baseline".');\nend $function$\n	{"body": "8d7f01f1fea253e903742868e8fec4053832edb678ebf2646aab12fb0fef9c2f", "settings": null, "signature": "machine text, name text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.success(boolean,text,text,text)	CREATE OR REPLACE FUNCTION statewall.success(changed boolean, from_state text, to_state text, version text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_object('{from,to,version}', array[from_state, to_state, version]) || case when changed\n    then jsonb '{"ok": true, "changed": true, "replayed": false}' else '{"ok": true, "changed": false, "replayed": false}' end\n$function$\n	{"body": "87c30941f663ea5f66d9fe456d8f30a06213140b0b095db832f4a2b4b6a44d8b", "settings": null, "signature": "changed boolean, from_state text, to_state text, version text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.statuses(jsonb,statewall.attempt,anyelement)	CREATE OR REPLACE FUNCTION statewall.statuses(definition jsonb, attempt statewall.attempt, "row" anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  closed constant jsonb := statewall.check_closed(attempt);\n  exits constant jsonb := (select jsonb_object_agg(event, verdict) from statewall.exits(definition, attempt, "row", closed));\nbegin\n  return (\n    select coalesce(jsonb_object_agg(event, case when verdict is null or verdict ? 'code'\n      then jsonb_build_object('open', false, 'code', coalesce(verdict -> 'code', '"illegal_transition"'),\n        'failed', coalesce(verdict -> 'failed', '[]'), 'message', statewall.cannot(event, attempt.machine, attempt.id, reason))\n      else jsonb_build_object('open', true, 'to', verdict -> 'to', 'needsApproval', verdict -> 'needsApproval') end), '{}')\n    from (\n      select event, verdict, coalesce(verdict ->> 'reason',\n        statewall.wrong_state(event, attempt.state, sources)) as reason\n      from (\n        select event, statewall.sources(definition, rules -> 'branches') as sources,\n          coalesce(exits -> event, case when rules ? 'actors' then statewall.check_actor(rules -> 'actors', attempt.actor) end, closed) as verdict\n        from jsonb_each(definition -> 'events') as declared (event, rules) offset 0) judged offset 0) worded);\nend $function$\n	{"body": "b2ac2b5a6672a543d5e15ae8f38706f22e21d180e132dfb949a5a71e75c0d547", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.store_lease(statewall.leases,text,bigint)	CREATE OR REPLACE FUNCTION statewall.store_lease(seen statewall.leases, new_owner text, milliseconds bigint)\n RETURNS jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  stored statewall.leases := statewall.lease_of(seen.machine, seen.entity_id);\nbegin\n  if (stored.handle = seen.handle) is not true then\n    raise insufficient_privilege using message = 'A lease takes the right to read its row.';\n  elsif milliseconds is null then\n    delete from statewall.leases l where l.machine = seen.machine and l.entity_id = seen.entity_id;\n    return '{"ok": true}';\n  end if;\n  update statewall.leases l set\n    owner = coalesce(new_owner, l.owner),\n    token = case when new_owner is null then l.token else nextval('statewall.lease_tokens') end,\n    expires_at = statewall.clock() + milliseconds * interval '1 millisecond',\n    handle = default\n  where l.machine = seen.machine and l.entity_id = seen.entity_id returning * into stored;\n  return jsonb_build_object(\n    'ok', true, 'owner', stored.owner, 'token', stored.token::text, 'expiresAt', stored.expires_at);\nend $function$\n	{"body": "fa010bde65c965de691734c1c9e367895459f3ed81bd225627f875b186bf6fb3", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "seen statewall.leases, new_owner text, milliseconds bigint returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
+statewall.store_receipt(text,text,jsonb,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.store_receipt(machine text, entity_id text, options jsonb, met jsonb, tenant text)\n RETURNS void\n LANGUAGE sql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\n  insert into statewall.receipts values (\n    nextval('statewall.history_seq'), clock_timestamp(), machine, left(coalesce(entity_id, ''), 500),\n    options #>> '{context,runId}', statewall.caller(),\n    jsonb_strip_nulls(jsonb_build_object(\n      'tool', options #> '{context,tool}', 'callId', options #> '{context,callId}', 'actor', options -> 'actor',\n      'approval', options #> '{context,approval}', 'bodyRan', options #> '{context,bodyRan}',\n      'bodySucceeded', options #> '{context,bodySucceeded}', 'providerKey', options #> '{context,providerKey}'))\n      || jsonb_build_object('arguments', options #> '{receipt,arguments}') || met, left(tenant, 500))\n$function$\n	{"body": "a4b65c75e47903dc75002e2745ab25315f796a21d9d2f795f36645620b275bb2", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, options jsonb, met jsonb, tenant text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.stored_result(text,text,text,anyelement)	CREATE OR REPLACE FUNCTION statewall.stored_result(from_state text, to_state text, version text, "row" anyelement)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_set(jsonb_object('{from,to,version}', array[from_state, to_state, version]), '{row}', to_jsonb("row"))\n$function$\n	{"body": "7d4ac28897a393aa046e76f845d944c14d48474e907eb6c01128e74da4816826", "settings": null, "signature": "from_state text, to_state text, version text, \\"row\\" anyelement returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.stored_row(anyelement,jsonb)	CREATE OR REPLACE FUNCTION statewall.stored_row(INOUT present anyelement, stored jsonb)\n RETURNS anyelement\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  part pg_catalog.record;\nbegin\n  if present is null then -- With no row to start from, a domain would refuse the NULL of a new column.\n    execute 'select ($1).*' into present using present;\n  end if;\n  begin\n    present := jsonb_populate_record(present, stored);\n  exception when data_exception or integrity_constraint_violation then\n    for part in select * from jsonb_each(stored) loop\n      begin\n        present := jsonb_populate_record(present, jsonb_build_object(part.key, part.value));\n      exception when data_exception or integrity_constraint_violation then\n        null;\n      end;\n    end loop;\n  end;\n  present := jsonb_populate_record(present,\n    (select jsonb_object_agg(key, value) from jsonb_each(statewall.row_json(present)) where to_jsonb(present) -> key <> value));\nend $function$\n	{"body": "20af1a92df69ce231dc0aec632ffa21ddc4db604ddc127a281d8e86c0737d0f5", "settings": null, "signature": "INOUT present anyelement, stored jsonb returns anyelement", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.stray_moves(jsonb)	CREATE OR REPLACE FUNCTION statewall.stray_moves(definition jsonb)\n RETURNS statewall.state_move[]\n LANGUAGE sql\n STABLE\nAS $function$\n  select array(\n    select row(was, stored, becomes, stored)::statewall.state_move\n    from (select statewall.installed_definition(definition ->> 'name')) installed (earlier), lateral (\n      select unnest(array[key, value ->> 'value']) from jsonb_each(definition -> 'states') where earlier is not null\n      union select jsonb_object_keys(earlier -> 'states')\n      except select value ->> 'value' from jsonb_each(earlier -> 'states')\n    ) strays (stored), statewall.read_value(earlier, stored) was, statewall.read_value(definition, stored) becomes\n    where was <> becomes)\n$function$\n	{"body": "3a205bcf0e8ee26e22c21673ea7516d3d43143c2f299685eadf9413c8a86e3be", "settings": null, "signature": "definition jsonb returns statewall.state_move[]", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.success(boolean,text,text,text)	CREATE OR REPLACE FUNCTION statewall.success(changed boolean, from_state text, to_state text, version text)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_object('{from,to,version}', array[from_state, to_state, version]) || case when changed\n    then jsonb '{"ok": true, "changed": true, "replayed": false}' else '{"ok": true, "changed": false, "replayed": false}' end\n$function$\n	{"body": "87c30941f663ea5f66d9fe456d8f30a06213140b0b095db832f4a2b4b6a44d8b", "settings": null, "signature": "changed boolean, from_state text, to_state text, version text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.verdict(text,boolean,text,text[])	CREATE OR REPLACE FUNCTION statewall.verdict(code text, retryable boolean, reason text, failed text[] DEFAULT '{}'::text[])\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_build_object('code', code, 'retryable', retryable, 'reason', reason, 'failed', failed)\n$function$\n	{"body": "bd9de72dd4305dae2734aa680ab470e4edbc3da4b821e13d83a8dd365fcc36e6", "settings": null, "signature": "code text, retryable boolean, reason text, failed text[] DEFAULT '{}'::text[] returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.verify_new_key(jsonb)	CREATE OR REPLACE FUNCTION statewall.verify_new_key(definition jsonb)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select statewall.cannot_migrate(problem, format('Write %s in the definition, and generate the migration again. %s', key, index))\n  from statewall.key_problem(definition) where statewall.installed_definition(definition ->> 'name') is null\n$function$\n	{"body": "6121f92238bdf823c29a5923a9f63cc20c2631a29d525e13a79d53e9d67eb300", "settings": null, "signature": "definition jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.suspect_inputs(jsonb,statewall.attempt,text)	CREATE OR REPLACE FUNCTION statewall.suspect_inputs(definition jsonb, attempt statewall.attempt, code text)\n RETURNS text[]\n LANGUAGE sql\n STABLE\nAS $function$\n  with event as (\n    select definition #> array['events', attempt.event] as rules\n  ), uses as (\n    select field ->> 'name' as name, part ->> 'column' as "column",\n      strpos(part ->> 'sql', format('sw_input ->> %L', field ->> 'name')) > 0 as computed,\n      strpos(part ->> 'sql', format('sw_input -> %L', field ->> 'name')) > 0 as whole\n    from event, jsonb_array_elements(rules -> 'input') field, jsonb_array_elements(rules -> 'branches') branch,\n      jsonb_array_elements((branch -> 'set') || (branch -> 'when') || coalesce(rules #> '{approval,when}', '[]')) part\n    where statewall.has(branch -> 'from', attempt.state) and attempt.input -> (field ->> 'name') <> 'null'\n  )\n  select coalesce(\n    (select array_agg(distinct name) from uses where case when whole and not computed and "column" is not null\n      then statewall.misfit(to_regclass(definition ->> 'table'), "column", attempt.input -> name) = code end),\n    (select array_agg(distinct name) from uses where computed),\n    '{}')\n$function$\n	{"body": "25c3df8bdbd62e08f4c0583378d82a89ac0a5c3cc8c0ce2f4f6478336e650fa0", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, code text returns text[]", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.switch_row_security()	CREATE OR REPLACE FUNCTION statewall.switch_row_security()\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  needed constant boolean := statewall.needs_row_security();\n  names constant text[] := array(select relation::text from statewall.tables_with_policies() where is_secured <> needed);\n  name text;\nbegin\n  perform statewall.lock_tables(variadic names);\n  foreach name in array names loop\n    execute format('alter table %s %s row level security', name, case when needed then 'enable' else 'disable' end);\n  end loop;\nend $function$\n	{"body": "f05523521be378814a1eea1f5e3e5d85349e76f12c9295c58337734c0540db9c", "settings": null, "signature": " returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.table_of(text)	CREATE OR REPLACE FUNCTION statewall.table_of(machine text)\n RETURNS regclass\n LANGUAGE sql\n STABLE\nAS $function$\n  select to_regclass(statewall.definition_of(machine) ->> 'table')\n$function$\n	{"body": "c7737f4ea5fee4cea894b8aac2ebe6286496e2b6a1ac8c2ad737ad487d6e4098", "settings": null, "signature": "machine text returns regclass", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.tables_with_policies()	CREATE OR REPLACE FUNCTION statewall.tables_with_policies()\n RETURNS TABLE(relation regclass, is_secured boolean)\n LANGUAGE sql\n STABLE\nAS $function$\n  select c.oid, c.relrowsecurity from pg_class c where c.relnamespace = statewall.home() and c.oid in (select polrelid from pg_policy)\n$function$\n	{"body": "1ff666e9fd938ebf9d3862a67ffdc1447f579b261ac763aede5a04a256c2ded4", "settings": null, "signature": " returns TABLE(relation regclass, is_secured boolean)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.take_expired(text,interval,integer)	CREATE OR REPLACE FUNCTION statewall.take_expired(kind text, age interval, batch_size integer)\n RETURNS SETOF jsonb\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET jit TO 'off'\nAS $function$\ndeclare\n  target record;\n  taken jsonb[];\nbegin\n  perform statewall.require_worker();\n  select * into strict target from (values\n    ('messages', 'outbox', 'delivered_at', 'true'),\n    ('idempotencyKeys', 'idempotency_keys', 'stored_at', 'true'),\n    ('rejections', 'history', 'at', 'outcome = ''rejected'''),\n    ('history', 'history', 'at', 'kind <> ''baseline'''),\n    -- They have no index of times, and need none: the oldest are the first.\n    ('receipts', 'receipts', 'at', 'seq = any (array(select seq from statewall.receipts order by seq limit $2))'),\n    ('approvals', 'approvals', 'requested_at', 'status not in (''waiting'', ''granted'') and (decided_at < $1) is not false'),\n    ('leases', 'leases', 'expires_at', 'true')\n  ) as known (name, relation, moment, condition) where name = kind;\n  execute format(\n    'with gone as (delete from statewall.%1$I where ctid = any (array('\n    'select ctid from statewall.%1$I where %2$I < $1 and %3$s order by %2$I %4$s)) returning *) '\n    'select array(select to_jsonb(gone) from gone order by %2$I)',\n    target.relation, target.moment, target.condition,\n    case kind when 'history' then ', seq limit $2 for update' else 'limit $2 for update skip locked' end)\n  into taken using statewall.clock() - age, batch_size;\n  if kind = 'history' then\n    return query select to_jsonb(baseline) from statewall.leave_starting_points(\n      array(select jsonb_populate_record(null::statewall.history, entry) from unnest(taken) entry)) baseline;\n  end if;\n  return query select unnest(taken);\nend $function$\n	{"body": "cc380655798b82c6fc7a99d03d18b98d2af29f0222732c1afb15507947f442a1", "settings": ["search_path=pg_catalog, pg_temp", "jit=off"], "signature": "kind text, age interval, batch_size integer returns SETOF jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.take_timer(text,text,jsonb,timestamp with time zone)	CREATE OR REPLACE FUNCTION statewall.take_timer(machine text, entity_id text, events jsonb, until timestamp with time zone)\n RETURNS statewall.timers\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  timer statewall.timers;\nbegin\n  select * into timer\n  from (select * from statewall.timers t where t.machine = $1 and t.entity_id = $2 offset 0 for update) own\n  where own.due_at is not null and coalesce(own.retry_at, own.due_at) <= until and statewall.has(events, own.event)\n  order by own.due_at limit 1;\n  update statewall.timers t set due_at = null where t.machine = $1 and t.entity_id = $2 and t.after = timer.after;\n  return timer;\nend $function$\n	{"body": "535539c3674ff12d028b8ab64de2a614dd5d979e265a0fd860fb3453ebdc39b5", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, events jsonb, until timestamp with time zone returns statewall.timers", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.tally(text,text,bigint)	CREATE OR REPLACE FUNCTION statewall.tally(machine text, counter text, seq bigint)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  insert into statewall.tallies values (machine, counter, clock_timestamp(), 1);\n  if seq % 4093 = 0 then -- A prime, since keys and receipts draw from the sequence too.\n    perform statewall.fold_tallies();\n  end if;\nend $function$\n	{"body": "8e49544fe6ee005057ceec7a55ea1973f7fc3ed60b6df6494d568eddb6b7645c", "settings": null, "signature": "machine text, counter text, seq bigint returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.tenant_as_stored(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.tenant_as_stored(definition jsonb, given text)\n RETURNS text\n LANGUAGE plpgsql\n STABLE STRICT\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  value constant jsonb := jsonb_build_object(definition #>> '{tenant,column}', given);\nbegin\n  execute format('select to_jsonb(%s) #>> ''{}''', (select sql from statewall.column_values(definition, value))) into given using value;\n  return given;\nexception when data_exception or integrity_constraint_violation then\n  return given;\nend $function$\n	{"body": "a7195fc6691e4cbb378cbcf957ecffa84bbc53a77e72e6ffc82953cfc1acf578", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "definition jsonb, given text returns text", "strictness": true, "volatility": "s", "SECURITY DEFINER": false}
+statewall.tenant_in_setting(jsonb)	CREATE OR REPLACE FUNCTION statewall.tenant_in_setting(definition jsonb)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select statewall.tenant_as_stored(definition, nullif(current_setting(definition #>> '{tenant,setting}', true), ''))\n$function$\n	{"body": "4c0aa89c3fde46fedbc5c9c25caf63ca0c75506ce6d9485e9a3f1148686e3931", "settings": null, "signature": "definition jsonb returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.tenant_listed(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.tenant_listed(machine text, scope jsonb)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select statewall.tenant_named(definition, scope, by_setting => statewall.is_partly_hidden(machine))\n  from statewall.installed_definition(machine) definition\n  where definition ? 'tenant' and not exists (select from statewall.baselines b where b.machine = $1 and b.tenants_after is not null)\n$function$\n	{"body": "3c5d9170ca82d695753b8091a3f1661de1881e783b0a9e1eba366052ec5a25b9", "settings": null, "signature": "machine text, scope jsonb returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.tenant_named(jsonb,jsonb,boolean)	CREATE OR REPLACE FUNCTION statewall.tenant_named(definition jsonb, scope jsonb, by_setting boolean DEFAULT true)\n RETURNS text\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  if definition ? 'tenant' is not true then\n    return null;\n  end if;\n  return (\n    select case when count(distinct name) > 1 then '' else min(name) end from (\n      select statewall.tenant_as_stored(definition, part ->> (definition #>> '{tenant,column}')) from jsonb_path_query(scope, 'lax $[*]') part\n      union all select statewall.tenant_in_setting(definition) where by_setting) named (name));\nend $function$\n	{"body": "3e671f82f400a8c01aeceab1e14d796e05ee203df48e4afa695ede6d963ec22d", "settings": null, "signature": "definition jsonb, scope jsonb, by_setting boolean DEFAULT true returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.tenant_of(jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.tenant_of(definition jsonb, "row" anyelement)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select case when definition ? 'tenant' then nullif(to_jsonb("row") ->> (definition #>> '{tenant,column}'), '') end\n$function$\n	{"body": "37e68a861590edac5ff2f6c4797e3ab57e144f99be01967d88fafde6acc34287", "settings": null, "signature": "definition jsonb, \\"row\\" anyelement returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.tenant_of_attempt(jsonb,statewall.attempt,anyelement)	CREATE OR REPLACE FUNCTION statewall.tenant_of_attempt(definition jsonb, attempt statewall.attempt, "row" anyelement)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select case when not definition ? 'tenant' then null\n    when attempt.version is not null then statewall.tenant_of(definition, "row")\n    else coalesce(statewall.tenant_in_setting(definition), nullif(statewall.tenant_named(definition, attempt.options -> 'scope'), '')) end\n$function$\n	{"body": "9ac4481fa61b709094b296b7a0c87252c2c98ee232bf07dd1d3b5acd1997c0eb", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, \\"row\\" anyelement returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.tenant_of_entity(text,statewall.entity)	CREATE OR REPLACE FUNCTION statewall.tenant_of_entity(machine text, entity statewall.entity)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(statewall.tenant_of(statewall.definition_of(machine), entity."row"), (entity.recorded).tenant)\n$function$\n	{"body": "97525ab6864dd81301405b65a8c3bfd32a68bbeb0b7bbccb822e2390884ca709", "settings": null, "signature": "machine text, entity statewall.entity returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.tenant_signals(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.tenant_signals(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := (statewall.hold_machine(machine, request)).definition;\n  is_bound constant boolean := statewall.is_partly_hidden(machine);\n  tenant text := statewall.tenant_named(definition, request -> 'scope', by_setting => is_bound);\nbegin\n  perform statewall.require_tenant(definition, request -> 'scope');\n  if tenant is null then\n    return 'null';\n  elsif is_bound and statewall.tenant_in_setting(definition) is null and statewall.own_lives(machine, request -> 'scope') = '{}' then\n    tenant := ''; -- The scope names a tenant whose rows the caller cannot see.\n  end if;\n  return statewall.count_for_tenant(machine, tenant);\nend $function$\n	{"body": "bd6824deb74f404479c38dc9a2efd7fef96830d5585ab8ddc5a68f28b14ef592", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.text_array(jsonb)	CREATE OR REPLACE FUNCTION statewall.text_array(list jsonb)\n RETURNS text[]\n LANGUAGE sql\n IMMUTABLE STRICT\nAS $function$\n  select case when jsonb_typeof(list) = 'array' then array(select jsonb_array_elements_text(list)) end\n$function$\n	{"body": "4c86c333f4f6179c1631031b12c4f764645c3e1ecb8700692666dabcf54288e3", "settings": null, "signature": "list jsonb returns text[]", "strictness": true, "volatility": "i", "SECURITY DEFINER": false}
+statewall.text_without(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.text_without(person jsonb, given text)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select regexp_replace(given, format(\n    case when person ->> 'id' ~ '^[0-9]+$' then '(?<= by ")%s(?=")'\n      else '(?<![[:alnum:]_])(?<![[:alnum:]][.@+-])%s(?![[:alnum:]_])(?![.@+-][[:alnum:]])' end,\n    regexp_replace(person ->> 'id', '[[:punct:]]', E'\\\\\\\\\\\\&', 'g')), person ->> 'alias', 'g')\n$function$\n	{"body": "a7ededb2e08ebbd5b8d4dd3494f88a4caa9835d28040e7834121547cb825f785", "settings": null, "signature": "person jsonb, given text returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.tool_standing(text,text,jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.tool_standing(machine text, id text, events jsonb, options jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\n  stored record;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');\n  stored := statewall.find_entity(machine, id, options -> 'scope');\n  return (\n    select jsonb_object_agg(name, statewall.transition_pending(definition, stored.id, name) || jsonb_build_object(\n      'denials', array(\n        select jsonb_build_object('approvalId', a.id, 'arguments', coalesce(a.arguments, a.input), 'reason', a.reason)\n        from statewall.approvals a\n        where (a.machine, a.entity_id, a.event, a.version, a.status) = ($1, stored.id, name, stored.version, 'denied')\n          and a.actor = options -> 'actor'\n        order by a.requested_at)))\n    from jsonb_array_elements_text(events) name where stored.version is not null);\nend $function$\n	{"body": "fe77d9f5a3d7dd3581fd8d799f59ef57ab6c2c70795549960eb56e134be03a3d", "settings": ["enable_seqscan=off", "jit=off"], "signature": "machine text, id text, events jsonb, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.touch_lease(text,text,boolean)	CREATE OR REPLACE FUNCTION statewall.touch_lease(machine text, entity_id text, keep boolean)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  insert into statewall.leases values ($1, $2) on conflict do nothing;\n  if found and not keep then\n    delete from statewall.leases l where l.machine = $1 and l.entity_id = $2;\n  end if;\nend $function$\n	{"body": "2152207cbaca1cdfa0721fcddb4085eec12a1da4d6a6e11d9f62c48b27ec8437", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "machine text, entity_id text, keep boolean returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
-statewall.trace(text,text,bigint,jsonb,boolean)	CREATE OR REPLACE FUNCTION statewall.trace(machine text, entity_id text, since bigint, graphs jsonb, baselined boolean)\n RETURNS TABLE(kind text, state text, flaw text)\n LANGUAGE sql\n STABLE\nAS $function$\n  select min(kind) filter (where is_last), min(to_state) filter (where is_last),\n    case when max(seq) filter (where flaw is not null) >= coalesce(max(seq) filter (where settles), 0)\n      then (array_agg(format('entry %s %s', seq, flaw) order by seq desc) filter (where flaw is not null))[1] end\n  from (\n    select h.seq, h.kind, h.to_state, lead(h.seq) over path is null as is_last,\n      h.kind = 'deletion' or h.via = 'repair' as settles,\n      case\n        when h.kind in ('deletion', 'baseline') then null\n        when h.violation and (h.code = 'illegal_transition' and statewall.is_excused(h)) is not true\n          then format('is an illegal write that was let through (%s)', rtrim(h.message, '.'))\n        when h.via = 'repair' then null\n        when h.kind = 'creation' then case\n          when lag(h.kind) over path <> 'deletion' then 'creates it again, with no deletion before'\n          when is_illegal then format('creates it as %s, which was no initial state', statewall.show_state(h.to_state)) end\n        when lag(h.kind) over path is null and not baselined then null\n        when coalesce(lag(h.kind) over path, 'deletion') = 'deletion' then 'changes a row whose creation is not recorded'\n        when lag(h.to_state) over path is distinct from h.from_state then format(\n          'starts from %s, but the entry before it ends at %s',\n          statewall.show_state(h.from_state), statewall.show_state(lag(h.to_state) over path))\n        when is_illegal then format('goes from %s to %s, where no event led',\n          statewall.show_state(h.from_state), statewall.show_state(h.to_state))\n      end as flaw\n    from statewall.state_entries($1, $3) h, lateral (\n      select not h.violation and h.via not in ('import', 'migration')\n        and statewall.judge_past_write(graphs -> h.definition_version, h.kind, h.from_state, h.to_state, h.event) = 'illegal_transition'\n    ) judged (is_illegal)\n    where h.entity_id = $2\n    window path as (order by h.seq)\n  ) judged\n$function$\n	{"body": "86429be1e9ba3209c0f14d8591ff0c781d6b3f1ea566b8bf7ef8f96325142ad6", "settings": null, "signature": "machine text, entity_id text, since bigint, graphs jsonb, baselined boolean returns TABLE(kind text, state text, flaw text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.trace(text,text,bigint,jsonb,boolean)	CREATE OR REPLACE FUNCTION statewall.trace(machine text, entity_id text, since bigint, graphs jsonb, baselined boolean)\n RETURNS TABLE(kind text, state text, flaw text)\n LANGUAGE sql\n STABLE\nAS $function$\n  select min(kind) filter (where is_last), min(to_state) filter (where is_last),\n    case when max(seq) filter (where flaw is not null) >= coalesce(max(seq) filter (where settles), 0)\n      then (array_agg(format('entry %s %s', seq, flaw) order by seq desc) filter (where flaw is not null))[1] end\n  from (\n    select h.seq, h.kind, h.to_state, lead(h.seq) over path is null as is_last,\n      h.kind = 'deletion' or h.via = 'repair' as settles,\n      case\n        when h.kind in ('deletion', 'baseline') then null\n        when h.violation and (h.code = 'illegal_transition' and statewall.is_excused(h)) is not true\n          then format('is an illegal write that was let through (%s)', rtrim(h.message, '.'))\n        when h.via = 'repair' then null\n        when h.kind = 'creation' then case\n          when lag(h.kind) over path <> 'deletion' then 'creates it again, with no deletion before'\n          when is_illegal then format('creates it as %s, which was no initial state', statewall.show_state(h.to_state)) end\n        when lag(h.kind) over path is null and not baselined then null\n        when coalesce(lag(h.kind) over path, 'deletion') = 'deletion' then 'changes a row whose creation is not recorded'\n        when lag(h.to_state) over path is distinct from h.from_state then format(\n          'starts from %s, but the entry before it ends at %s',\n          statewall.show_state(h.from_state), statewall.show_state(lag(h.to_state) over path))\n        when is_illegal then format('goes from %s to %s, where no event led',\n          statewall.show_state(h.from_state), statewall.show_state(h.to_state))\n      end as flaw\n    from statewall.state_entries($1, $3) h, lateral (\n      select not h.violation and h.via not in ('import', 'migration', 'transfer')\n        and statewall.judge_past_write(graphs -> h.definition_version, h.kind, h.from_state, h.to_state, h.event) = 'illegal_transition'\n    ) judged (is_illegal)\n    where h.entity_id = $2\n    window path as (order by h.seq)\n  ) judged\n$function$\n	{"body": "7ee79a6e1ee3b91d18b1f8de7cd3f6fcdb411fc34229ecfa8faa2bd26780e2ad", "settings": null, "signature": "machine text, entity_id text, since bigint, graphs jsonb, baselined boolean returns TABLE(kind text, state text, flaw text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.transition_pending(jsonb,text,text)	CREATE OR REPLACE FUNCTION statewall.transition_pending(definition jsonb, entity text, event text)\n RETURNS jsonb\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  branches constant jsonb := definition #> array['events', event, 'branches'];\n  -- The entry after which the event became due: its last success, the entity's creation, or an arrival by\n  -- other means where the event leads, as when a person marked an invoice paid.\n  since constant statewall.history := (\n    select h from statewall.history h\n    where h.machine = definition ->> 'name' and h.entity_id = entity and h.outcome = 'applied'\n      and (h.event = $3 or h.kind = 'creation' or branches @> jsonb_build_array(jsonb_build_object('to', h.to_state))\n        and not branches @> jsonb_build_array(jsonb_build_object('from', array[h.to_state])))\n    order by h.seq desc limit 1);\n  key constant text := encode(sha256(convert_to(jsonb_build_array(\n    definition -> 'name', entity, event, since.seq, (extract(epoch from since.at) * 1000)::bigint)::text, 'utf8')), 'hex');\nbegin\n  -- 160 bits, since some providers take no more than 45 characters.\n  return jsonb_build_object('providerKey', left(key, 40), 'unrecorded', exists (\n    select from statewall.receipts r\n    where r.machine = definition ->> 'name' and r.entity_id = entity and r.seq > coalesce(since.seq, 0)\n      and r.receipt @> jsonb_build_object('providerKey', left(key, 40), 'bodySucceeded', true)));\nend $function$\n	{"body": "99dddf214236164fee1390a0029512f02958ebd701bdfcd112e606f0ed001325", "settings": ["enable_seqscan=off", "jit=off"], "signature": "definition jsonb, entity text, event text returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.try_lock_entity(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.try_lock_entity(definition jsonb, id text, OUT outcome text, OUT state text)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  same_key constant text := (\n    select string_agg(format('entity.%1$I = (seen."row").%1$I', name), ' and ')\n    from jsonb_array_elements_text(definition -> 'key') name);\n  locked record;\nbegin\n  execute format(\n    'select seen.id, taken.* from statewall.%I($1) seen left join lateral ('\n    'select true as is_taken, %s as state from %s as entity where %s for no key update skip locked) taken on true',\n    definition #>> '{functions,find}', definition #>> '{sql,state}', definition ->> 'table', same_key)\n  into locked using id;\n  state := locked.state;\n  outcome := case\n    when locked.is_taken then 'locked'\n    when locked.id is not null then 'busy'\n    when row_security_active(definition ->> 'table') then 'hidden'\n    else 'gone' end;\nend $function$\n	{"body": "5c4f715c9e2c77ec40fa0cece7c68a9b21f2ba45d2f7bd04d383babca6c4d8b0", "settings": null, "signature": "definition jsonb, id text, OUT outcome text, OUT state text returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.twin_rows(text,jsonb,text)	CREATE OR REPLACE FUNCTION statewall.twin_rows(source text, columns jsonb, condition text)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select format(\n    'select * from (select *, count(*) over (partition by %1$s) as sw_twins from (%2$s) as entity '\n    'where num_nulls(%1$s) = 0 and (%3$s)) counted where sw_twins > 1', statewall.columns_of(columns), source, condition)\n$function$\n	{"body": "c61de88c0c487cac446e070e6d21f34b208502dfc49f1fde3a713d2727074831", "settings": null, "signature": "source text, columns jsonb, condition text returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
@@ -8439,31 +9909,36 @@ statewall.unfit_tables()	CREATE OR REPLACE FUNCTION statewall.unfit_tables()\n R
 statewall.uninstall(text,text,text)	CREATE OR REPLACE FUNCTION statewall.uninstall(machine text, kind text, name text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  perform statewall.drop_object(machine, kind, name);\n  delete from statewall.objects o where (o.machine, o.kind, o.name) = ($1, $2, $3);\nend $function$\n	{"body": "679816c0270b055c7832192a222ec6a1fc9f5620203a2b0a2e9ae63602c6d116", "settings": null, "signature": "machine text, kind text, name text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.unique_violations(jsonb)	CREATE OR REPLACE FUNCTION statewall.unique_violations(definition jsonb)\n RETURNS SETOF statewall.violation\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  rule jsonb;\nbegin\n  for rule in\n    select value from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'index' and not exists (\n      select from pg_index i join pg_class c on c.oid = i.indexrelid\n      where i.indrelid = (definition ->> 'table')::regclass and c.relname = key and i.indisvalid and i.indisunique)\n  loop\n    return query execute format('select distinct coalesce(%s, '''') collate "default", $1, $2 from (%s) as entity',\n      definition #>> '{sql,id}', statewall.twin_rows(format('select %s from %s as entity',\n        statewall.columns_of(definition -> 'columns'), definition ->> 'table'), rule -> 'columns', rule ->> 'sql'))\n    using rule ->> 'rule', rule ->> 'reason';\n  end loop;\nend $function$\n	{"body": "4a12a022f27ab125056aec8be5110ae75ee06ca52106e9a47751b6cfb463edca", "settings": null, "signature": "definition jsonb returns SETOF statewall.violation", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.use_up(statewall.intent)	CREATE OR REPLACE FUNCTION statewall.use_up(intent statewall.intent)\n RETURNS text\n LANGUAGE sql\nAS $function$\n  select case when intent.id is not null then set_config('statewall_call.intent', '', true) end\n$function$\n	{"body": "169423fb5e8f1b19d13399a668729d8cb79ed2c10637d3cb9149cab378831b72", "settings": null, "signature": "intent statewall.intent returns text", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.verify_columns(jsonb,regclass)	CREATE OR REPLACE FUNCTION statewall.verify_columns(definition jsonb, relation regclass)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  machine constant text := to_jsonb(definition ->> 'name');\n  missing constant text[] := array(\n    select name from jsonb_array_elements_text(definition -> 'columns') name where not statewall.has_column(relation, name));\n  col record;\nbegin\n  if missing <> '{}' then\n    perform statewall.cannot_migrate(\n      format('Table %s has no column %s, which the machine %s uses.', relation, statewall.any_of(missing), machine),\n      'Add the column first, or correct the definition and generate the migration again.');\n  end if;\n\n  for col in\n    select a.attname, format_type(a.atttypid, a.atttypmod) as type, base.oid as base, base.typcategory, a.attgenerated\n    from pg_attribute a\n    join pg_type t on t.oid = a.atttypid\n    join pg_type base on base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)\n    where a.attrelid = relation and a.attnum > 0\n  loop\n    -- History is keyed by the key's text, which for these types depends on session settings.\n    if statewall.has(definition -> 'key', col.attname)\n      and (col.typcategory in ('D', 'T') or col.base = any ('{float4,float8,money,bytea}'::regtype[]))\n    then\n      perform statewall.cannot_migrate(\n        format('The key column %s of the machine %s has the type %s.', to_jsonb(col.attname), machine, col.type),\n        'Use integer, uuid or text columns as the key. It need not be the primary key.');\n    end if;\n    if col.attgenerated = 'v' and statewall.has((definition -> 'key') || (definition -> 'column'), col.attname) then\n      perform statewall.cannot_migrate(\n        format('The column %s of the machine %s is virtual, so triggers cannot see it.', to_jsonb(col.attname), machine),\n        'Use plain or STORED columns as the key, and a plain one for the state.');\n    end if;\n    if col.attname = definition ->> 'column' then\n      perform statewall.verify_values(definition, col.type, col.base);\n    end if;\n  end loop;\nend $function$\n	{"body": "7b6832696d85471c2f6911d28faa4a1dd860c4d87b65166d3711f0391ef55251", "settings": null, "signature": "definition jsonb, relation regclass returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.validate_rule(text,text)	CREATE OR REPLACE FUNCTION statewall.validate_rule(machine text, name text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  definition constant jsonb := statewall.definition_of(machine);\nbegin\n  execute format('alter table %s validate constraint %I', definition ->> 'table', name);\nexception when check_violation then\n  perform statewall.cannot_migrate(\n    format('Rows of %s were written just before a rule of the machine %s took hold, and break it:%s',\n      statewall.table_of(machine), to_jsonb(machine),\n      statewall.show_findings(array(select finding from statewall.find_rows(definition, array[name]) finding))),\n    'The migration is applied, and the rule holds for new writes. Correct these rows, and run "statewall baseline".');\nend $function$\n	{"body": "8d7f01f1fea253e903742868e8fec4053832edb678ebf2646aab12fb0fef9c2f", "settings": null, "signature": "machine text, name text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.verdict(text,boolean,text,text[])	CREATE OR REPLACE FUNCTION statewall.verdict(code text, retryable boolean, reason text, failed text[] DEFAULT '{}'::text[])\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select jsonb_build_object('code', code, 'retryable', retryable, 'reason', reason, 'failed', failed)\n$function$\n	{"body": "bd9de72dd4305dae2734aa680ab470e4edbc3da4b821e13d83a8dd365fcc36e6", "settings": null, "signature": "code text, retryable boolean, reason text, failed text[] DEFAULT '{}'::text[] returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.verify_columns(jsonb,regclass)	CREATE OR REPLACE FUNCTION statewall.verify_columns(definition jsonb, relation regclass)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  machine constant text := to_jsonb(definition ->> 'name');\n  missing constant text[] := array(\n    select name from jsonb_array_elements_text(definition -> 'columns') name where not statewall.has_column(relation, name));\n  col record;\nbegin\n  if missing <> '{}' then\n    perform statewall.cannot_migrate(\n      format('Table %s has no column %s, which the machine %s uses.', relation, statewall.any_of(missing), machine),\n      'Add the column first, or correct the definition and generate the migration again.');\n  end if;\n\n  for col in\n    select a.attname, format_type(a.atttypid, a.atttypmod) as type, base.oid as base, base.typcategory, a.attgenerated\n    from pg_attribute a\n    join pg_type t on t.oid = a.atttypid\n    join pg_type base on base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)\n    where a.attrelid = relation and a.attnum > 0\n  loop\n    -- History is keyed by the key's text, which for these types depends on session settings.\n    if statewall.has(definition -> 'key', col.attname)\n      and (col.typcategory in ('D', 'T') or col.base = any ('{float4,float8,money,bytea}'::regtype[]))\n    then\n      perform statewall.cannot_migrate(\n        format('The key column %s of the machine %s has the type %s.', to_jsonb(col.attname), machine, col.type),\n        'Use integer, uuid or text columns as the key. It need not be the primary key.');\n    end if;\n    if col.attname = definition #>> '{tenant,column}' and (col.attgenerated = 'v' or col.typcategory not in ('S', 'E')\n      and col.base <> all ('{int2,int4,int8,uuid}'::regtype[]))\n    then\n      perform statewall.cannot_migrate(\n        format('The tenant column %s of the machine %s is virtual, or has the type %s.', to_jsonb(col.attname), machine, col.type),\n        'Use a plain integer, uuid, text or enum column.');\n    end if;\n    if col.attgenerated = 'v' and statewall.has((definition -> 'key') || (definition -> 'column'), col.attname) then\n      perform statewall.cannot_migrate(\n        format('The column %s of the machine %s is virtual, so triggers cannot see it.', to_jsonb(col.attname), machine),\n        'Use plain or STORED columns as the key, and a plain one for the state.');\n    end if;\n    if col.attname = definition ->> 'column' then\n      perform statewall.verify_values(definition, col.type, col.base);\n    end if;\n  end loop;\nend $function$\n	{"body": "12bfd2e0f44749578f6cd78f90af7e482b30dc3d67be0c23e91a79216797c7d5", "settings": null, "signature": "definition jsonb, relation regclass returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.verify_expressions(jsonb)	CREATE OR REPLACE FUNCTION statewall.verify_expressions(definition jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  machine constant text := definition -> 'name';\n  inputs constant text := '(select null::jsonb as sw_input, null::jsonb as sw_actor) as sw_call';\n  part jsonb;\nbegin\n  for part in\n    select jsonb_path_query(definition, path) from unnest(array[\n      '$.events.*.branches[*].when[*]', '$.events.*.approval.when', '$.invariants[*]']::jsonpath[]) path\n  loop\n    perform statewall.verify_statement(format('The condition %s of the machine %s', part -> 'name', machine),\n      format('select (%s) is true from (select * from %s) as %s, %s',\n        part ->> 'sql', definition ->> 'table', definition ->> 'alias', inputs));\n  end loop;\n  for part in select jsonb_path_query(definition, '$.events.*.branches[*].set[*]') loop\n    perform statewall.verify_statement(format('The value that the machine %s sets in %s', machine, part -> 'column'),\n      format('update %s as %s set %I = %s from %s',\n        definition ->> 'table', definition ->> 'alias', part ->> 'column', part ->> 'sql', inputs));\n  end loop;\nend $function$\n	{"body": "7444458b47ee41ccad8b2b2763565ccfca268e720d1de2e4107e3316fc6847df", "settings": null, "signature": "definition jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.verify_machine(jsonb)	CREATE OR REPLACE FUNCTION statewall.verify_machine(definition jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  machine constant text := to_jsonb(definition ->> 'name');\n  relation constant regclass := to_regclass(definition ->> 'table');\n  rule jsonb;\nbegin\n  if relation is null then\n    perform statewall.cannot_migrate(\n      format('Table %s of the machine %s does not exist.', definition ->> 'table', machine),\n      'Create the table first, or correct "table" in the definition and generate the migration again.');\n  end if;\n  if not statewall.is_partitioned(relation) and exists (\n    select from pg_class c\n    where c.oid = relation and (c.relkind <> 'r' or exists (select from pg_inherits where inhparent = relation))\n  ) then\n    perform statewall.cannot_migrate(\n      format('%s is a view, a foreign table or a parent of inheriting tables, so triggers cannot guard it.', relation),\n      'Name the plain or partitioned table that holds the rows.');\n  end if;\n  perform statewall.verify_columns(definition, relation);\n  perform statewall.verify_expressions(definition);\n\n  for rule in select value from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'index' loop\n    if exists (\n      select from pg_partition_tree(relation) tree\n      join pg_partitioned_table p on p.partrelid = tree.relid\n      cross join unnest(p.partattrs) attribute\n      left join pg_attribute a on a.attrelid = tree.relid and a.attnum = attribute\n      where not statewall.has(rule -> 'columns', a.attname)\n    ) then\n      perform statewall.cannot_migrate(\n        format('The unique rule %s is an index, so on the partitioned table %s it needs the partition key.',\n          rule -> 'rule', relation),\n        'Add the partition key to its columns, or make it an invariant.');\n    end if;\n  end loop;\n\n  if not exists (\n    select from pg_index i\n    where i.indrelid = relation and i.indisunique and i.indisvalid and i.indpred is null and i.indexprs is null\n      and definition -> 'key' @> (\n        select jsonb_agg(attname) from pg_attribute\n        where attrelid = relation and attnum = any (i.indkey[0:i.indnkeyatts - 1]))\n  ) then\n    raise warning 'The key of the machine % has no unique index of its own. Keep it unique, and indexed.', machine;\n  end if;\nend $function$\n	{"body": "645f665d175e2da7ffb124f5385a214bb818ec884d168d3199aab6af4c508316", "settings": null, "signature": "definition jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.verify_same_entities(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.verify_same_entities(earlier jsonb, definition jsonb)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  machine constant text := definition ->> 'name';\n  relation constant regclass := definition ->> 'table';\n  earlier_relation constant regclass := statewall.table_of(machine);\n  fix constant text := 'Give the machine a new name. The history under the old name stays.';\nbegin\n  if earlier_relation <> relation and statewall.is_guarded(machine, earlier_relation) then\n    perform statewall.cannot_migrate(format('The machine %s cannot move to %s: its history is about the rows of %s.',\n      to_jsonb(machine), relation, earlier_relation), fix);\n  end if;\n  if exists (\n    select from unnest(statewall.text_array(earlier -> 'key'), statewall.text_array(definition -> 'key')) key (was, becomes)\n    where was <> becomes and statewall.has_column(relation, was)\n  ) then\n    perform statewall.cannot_migrate(format('The machine %s cannot take the key %s: its history knows rows by %s.',\n      to_jsonb(machine), definition -> 'key', earlier -> 'key'), fix);\n  end if;\nend $function$\n	{"body": "cab2ddceace43d12bd2aa22ef32ba8fb08bafcdc0c739c7d348c28e8263cee27", "settings": null, "signature": "earlier jsonb, definition jsonb returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.verify_statement(text,text)	CREATE OR REPLACE FUNCTION statewall.verify_statement(rule text, statement text)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\nbegin\n  execute 'explain ' || statement;\nexception when syntax_error_or_access_rule_violation or data_exception or feature_not_supported then\n  perform statewall.cannot_migrate(\n    format('%s does not fit the database: %s.', rule, sqlerrm),\n    'Change the tables first, or correct the definition and generate the migration again.');\nend $function$\n	{"body": "c2f195050bb962b8c4ae9762d0d7b81f1dc2b0f52ebc37e8fb6fd543c7f05efb", "settings": null, "signature": "rule text, statement text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.verify_values(jsonb,text,regtype)	CREATE OR REPLACE FUNCTION statewall.verify_values(definition jsonb, type text, base regtype)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  stored text;\n  fits boolean;\nbegin\n  for stored in select state.value ->> 'value' from jsonb_each(definition -> 'states') state loop\n    begin\n      -- A label added in this transaction cannot be cast yet.\n      fits := exists (select from pg_enum where enumtypid = base and enumlabel = stored);\n      if not fits then\n        execute format('select $1::%s::text = $1', type) into fits using stored;\n      end if;\n    exception when data_exception or check_violation then\n      fits := false;\n    end;\n    if not fits then\n      perform statewall.cannot_migrate(\n        format('Column %s of %s has the type %s, which cannot store %s.',\n          to_jsonb(definition ->> 'column'), definition ->> 'table', type, to_jsonb(stored)),\n        'Change the column''s type first, or give the state a value that it can store.');\n    end if;\n  end loop;\nend $function$\n	{"body": "359e4bed539bd83c8f9f3ca18a0fd1c28e477f9cb9168cca770f3dbbcd31d03c", "settings": null, "signature": "definition jsonb, type text, base regtype returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.versions_of(text)	CREATE OR REPLACE FUNCTION statewall.versions_of(machine text)\n RETURNS SETOF statewall.definitions\n LANGUAGE sql\n STABLE\nAS $function$\n  select distinct on (d.definition ->> 'version') * from statewall.definitions d\n  where d.machine = $1 order by d.definition ->> 'version', d.seq\n$function$\n	{"body": "7fd2b8ae374f01996716a9a1c4f04f6eb66b7327d78fab7f9455a701cb320318", "settings": null, "signature": "machine text returns SETOF statewall.definitions", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.via_of(jsonb)	CREATE OR REPLACE FUNCTION statewall.via_of(options jsonb)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select case options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end\n$function$\n	{"body": "4c02f031b34166a8602d5aacef24bb71bf4d8e022d923104e67de0f4f00ef3b2", "settings": null, "signature": "options jsonb returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.view_activity(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_activity(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  machines constant text[] := statewall.text_array(request -> 'machines');\n  before constant timestamptz := coalesce(request #>> '{after,at}', 'infinity');\n  reach constant integer := request ->> 'reach';\n  earliest constant timestamptz := statewall.horizon(before, reach);\n  room integer := request ->> 'limit';\n  seen record;\n  entries jsonb := '[]';\n  next jsonb;\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');\n  for seen in\n    select * from (\n      select *, row_number() over (rows unbounded preceding) as place from (\n        select h.machine, h.entity_id, h.seq, h.at, h.machine = any (machines)\n          and case request ->> 'kind'\n            when 'rejections' then h.outcome = 'rejected'\n            when 'bypasses' then h.outcome = 'applied' and (h.violation or h.kind = 'transition' and h.via = 'direct')\n            else true end\n          and (request ->> 'code' is null or h.code = request ->> 'code')\n          and (request ->> 'via' is null or h.via = request ->> 'via')\n          and (request ->> 'actor' is null\n            or request ->> 'actor' in (h.actor ->> 'type', h.actor ->> 'id', concat(h.actor ->> 'type', ':', h.actor ->> 'id'))\n            or h.actor is null and request ->> 'actor' in (h.role, h.application)) as wanted\n        from statewall.history h\n        where h.kind <> 'baseline' and h.at between coalesce(earliest, '-infinity') and before\n          and (h.at < before or h.seq < (request #>> '{after,seq}')::bigint)\n        order by h.at desc, h.seq desc limit reach) latest) numbered\n    where wanted or place = reach limit room + 1\n  loop\n    if seen.wanted and room = 0 then\n      return jsonb_build_object('entries', entries, 'next', next);\n    elsif seen.wanted then\n      room := room - 1;\n      entries := entries || array_to_json(array(select statewall.show_entry(h) from statewall.history h\n        where (h.machine, h.entity_id, h.seq) = (seen.machine, seen.entity_id, seen.seq)))::jsonb;\n    end if;\n    next := jsonb_build_object('at', seen.at, 'seq', seen.seq::text);\n  end loop;\n  return jsonb_build_object('entries', entries, 'next', case\n    when seen.place = reach then next when earliest is not null then jsonb_build_object('at', earliest, 'seq', '0') end);\nend $function$\n	{"body": "e1010fae3a6c458bb8a939bbf341a517bbb4e1afd3a68cd29eb86e98e56a418a", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.view_counts(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_counts(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET jit TO 'off'\nAS $function$\ndeclare\n  definition constant jsonb := (statewall.hold_machine(machine, request)).definition;\n  share constant float8 := least(1, (request ->> 'pages')::float8\n    / (select greatest(sum(pages), 1) from statewall.page_counts((definition ->> 'table')::regclass) pages));\n  counts jsonb;\nbegin\n  execute format($query$\n    select coalesce(jsonb_agg(counted order by state), '[]') from (\n      select %s as state, round(count(*) / $1) as count from %s as entity %s group by 1) counted $query$,\n    definition #>> '{sql,state}', definition ->> 'table',\n    case when share < 1 then 'tablesample system ($1 * 100) repeatable (0)' end)\n  into counts using share;\n  return jsonb_build_object('states', counts, 'share', share,\n    'partial', not statewall.sees_every_row((definition ->> 'table')::regclass));\nend $function$\n	{"body": "672ab22d6653f8fa9ccfa49088ff9d171e7a889fa22de0ac484002c03f5f66bd", "settings": ["jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.view_entity(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_entity(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET jit TO 'off'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  entity constant text := statewall.id_as_stored(machine, request ->> 'id');\n  born constant bigint := statewall.last_deletion(machine, entity);\nbegin\n  return jsonb_build_object(\n    'id', entity, 'columns', (statewall.find_entity(machine, entity)).shown,\n    'lastWrite', statewall.show_entry(statewall.last_entry(machine, entity, installed.baseline_seq)),\n    'quarantine', (select q.reason from statewall.quarantine q where q.machine = $1 and q.entity_id = entity),\n    'findings', array(\n      select jsonb_build_object('rule', f.rule, 'message', f.message) from statewall.findings f\n      where f.machine = $1 and f.entity_id = entity order by f.rule),\n    'path', array(\n      select jsonb_build_object('from', from_state, 'to', to_state, 'event', event, 'count', count(*)) from (\n        select * from statewall.state_entries($1, born + 1) h where h.entity_id = entity\n        order by h.seq desc limit (request ->> 'reach')::integer) latest\n      where kind <> 'edit' group by from_state, to_state, event order by min(seq)));\nend $function$\n	{"body": "7c0d1c7435cad251dc2a58705e09174ee883fba24a97914ba5ddbe4d3ab16adb", "settings": ["jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.view_findings(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_findings(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET jit TO 'off'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\nbegin\n  return to_jsonb(array(\n    select jsonb_build_object('id', (page.f).entity_id, 'rule', (page.f).rule, 'message', (page.f).message,\n      'at', (page.f).seen_at, 'cause', (page.f).rule, 'write', statewall.write_behind(installed, page.f))\n    from (\n      select f from statewall.findings f where f.machine = $1\n        and (f.entity_id, f.rule) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,rule}', ''))\n      order by f.entity_id, f.rule limit (request ->> 'limit')::integer) page));\nend $function$\n	{"body": "9308ef1fbfff64391554f951fa8ebd7ddea3349defe269e53c30bc75477e0d23", "settings": ["jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.view_findings(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_findings(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET plan_cache_mode TO 'force_custom_plan'\n SET jit TO 'off'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  ids constant text[] := statewall.own_ids(machine);\nbegin\n  return to_jsonb(array(\n    select jsonb_build_object('id', (page.f).entity_id, 'rule', (page.f).rule, 'message', (page.f).message,\n      'at', (page.f).seen_at, 'cause', (page.f).rule, 'write', statewall.write_behind(installed, page.f))\n    from (\n      select f from statewall.findings f where f.machine = $1 and (ids is null or f.entity_id = any (ids))\n        and (f.entity_id, f.rule) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,rule}', ''))\n      order by f.entity_id, f.rule limit (request ->> 'limit')::integer) page));\nend $function$\n	{"body": "44e091c70239de858813e49ce13cf2984026d4217658f699b27367933c64594a", "settings": ["plan_cache_mode=force_custom_plan", "jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.view_outlook(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_outlook(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  asked statewall.approvals;\n  verdict jsonb;\nbegin\n  select * into asked from statewall.approvals a where a.id = ($2 ->> 'id')::uuid and a.machine = $1;\n  execute format(\n    'select coalesce(statewall.check_quarantine($1, $2), statewall.%I("row", state, $3, $4, $5))\n     from statewall.%I($2) where statewall.approval_status($6, version) = ''waiting''',\n    installed.definition #>> '{functions,check}', installed.definition #>> '{functions,find}')\n  into verdict using machine, asked.entity_id, asked.event, asked.actor,\n    statewall.with_fallbacks(installed.definition #> array['events', asked.event, 'input'], asked.sealed) -> 'input', asked;\n  return jsonb_build_object('to', verdict -> 'to', 'reason', verdict -> 'reason');\nend $function$\n	{"body": "bf082f549fdcff9496223753311984f0e471cbe20858a2e89f89a5acbf1ded5f", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.wake_entity(text,text)	CREATE OR REPLACE FUNCTION statewall.wake_entity(machine text, entity_id text)\n RETURNS void\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  update statewall.outbox set retry_at = null where ctid = (\n    select ctid from statewall.outbox o where o.failures = 0 and o.retry_at is not null and o.ctid = (\n      select ctid from statewall.pending_messages($1, $2) limit 1) for update skip locked);\nend $function$\n	{"body": "bf806b27f2646141c6227c8a41d5d3c961013a4d5ef8d687d99af798918215d8", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, entity_id text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.view_quarantine(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_quarantine(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET jit TO 'off'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\nbegin\n  return to_jsonb(array(\n    select jsonb_build_object('id', q.entity_id, 'rule', null, 'message', q.reason, 'at', q.quarantined_at) || coalesce(\n      (select jsonb_build_object('cause', f.rule, 'write', statewall.write_behind(installed, f)) from statewall.findings f\n       where f.machine = $1 and f.entity_id = q.entity_id\n       order by array_position(array['illegal_history', 'history_mismatch', 'missing_row'], f.rule), f.rule limit 1),\n      jsonb_build_object('cause', null, 'write', statewall.show_entry(statewall.last_entry($1, q.entity_id, installed.baseline_seq, (\n        select max(h.seq) from statewall.history h where h.machine = $1 and h.entity_id = q.entity_id and h.kind = 'quarantine')))))\n    from jsonb_populate_recordset(null::statewall.quarantine,\n      statewall.list_quarantined(machine, request || jsonb_build_object('after', request #> '{after,id}'))) q));\nend $function$\n	{"body": "a90cdfc699a4f6b33c5c1363a4b117ab2fac7f43702a7c05eeb99727109e077e", "settings": ["jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.view_timeline(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_timeline(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  entity constant text := statewall.id_as_stored(machine, request ->> 'id');\n  newest constant bigint := coalesce((request ->> 'from')::bigint, 9223372036854775807);\n  size constant integer := request ->> 'limit';\nbegin\n  return to_jsonb(array(\n    select item from (\n      (select h.seq, jsonb_build_object('entry', statewall.show_entry(h), 'writeBefore',\n         case when h.outcome = 'applied' and h.kind in ('creation', 'transition', 'deletion', 'edit')\n           then statewall.show_entry(statewall.last_entry($1, entity, installed.baseline_seq, h.seq)) end) as item\n       from statewall.history h where h.machine = $1 and h.entity_id = entity and h.seq <= newest\n       order by h.seq desc limit size)\n      union all\n      (select r.seq, jsonb_build_object('receipt', to_jsonb(r) || jsonb_build_object('seq', r.seq::text))\n       from statewall.receipts r where r.machine = $1 and r.entity_id = entity and r.seq <= newest\n       order by r.seq desc limit size)\n    ) merged order by seq desc limit size));\nend $function$\n	{"body": "11a1be53ff87129cbb26a5e041e9bbac109595c353c7856b35bc77fb4ff939c3", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.without_values(text,text,text)	CREATE OR REPLACE FUNCTION statewall.without_values(code text, message text, rule text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(\n    substring(message from '^(?:value too long for type [a-z ]+[(][0-9]+[)]|[a-z]+ out of range|numeric field overflow|division by zero)$'),\n    substring(message from '^invalid input (?:syntax for type|value for enum) [a-z0-9_. ]+(?=: ")'),\n    format('Postgres raised %s%s (its text is not kept, since it may quote a redacted input)',\n      code, ' for ' || to_jsonb(nullif(rule, ''))::text))\n$function$\n	{"body": "8221d28ec711dbe455fa1b06e289914af8c514e06dd66853763bc2fb72cb4f4f", "settings": null, "signature": "code text, message text, rule text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.view_traffic(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.view_traffic(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  reach constant integer := request ->> 'reach';\n  yesterday constant timestamptz := now() - interval '24 hours';\n  earliest constant timestamptz := greatest(yesterday, statewall.horizon('infinity', reach));\nbegin\n  perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');\n  return (\n    with grouped as (\n      select wanted, from_state, to_state, event, count(*), count(*) filter (where via = 'direct') as bypasses, min(at) as at\n      from (\n        select h.machine = $1 and h.kind = 'transition' and h.outcome = 'applied' as wanted,\n          h.from_state, h.to_state, h.event, h.via, h.at\n        from statewall.history h where h.kind <> 'baseline' and h.at >= earliest order by h.at desc limit reach) latest\n      group by 1, 2, 3, 4)\n    select jsonb_build_object(\n      'since', case when sum(count) = reach then min(at) else nullif(earliest, yesterday) end,\n      'edges', coalesce(jsonb_agg(jsonb_build_object(\n        'from', from_state, 'to', to_state, 'event', event, 'count', count, 'bypasses', bypasses)) filter (where wanted), '[]'))\n    from grouped);\nend $function$\n	{"body": "cf2a19ebc587fd31e543bf3714efca86c45a786ed71e6fee52f8201a2c89e813", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.violations_of(statewall.machines,text[])	CREATE OR REPLACE FUNCTION statewall.violations_of(installed statewall.machines, ids text[])\n RETURNS SETOF statewall.violation\n LANGUAGE sql\nAS $function$\n  select * from statewall.row_violations(installed, format('(%s) in (select %s from unnest(%L::text[]) as given (id))',\n    statewall.columns_of(installed.definition -> 'key'), statewall.key_values_sql(installed.definition, 'given.id'), ids))\n  union all\n  select * from statewall.missing_rows(installed, format('entity_id = any (%L::text[])', ids))\n  union all\n  select * from statewall.unique_violations(installed.definition) v where v.id = any (ids)\n$function$\n	{"body": "1ba851be17d5f37b55fd17ecbf97043d3d356c4eff47e26ee3021621b7f07a73", "settings": null, "signature": "installed statewall.machines, ids text[] returns SETOF statewall.violation", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.visibility_query(text,text,bigint)	CREATE OR REPLACE FUNCTION statewall.visibility_query(machine text, entity_id text, seq bigint)\n RETURNS text\n LANGUAGE plpgsql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  registered statewall.machines;\n  relation regclass;\nbegin\n  select * into registered from statewall.machines m where m.name = machine;\n  relation := to_regclass(registered.definition ->> 'table');\n  if has_table_privilege(relation, 'select') is not true then\n    return 'select false';\n  elsif not row_security_active(relation) then\n    return 'select true';\n  elsif registered.removed_at is not null or seq <= statewall.last_deletion(machine, entity_id) then\n    return 'select false';\n  end if;\n  return (\n    select format('select exists (select from %s as entity where %s)', registered.definition ->> 'table',\n      string_agg(format('entity.%I operator(%s.=) %L', name, coalesce(equality.home, 'pg_catalog'),\n        case when registered.definition -> 'compositeKey' = 'true' then entity_id::jsonb ->> (place::integer - 1)\n        else entity_id end), ' and '))\n    from jsonb_array_elements_text(registered.definition -> 'key') with ordinality as key (name, place)\n    left join lateral (\n      select c.opcnamespace::regnamespace as home\n      from pg_attribute a join pg_type t on t.oid = a.atttypid\n      join pg_opclass c on c.opcintype = coalesce(nullif(t.typbasetype, 0), t.oid) and c.opcdefault\n      where a.attrelid = relation and a.attname = name::name order by c.oid limit 1\n    ) equality on true);\nend $function$\n	{"body": "dcc4825474f0a49174efd2c450949bb879e4c29b813137148b1d0692fd0b01f8", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, seq bigint returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.visibility_query(text,text,bigint,text)	CREATE OR REPLACE FUNCTION statewall.visibility_query(machine text, entity_id text, seq bigint, tenant text)\n RETURNS text\n LANGUAGE plpgsql\n STABLE\n SET search_path TO 'pg_catalog', 'pg_temp'\nAS $function$\ndeclare\n  registered statewall.machines;\n  relation regclass;\nbegin\n  select * into registered from statewall.machines m where m.name = machine;\n  relation := to_regclass(registered.definition ->> 'table');\n  if has_table_privilege(relation, 'select') is not true then\n    return 'select false';\n  elsif not row_security_active(relation) then\n    return 'select true';\n  elsif registered.removed_at is not null then\n    return 'select false';\n  elsif seq = 0 or seq > 0 and seq <= statewall.life_start(machine, entity_id, tenant) then\n    return case when tenant = statewall.tenant_in_setting(registered.definition) then 'select true' else 'select false' end;\n  end if;\n  return (\n    select format('select exists (select from %s as entity where %s)', registered.definition ->> 'table',\n      string_agg(format('entity.%I operator(%s.=) %L', name, coalesce(equality.home, 'pg_catalog'),\n        case when registered.definition -> 'compositeKey' = 'true' then entity_id::jsonb ->> (place::integer - 1)\n        else entity_id end), ' and '))\n    from jsonb_array_elements_text(registered.definition -> 'key') with ordinality as key (name, place)\n    left join lateral (\n      select c.opcnamespace::regnamespace as home\n      from pg_attribute a join pg_type t on t.oid = a.atttypid\n      join pg_opclass c on c.opcintype = coalesce(nullif(t.typbasetype, 0), t.oid) and c.opcdefault\n      where a.attrelid = relation and a.attname = name::name order by c.oid limit 1\n    ) equality on true);\nend $function$\n	{"body": "e264f468d56aec12e05ebc648ee31903d30770483e57aab663acaeb7089bfe8b", "settings": ["search_path=pg_catalog, pg_temp"], "signature": "machine text, entity_id text, seq bigint, tenant text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.wake_entity(text,text)	CREATE OR REPLACE FUNCTION statewall.wake_entity(machine text, entity_id text)\n RETURNS void\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\nbegin\n  update statewall.outbox set retry_at = null where ctid = (\n    select ctid from statewall.outbox o where o.failures = 0 and o.retry_at is not null and o.ctid = (\n      select ctid from statewall.pending_messages($1, $2) limit 1) for update skip locked);\nend $function$\n	{"body": "bf806b27f2646141c6227c8a41d5d3c961013a4d5ef8d687d99af798918215d8", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, entity_id text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.with_fallbacks(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.with_fallbacks(fields jsonb, options jsonb)\n RETURNS jsonb\n LANGUAGE sql\nAS $function$\n  select case when count(*) = 0 then options else coalesce(nullif(options, 'null'), '{}') || jsonb_build_object(\n    'input', coalesce(nullif(options -> 'input', 'null'), '{}') || jsonb_object_agg(name, case fallback ->> 'kind'\n      when 'now' then to_jsonb(to_char(now() at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))\n      when 'uuid' then to_jsonb(gen_random_uuid()) else fallback -> 'value' end),\n    'defaulted', coalesce(nullif(options -> 'defaulted', 'null'), '[]') || jsonb_agg(name)) end\n  from jsonb_to_recordset(fields) as field (name text, fallback jsonb)\n  where fallback is not null and options #> array['input', name] is null\n$function$\n	{"body": "fce1fa587d2bf071e5f26afdbddcaeed2a9a406b7dfc742414884109138438f7", "settings": null, "signature": "fields jsonb, options jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.with_verdict(statewall.history,jsonb)	CREATE OR REPLACE FUNCTION statewall.with_verdict(entry statewall.history, verdict jsonb)\n RETURNS statewall.history\n LANGUAGE plpgsql\n STABLE\nAS $function$\nbegin\n  entry.code := verdict ->> 'code';\n  entry.failed := statewall.text_array(verdict -> 'failed');\n  entry.message := coalesce(verdict ->> 'message', format('Cannot %s: %s', case entry.kind\n    when 'creation' then format('insert %s %s as %s', entry.machine, entry.entity_id, statewall.show_state(entry.to_state))\n    when 'transition' then format('change %s %s from %s to %s', entry.machine, entry.entity_id,\n      statewall.show_state(entry.from_state), statewall.show_state(entry.to_state))\n    else format('%s %s %s while it is %s', case entry.kind when 'deletion' then 'delete' else 'edit' end,\n      entry.machine, entry.entity_id, statewall.show_state(entry.from_state))\n  end, verdict ->> 'reason'));\n  return entry;\nend $function$\n	{"body": "e7b332ad6d56f5ada473763fbe3c2f0432a6acb26867bce53d225a5a276b5be9", "settings": null, "signature": "entry statewall.history, verdict jsonb returns statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.withdraw(text)	CREATE OR REPLACE FUNCTION statewall.withdraw(earlier text)\n RETURNS void\n LANGUAGE sql\nAS $function$\n  select set_config('statewall_call.intent', coalesce(earlier, ''), true)\n$function$\n	{"body": "41ffa924340a8a615f40f8bffa10951ffe6736f63a437ab3e4578fdc286cc4ec", "settings": null, "signature": "earlier text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.without_values(text,text,text)	CREATE OR REPLACE FUNCTION statewall.without_values(code text, message text, rule text)\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select coalesce(\n    substring(message from '^(?:value too long for type [a-z ]+[(][0-9]+[)]|[a-z]+ out of range|numeric field overflow|division by zero)$'),\n    substring(message from '^invalid input (?:syntax for type|value for enum) [a-z0-9_. ]+(?=: ")'),\n    format('Postgres raised %s%s (its text is not kept, since it may quote a redacted input)',\n      code, ' for ' || to_jsonb(nullif(rule, ''))::text))\n$function$\n	{"body": "8221d28ec711dbe455fa1b06e289914af8c514e06dd66853763bc2fb72cb4f4f", "settings": null, "signature": "code text, message text, rule text returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.write_baseline(jsonb,statewall.baselines,text)	CREATE OR REPLACE FUNCTION statewall.write_baseline(definition jsonb, baseline statewall.baselines, entities text)\n RETURNS bigint\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  template statewall.history := statewall.new_entry(definition, 'baseline', null, null, null, statewall.new_intent('baseline'));\n  written bigint;\nbegin\n  template.seq := baseline.seq;\n  template.at := baseline.started_at;\n  execute format($sql$\n    with written as materialized (\n      select entity_id, to_state, statewall.append_entry(jsonb_populate_record($1, to_jsonb(lacking))) from (\n        select distinct on (1) entity.id collate "C" as entity_id,\n          case when earliest.kind is null then entity.state else earliest.from_state end as to_state\n        from (%s) as entity (id, state) left join lateral (\n          select h.kind, h.from_state from statewall.history h\n          where h.machine = ($1).machine and h.entity_id = entity.id collate "C" and h.seq >= ($1).seq and h.outcome = 'applied'\n          order by h.seq limit 1\n        ) earliest on true\n        where entity.id is not null and (earliest.kind is null or earliest.kind not in ('baseline', 'creation'))\n      ) lacking\n    ), timed as (\n      insert into statewall.timers (machine, entity_id, after, state, event, due_at)\n      select ($1).machine, written.entity_id, timer.after, written.to_state, timer.event,\n        ($1).at + timer.milliseconds * interval '1 millisecond'\n      from written, jsonb_to_recordset($2 #> array[written.to_state, 'timers'])\n        as timer (after text, event text, milliseconds bigint)\n      where (\n        select h.seq from statewall.history h\n        where h.machine = ($1).machine and h.entity_id = written.entity_id and h.seq > ($1).seq and h.outcome = 'applied'\n          and h.from_state is distinct from h.to_state\n        limit 1) is null\n      on conflict do nothing\n    )\n    select count(*) from written$sql$, entities)\n  into written using template, definition -> 'states';\n  return written;\nend $function$\n	{"body": "5b4ed5a0c1de8c7ce305d8db8e3df2be97d7c945a477625547408f29e2cd5a39", "settings": ["enable_seqscan=off", "jit=off"], "signature": "definition jsonb, baseline statewall.baselines, entities text returns bigint", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.write_baseline(jsonb,statewall.baselines,text)	CREATE OR REPLACE FUNCTION statewall.write_baseline(definition jsonb, baseline statewall.baselines, entities text)\n RETURNS bigint\n LANGUAGE plpgsql\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  template statewall.history := statewall.new_entry(definition, 'baseline', null, null, null, statewall.new_intent('baseline'));\n  written bigint;\nbegin\n  template.seq := baseline.seq;\n  template.at := baseline.started_at;\n  execute format($sql$\n    with written as materialized (\n      select entity_id, to_state, statewall.append_entry(jsonb_populate_record($1, to_jsonb(lacking))) from (\n        select distinct on (1) entity.id collate "C" as entity_id,\n          case when earliest.kind is null then entity.state else earliest.from_state end as to_state,\n          case when earliest.kind is null then entity.tenant else earliest.tenant end as tenant\n        from (%s) as entity (id, state, tenant) left join lateral (\n          select h.kind, h.from_state, h.tenant from statewall.history h\n          where h.machine = ($1).machine and h.entity_id = entity.id collate "C" and h.seq >= ($1).seq and h.outcome = 'applied'\n          order by h.seq limit 1\n        ) earliest on true\n        where entity.id is not null and (earliest.kind is null or earliest.kind not in ('baseline', 'creation'))\n      ) lacking\n    ), timed as (\n      insert into statewall.timers (machine, entity_id, after, state, event, due_at)\n      select ($1).machine, written.entity_id, timer.after, written.to_state, timer.event,\n        ($1).at + timer.milliseconds * interval '1 millisecond'\n      from written, jsonb_to_recordset($2 #> array[written.to_state, 'timers'])\n        as timer (after text, event text, milliseconds bigint)\n      where (\n        select h.seq from statewall.history h\n        where h.machine = ($1).machine and h.entity_id = written.entity_id and h.seq > ($1).seq and h.outcome = 'applied'\n          and h.from_state is distinct from h.to_state\n        limit 1) is null\n      on conflict do nothing\n    )\n    select count(*) from written$sql$, entities)\n  into written using template, definition -> 'states';\n  return written;\nend $function$\n	{"body": "b20c45a3ae12c278cea900e4936310244c0ab06cfe4fb8fc6f4e0005fb14d8a5", "settings": ["enable_seqscan=off", "jit=off"], "signature": "definition jsonb, baseline statewall.baselines, entities text returns bigint", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.write_before(text,text,bigint,timestamp with time zone)	CREATE OR REPLACE FUNCTION statewall.write_before(machine text, entity_id text, seq bigint, before timestamp with time zone)\n RETURNS SETOF statewall.history\n LANGUAGE plpgsql\n STABLE\n SET enable_seqscan TO 'off'\n SET enable_sort TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  low bigint := seq + 1;\n  high bigint := 9223372036854775807;\n  middle bigint := high;\n  entry statewall.history;\n  answer statewall.history;\nbegin\n  while low <= high loop\n    select * into entry from statewall.state_entries($1, low) h where h.entity_id = $2 and h.seq <= middle order by h.seq desc limit 1;\n    if entry.at >= before then\n      high := entry.seq - 1;\n    else\n      answer := case when found then entry else answer end;\n      exit when middle = high;\n      low := middle + 1;\n    end if;\n    middle := low + (high - low) / 2;\n  end loop;\n  return query select (answer).* where answer.seq is not null;\nend $function$\n	{"body": "b4b04a9b0464017648a4def0f00dcd6cfbd826bffe04ac1c981b634cbaacd3b8", "settings": ["enable_seqscan=off", "enable_sort=off", "jit=off"], "signature": "machine text, entity_id text, seq bigint, before timestamp with time zone returns SETOF statewall.history", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.write_behind(statewall.machines,statewall.findings)	CREATE OR REPLACE FUNCTION statewall.write_behind(installed statewall.machines, finding statewall.findings)\n RETURNS jsonb\n LANGUAGE sql\n STABLE\nAS $function$\n  select statewall.show_entry(h) from statewall.state_entries(installed.name, installed.baseline_seq) h\n  where h.entity_id = finding.entity_id and h.at <= finding.seen_at\n    and (finding.rule = 'illegal_history'\n      and h.seq > substring(finding.message from '^its history is no legal path: entry ([0-9]+) ')::bigint) is not true\n  order by h.seq desc limit 1\n$function$\n	{"body": "694dc4357aa02d2ae0ca45d611ee971a347f8aa4f6cc9e72ff5ecc331ac88dba", "settings": null, "signature": "installed statewall.machines, finding statewall.findings returns jsonb", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.write_receipt(jsonb,statewall.attempt,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.write_receipt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  outcome constant text := case\n    when verdict -> 'code' is not null then 'rejected'\n    when verdict -> 'replayed' = 'true' then 'replayed'\n    when verdict -> 'changed' = 'false' then 'ignored'\n    when verdict -> 'changed' = 'true' and verdict -> 'paused' is null then 'applied' end;\nbegin\n  if outcome is not null then\n    perform statewall.log_receipt(attempt.machine, attempt.id, attempt.options, jsonb_build_object(\n      'event', attempt.event, 'outcome', outcome, 'code', verdict -> 'code', 'approvalId', verdict -> 'approvalId',\n      'state', attempt.state, 'version', attempt.version, 'to', verdict -> 'to',\n      'passed', statewall.rules_passed(definition, attempt, verdict), 'failed', coalesce(verdict -> 'failed', '[]'),\n      'changes', case when outcome = 'applied' then statewall.changes(definition, attempt.id, "row") else '[]' end));\n  end if;\nend $function$\n	{"body": "eb4e5590bd1300a8d0fa09341422b82994ce41ceddc7f21d63a6fe6ed841e1fc", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, verdict jsonb, \\"row\\" anyelement returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.write_columns(jsonb,text,jsonb,statewall.intent)	CREATE OR REPLACE FUNCTION statewall.write_columns(definition jsonb, id text, columns jsonb, intent statewall.intent, OUT written jsonb, OUT problem text)\n RETURNS record\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  earlier_intent text;\n  detail text;\n  schema text;\n  rule text;\nbegin\n  if definition ->> 'touch' is not null then\n    columns := jsonb_build_object(definition ->> 'touch', now()) || columns;\n  end if;\n  earlier_intent := statewall.announce(definition, intent);\n  execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',\n    (select string_agg(format('%I = %s', name, sql), ', ') from statewall.column_values(definition, columns)),\n    statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))\n  into strict written using columns, id;\n  perform statewall.withdraw(earlier_intent);\nexception\n  when no_data_found then\n    problem := 'another trigger or a policy on the table skipped the update.';\n  when data_exception or integrity_constraint_violation or sqlstate 'SW001' then\n    get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;\n    problem := statewall.explain_error(definition,\n      jsonb_populate_record(null::statewall.attempt, jsonb_build_object('machine', definition -> 'name')),\n      sqlstate, sqlerrm, detail, schema, rule) ->> 'reason';\nend $function$\n	{"body": "5c2ab063078e7b4b070a36c7e3166469060c89bf8bc8ef934106f76627e96789", "settings": null, "signature": "definition jsonb, id text, columns jsonb, intent statewall.intent, OUT written jsonb, OUT problem text returns record", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.write_receipt(jsonb,statewall.attempt,jsonb,anyelement)	CREATE OR REPLACE FUNCTION statewall.write_receipt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  outcome constant text := case\n    when verdict -> 'code' is not null then 'rejected'\n    when verdict -> 'replayed' = 'true' then 'replayed'\n    when verdict -> 'changed' = 'false' then 'ignored'\n    when verdict -> 'changed' = 'true' and verdict -> 'paused' is null then 'applied' end;\nbegin\n  if outcome is not null then\n    perform statewall.store_receipt(attempt.machine, attempt.id, attempt.options, jsonb_build_object(\n      'event', attempt.event, 'outcome', outcome, 'code', verdict -> 'code', 'approvalId', verdict -> 'approvalId',\n      'state', attempt.state, 'version', attempt.version, 'to', verdict -> 'to',\n      'passed', statewall.rules_passed(definition, attempt, verdict), 'failed', coalesce(verdict -> 'failed', '[]'),\n      'changes', case when outcome = 'applied' then statewall.changes(definition, attempt.id, "row") else '[]' end),\n      statewall.tenant_of_attempt(definition, attempt, "row"));\n  end if;\nend $function$\n	{"body": "c5500671ed5b67cf2792d36f00c3650c522bd7ad3903a974289f1f4b34091309", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, verdict jsonb, \\"row\\" anyelement returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.writes_to(oid)	CREATE OR REPLACE FUNCTION statewall.writes_to(relation oid)\n RETURNS bigint\n LANGUAGE sql\nAS $function$\n  select pg_stat_get_xact_tuples_updated(relation) + pg_stat_get_xact_tuples_deleted(relation)\n$function$\n	{"body": "3b104a34c8cbe1bc8340d93a7ac8bc5b49099a46225eba4e619b66d3437d01b4", "settings": null, "signature": "relation oid returns bigint", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.wrong_state(text,text,text[])	CREATE OR REPLACE FUNCTION statewall.wrong_state(event text, state text, sources text[])\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$\n  select format('it is %s, and %s needs %s.', statewall.show_state(state), event,\n    case when cardinality(sources) = 1 then to_jsonb(sources[1])::text else statewall.any_of(sources) end)\n$function$\n	{"body": "c242e424708814bc0b45e4276bcc431969f70db61f0d0e1564faca4f2ee0f5db", "settings": null, "signature": "event text, state text, sources text[] returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 \.
@@ -8474,7 +9949,7 @@ statewall.wrong_state(text,text,text[])	CREATE OR REPLACE FUNCTION statewall.wro
 --
 
 COPY statewall.signing_key (key) FROM stdin;
-da1ec61d-3c8f-4dc0-8d3f-2b123d4ebd32fd6fe00e-583b-4451-bf6b-b404d6495f63
+72c2d53d-8f83-4bf8-94da-0a6aa4a088714a154556-2fbd-4477-b201-798f051a9149
 \.
 
 
@@ -8483,9 +9958,9 @@ da1ec61d-3c8f-4dc0-8d3f-2b123d4ebd32fd6fe00e-583b-4451-bf6b-b404d6495f63
 --
 
 COPY statewall.tallies (machine, counter, at, amount) FROM stdin;
-refund	illegal calls	2026-12-29 17:51:00+00	1
-refund	calls	2026-12-29 17:51:00+00	1
-refund	calls	2026-12-29 17:51:46.677009+00	1
+refund	illegal calls	2026-12-29 22:37:00+00	1
+refund	calls	2026-12-29 22:37:00+00	1
+refund	calls	2026-12-29 22:37:15.55087+00	1
 \.
 
 
@@ -8494,7 +9969,7 @@ refund	calls	2026-12-29 17:51:46.677009+00	1
 --
 
 COPY statewall.timers (machine, entity_id, after, state, event, due_at, failures, retry_at, last_error) FROM stdin;
-refund	1	1ms	sent	settle	2026-12-29 17:51:46.68073+00	0	\N	\N
+refund	1	1ms	sent	settle	2026-12-29 22:37:15.555136+00	0	\N	\N
 \.
 
 
@@ -8503,8 +9978,9 @@ refund	1	1ms	sent	settle	2026-12-29 17:51:46.68073+00	0	\N	\N
 --
 
 COPY statewall.upgrades (name, applied_at) FROM stdin;
-0049_all_tables	2026-12-29 17:51:46.232911+00
-runtime 03c187dc1ae4	2026-12-29 17:51:46.232911+00
+0049_all_tables	2026-12-29 22:37:14.955888+00
+0050_tenants	2026-12-29 22:37:14.955888+00
+runtime 2621d6feaa01	2026-12-29 22:37:14.955888+00
 \.
 
 
@@ -8970,14 +10446,24 @@ CREATE POLICY visible_rows ON statewall.findings FOR SELECT USING (statewall.can
 -- Name: history visible_rows; Type: POLICY; Schema: statewall; Owner: -
 --
 
-CREATE POLICY visible_rows ON statewall.history FOR SELECT USING (statewall.can_read(machine, entity_id, seq));
+CREATE POLICY visible_rows ON statewall.history FOR SELECT USING (
+CASE
+    WHEN (machine IN ( SELECT statewall.open_machines() AS open_machines)) THEN true
+    WHEN (NOT statewall.entry_is_of_row(outcome, from_state)) THEN ((tenant IS NOT NULL) AND statewall.can_read(machine, entity_id, (0)::bigint, tenant))
+    WHEN ((tenant IS NULL) AND (seq > ((( SELECT statewall.listed_lives() AS listed_lives) #>> ARRAY[machine, entity_id]))::bigint)) THEN true
+    ELSE statewall.can_read(machine, entity_id, seq, tenant)
+END);
 
 
 --
 -- Name: idempotency_keys visible_rows; Type: POLICY; Schema: statewall; Owner: -
 --
 
-CREATE POLICY visible_rows ON statewall.idempotency_keys FOR SELECT USING (statewall.can_read(machine, entity_id, seq));
+CREATE POLICY visible_rows ON statewall.idempotency_keys FOR SELECT USING (statewall.can_read(machine, entity_id, seq,
+CASE
+    WHEN (subject <> entity_id) THEN NULLIF(substr(subject, 2), ''::text)
+    ELSE NULL::text
+END));
 
 
 --
@@ -8998,14 +10484,13 @@ CREATE POLICY visible_rows ON statewall.quarantine FOR SELECT USING (statewall.c
 -- Name: receipts visible_rows; Type: POLICY; Schema: statewall; Owner: -
 --
 
-CREATE POLICY visible_rows ON statewall.receipts FOR SELECT USING (statewall.can_read(machine, entity_id, seq));
-
-
---
--- Name: history whole_machines; Type: POLICY; Schema: statewall; Owner: -
---
-
-CREATE POLICY whole_machines ON statewall.history FOR SELECT USING ((machine IN ( SELECT statewall.open_machines() AS open_machines)));
+CREATE POLICY visible_rows ON statewall.receipts FOR SELECT USING (
+CASE
+    WHEN (machine IN ( SELECT statewall.open_machines() AS open_machines)) THEN true
+    WHEN (NOT statewall.receipt_is_of_row(receipt)) THEN ((tenant IS NOT NULL) AND statewall.can_read(machine, entity_id, (0)::bigint, tenant))
+    WHEN ((tenant IS NULL) AND (seq > ((( SELECT statewall.listed_lives() AS listed_lives) #>> ARRAY[machine, entity_id]))::bigint)) THEN true
+    ELSE statewall.can_read(machine, entity_id, seq, tenant)
+END);
 
 
 --
@@ -9020,6 +10505,22 @@ GRANT USAGE ON SCHEMA statewall TO statewall_dump_reader;
 --
 
 GRANT SELECT ON TABLE statewall.history TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION access_findings(); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.access_findings() FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.access_findings() TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION act_for_tenant(definition jsonb, entity_id text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.act_for_tenant(definition jsonb, entity_id text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.act_for_tenant(definition jsonb, entity_id text) TO statewall_dump_reader;
 
 
 --
@@ -9055,11 +10556,27 @@ GRANT ALL ON FUNCTION statewall.announce(definition jsonb, intent statewall.inte
 
 
 --
+-- Name: FUNCTION announce_listing(part statewall.listing); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.announce_listing(part statewall.listing) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.announce_listing(part statewall.listing) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION announced(); Type: ACL; Schema: statewall; Owner: -
 --
 
 REVOKE ALL ON FUNCTION statewall.announced() FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.announced() TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION announced_listing(OUT machine text, OUT scope jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.announced_listing(OUT machine text, OUT scope jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.announced_listing(OUT machine text, OUT scope jsonb) TO statewall_dump_reader;
 
 
 --
@@ -9110,6 +10627,14 @@ GRANT ALL ON FUNCTION statewall.approval_status(request statewall.approvals, ver
 
 
 --
+-- Name: FUNCTION approvals_part(part statewall.listing, previous statewall.approvals, filter jsonb, options jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.approvals_part(part statewall.listing, previous statewall.approvals, filter jsonb, options jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.approvals_part(part statewall.listing, previous statewall.approvals, filter jsonb, options jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION as_type_of(sample anyelement, value text); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -9139,6 +10664,22 @@ GRANT ALL ON FUNCTION statewall.attach(machine text) TO statewall_dump_reader;
 
 REVOKE ALL ON FUNCTION statewall.audit_page(query jsonb) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.audit_page(query jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION audit_part(part statewall.listing, id text, query jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.audit_part(part statewall.listing, id text, query jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.audit_part(part statewall.listing, id text, query jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION backup_warnings(); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.backup_warnings() FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.backup_warnings() TO statewall_dump_reader;
 
 
 --
@@ -9190,11 +10731,11 @@ GRANT ALL ON FUNCTION statewall.caller() TO statewall_dump_reader;
 
 
 --
--- Name: FUNCTION can_read(machine text, entity_id text, seq bigint); Type: ACL; Schema: statewall; Owner: -
+-- Name: FUNCTION can_read(machine text, entity_id text, seq bigint, tenant text); Type: ACL; Schema: statewall; Owner: -
 --
 
-REVOKE ALL ON FUNCTION statewall.can_read(machine text, entity_id text, seq bigint) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.can_read(machine text, entity_id text, seq bigint) TO statewall_dump_reader;
+REVOKE ALL ON FUNCTION statewall.can_read(machine text, entity_id text, seq bigint, tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.can_read(machine text, entity_id text, seq bigint, tenant text) TO statewall_dump_reader;
 
 
 --
@@ -9366,6 +10907,14 @@ GRANT ALL ON FUNCTION statewall.check_repair(definition jsonb, request jsonb) TO
 
 
 --
+-- Name: FUNCTION check_replay(definition jsonb, stored jsonb, present jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.check_replay(definition jsonb, stored jsonb, present jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.check_replay(definition jsonb, stored jsonb, present jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION check_request(attempt statewall.attempt); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -9485,6 +11034,22 @@ GRANT ALL ON FUNCTION statewall.continue_baseline(machine text, batch_pages inte
 
 
 --
+-- Name: FUNCTION copy_without(person jsonb, machine text, holder jsonb, part text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.copy_without(person jsonb, machine text, holder jsonb, part text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.copy_without(person jsonb, machine text, holder jsonb, part text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION count_for_tenant(machine text, tenant text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.count_for_tenant(machine text, tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.count_for_tenant(machine text, tenant text) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION create_entity(definition jsonb, "values" jsonb, options jsonb, OUT result jsonb, INOUT "row" anyelement); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -9505,6 +11070,14 @@ GRANT SELECT ON TABLE statewall.objects TO statewall_dump_reader;
 
 REVOKE ALL ON FUNCTION statewall.create_object(object statewall.objects) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.create_object(object statewall.objects) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION create_subject(machine text, key text, tenant text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.create_subject(machine text, key text, tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.create_subject(machine text, key text, tenant text) TO statewall_dump_reader;
 
 
 --
@@ -9564,11 +11137,11 @@ GRANT ALL ON FUNCTION statewall.digest_of(event text, actor jsonb, input jsonb, 
 
 
 --
--- Name: FUNCTION draft_request(attempt statewall.attempt, seen jsonb); Type: ACL; Schema: statewall; Owner: -
+-- Name: FUNCTION draft_request(attempt statewall.attempt, seen jsonb, tenant text); Type: ACL; Schema: statewall; Owner: -
 --
 
-REVOKE ALL ON FUNCTION statewall.draft_request(attempt statewall.attempt, seen jsonb) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.draft_request(attempt statewall.attempt, seen jsonb) TO statewall_dump_reader;
+REVOKE ALL ON FUNCTION statewall.draft_request(attempt statewall.attempt, seen jsonb, tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.draft_request(attempt statewall.attempt, seen jsonb, tenant text) TO statewall_dump_reader;
 
 
 --
@@ -9676,11 +11249,19 @@ GRANT ALL ON FUNCTION statewall.entries_written() TO statewall_dump_reader;
 
 
 --
--- Name: FUNCTION entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb); Type: ACL; Schema: statewall; Owner: -
+-- Name: FUNCTION entry_is_of_row(outcome text, from_state text); Type: ACL; Schema: statewall; Owner: -
 --
 
-REVOKE ALL ON FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb) TO statewall_dump_reader;
+REVOKE ALL ON FUNCTION statewall.entry_is_of_row(outcome text, from_state text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.entry_is_of_row(outcome text, from_state text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb, tenant text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb, tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id text, from_state text, to_state text, event text, via text, actor jsonb, input jsonb, context jsonb, tenant text) TO statewall_dump_reader;
 
 
 --
@@ -9689,6 +11270,61 @@ GRANT ALL ON FUNCTION statewall.entry_of(definition jsonb, kind text, entity_id 
 
 REVOKE ALL ON FUNCTION statewall.envelope(message statewall.outbox) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.envelope(message statewall.outbox) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION erase_batch(machine text, request jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.erase_batch(machine text, request jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.erase_batch(machine text, request jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: TABLE machines; Type: ACL; Schema: statewall; Owner: -
+--
+
+GRANT SELECT ON TABLE statewall.machines TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION erase_entities(installed statewall.machines, request jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.erase_entities(installed statewall.machines, request jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.erase_entities(installed statewall.machines, request jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION erase_person(request jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.erase_person(request jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.erase_person(request jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION erased_receipt(receipt jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.erased_receipt(receipt jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.erased_receipt(receipt jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION erased_text(given text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.erased_text(given text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.erased_text(given text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION erasing_tenant(definition jsonb, request jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.erasing_tenant(definition jsonb, request jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.erasing_tenant(definition jsonb, request jsonb) TO statewall_dump_reader;
 
 
 --
@@ -9721,6 +11357,14 @@ GRANT ALL ON FUNCTION statewall.explain_error(definition jsonb, attempt statewal
 
 REVOKE ALL ON FUNCTION statewall.exposed(definition jsonb, "row" anyelement) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.exposed(definition jsonb, "row" anyelement) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION fill_tenants(definition jsonb, after text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.fill_tenants(definition jsonb, after text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.fill_tenants(definition jsonb, after text) TO statewall_dump_reader;
 
 
 --
@@ -9796,6 +11440,14 @@ GRANT ALL ON FUNCTION statewall.follow_new_table(definition jsonb) TO statewall_
 
 
 --
+-- Name: FUNCTION follow_tenant(earlier jsonb, definition jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.follow_tenant(earlier jsonb, definition jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.follow_tenant(earlier jsonb, definition jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION follow_timers(machine text); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -9836,11 +11488,19 @@ GRANT ALL ON FUNCTION statewall.function_fingerprint(routine oid) TO statewall_d
 
 
 --
--- Name: FUNCTION grant_access(roles text[]); Type: ACL; Schema: statewall; Owner: -
+-- Name: FUNCTION grant_access(roles text[], worker text); Type: ACL; Schema: statewall; Owner: -
 --
 
-REVOKE ALL ON FUNCTION statewall.grant_access(roles text[]) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.grant_access(roles text[]) TO statewall_dump_reader;
+REVOKE ALL ON FUNCTION statewall.grant_access(roles text[], worker text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.grant_access(roles text[], worker text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION grant_again(); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.grant_again() FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.grant_again() TO statewall_dump_reader;
 
 
 --
@@ -9900,13 +11560,6 @@ GRANT ALL ON FUNCTION statewall.headline(attempt statewall.attempt, reason text)
 
 
 --
--- Name: TABLE machines; Type: ACL; Schema: statewall; Owner: -
---
-
-GRANT SELECT ON TABLE statewall.machines TO statewall_dump_reader;
-
-
---
 -- Name: FUNCTION hold_machine(machine text, request jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -9944,6 +11597,14 @@ GRANT ALL ON FUNCTION statewall.horizon(before timestamp with time zone, reach i
 
 REVOKE ALL ON FUNCTION statewall.id_as_stored(machine text, id text) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.id_as_stored(machine text, id text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION identity_of(machine text, "row" jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.identity_of(machine text, "row" jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.identity_of(machine text, "row" jsonb) TO statewall_dump_reader;
 
 
 --
@@ -10027,6 +11688,14 @@ GRANT ALL ON FUNCTION statewall.is_common_call(rules jsonb, options jsonb) TO st
 
 
 --
+-- Name: FUNCTION is_erasing(definition jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.is_erasing(definition jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.is_erasing(definition jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION is_excused(entry statewall.history); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10051,6 +11720,14 @@ GRANT ALL ON FUNCTION statewall.is_in_order() TO statewall_dump_reader;
 
 
 --
+-- Name: FUNCTION is_in_scope_now(machine text, entity_id text, seq bigint, scope jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.is_in_scope_now(machine text, entity_id text, seq bigint, scope jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.is_in_scope_now(machine text, entity_id text, seq bigint, scope jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION is_known(entity statewall.entity); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10059,11 +11736,27 @@ GRANT ALL ON FUNCTION statewall.is_known(entity statewall.entity) TO statewall_d
 
 
 --
+-- Name: FUNCTION is_listed(part statewall.listing, machine text, entity_id text, tenant text, seq bigint, is_of_row boolean); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.is_listed(part statewall.listing, machine text, entity_id text, tenant text, seq bigint, is_of_row boolean) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.is_listed(part statewall.listing, machine text, entity_id text, tenant text, seq bigint, is_of_row boolean) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION is_partitioned(relation regclass); Type: ACL; Schema: statewall; Owner: -
 --
 
 REVOKE ALL ON FUNCTION statewall.is_partitioned(relation regclass) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.is_partitioned(relation regclass) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION is_partly_hidden(machine text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.is_partly_hidden(machine text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.is_partly_hidden(machine text) TO statewall_dump_reader;
 
 
 --
@@ -10083,11 +11776,27 @@ GRANT ALL ON FUNCTION statewall.is_unused(relation regclass) TO statewall_dump_r
 
 
 --
+-- Name: FUNCTION is_write(outcome text, kind text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.is_write(outcome text, kind text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.is_write(outcome text, kind text) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION join_request(id uuid, key text); Type: ACL; Schema: statewall; Owner: -
 --
 
 REVOKE ALL ON FUNCTION statewall.join_request(id uuid, key text) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.join_request(id uuid, key text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION json_without(person jsonb, given jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.json_without(person jsonb, given jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.json_without(person jsonb, given jsonb) TO statewall_dump_reader;
 
 
 --
@@ -10127,6 +11836,22 @@ GRANT ALL ON FUNCTION statewall.keep_rejection(copy jsonb) TO statewall_dump_rea
 
 REVOKE ALL ON FUNCTION statewall.kept_input(redact jsonb, input jsonb) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.kept_input(redact jsonb, input jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION key_gaps(definition jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.key_gaps(definition jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.key_gaps(definition jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION key_problem(definition jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.key_problem(definition jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.key_problem(definition jsonb) TO statewall_dump_reader;
 
 
 --
@@ -10193,6 +11918,30 @@ GRANT ALL ON FUNCTION statewall.lease_of(machine text, entity_id text) TO statew
 
 
 --
+-- Name: FUNCTION leave_starting_points(gone statewall.history[]); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.leave_starting_points(gone statewall.history[]) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.leave_starting_points(gone statewall.history[]) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION life_start(machine text, entity_id text, tenant text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.life_start(machine text, entity_id text, tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.life_start(machine text, entity_id text, tenant text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION life_starts(machine text, ids text[]); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.life_starts(machine text, ids text[]) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.life_starts(machine text, ids text[]) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION limit_lock_waits(); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10232,6 +11981,22 @@ GRANT ALL ON FUNCTION statewall.list_receipts(filter jsonb, options jsonb) TO st
 
 
 --
+-- Name: FUNCTION listed_lives(); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.listed_lives() FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.listed_lives() TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION listings(machines text[], scope jsonb, is_narrow boolean); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.listings(machines text[], scope jsonb, is_narrow boolean) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.listings(machines text[], scope jsonb, is_narrow boolean) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION lock_entities(installed statewall.machines, ids jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10240,11 +12005,11 @@ GRANT ALL ON FUNCTION statewall.lock_entities(installed statewall.machines, ids 
 
 
 --
--- Name: FUNCTION lock_key(machine text, key text); Type: ACL; Schema: statewall; Owner: -
+-- Name: FUNCTION lock_key(machine text, key text, subject text); Type: ACL; Schema: statewall; Owner: -
 --
 
-REVOKE ALL ON FUNCTION statewall.lock_key(machine text, key text) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.lock_key(machine text, key text) TO statewall_dump_reader;
+REVOKE ALL ON FUNCTION statewall.lock_key(machine text, key text, subject text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.lock_key(machine text, key text, subject text) TO statewall_dump_reader;
 
 
 --
@@ -10264,11 +12029,11 @@ GRANT ALL ON FUNCTION statewall.log_receipt(machine text, entity_id text, option
 
 
 --
--- Name: FUNCTION log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb); Type: ACL; Schema: statewall; Owner: -
+-- Name: FUNCTION log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb, tenant text); Type: ACL; Schema: statewall; Owner: -
 --
 
-REVOKE ALL ON FUNCTION statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb) TO statewall_dump_reader;
+REVOKE ALL ON FUNCTION statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb, tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb, tenant text) TO statewall_dump_reader;
 
 
 --
@@ -10336,6 +12101,14 @@ GRANT ALL ON FUNCTION statewall.name_now(names_now jsonb, state text) TO statewa
 
 
 --
+-- Name: FUNCTION needs_row_security(); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.needs_row_security() FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.needs_row_security() TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION new_attempt(machine text, id text, event text, options jsonb, earlier_lock_timeout text); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10344,11 +12117,11 @@ GRANT ALL ON FUNCTION statewall.new_attempt(machine text, id text, event text, o
 
 
 --
--- Name: FUNCTION new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent); Type: ACL; Schema: statewall; Owner: -
+-- Name: FUNCTION new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent, tenant text); Type: ACL; Schema: statewall; Owner: -
 --
 
-REVOKE ALL ON FUNCTION statewall.new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent) TO statewall_dump_reader;
+REVOKE ALL ON FUNCTION statewall.new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent, tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.new_entry(definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent, tenant text) TO statewall_dump_reader;
 
 
 --
@@ -10432,6 +12205,38 @@ GRANT ALL ON FUNCTION statewall.open_machines() TO statewall_dump_reader;
 
 
 --
+-- Name: FUNCTION overwrite(definition jsonb, entity statewall.entity, columns jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.overwrite(definition jsonb, entity statewall.entity, columns jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.overwrite(definition jsonb, entity statewall.entity, columns jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION own_ids(machine text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.own_ids(machine text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.own_ids(machine text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION own_lives(machine text, scope jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.own_lives(machine text, scope jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.own_lives(machine text, scope jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION own_lives_query(machine text, scope jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.own_lives_query(machine text, scope jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.own_lives_query(machine text, scope jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION page_counts(relation regclass); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10464,6 +12269,14 @@ GRANT ALL ON FUNCTION statewall.pending_messages(machine text, entity_id text) T
 
 
 --
+-- Name: FUNCTION personal_data(); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.personal_data() FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.personal_data() TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION postpone_timer(claimed jsonb, error text, rolled_back boolean); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10480,11 +12293,26 @@ GRANT ALL ON FUNCTION statewall.prepare_machine(definition jsonb, moved jsonb) T
 
 
 --
+-- Name: FUNCTION present_life(machine text, entity_id text, tenant text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.present_life(machine text, entity_id text, tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.present_life(machine text, entity_id text, tenant text) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION principals(actor jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
 REVOKE ALL ON FUNCTION statewall.principals(actor jsonb) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.principals(actor jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION privileged_erase(machine text, request jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.privileged_erase(machine text, request jsonb) FROM PUBLIC;
 
 
 --
@@ -10556,6 +12384,22 @@ GRANT ALL ON FUNCTION statewall.recall(machine text, subject text, key text, req
 
 
 --
+-- Name: FUNCTION receipt_is_of_row(receipt jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.receipt_is_of_row(receipt jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.receipt_is_of_row(receipt jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION receipts_part(part statewall.listing, filter jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.receipts_part(part statewall.listing, filter jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.receipts_part(part statewall.listing, filter jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION record(definition jsonb, entry statewall.history, verdict jsonb, topics jsonb, "row" anyelement); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10572,11 +12416,27 @@ GRANT ALL ON FUNCTION statewall.record_decision(id uuid, decision text, reviewer
 
 
 --
--- Name: FUNCTION record_delete(definition jsonb, id text, state text); Type: ACL; Schema: statewall; Owner: -
+-- Name: FUNCTION record_delete(definition jsonb, id text, state text, tenant text); Type: ACL; Schema: statewall; Owner: -
 --
 
-REVOKE ALL ON FUNCTION statewall.record_delete(definition jsonb, id text, state text) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.record_delete(definition jsonb, id text, state text) TO statewall_dump_reader;
+REVOKE ALL ON FUNCTION statewall.record_delete(definition jsonb, id text, state text, tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.record_delete(definition jsonb, id text, state text, tenant text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION record_erasure(machine text, entity_id text, state text, tenant text, request jsonb, what jsonb, is_new boolean); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.record_erasure(machine text, entity_id text, state text, tenant text, request jsonb, what jsonb, is_new boolean) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.record_erasure(machine text, entity_id text, state text, tenant text, request jsonb, what jsonb, is_new boolean) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION record_hidden_truncate(definition jsonb, relation regclass); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.record_hidden_truncate(definition jsonb, relation regclass) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.record_hidden_truncate(definition jsonb, relation regclass) TO statewall_dump_reader;
 
 
 --
@@ -10588,11 +12448,11 @@ GRANT ALL ON FUNCTION statewall.record_insert(definition jsonb, id text, state t
 
 
 --
--- Name: FUNCTION record_key_change(definition jsonb, id text, state text, new_id text, new_state text); Type: ACL; Schema: statewall; Owner: -
+-- Name: FUNCTION record_key_change(definition jsonb, id text, state text, new_id text, new_state text, tenant text, new_tenant text); Type: ACL; Schema: statewall; Owner: -
 --
 
-REVOKE ALL ON FUNCTION statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text) TO statewall_dump_reader;
+REVOKE ALL ON FUNCTION statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text, tenant text, new_tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text, tenant text, new_tenant text) TO statewall_dump_reader;
 
 
 --
@@ -10628,6 +12488,14 @@ GRANT ALL ON FUNCTION statewall.record_state_move(earlier jsonb, definition json
 
 
 --
+-- Name: FUNCTION record_transfer(definition jsonb, id text, state text, earlier text, later text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.record_transfer(definition jsonb, id text, state text, earlier text, later text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.record_transfer(definition jsonb, id text, state text, earlier text, later text) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION record_truncate(); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -10640,6 +12508,14 @@ REVOKE ALL ON FUNCTION statewall.record_truncate() FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION statewall.record_update(definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text, state_written boolean) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.record_update(definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text, state_written boolean) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION recorded_tenant(machine text, entity_id text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.recorded_tenant(machine text, entity_id text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.recorded_tenant(machine text, entity_id text) TO statewall_dump_reader;
 
 
 --
@@ -10874,6 +12750,22 @@ GRANT ALL ON FUNCTION statewall.require_recorded(updated boolean) TO statewall_d
 
 
 --
+-- Name: FUNCTION require_tenant(definition jsonb, scope jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.require_tenant(definition jsonb, scope jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.require_tenant(definition jsonb, scope jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION require_worker(); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.require_worker() FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.require_worker() TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION reset_timers(definition jsonb, entry statewall.history); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -11042,6 +12934,14 @@ GRANT ALL ON FUNCTION statewall.sees_every_row(relation regclass) TO statewall_d
 
 
 --
+-- Name: FUNCTION set_problem(definition jsonb, columns jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.set_problem(definition jsonb, columns jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.set_problem(definition jsonb, columns jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION settle_alert(machine text, request jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -11178,6 +13078,14 @@ GRANT ALL ON FUNCTION statewall.store_lease(seen statewall.leases, new_owner tex
 
 
 --
+-- Name: FUNCTION store_receipt(machine text, entity_id text, options jsonb, met jsonb, tenant text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.store_receipt(machine text, entity_id text, options jsonb, met jsonb, tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.store_receipt(machine text, entity_id text, options jsonb, met jsonb, tenant text) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION stored_result(from_state text, to_state text, version text, "row" anyelement); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -11218,11 +13126,35 @@ GRANT ALL ON FUNCTION statewall.suspect_inputs(definition jsonb, attempt statewa
 
 
 --
+-- Name: FUNCTION switch_row_security(); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.switch_row_security() FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.switch_row_security() TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION table_of(machine text); Type: ACL; Schema: statewall; Owner: -
 --
 
 REVOKE ALL ON FUNCTION statewall.table_of(machine text) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.table_of(machine text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION tables_with_policies(); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.tables_with_policies() FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.tables_with_policies() TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION take_expired(kind text, age interval, batch_size integer); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.take_expired(kind text, age interval, batch_size integer) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.take_expired(kind text, age interval, batch_size integer) TO statewall_dump_reader;
 
 
 --
@@ -11242,11 +13174,83 @@ GRANT ALL ON FUNCTION statewall.tally(machine text, counter text, seq bigint) TO
 
 
 --
+-- Name: FUNCTION tenant_as_stored(definition jsonb, given text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.tenant_as_stored(definition jsonb, given text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.tenant_as_stored(definition jsonb, given text) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION tenant_in_setting(definition jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.tenant_in_setting(definition jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.tenant_in_setting(definition jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION tenant_listed(machine text, scope jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.tenant_listed(machine text, scope jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.tenant_listed(machine text, scope jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION tenant_named(definition jsonb, scope jsonb, by_setting boolean); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.tenant_named(definition jsonb, scope jsonb, by_setting boolean) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.tenant_named(definition jsonb, scope jsonb, by_setting boolean) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION tenant_of(definition jsonb, "row" anyelement); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.tenant_of(definition jsonb, "row" anyelement) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.tenant_of(definition jsonb, "row" anyelement) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION tenant_of_attempt(definition jsonb, attempt statewall.attempt, "row" anyelement); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.tenant_of_attempt(definition jsonb, attempt statewall.attempt, "row" anyelement) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.tenant_of_attempt(definition jsonb, attempt statewall.attempt, "row" anyelement) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION tenant_of_entity(machine text, entity statewall.entity); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.tenant_of_entity(machine text, entity statewall.entity) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.tenant_of_entity(machine text, entity statewall.entity) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION tenant_signals(machine text, request jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.tenant_signals(machine text, request jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.tenant_signals(machine text, request jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION text_array(list jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
 REVOKE ALL ON FUNCTION statewall.text_array(list jsonb) FROM PUBLIC;
 GRANT ALL ON FUNCTION statewall.text_array(list jsonb) TO statewall_dump_reader;
+
+
+--
+-- Name: FUNCTION text_without(person jsonb, given text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.text_without(person jsonb, given text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.text_without(person jsonb, given text) TO statewall_dump_reader;
 
 
 --
@@ -11378,6 +13382,14 @@ GRANT ALL ON FUNCTION statewall.verify_machine(definition jsonb) TO statewall_du
 
 
 --
+-- Name: FUNCTION verify_new_key(definition jsonb); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.verify_new_key(definition jsonb) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.verify_new_key(definition jsonb) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION verify_same_entities(earlier jsonb, definition jsonb); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -11497,11 +13509,11 @@ GRANT ALL ON FUNCTION statewall.violations_of(installed statewall.machines, ids 
 
 
 --
--- Name: FUNCTION visibility_query(machine text, entity_id text, seq bigint); Type: ACL; Schema: statewall; Owner: -
+-- Name: FUNCTION visibility_query(machine text, entity_id text, seq bigint, tenant text); Type: ACL; Schema: statewall; Owner: -
 --
 
-REVOKE ALL ON FUNCTION statewall.visibility_query(machine text, entity_id text, seq bigint) FROM PUBLIC;
-GRANT ALL ON FUNCTION statewall.visibility_query(machine text, entity_id text, seq bigint) TO statewall_dump_reader;
+REVOKE ALL ON FUNCTION statewall.visibility_query(machine text, entity_id text, seq bigint, tenant text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.visibility_query(machine text, entity_id text, seq bigint, tenant text) TO statewall_dump_reader;
 
 
 --
@@ -11576,6 +13588,14 @@ GRANT ALL ON FUNCTION statewall.write_behind(installed statewall.machines, findi
 
 
 --
+-- Name: FUNCTION write_columns(definition jsonb, id text, columns jsonb, intent statewall.intent, OUT written jsonb, OUT problem text); Type: ACL; Schema: statewall; Owner: -
+--
+
+REVOKE ALL ON FUNCTION statewall.write_columns(definition jsonb, id text, columns jsonb, intent statewall.intent, OUT written jsonb, OUT problem text) FROM PUBLIC;
+GRANT ALL ON FUNCTION statewall.write_columns(definition jsonb, id text, columns jsonb, intent statewall.intent, OUT written jsonb, OUT problem text) TO statewall_dump_reader;
+
+
+--
 -- Name: FUNCTION write_receipt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement); Type: ACL; Schema: statewall; Owner: -
 --
 
@@ -11638,5 +13658,5 @@ GRANT SELECT ON TABLE statewall.upgrades TO statewall_dump_reader;
 -- PostgreSQL database dump complete
 --
 
-\unrestrict mLSepBo0Eo94729IssCDtxgcBTHk2iBgM2SfcBPluq21BJy7r4PRnqYsvMRDQIW
+\unrestrict 8pzuCRejcKtbF5FOVrkrq7mdgHMCRjnsgEo1gfWjQ3ygvYBdcrZ2dqFqW7gBKma
 

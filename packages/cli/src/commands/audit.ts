@@ -42,6 +42,7 @@ const paths: Record<Via, 0> = {
   import: 0,
   baseline: 0,
   migration: 0,
+  transfer: 0,
 };
 
 export function auditCommand(program: Command): void {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
 import { load } from '../libraries.js';
-import { print } from '../output.js';
+import { print, printWarning } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 import { showBaseline } from './baseline.js';
 
@@ -30,6 +30,7 @@ async function applyPending(flags: ProjectFlags & DatabaseFlags): Promise<void> 
       migrations,
       schema: config.schema,
       onBaseline: showBaseline,
+      onWarning: printWarning,
       onApplied: (name) => report(`Applied ${name}.`),
       onRestored: (machine) => report(`Restored the machine ${machine}.`),
     }).catch(explainPrivilege),

@@ -8,7 +8,7 @@ import { configOption } from '../project.js';
 export function pruneCommand(program: Command): void {
   program
     .command('prune')
-    .description('delete delivered messages, idempotency keys and rejections that are past their retention')
+    .description('delete what is past its retention')
     .addOption(configOption())
     .addOption(urlOption())
     .addOption(jsonOption())
@@ -22,4 +22,8 @@ async function prune(flags: OperatingFlags): Promise<void> {
     `Deleted ${counted(deleted.messages, 'message')}, ${counted(deleted.idempotencyKeys, 'idempotency key')}, ` +
       `${counted(deleted.rejections, 'rejection')} and ${counted(deleted.leases, 'expired lease')}.`,
   );
+  const { history, receipts, approvals } = deleted;
+  if (history !== undefined) print(`Deleted ${counted(history, 'history entry', 'history entries')}.`);
+  if (receipts !== undefined) print(`Deleted ${counted(receipts, 'receipt')}.`);
+  if (approvals !== undefined) print(`Deleted ${counted(approvals, 'closed request')}.`);
 }

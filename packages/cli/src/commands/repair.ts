@@ -5,28 +5,44 @@ import { machineNamed, withClient } from '../operating.js';
 import { exitCodes, oneLine, print, printJson } from '../output.js';
 import { type OverrideFlags, overrideCommand } from './quarantine.js';
 
-interface RepairFlags extends OverrideFlags {
-  readonly to?: string;
-  readonly restore?: boolean;
+export interface ColumnFlags {
   readonly set?: Record<string, string>;
   readonly clear?: string[];
+}
+
+interface RepairFlags extends OverrideFlags, ColumnFlags {
+  readonly to?: string;
+  readonly restore?: boolean;
   readonly release?: boolean;
   readonly confirm?: string;
 }
 
 export function repairCommand(program: Command): void {
-  overrideCommand(program, 'repair', 'plan an audited override of the graph and, with --confirm, apply it')
+  const command = overrideCommand(
+    program,
+    'repair',
+    'plan an audited override of the graph and, with --confirm, apply it',
+  )
     .option('--to <state>', 'the state to give each entity (default: the one that it has)')
-    .addOption(new Option('--restore', 'give each the state that its history ends at').conflicts('to'))
+    .addOption(new Option('--restore', 'give each the state that its history ends at').conflicts('to'));
+  withColumnOptions(command)
+    .option('--release', 'also end the quarantine')
+    .option('--confirm <code>', 'apply the plan that printed this code')
+    .action(repair);
+}
+
+export function withColumnOptions(command: Command): Command {
+  return command
     .option('--set <column=value>', 'also write this column; may be repeated', addAssignment)
     .option(
       '--clear <column>',
       'also set this column to NULL; may be repeated',
       (column, earlier: string[] = []) => [...earlier, column],
-    )
-    .option('--release', 'also end the quarantine')
-    .option('--confirm <code>', 'apply the plan that printed this code')
-    .action(repair);
+    );
+}
+
+export function columnsOf({ set, clear = [] }: ColumnFlags): Record<string, string | null> {
+  return { ...set, ...Object.fromEntries(clear.map((column) => [column, null])) };
 }
 
 function addAssignment(text: string, earlier: Record<string, string> = {}): Record<string, string> {
@@ -37,8 +53,8 @@ function addAssignment(text: string, earlier: Record<string, string> = {}): Reco
 }
 
 async function repair(name: string, given: string[], flags: RepairFlags): Promise<void> {
-  const { actor, reason, to, restore, release, confirm, clear = [] } = flags;
-  const set = { ...flags.set, ...Object.fromEntries(clear.map((column) => [column, null])) };
+  const { actor, reason, to, restore, release, confirm } = flags;
+  const set = columnsOf(flags);
   const result = await withClient(flags, (client) => {
     const machine = machineNamed(client, name);
     return client.repair(machine, idsOf(machine, given, flags.ids), {

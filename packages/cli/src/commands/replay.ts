@@ -33,12 +33,23 @@ async function replay(names: string[], flags: OperatingFlags & ReplayOptions): P
   if (results.some(({ total }) => total > 0)) process.exitCode = exitCodes.findings;
 }
 
-function linesOf({ machine, entries, refused, total, counts, unchecked }: ReplayResult): string[] {
+function linesOf({
+  machine,
+  entries,
+  refused,
+  total,
+  counts,
+  unchecked,
+  prunedUntil,
+}: ReplayResult): string[] {
   return [
     ...refused.map(
       ({ entry, reason }) => `${entry.at.toISOString()}  ${machine} ${showId(entry.id)}: ${reason}`,
     ),
     `${machine}: ${total.toLocaleString('en')} of ${counted(entries, 'write')} would have been refused.`,
+    ...(prunedUntil
+      ? [`  Writes until ${prunedUntil.toISOString()} are pruned, and were not replayed.`]
+      : []),
     ...Object.entries(counts).map(([reason, count]) => `  ${counted(count, 'write')}: ${reason}`),
     ...Object.entries(unchecked).map(
       ([rule, count]) =>

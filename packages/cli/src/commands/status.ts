@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { type DatabaseFlags, urlOption, withPool } from '../database.js';
 import { load } from '../libraries.js';
-import { exitCodes, print, printJson } from '../output.js';
+import { exitCodes, print, printJson, printWarning } from '../output.js';
 import { configOption, loadProject, type ProjectFlags } from '../project.js';
 
 export function statusCommand(program: Command): void {
@@ -26,5 +26,6 @@ async function reportStatus(flags: ProjectFlags & DatabaseFlags & { json?: boole
       print(`${messages.join('\n')}\n  ${fix}`);
     }
   }
+  if (!flags.json) for (const warning of result.warnings ?? []) printWarning(warning);
   if (!result.ok) process.exitCode = exitCodes.findings;
 }

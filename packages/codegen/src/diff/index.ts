@@ -31,8 +31,13 @@ export function describeChanges(config: Config, before?: Snapshot): Change[] {
     (names) => loosening(`grantTo now includes ${names}`),
     (names) => harmless(`grantTo no longer includes ${names}`),
   );
+  const worker = members(
+    (names) => loosening(`The worker's role is now ${names}`),
+    (names) => harmless(`The worker's role is no longer ${names}`),
+  );
   return [
     ...machines(before ? currentSnapshot(before).machines.map(({ spec }) => spec) : [], specs),
     ...roles(before?.grantTo ?? [], [config.grantTo ?? []].flat()),
+    ...worker([before?.workerRole ?? []].flat(), [config.worker?.role ?? []].flat()),
   ].map((change) => ({ machine: null, ...change, text: `${change.text}.` }));
 }

@@ -56,6 +56,11 @@ export function machineChanges(earlier: MachineSpec, after: MachineSpec): Differ
         (topics) => harmless(`Creating a row now emits ${topics}`),
         (topics) => harmless(`Creating a row no longer emits ${topics}`),
       ),
+      tenant: (was, is) => {
+        if (!is) return loosening('Records no longer carry a tenant, and keys of create are shared');
+        const text = `Records carry the tenant in ${quoted([is.column])}${is.setting ? `, which reads them by ${quoted([is.setting])}` : ''}`;
+        return was ? loosening(text) : harmless(text);
+      },
       touch: (was, is) => [
         ...(is ? loosening(`Every transition now sets ${quoted([is])} to the time`) : []),
         ...(was ? loosening(`Transitions no longer set ${quoted([was])} to the time`) : []),

@@ -1,7 +1,7 @@
 import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { literal, schemaName } from '../quote.js';
-import { newVersionSql } from '../row-sql.js';
+import { newVersionSql, tenantSql } from '../row-sql.js';
 import type { MachineSpec } from '../spec.js';
 import { frozenTriggers } from './triggers.js';
 
@@ -52,11 +52,13 @@ function record(spec: MachineSpec): Code {
     spec.states.some(({ timers }) => timers.length > 0) ||
     spec.events.some(({ branches }) => branches.some(({ emit }) => emit.length > 0));
   return [
-    ...(follows
+    ...(follows || spec.tenant
       ? [
           `sw_entry := ${entry};`,
+          spec.tenant !== undefined && `sw_entry.tenant := ${tenantSql(spec.tenant, 'new')};`,
           `sw_done := ${sw}.append_entry(sw_entry);`,
-          `sw_done := ${sw}.follow_entry(${rules}, sw_entry, sw_route -> 'emit', new, sw_entry.seq);`,
+          follows &&
+            `sw_done := ${sw}.follow_entry(${rules}, sw_entry, sw_route -> 'emit', new, sw_entry.seq);`,
         ]
       : [`sw_done := ${sw}.append_entry(${entry});`]),
     "if sw_call ->> 'idempotencyKey' is not null then",

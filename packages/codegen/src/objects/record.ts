@@ -1,7 +1,7 @@
 import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { literal, schemaName } from '../quote.js';
-import { idSql, movedRowSql, newVersionSql, sameKeySql, stateSql, tableSql } from '../row-sql.js';
+import { idSql, movedRowSql, newVersionSql, sameKeySql, stateSql, tableSql, tenantSql } from '../row-sql.js';
 import type { MachineSpec } from '../spec.js';
 import { type DatabaseObject, functionObject } from './object.js';
 import { recordCommon } from './record-common.js';
@@ -46,6 +46,16 @@ const ifPartitioned = 'if pg_partition_root(tg_relid) is not null then';
 function onUpdate(spec: MachineSpec): Code {
   const hasFrozen = spec.states.some(({ frozen }) => frozen.length > 0);
   return [
+    ...(spec.tenant
+      ? [
+          "if tg_argv[0] = 'tenant' then",
+          [
+            `${perform(spec, 'record_transfer')} sw_old_id, sw_from${tenants(spec, 'old', 'new')}) where sw_old_id = sw_new_id;`,
+            'return null;',
+          ],
+          'end if;',
+        ]
+      : []),
     ...(hasFrozen
       ? [
           "if tg_argv[0] = 'frozen' and sw_from is distinct from sw_to then -- The state's trigger has judged it.",
@@ -60,7 +70,9 @@ function onUpdate(spec: MachineSpec): Code {
       [`${newVersionSql(spec)}, state_written => tg_argv[0] is not distinct from 'self-transition');`],
     ],
     'elsif tg_nargs = 0 then -- Several triggers may fire for a new key.',
-    [`${perform(spec, 'record_key_change')} sw_old_id, sw_from, sw_new_id, sw_to);`],
+    [
+      `${perform(spec, 'record_key_change')} sw_old_id, sw_from, sw_new_id, sw_to${tenants(spec, 'old', 'new')});`,
+    ],
     'end if;',
   ];
 }
@@ -96,8 +108,13 @@ function onDelete(spec: MachineSpec): Code {
       'end if;',
     ],
     'end if;',
-    `${perform(spec, 'record_delete')} sw_old_id, sw_from);`,
+    `${perform(spec, 'record_delete')} sw_old_id, sw_from${tenants(spec, 'old')});`,
   ];
+}
+
+/** Further arguments: the tenant of each of these rows, if the machine has one. */
+function tenants({ tenant }: MachineSpec, ...rows: string[]): string {
+  return tenant ? rows.map((row) => `, ${tenantSql(tenant, row)}`).join('') : '';
 }
 
 /** The start of a call of a shared function, up to its second argument. */

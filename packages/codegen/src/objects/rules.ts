@@ -31,6 +31,7 @@ export function definitionJson(spec: MachineSpec): object {
     alias: aliasSql(spec),
     key,
     compositeKey: spec.compositeKey,
+    tenant: spec.tenant,
     touch: spec.touch,
     column,
     mode,
@@ -72,6 +73,7 @@ function usedColumns(spec: MachineSpec): string[] {
     ...new Set([
       ...spec.key,
       spec.column,
+      ...(spec.tenant ? [spec.tenant.column] : []),
       ...(spec.touch ? [spec.touch] : []),
       ...spec.expose,
       ...spec.states.flatMap((state) => [...state.requires, ...state.forbids, ...state.frozen]),

@@ -22,6 +22,13 @@ export function triggers(spec: MachineSpec, { judged }: { judged: boolean }): Da
   const all: Record<string, Trigger | false> = {
     judge_update: judged && { on: 'after update', when: changed([spec.column]), run: judge },
     judge_move: judged && { kind: 'partitioned trigger', on: 'after delete', run: judge },
+    // It sorts before the others, so a state that changes along with the tenant is the new one's.
+    record_handover: spec.tenant !== undefined &&
+      !spec.key.includes(spec.tenant.column) && {
+        on: 'after update',
+        when: changed([spec.tenant.column]),
+        run: `${functionOf(spec, 'record')}('tenant')`,
+      },
     record_insert: { on: 'after insert', run: record },
     record_update: { on: 'after update', when: changed([...spec.key, spec.column]), run: record },
     // A call that leaves the state as it was: a self-transition, or one that another trigger undid.

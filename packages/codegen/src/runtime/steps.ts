@@ -31,21 +31,46 @@ function differenceFrom({ upgrades, runtime }: Installed): Difference {
   };
 }
 
+function altersTables({ upgrades, dropped, created }: Difference): boolean {
+  return (
+    upgrades.length > 0 || [...dropped, ...created.map(({ name }) => name)].some((name) => !isFunction(name))
+  );
+}
+
+/**
+ * A writer locks its own table and then Statewall's, so these are taken all at once. With only Statewall's, a
+ * tool that applies the machines' file in the same transaction would wait for writers that wait for it.
+ */
+function lockSteps(created: readonly SharedObject[]): string[] {
+  return [
+    ...created.filter(isForLocks).map(({ statement }) => statement),
+    `perform statewall.lock_tables(variadic array(
+  select definition ->> 'table' from statewall.machines where removed_at is null
+  union all select polrelid::regclass::text from pg_policy join pg_class c on c.oid = polrelid
+  where c.relnamespace = (select relnamespace from pg_class where oid = 'statewall.machines'::regclass)));`,
+  ];
+}
+
+function isForLocks({ name }: SharedObject): boolean {
+  return ['function statewall.safe_wait', 'function statewall.lock_tables'].includes(name);
+}
+
 /** The lines of comment that open a runtime's migration. */
 export function runtimeSummary(before: Installed): string[] {
-  const { upgrades, dropped, created } = differenceFrom(before);
+  const difference = differenceFrom(before);
+  const { dropped, created } = difference;
   const schema = JSON.stringify(before.schema);
-  const altersTables =
-    upgrades.length > 0 || [...dropped, ...created.map(({ name }) => name)].some((name) => !isFunction(name));
   if (!before.runtime) {
     return [
       `Installs Statewall's tables and shared functions in the schema ${schema}. It touches no table of yours.`,
     ];
   }
   return [
-    `Upgrades Statewall's runtime in the schema ${schema}. It touches no table of yours.`,
+    `Upgrades Statewall's runtime in the schema ${schema}. It changes no table of yours.`,
     `Objects created or replaced: ${created.length}. Dropped, once no open transaction can need them: ${dropped.length}.`,
-    altersTables ? "It alters tables of Statewall's, and locks them until it commits." : 'It locks no table.',
+    altersTables(difference)
+      ? "It alters tables of Statewall's, and rewrites none. Until it commits, it locks them and the machines' tables."
+      : 'It locks no table.',
     'The roles in grantTo may call the new functions as they may the others.',
   ];
 }
@@ -118,7 +143,10 @@ function isFunction(name: string): boolean {
 
 function changeSteps(before: Installed): string[] {
   const sw = schemaName(before.schema);
-  const { upgrades, dropped, created } = differenceFrom(before);
+  const difference = differenceFrom(before);
+  const { upgrades, dropped } = difference;
+  const locks = before.runtime !== undefined && altersTables(difference);
+  const created = difference.created.filter((object) => !(locks && isForLocks(object)));
   const recorded = [...upgrades.map(({ name }) => name), `runtime ${currentRuntime().id}`];
   const createSchema = `if to_regnamespace(${literal(sw)}) is null then
   create schema ${sw};
@@ -126,6 +154,7 @@ end if;
 create table ${sw}.upgrades (name text primary key, applied_at timestamptz not null default now());`;
   const steps = [
     "perform set_config('check_function_bodies', 'off', true); -- A function may name one that comes later.",
+    ...(locks ? lockSteps(difference.created) : []),
     ...upgrades.map(({ name, sql }) => `${comment(name)}\n${sql.trimEnd()}`),
     clearingSteps(before, dropped, created).join('\n'),
     ...created.map(({ statement }) => statement),

@@ -29,6 +29,7 @@ export function Headline({ entry }: { entry: Entry }) {
     transition: [event ?? 'Changed', <Move key="move" from={from} to={to} />],
     deletion: ['Deleted', <State key="from" name={from} />],
     edit: ['Edited', <State key="from" name={from} />],
+    erasure: ['Erased'],
     quarantine: ['Quarantined'],
     release: ['Released'],
   }[kind];

@@ -8,11 +8,15 @@ import { refuseScope } from './shared-function.js';
 
 export type Ids<M extends Machine> = IdOf<M> | readonly IdOf<M>[];
 
-/** The request of a quarantine, a release or a repair: which entities, by whom, and why. */
-export interface Override {
-  readonly ids: string[];
+/** Who overrides the rules, and why. */
+export interface Author {
   readonly actor: NonNullable<Request['actor']>;
   readonly reason: string;
+}
+
+/** The request of a quarantine, a release or a repair. */
+export interface Override extends Author {
+  readonly ids: string[];
 }
 
 export function overrideOf(
@@ -23,17 +27,25 @@ export function overrideOf(
   reason: unknown,
 ): Override {
   refuseScope(context, task);
-  const ids: unknown[] = Array.isArray(given) ? given : [given];
-  if (ids.length > limits.batchSize) {
-    throw new RangeError(`Cannot ${task} more than ${limits.batchSize} entities at once. Split the list.`);
-  }
+  return { ...authorOf(context, task, machine, reason), ids: exactIds(context, task, machine, given) };
+}
+
+export function authorOf(context: Context, task: string, machine: Machine, reason: unknown): Author {
   const { actor, invalid } = requestOf(context, machine);
   if (invalid) throw new TypeError(`Cannot ${task}: ${invalid}`);
   if (!actor || typeof reason !== 'string' || !reason.trim())
     throw new TypeError(`Cannot ${task} without an actor and a reason. History keeps both.`);
   const problem = jsonProblem(reason, limits.detailBytes);
   if (problem) throw new TypeError(`Cannot ${task}: the reason ${problem}.`);
-  return { ids: ids.map((id) => exactId(context, machine, id)), actor, reason };
+  return { actor, reason };
+}
+
+export function exactIds(context: Context, task: string, machine: Machine, given: unknown): string[] {
+  const ids: unknown[] = Array.isArray(given) ? given : [given];
+  if (ids.length > limits.batchSize) {
+    throw new RangeError(`Cannot ${task} more than ${limits.batchSize} entities at once. Split the list.`);
+  }
+  return ids.map((id) => exactId(context, machine, id));
 }
 
 /** An id as the SQL functions take it, for calls that have no rejection to return. */

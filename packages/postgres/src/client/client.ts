@@ -31,7 +31,7 @@ import type { CallOptions, OptionsArgument, WriteOptions } from './options.js';
 export interface Client extends Operations {
   readonly machines: readonly Machine[];
 
-  /** A client with these fixed. A call may name another actor or tx, but can only narrow the scope. */
+  /** A client with these fixed. A call may name another actor or tx, but can only narrow the scope and add settings. */
   with(options: CallOptions): Client;
 
   /** Locks the row, checks every rule, and writes the state with its history. A rejection is a value. */

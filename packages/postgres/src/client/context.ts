@@ -30,6 +30,8 @@ export interface Context {
   readonly exposing?: true;
 }
 
+type Settings = NonNullable<CallOptions['settings']>;
+
 export function createContext(options: ClientOptions): Context {
   const {
     db,
@@ -75,7 +77,9 @@ export function narrow(context: Context, { actor, scope, tx, settings }: CallOpt
     actor: actor ?? context.actor,
     scopes: scope === undefined ? context.scopes : [...context.scopes, checkedScope(scope)],
     tx: tx ?? context.tx,
-    settings: settings ? { ...context.settings, ...checkedSettings(settings) } : context.settings,
+    settings: settings
+      ? { ...context.settings, ...checkedSettings(settings, context.settings) }
+      : context.settings,
   };
 }
 
@@ -97,11 +101,20 @@ function checkedScope(scope: Scope): Scope {
   return { ...scope };
 }
 
-function checkedSettings(settings: NonNullable<CallOptions['settings']>): typeof settings {
+function checkedSettings(settings: Settings, fixed: Settings = {}): Settings {
   for (const [name, value] of Object.entries(settings)) {
     if (!isScalar(value)) {
       throw new TypeError(
         `The setting "${name}" is ${describe(value)}. It must be text, a number or a boolean.`,
+      );
+    }
+    // Postgres ignores the case of a setting's name.
+    const clash = Object.entries(fixed).find(
+      ([other, held]) => other.toLowerCase() === name.toLowerCase() && String(held) !== String(value),
+    );
+    if (clash) {
+      throw new TypeError(
+        `The setting "${name}" is fixed by with(), and cannot be given another value. Start from a client without it.`,
       );
     }
   }

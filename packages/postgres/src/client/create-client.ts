@@ -8,6 +8,7 @@ import type { Extra } from '../call/transition-call.js';
 import { transitionMany } from '../call/transition-many.js';
 import { decide } from '../features/approvals/decide.js';
 import { findApproval, listApprovals } from '../features/approvals/list.js';
+import { erase, eraseActor } from '../features/erase.js';
 import { audit } from '../features/history/audit.js';
 import { history } from '../features/history/history.js';
 import { logRefusals } from '../features/history/log-refusals.js';
@@ -87,7 +88,9 @@ function clientOver(context: Context): Client {
     stateAt: (...given) => stateAt(context, ...given),
     replay: (...given) => replay(context, ...given),
     logRefusals: (...given) => logRefusals(context, ...given),
-    stats: () => stats(context),
+    stats: (...given) => stats(context, ...given),
+    erase: (...given) => erase(context, ...given),
+    eraseActor: (...given) => eraseActor(context, ...given),
     approvals: (...given) => listApprovals(context, ...given),
     approval: (...given) => findApproval(context, ...given),
     approve: (...given) => decide(context, 'approved', ...given),

@@ -1,6 +1,7 @@
 import type { RawBuilder, SqlBool } from 'kysely';
-import type { IdOf, Machine } from 'statewall';
+import type { Actor, IdOf, Machine } from 'statewall';
 import type { Ids } from '../call/override.js';
+import type { EraseActorOptions, EraseActorResult, EraseOptions, EraseResult } from '../features/erase.js';
 import type { AuditPage, AuditQuery } from '../features/history/audit.js';
 import type { WatchedPool } from '../features/history/log-refusals.js';
 import type { ReplayOptions, ReplayResult } from '../features/history/replay.js';
@@ -30,10 +31,16 @@ export interface Operations {
   /** Plans an override of the graph and, with `confirm`, applies it, all or none. It needs EXECUTE on `privileged_repair`. */
   repair<M extends Machine>(machine: M, ids: Ids<M>, options: RepairOptions<M>): Promise<RepairResult<M>>;
 
+  /** Removes what Statewall holds of these entities' content, alive or deleted. It needs EXECUTE on `privileged_erase`. */
+  erase<M extends Machine>(machine: M, ids: Ids<M>, options: EraseOptions<M>): Promise<EraseResult<M>>;
+
+  /** Replaces one person's id wherever Statewall holds it. It needs EXECUTE on `privileged_erase`. */
+  eraseActor(person: Pick<Actor, 'type' | 'id'>, options: EraseActorOptions): Promise<EraseActorResult>;
+
   /** One page of history across entities, newest first. */
   audit(query?: AuditQuery): Promise<AuditPage>;
 
-  /** The state that history gives an entity at a time, by its name then. Undefined if it did not exist. */
+  /** The state that history gives an entity at a time, by its name then. Undefined if it did not exist. It throws if that history is pruned. */
   stateAt<M extends Machine>(
     machine: M,
     id: IdOf<M>,
@@ -47,6 +54,6 @@ export interface Operations {
   /** From now on, each direct write on this pool that a trigger refuses is logged in history. */
   logRefusals(pool: WatchedPool): void;
 
-  /** The signals of each of the client's machines, by its name. */
-  stats(): Promise<Record<string, Signals>>;
+  /** The signals of each of the client's machines, by its name. A scope on the tenant gives that tenant's. */
+  stats(options?: CallOptions): Promise<Record<string, Signals>>;
 }

@@ -18,10 +18,15 @@ export interface BaselineOptions {
   readonly onBaseline?: (progress: BaselineProgress) => void;
 }
 
+/** SQL for a row of `baselines`. It goes by way of JSON, since release 0.0.0 has no `tenants_after`. */
+export function isComplete(row: string): string {
+  return `(${row}.completed_at is not null and to_jsonb(${row}) ->> 'tenants_after' is null)`;
+}
+
 const lockNotAvailable = '55P03';
 
 /**
- * Gives each row that is older than its machine a first history entry, and validates new constraints.
+ * Gives each row that is older than its machine a first history entry and older records their tenant, and validates new constraints.
  * Returns the machines that needed a baseline. `migrate` does this itself; call it after another tool
  * has applied the migrations. It may be stopped at any point and run again.
  */
@@ -67,10 +72,10 @@ async function nextBatch(database: Database, sw: string): Promise<BaselineProgre
         await query("set local lock_timeout = '100ms'");
         await query('set local statement_timeout = 0');
         const { rows } = await query(
-          `select batch.machine, batch.entries::text, batch.completed_at is not null as complete
+          `select batch.machine, batch.entries::text, ${isComplete('batch')} as complete
            from (
-             select name from ${sw}.machines where removed_at is null and not ${sw}.baseline_complete(name)
-             order by name limit 1
+             select name from ${sw}.machines left join ${sw}.baselines b on b.machine = name
+             where removed_at is null and not ${isComplete('b')} order by name limit 1
            ) pending, ${sw}.continue_baseline(pending.name) batch`,
         );
         return rows.map(({ machine, entries, complete }) => ({

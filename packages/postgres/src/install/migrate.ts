@@ -8,6 +8,8 @@ import { type BaselineOptions, baseline } from './baseline.js';
 import { withMigrationLock } from './migration-lock.js';
 import { adoptCopy } from './schema-copy.js';
 import { dropStaged, stageIndex } from './staged-indexes.js';
+import { backupWarnings } from './status/access.js';
+import type { StatusWarning } from './status/finding.js';
 
 export interface MigrateOptions extends BaselineOptions {
   readonly migrations: readonly Migration[];
@@ -15,12 +17,22 @@ export interface MigrateOptions extends BaselineOptions {
   readonly onApplied?: (name: string) => void;
   /** Called for each machine that was put back: its table was made again, or the database is a copy without data. */
   readonly onRestored?: (machine: string) => void;
+  /** Called for each of the `warnings` that `status` would give. Default: a process warning. */
+  readonly onWarning?: (warning: StatusWarning) => void;
 }
 
 /** Applies the pending migrations, each in its own transaction, then runs `baseline`. Returns their names. */
 export async function migrate(options: MigrateOptions): Promise<string[]> {
-  checkOptions(options, ['db', 'migrations', 'schema', 'onApplied', 'onRestored', 'onBaseline']);
-  const { db, migrations, schema = defaultSchema, onApplied, onRestored, onBaseline } = options;
+  checkOptions(options, ['db', 'migrations', 'schema', 'onApplied', 'onRestored', 'onBaseline', 'onWarning']);
+  const {
+    db,
+    migrations,
+    schema = defaultSchema,
+    onApplied,
+    onRestored,
+    onBaseline,
+    onWarning = warn,
+  } = options;
   const database = databaseOf(db);
   const listed = migrations.map((migration) => {
     const { runtime, versions } = factsOf(migration.sql);
@@ -45,7 +57,13 @@ export async function migrate(options: MigrateOptions): Promise<string[]> {
   }
   // Also when nothing was pending: an earlier run may have been stopped halfway.
   await baseline({ db, schema, onBaseline });
+  for (const warning of await database.connection((connection) => backupWarnings(connection, schema)))
+    onWarning(warning);
   return names;
+}
+
+function warn({ message, fix }: StatusWarning): void {
+  process.emitWarning(`${message} ${fix}`, 'StatewallWarning');
 }
 
 /** False if another migrator came first. */

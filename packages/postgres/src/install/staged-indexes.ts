@@ -24,10 +24,20 @@ export async function buildIndexes(options: BuildIndexesOptions): Promise<string
   const tables = new Set<string>();
   for (const { sql } of migrations.filter(({ name }) => !applied.migrations.has(name))) {
     for (const index of factsOf(sql).indexes ?? []) {
-      if (await stageIndex(database, index)) tables.add(index.table);
+      if (await stageIndex(database, index).catch(needsRuntimeFirst(index))) tables.add(index.table);
     }
   }
   return [...tables];
+}
+
+function needsRuntimeFirst({ plain, table }: StagedIndex) {
+  return (cause: Error & { code?: string }): never => {
+    if (!plain || cause.code !== '42703') throw cause;
+    throw new Error(
+      `The index on ${table} needs a column that the runtime's migration adds. Apply that one first.`,
+      { cause },
+    );
+  };
 }
 
 /** Below this, building under the lock takes less time than waiting for the open transactions. */

@@ -1,11 +1,11 @@
-import type { Delivery, Message, MessageHandler } from 'statewall';
+import type { Delivery } from 'statewall';
 import type { Connection } from '../database/connection.js';
 
-/** Gives one message to the handler. If that fails, what it wrote is undone and the batch can go on. */
+/** Runs the user's handler for `what`. If that fails, what it wrote is undone and the batch can go on. */
 export async function handOver(
   connection: Connection,
-  handler: MessageHandler,
-  message: Message,
+  handle: (delivery: Delivery) => unknown,
+  what: string,
   timeout: number,
 ): Promise<{ readonly error: unknown } | undefined> {
   let savepoint: Promise<unknown> | undefined;
@@ -15,13 +15,13 @@ export async function handOver(
       // Only a handler that uses the transaction pays for a savepoint.
       if (!ended) savepoint ??= connection.query('savepoint statewall_message');
       await savepoint;
-      if (ended) throw new Error(`The delivery of message ${message.id} has ended, and its tx with it.`);
+      if (ended) throw new Error(`The delivery of ${what} has ended, and its tx with it.`);
       return connection.query(text, values);
     },
   };
   const release = () => connection.query('release savepoint statewall_message');
   try {
-    await within(timeout, async (signal) => handler(message, { tx, signal })).finally(() => {
+    await within(timeout, async (signal) => handle({ tx, signal })).finally(() => {
       ended = true;
     });
     if (savepoint) await release();

@@ -98,7 +98,12 @@ async function deliver(connection: Connection, settings: Relay, messages: Messag
     if (signal?.aborted || (last && performance.now() > deadline)) break;
     if (last?.error !== undefined && isSameEntity(last, message)) continue;
     const { id, topic, machine, entityId, seq, position } = message;
-    const failure = await handOver(connection, settings.handler, message, settings.timeout);
+    const failure = await handOver(
+      connection,
+      (delivery) => settings.handler(message, delivery),
+      `message ${id}`,
+      settings.timeout,
+    );
     if (failure)
       settings.report(problem(`Message ${id} (${topic}) of ${machine} ${entityId} failed`, failure.error));
     outcomes.push({ machine, entityId, seq, position, error: failure && reasonOf(failure.error) });

@@ -1,9 +1,9 @@
 import { type Context, executorOf } from '../client/context.js';
 
-/** Anything less than the owner's rights would see only some rows, and fail later or not at all. */
-export async function requireOwner(context: Context): Promise<void> {
+/** Fewer rights would see only some rows, and fail later or not at all. */
+export async function requireWorker(context: Context): Promise<void> {
   const [home] = await executorOf(context).read(
-    `select current_user::text as role, relowner::regrole::text as owner, pg_has_role(relowner, 'usage') as allowed
+    `select current_user::text as role, relowner::regrole::text as owner, has_table_privilege(oid, 'delete') as allowed
      from pg_class where relnamespace = to_regnamespace($1::text) and relname = 'outbox'`,
     [context.schema],
   );
@@ -13,7 +13,7 @@ export async function requireOwner(context: Context): Promise<void> {
   if (!home.allowed) {
     throw new Error(
       `The role "${home.role}" cannot do a worker's job, which reads every message. ` +
-        `Connect as ${home.owner}, which owns Statewall's tables, or as a member of it.`,
+        `Connect as ${home.owner}, which owns Statewall's tables, or name this role as worker.role in the config, and migrate.`,
     );
   }
 }

@@ -9,7 +9,7 @@ import { type Report, reasonOf } from './problem.js';
 import { type PruneCounts, prune } from './prune.js';
 import { type RelayCounts, relay } from './relay.js';
 import { repeat, type Task } from './repeat.js';
-import { requireOwner } from './rights.js';
+import { requireWorker } from './rights.js';
 import { scanTasks } from './scans.js';
 import { discard, retry, type Stuck, stuck } from './stuck.js';
 import { fireTimers, type TimerCounts } from './timers.js';
@@ -37,7 +37,7 @@ export interface Worker {
   discard(messageId: string): Promise<Message | undefined>;
 }
 
-/** `db` must connect as the role that owns Statewall's tables, or as a member of it. */
+/** `db` must connect as the config's `worker.role`, or as the role that owns Statewall's tables. */
 export function createWorker(options: WorkerOptions): Worker {
   const { db, machines, schema, lockTimeout, retries, onRejection, onError, ...config } = options;
   const context = createContext(options);
@@ -50,7 +50,8 @@ export function createWorker(options: WorkerOptions): Worker {
     return relay(context, { handler, batchSize, timeout: milliseconds(handlerTimeout), report }, signal);
   };
   const fireAll = (signal?: AbortSignal) => fireTimers(context, report, signal);
-  const pruneAll = (signal?: AbortSignal) => prune(context, config.retention, signal);
+  const pruneAll = (signal?: AbortSignal) =>
+    prune(context, { ...config, timeout: milliseconds(handlerTimeout) }, signal);
 
   const polling = (name: string, run: Task['run']): Task[] =>
     Array(concurrency).fill({ name, pause: milliseconds(pollInterval), run });
@@ -75,23 +76,23 @@ export function createWorker(options: WorkerOptions): Worker {
     }
   }
 
-  let isOwner = false;
-  const asOwner =
+  let isAllowed = false;
+  const asWorker =
     <Given extends unknown[], Result>(work: (...given: Given) => Promise<Result>) =>
     (...given: Given) =>
       detached(async () => {
-        if (!isOwner) await requireOwner(context);
-        isOwner = true;
+        if (!isAllowed) await requireWorker(context);
+        isAllowed = true;
         return work(...given);
       });
   return {
-    run: asOwner(run),
-    relay: asOwner(relayAll),
-    fireTimers: asOwner(fireAll),
-    prune: asOwner(pruneAll),
-    stuck: asOwner(stuck.bind(undefined, context)),
-    retry: asOwner(retry.bind(undefined, context)),
-    discard: asOwner(discard.bind(undefined, context)),
+    run: asWorker(run),
+    relay: asWorker(relayAll),
+    fireTimers: asWorker(fireAll),
+    prune: asWorker(pruneAll),
+    stuck: asWorker(stuck.bind(undefined, context)),
+    retry: asWorker(retry.bind(undefined, context)),
+    discard: asWorker(discard.bind(undefined, context)),
   };
 }
 

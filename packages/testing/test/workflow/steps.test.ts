@@ -132,6 +132,7 @@ describe('it is never a pass', () => {
   serverTest('when row-level security hides rows', async () => {
     await database.query(`grant usage on schema statewall to ${reader}`);
     await database.query(`grant select on all tables in schema public, statewall to ${reader}`);
+    await database.query('select statewall.switch_row_security()');
     const pool = poolFor(loggedInAs(reader, database));
     const query = async (text, values) => (await pool.query(text, values)).rows;
     const report = await runStep(

@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"03c187dc1ae4"}}
+-- For "statewall migrate": {"runtime":{"to":"2621d6feaa01"}}
 do $migration$
 declare
-  sw_checksum constant text := '7d17bc3b7cb750f35c526a96e54291d2728cd14681ba52edb798bb31c0c082c3';
+  sw_checksum constant text := '8e1c995c18873bdfd208e86991c62111c57da068768ce52c64f67c26f63d4d71';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -372,8 +372,25 @@ alter table statewall.findings enable row level security;
 -- A locked row. `place` is that of its id in the batch.
 create type statewall.batch_row as (place integer, id text, state text, address tid, branch integer);
 
+-- 0050_tenants
+-- NULL unless the machine has a `tenant`. The first such machine brings the indexes.
+alter table statewall.history add column tenant text collate "C";
+alter table statewall.receipts add column tenant text collate "C";
+alter table statewall.approvals add column tenant text collate "C";
+
+alter table statewall.baselines
+  -- While stored records are being given their tenant, the last entity that has it.
+  add column tenants_after text collate "C",
+  -- The time of the latest write that was pruned.
+  add column pruned_until timestamptz;
+
+alter table statewall.client_roles add column is_worker boolean not null default false;
+
+-- What one query of a listing reads. `lives` maps each of `ids` to the start of its present life.
+create type statewall.listing as (machines text[], tenant text, ids text[], lives jsonb, scope jsonb);
+
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select '03c187dc1ae4' $$;
+language sql stable as $$ select '2621d6feaa01' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -695,6 +712,10 @@ declare
   key constant text := attempt.key;
   scope constant jsonb := nullif(options -> 'scope', 'null');
   state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');
+  find constant text := format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
+    definition #>> '{functions,find}', definition #>> '{sql,id}');
+  intent statewall.intent;
+  subject text := '';
   earlier_intent text;
   created record;
   detail text;
@@ -710,25 +731,35 @@ begin
       ), '{}') || attempt.input;
     end if;
     if result is null and key is not null then
-      perform statewall.lock_key(attempt.machine, key);
-      result := statewall.recall(attempt.machine, '', key, statewall.request_digest(attempt));
+      if definition ? 'tenant' then
+        subject := statewall.create_subject(attempt.machine, key, coalesce(
+          statewall.tenant_as_stored(definition, statewall.tenant_of(definition, attempt.input)), statewall.tenant_in_setting(definition)));
+      end if;
+      perform statewall.lock_key(attempt.machine, key, subject);
+      result := statewall.recall(attempt.machine, subject, key, statewall.request_digest(attempt));
     end if;
     result := coalesce(result, statewall.check_initial(definition, state));
 
     if result is null then
-      earlier_intent := statewall.announce(definition, statewall.intent_of(definition, attempt));
+      intent := statewall.intent_of(definition, attempt);
+      intent.id := subject;
+      earlier_intent := statewall.announce(definition, intent);
       "row" := statewall.insert_row(definition, attempt.input, "row", overriding => false);
       perform statewall.withdraw(earlier_intent);
-      execute format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
-        definition #>> '{functions,find}', definition #>> '{sql,id}')
-      into created using "row";
+      execute find into created using "row";
       if key is not null and not record_image_eq(created."row", "row") then
-        perform statewall.amend_result(attempt.machine, '', key, created.version, to_jsonb(created."row"));
+        perform statewall.amend_result(attempt.machine, subject, key, created.version, to_jsonb(created."row"));
       end if;
       "row" := coalesce(created."row", "row");
       result := statewall.success(true, null, state, created.version);
     elsif result -> 'row' is not null then
       "row" := statewall.stored_row("row", result -> 'row');
+      if result ? 'erased' or statewall.key_gaps(definition) is not null then
+        execute find into created using "row";
+        "row" := statewall.stored_row(created."row", result -> 'row');
+        result := coalesce(statewall.check_replay(definition, result -> 'row', to_jsonb(created."row")), result);
+      end if;
+      result := result - 'row';
     end if;
     if result -> 'code' is null and not statewall.in_scope("row", scope) then
       raise sqlstate 'SW999';
@@ -889,13 +920,13 @@ language sql security definer set search_path = pg_catalog, pg_temp set enable_s
   where (stored.machine, stored.subject, stored.key) = ($1, $2, $3) and stored.stored_at = now()
 $$;
 
-create or replace function statewall.lock_key(machine text, key text) returns void
+create or replace function statewall.lock_key(machine text, key text, subject text default '') returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 begin
-  insert into statewall.idempotency_keys values (machine, '', key, '', '', '{}')
+  insert into statewall.idempotency_keys values (machine, subject, key, '', '', '{}')
   on conflict on constraint idempotency_keys_pkey do update set request = '' where false;
   if found then
-    delete from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2);
+    delete from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, $3, $2);
   end if;
 end $$;
 
@@ -1152,6 +1183,9 @@ declare
   copy jsonb;
 begin
   perform statewall.restore_lock_timeout(attempt);
+  if verdict ? 'row' then
+    verdict := coalesce(statewall.check_replay(definition, verdict -> 'row', to_jsonb("row")), verdict);
+  end if;
   if attempt.options -> 'receipt' is not null and not preview then
     perform statewall.write_receipt(definition, attempt, verdict, "row");
   end if;
@@ -1160,7 +1194,7 @@ begin
       perform statewall.remember_unchanged(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt),
         verdict || jsonb_build_object('row', to_jsonb("row")));
     end if;
-    return verdict - 'row';
+    return verdict - '{row,erased}'::text[];
   end if;
 
   if attempt.version is not null then
@@ -1180,7 +1214,8 @@ begin
   if verdict ->> 'code' = 'invalid_input' then -- It may be huge, or hold a secret under a misspelt name.
     attempt.input := '{}';
   end if;
-  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.intent_of(definition, attempt), rejection);
+  copy := statewall.log_rejection(attempt.machine, attempt.id, statewall.intent_of(definition, attempt), rejection,
+    statewall.tenant_of_attempt(definition, attempt, "row"));
   return case when attempt.options -> 'logCopy' = 'true' then rejection || jsonb_build_object('logCopy', copy)
     else rejection end;
 end $$;
@@ -1282,7 +1317,7 @@ language sql security definer set search_path = pg_catalog, pg_temp set enable_s
     limit 100 for update skip locked))
 $$;
 
-create or replace function statewall.draft_request(attempt statewall.attempt, seen jsonb) returns void
+create or replace function statewall.draft_request(attempt statewall.attempt, seen jsonb, tenant text default null) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(attempt.machine);
@@ -1293,7 +1328,7 @@ begin
   end if;
   insert into statewall.approvals (
     machine, entity_id, event, request, version, state, seen, actor, role, via, context,
-    input, redacted, arguments, wrapped, sealed)
+    input, redacted, arguments, wrapped, sealed, tenant)
   values (
     attempt.machine, attempt.id, attempt.event, statewall.request_digest(attempt), attempt.version, attempt.state,
     (select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(seen)
@@ -1302,7 +1337,7 @@ begin
     array(select name from jsonb_object_keys(attempt.input) name where intent.input -> name is null),
     attempt.options #> '{receipt,arguments}', attempt.options ->> 'wrapped',
     jsonb_build_object('input', attempt.input, 'types', attempt.options -> 'inputTypes',
-      'defaulted', attempt.options -> 'defaulted', 'keys', '[]'::jsonb));
+      'defaulted', attempt.options -> 'defaulted', 'keys', '[]'::jsonb), left(tenant, 500));
 end $$;
 
 create or replace function statewall.join_request(id uuid, key text) returns void
@@ -1347,7 +1382,9 @@ begin
   elsif attempt.options -> 'preview' = 'true' then
     return required;
   elsif standing.id is null then
-    perform statewall.draft_request(attempt, seen);
+    perform statewall.draft_request(attempt, seen, (
+      select statewall.tenant_of(definition, (statewall.find_entity(attempt.machine, attempt.id))."row")
+      from statewall.definition_of(attempt.machine) definition where definition ? 'tenant'));
     standing := statewall.standing_request(attempt, drafted => true);
   end if;
   perform statewall.join_request(standing.id, attempt.key);
@@ -1386,31 +1423,46 @@ language sql as $$
     'arguments', request.arguments, 'context', request.context, 'seen', request.seen, 'current', $3,
     'requestedAt', request.requested_at, 'expiresAt', request.expires_at,
     'decidedAt', request.decided_at, 'decidedBy', request.decided_by, 'reason', request.reason)
+    || jsonb_strip_nulls(jsonb_build_object('tenant', request.tenant))
 $$;
 
 create or replace function statewall.list_approvals(filter jsonb, options jsonb default '{}') returns setof jsonb
-language plpgsql set plan_cache_mode = force_custom_plan as $$
+language plpgsql as $$
+declare
+  previous statewall.approvals;
+begin
+  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+  if filter ->> 'after' is not null then
+    select * into previous from statewall.approvals a where a.id = (filter ->> 'after')::uuid;
+    if not found then
+      raise no_data_found using message = 'The request that "after" names is gone. List from the start again.';
+    end if;
+  end if;
+  return query select shown
+  from statewall.listings(statewall.text_array(filter -> 'machines'), options -> 'scope', coalesce(filter ->> 'id', filter ->> 'entityId') is not null) part,
+    statewall.approvals_part(part, previous, filter, options) shown
+  order by (shown ->> 'requestedAt')::timestamptz, (shown ->> 'id')::uuid limit (filter ->> 'limit')::integer;
+end $$;
+
+create or replace function statewall.approvals_part(part statewall.listing, previous statewall.approvals, filter jsonb, options jsonb)
+returns setof jsonb language plpgsql set plan_cache_mode = force_custom_plan set jit = off as $$
 declare
   wanted constant text := filter ->> 'status';
   only_id constant uuid := filter ->> 'id';
   entity constant text := filter ->> 'entityId';
   room integer := filter ->> 'limit';
-  previous statewall.approvals;
   request statewall.approvals;
   stored record;
 begin
-  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  select * into previous from statewall.approvals a where a.id = (filter ->> 'after')::uuid;
-  if filter ->> 'after' is not null and previous.id is null then
-    raise no_data_found using message = 'The request that "after" names is gone. List from the start again.';
-  end if;
+  part.scope := null; -- Each row is looked up below.
+  part.lives := null;
   for request in
     select * from statewall.approvals a
-    where a.machine = any (statewall.text_array(filter -> 'machines')) and isfinite(a.expires_at)
+    where statewall.is_listed(part, a.machine, a.entity_id, a.tenant, null, true) and isfinite(a.expires_at)
       and (only_id is null or a.id = only_id) and (entity is null or a.entity_id = entity)
       and (previous.id is null or (a.requested_at, a.id) > (previous.requested_at, previous.id))
       and (wanted is null or a.status = wanted or wanted in ('stale', 'expired') and a.status in ('waiting', 'granted'))
-    order by a.requested_at, a.id
+    order by case when part.ids is null then a.requested_at else a.requested_at + interval '0' end, a.id
   loop
     exit when room = 0;
     stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope');
@@ -1458,7 +1510,7 @@ begin
   if request.id is not null then
     verdict := verdict || jsonb_build_object('state', stored.state, 'approvalId', request.id);
     perform statewall.log_rejection(request.machine, request.entity_id,
-      statewall.new_intent('call', attempt.actor, jsonb_build_object('deciding', request.id), event => request.event), verdict);
+      statewall.new_intent('call', attempt.actor, jsonb_build_object('deciding', request.id), event => request.event), verdict, request.tenant);
   end if;
   return jsonb_build_object('rejection', verdict);
 end $$;
@@ -1509,7 +1561,7 @@ begin
       statewall.denial(request) || jsonb_build_object('state', request.state, 'message', statewall.headline(
         jsonb_populate_record(null::statewall.attempt, jsonb_build_object(
           'machine', request.machine, 'id', request.entity_id, 'event', request.event)),
-        statewall.denial(request) ->> 'reason')));
+        statewall.denial(request) ->> 'reason')), request.tenant);
   end if;
   return statewall.show_approval(request, request.version, null);
 end $$;
@@ -1525,6 +1577,141 @@ begin
     where (a.machine, a.entity_id, a.wrapped, a.status) = ($1, entity, $3, 'granted')
       and statewall.approval_status(a, coalesce(options ->> 'bodyMet', (statewall.find_entity($1, entity, options -> 'scope')).version)) = 'granted'
     limit 1);
+end $$;
+
+create or replace function statewall.erasing_tenant(definition jsonb, request jsonb) returns text
+language plpgsql stable as $$
+declare
+  tenant constant text := statewall.tenant_named(definition, request -> 'scope');
+begin
+  perform statewall.require_tenant(definition, request -> 'scope');
+  if tenant is not null and exists (select from statewall.baselines b where b.machine = definition ->> 'name' and b.tenants_after is not null) then
+    raise object_not_in_prerequisite_state using hint = 'Run "statewall baseline".',
+      message = format('Cannot erase for one tenant: not all records of the machine %s have theirs yet.', definition -> 'name');
+  end if;
+  return tenant;
+end $$;
+
+create or replace function statewall.record_erasure(machine text, entity_id text, state text, tenant text, request jsonb, what jsonb, is_new boolean)
+returns void language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+declare
+  entry statewall.history := statewall.new_entry(statewall.definition_of(machine), 'erasure', entity_id, state, state,
+    statewall.new_intent('call', request -> 'actor', input => what), nullif(tenant, ''));
+begin
+  perform statewall.require_privilege('erase');
+  perform statewall.require_author(request);
+  entry.message := request ->> 'reason';
+  if is_new or (
+    select (h.kind, h.actor, h.message, h.tenant) is distinct from (entry.kind, entry.actor, entry.message, entry.tenant)
+    from statewall.history h where h.machine = $1 and h.entity_id = $2 order by h.seq desc limit 1) is not false
+  then
+    perform statewall.append_entry(entry);
+  end if;
+end $$;
+
+create or replace function statewall.overwrite(definition jsonb, entity statewall.entity, columns jsonb) returns boolean
+language plpgsql as $$
+declare
+  outcome record;
+begin
+  if entity.version is null or columns = '{}' then
+    return false;
+  end if;
+  outcome := statewall.write_columns(definition, entity.id, columns, statewall.new_intent('erase'));
+  if outcome.problem is not null then
+    raise check_violation using message = format('Cannot erase %s %s: %s', definition ->> 'name', entity.id, outcome.problem),
+      hint = 'Give "set" values that the rules allow, such as a placeholder.';
+  end if;
+  return exists (select from jsonb_object_keys(columns) name where outcome.written -> name <> entity."row" -> name);
+end $$;
+
+create or replace function statewall.erase_entities(installed statewall.machines, request jsonb) returns jsonb
+language plpgsql as $$
+declare
+  definition constant jsonb := installed.definition;
+  columns constant jsonb := coalesce(request -> 'set', '{}');
+  problem text := coalesce(statewall.set_problem(definition, columns),
+    case when columns ? (definition #>> '{tenant,column}') then '"set" cannot write the tenant column.' end);
+  own_tenant constant text := statewall.erasing_tenant(definition, request);
+  sees_rows constant boolean := statewall.sees_every_row((definition ->> 'table')::regclass);
+  entities statewall.entity[];
+  entity statewall.entity;
+  broken statewall.violation[];
+  lives jsonb := '{}';
+  erased text[] := '{}';
+  unknown text[] := '{}';
+begin
+  if problem is not null then
+    raise invalid_parameter_value using message = problem;
+  end if;
+  entities := array(select e from statewall.lock_entities(installed, request -> 'ids') e);
+  broken := array(select v from statewall.violations_of(installed, array(select id from unnest(entities))) v where columns <> '{}');
+  foreach entity in array entities loop
+    if own_tenant is not null and statewall.tenant_of(definition, entity."row") is distinct from own_tenant then
+      entity.version := null;
+      entity.recorded := (select h from statewall.state_entries(installed.name, 0) h
+        where h.entity_id = entity.id and h.tenant = own_tenant order by h.seq desc limit 1);
+    elsif entity.version is null then
+      entity.recorded := statewall.last_entry(installed.name, entity.id);
+    end if;
+    -- A row that is hidden is not gone.
+    if entity.version is not null or (entity.recorded).kind = 'deletion' or sees_rows and (entity.recorded).kind is not null then
+      perform statewall.record_erasure(installed.name, entity.id,
+        case when (entity.recorded).kind is null then entity.state else (entity.recorded).to_state end,
+        coalesce(own_tenant, statewall.tenant_of_entity(installed.name, entity)), request,
+        case when entity.version is not null and columns <> '{}' then jsonb_build_object('columns', array(select jsonb_object_keys(columns))) end,
+        is_new => statewall.overwrite(definition, entity, columns));
+      erased := erased || entity.id;
+    else
+      unknown := unknown || entity.id;
+      continue when not sees_rows; -- Otherwise its history may be pruned, and other records left.
+    end if;
+    lives := lives || jsonb_build_object(entity.id, case when own_tenant is null and statewall.is_partly_hidden(installed.name)
+      then statewall.life_start(installed.name, entity.id) else 0 end);
+  end loop;
+  select format('Cannot erase %s %s: "set" would break the rule %s. %s', installed.name, v.id, to_jsonb(v.rule), v.message) into problem
+  from statewall.violations_of(installed, erased) v where columns <> '{}' and (v.id, v.rule) not in (select id, rule from unnest(broken));
+  if problem is not null then
+    raise check_violation using message = problem, hint = 'Give "set" values that the rules allow, such as a placeholder.';
+  end if;
+  return jsonb_build_object('erased', erased, 'notFound', unknown,
+    'job', jsonb_build_object('tenants', jsonb_build_object(installed.name, own_tenant), 'lives', lives));
+end $$;
+
+create or replace function statewall.erase_person(request jsonb) returns jsonb
+language plpgsql as $$
+declare
+  person constant jsonb := request -> 'person' || jsonb_build_object('alias', 'erased-' || left(replace(gen_random_uuid()::text, '-', ''), 12));
+  tenants jsonb := '{}';
+  machine text;
+  tenant text;
+begin
+  if (person ->> 'type' <> '' and person ->> 'id' <> '') is not true then
+    raise invalid_parameter_value using message = 'The person needs a type and an id.';
+  end if;
+  foreach machine in array statewall.text_array(request -> 'machines') loop
+    tenant := statewall.erasing_tenant((statewall.hold_machine(machine, request)).definition, request);
+    if tenant is null and statewall.is_partly_hidden(machine) then
+      raise insufficient_privilege using
+        message = format('Cannot erase a person: row-level security hides records of the machine %s, and they would be changed too. '
+          'Use a role that sees every row, or give the machine a "tenant" and name one.', to_jsonb(machine));
+    end if;
+    tenants := tenants || jsonb_build_object(machine, tenant);
+    perform statewall.record_erasure(machine, '', null, tenant, request, jsonb_build_object('person', person - 'id'), is_new => true);
+  end loop;
+  if jsonb_strip_nulls(tenants) = '{}' then
+    tenants := tenants || coalesce((select jsonb_object_agg(m.name, null) from statewall.machines m where not statewall.is_partly_hidden(m.name)), '{}');
+  end if;
+  return jsonb_build_object('alias', person -> 'alias', 'job', jsonb_build_object('tenants', tenants, 'person', person));
+end $$;
+
+create or replace function statewall.privileged_erase(machine text, request jsonb) returns jsonb
+language plpgsql set lock_timeout = '5s' as $$
+declare
+  installed constant statewall.machines := statewall.hold_machine(machine, request);
+begin
+  perform statewall.require_author(request);
+  return case when request ? 'person' then statewall.erase_person(request) else statewall.erase_entities(installed, request) end;
 end $$;
 
 create or replace function statewall.fireable_events(code jsonb) returns jsonb
@@ -1584,6 +1771,7 @@ declare
 begin
   for candidate in candidates loop
     begin
+      perform statewall.act_for_tenant(statewall.definition_of(candidate.machine), candidate.entity_id);
       entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);
     exception when syntax_error_or_access_rule_violation or data_exception then
       -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.
@@ -1617,6 +1805,7 @@ begin
       select min(c.ordinality) - 1 from unnest(candidates) with ordinality c where statewall.has(shareable -> c.machine, c.event)
     ), cardinality(candidates)));
   end if;
+  perform statewall.act_for_tenant(definition, first.entity_id);
   for entity in execute format(
     'select given.id, locked.state from unnest($1) as given (id), lateral ('
     'select %s as state from %s as entity where (%s) = (%s) for no key update skip locked) locked',
@@ -1770,7 +1959,7 @@ begin
   insert into statewall.outbox (machine, entity_id, seq, position, topic, payload)
   select entry.machine, entry.entity_id, entry.seq, place, name, jsonb_build_object(
     'event', entry.event, 'from', entry.from_state, 'to', entry.to_state, 'via', entry.via,
-    'actor', entry.actor, 'at', entry.at, 'data', data)
+    'actor', entry.actor, 'at', entry.at, 'data', data) || jsonb_strip_nulls(jsonb_build_object('tenant', entry.tenant))
   from jsonb_array_elements_text(topics) with ordinality as listed (name, place);
 end $$;
 
@@ -1813,25 +2002,243 @@ language sql immutable as $$
   select entity.version is not null or coalesce((entity.recorded).kind <> 'deletion', false)
 $$;
 
-create or replace function statewall.prune(kind text, age interval, batch_size integer) returns integer
+create or replace function statewall.tenant_of_entity(machine text, entity statewall.entity) returns text
+language sql stable as $$
+  select coalesce(statewall.tenant_of(statewall.definition_of(machine), entity."row"), (entity.recorded).tenant)
+$$;
+
+create or replace function statewall.set_problem(definition jsonb, columns jsonb) returns text
+language sql stable as $$
+  select case when unknown is not null then format('The table has no column %s.', statewall.any_of(unknown))
+    when jsonb_exists_any(columns, statewall.text_array(definition -> 'key') || (definition ->> 'column'))
+      then '"set" cannot write the key or the state column.' end
+  from (select array_agg(name) from statewall.column_values(definition, columns) where sql is null) listed (unknown)
+$$;
+
+create or replace function statewall.write_columns(definition jsonb, id text, columns jsonb, intent statewall.intent, out written jsonb, out problem text)
 language plpgsql as $$
 declare
-  target record;
-  deleted integer;
+  earlier_intent text;
+  detail text;
+  schema text;
+  rule text;
 begin
+  if definition ->> 'touch' is not null then
+    columns := jsonb_build_object(definition ->> 'touch', now()) || columns;
+  end if;
+  earlier_intent := statewall.announce(definition, intent);
+  execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',
+    (select string_agg(format('%I = %s', name, sql), ', ') from statewall.column_values(definition, columns)),
+    statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))
+  into strict written using columns, id;
+  perform statewall.withdraw(earlier_intent);
+exception
+  when no_data_found then
+    problem := 'another trigger or a policy on the table skipped the update.';
+  when data_exception or integrity_constraint_violation or sqlstate 'SW001' then
+    get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;
+    problem := statewall.explain_error(definition,
+      jsonb_populate_record(null::statewall.attempt, jsonb_build_object('machine', definition -> 'name')),
+      sqlstate, sqlerrm, detail, schema, rule) ->> 'reason';
+end $$;
+
+create or replace function statewall.identity_of(machine text, "row" jsonb) returns jsonb
+language sql stable as $$
+  select coalesce(jsonb_object_agg(key, value), '{}') from statewall.definition_of(machine) definition, jsonb_each(nullif("row", 'null'))
+  where statewall.has(definition -> 'key', key) or key in (definition ->> 'column', definition #>> '{tenant,column}')
+$$;
+
+create or replace function statewall.erased_text(given text) returns text
+language sql immutable as $$
+  select case when given is not null then 'Erased.' end
+$$;
+
+create or replace function statewall.erased_receipt(receipt jsonb) returns jsonb
+language sql immutable as $$
+  select receipt #- '{approval,reason}' || jsonb_build_object('arguments', '{}'::jsonb, 'changes', array(
+    select change - '{from,to}'::text[] from jsonb_array_elements(receipt -> 'changes') change))
+$$;
+
+create or replace function statewall.text_without(person jsonb, given text) returns text
+language sql immutable as $$
+  select regexp_replace(given, format(
+    case when person ->> 'id' ~ '^[0-9]+$' then '(?<= by ")%s(?=")'
+      else '(?<![[:alnum:]_])(?<![[:alnum:]][.@+-])%s(?![[:alnum:]_])(?![.@+-][[:alnum:]])' end,
+    regexp_replace(person ->> 'id', '[[:punct:]]', E'\\\\\\&', 'g')), person ->> 'alias', 'g')
+$$;
+
+create or replace function statewall.json_without(person jsonb, given jsonb) returns jsonb
+language plpgsql immutable strict as $$
+begin
+  return case jsonb_typeof(given)
+    when 'string' then to_jsonb(statewall.text_without(person, given #>> '{}'))
+    when 'array' then (
+      select coalesce(jsonb_agg(statewall.json_without(person, item) order by place), '[]')
+      from jsonb_array_elements(given) with ordinality as listed (item, place))
+    when 'object' then (
+      select coalesce(jsonb_object_agg(key, case
+        when key = 'id' and given ? 'type' then
+          case when (given ->> 'type', given ->> 'id') = (person ->> 'type', person ->> 'id') then person -> 'alias' else value end
+        when key = 'onBehalfOf' and value #>> '{}' = person ->> 'id' then person -> 'alias'
+        else statewall.json_without(person, value) end), '{}')
+      from jsonb_each(given))
+    else given end;
+end $$;
+
+create or replace function statewall.copy_without(person jsonb, machine text, holder jsonb, part text) returns jsonb
+language sql stable as $$
+  select holder || jsonb_build_object(part, statewall.json_without(person, holder -> part) || statewall.identity_of(machine, holder -> part))
+$$;
+
+create or replace function statewall.personal_data()
+returns table (step integer, relation text, key text, tenant text, seq text, columns text, without_content text, without_person text)
+language sql immutable as $$
+  values
+  (1, 'approvals', 'machine, entity_id, id', 'tenant', 'null', 'seen, input, arguments, context, reason, actor, decided_by, sealed, status',
+    $sql$statewall.identity_of(machine, seen), '{}'::jsonb, null::jsonb, null::jsonb, null::text, actor, decided_by, null::jsonb,
+      case when status in ('waiting', 'granted') then 'stale' else status end$sql$,
+    $sql$statewall.json_without($2, seen), statewall.json_without($2, input), statewall.json_without($2, arguments),
+      statewall.json_without($2, context), statewall.text_without($2, reason), statewall.json_without($2, actor),
+      statewall.json_without($2, decided_by), case when statewall.json_without($2, jsonb_build_array(actor, sealed)) = jsonb_build_array(actor, sealed) then sealed end,
+      case when status in ('waiting', 'granted') and statewall.json_without($2, jsonb_build_array(actor, sealed)) <> jsonb_build_array(actor, sealed)
+        then 'stale' else status end$sql$),
+  (2, 'outbox', 'seq, position', $sql$payload ->> 'tenant'$sql$, 'seq', 'payload, last_error',
+    $sql$payload || jsonb_build_object('data', statewall.identity_of(machine, payload -> 'data'), 'erased', true), statewall.erased_text(last_error)$sql$,
+    $sql$statewall.copy_without($2, machine, payload, 'data') || jsonb_build_object('actor', statewall.json_without($2, payload -> 'actor')),
+      statewall.text_without($2, last_error)$sql$),
+  (3, 'idempotency_keys', 'machine, subject, key', $sql$statewall.tenant_of(statewall.definition_of(machine), result -> 'row')$sql$, 'seq', 'result',
+    $sql$result || jsonb_build_object('row', statewall.identity_of(machine, result -> 'row'), 'erased', true)$sql$,
+    $sql$statewall.copy_without($2, machine, result, 'row')$sql$),
+  (4, 'history', 'machine, entity_id, seq', 'tenant', 'seq', 'input, context, message, failed, actor',
+    $sql$case when kind = 'erasure' then input end, case when kind = 'baseline' then context end,
+      case when kind in ('erasure', 'baseline') then message else statewall.erased_text(message) end,
+      case when code = 'invalid_input' then '{}' else failed end, actor$sql$,
+    $sql$statewall.json_without($2, input), statewall.json_without($2, context), statewall.text_without($2, message), failed,
+      statewall.json_without($2, actor)$sql$),
+  (5, 'receipts', 'machine, entity_id, seq', 'tenant', 'seq', 'receipt, run_id',
+    $sql$statewall.erased_receipt(receipt) || case when receipt ->> 'code' = 'invalid_input' then '{"failed": []}' else '{}' end::jsonb, run_id$sql$,
+    $sql$receipt || statewall.json_without($2, receipt - '{tool,event,outcome,code,state,to,passed,failed}'::text[]), statewall.text_without($2, run_id)$sql$),
+  (6, 'quarantine', 'machine, entity_id', '(statewall.last_entry(machine, entity_id)).tenant', 'null', 'reason',
+    'statewall.erased_text(reason)', 'statewall.text_without($2, reason)'),
+  (7, 'timers', 'machine, entity_id, after', '(statewall.last_entry(machine, entity_id)).tenant', 'null', 'last_error',
+    'statewall.erased_text(last_error)', 'statewall.text_without($2, last_error)'),
+  (8, 'leases', 'machine, entity_id', '(statewall.last_entry(machine, entity_id)).tenant', 'null', 'owner', 'owner',
+    $sql$case when owner in ($2 ->> 'id', concat($2 ->> 'type', ':', $2 ->> 'id')) then $2 ->> 'alias' else statewall.text_without($2, owner) end$sql$)
+$$;
+
+create or replace function statewall.erase_batch(machine text, request jsonb) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+declare
+  job constant jsonb := request -> 'job';
+  person constant jsonb := job -> 'person';
+  ids constant text[] := array(select jsonb_object_keys(job -> 'lives'));
+  target record;
+  walk text;
+  bound text;
+  last jsonb;
+  pending bigint;
+begin
+  perform statewall.require_privilege('erase');
+  select * into strict target from statewall.personal_data() where step = coalesce(request #>> '{place,step}', '1')::integer;
+  -- No index leads from an entity to its delivered messages, or to its key of `create`.
+  walk := case when person is not null then 'true' else 'machine = $3 and ' || case target.relation
+    when 'outbox' then 'seq = any (array(select seq from statewall.history where machine = $3 and entity_id = any ($4) '
+      'union select seq from statewall.outbox where delivered_at is null and machine = $3 and entity_id = any ($4)))'
+    when 'idempotency_keys' then '(subject < chr(10) or subject = any ($4))'
+    else 'entity_id = any ($4)' end end;
+  bound := format(' and (%1$s) %%s (select %1$s from jsonb_populate_record(null::statewall.%2$I, %%L))', target.key, target.relation);
+  if request #> '{place,after}' is not null then
+    walk := walk || format(bound, '>', request #> '{place,after}');
+  end if;
+  execute format('select to_jsonb(last) from (select %1$s from statewall.%2$I where %3$s order by %1$s offset 1999 limit 1) last',
+    target.key, target.relation, walk)
+  into last using job, person, machine, ids;
+
+  execute format($sql$
+    with changed as (
+      update statewall.%1$I t set (%2$s) = row(%3$s) where %4$s and case when %5$s and $1 -> 'tenants' ? machine
+        then (%6$s <> $1 -> 'tenants' ->> machine) is not true and row(%2$s) is distinct from row(%3$s) end
+      returning %7$s as is_pending)
+    select count(*) filter (where is_pending) from changed$sql$,
+    target.relation, target.columns, case when person is null then target.without_content else target.without_person end,
+    walk || case when last is null then '' else format(bound, '<=', last) end,
+    case when person is null then format('entity_id = any ($4) and (%s <= ($1 -> ''lives'' ->> entity_id)::bigint) is not true', target.seq)
+      else 'strpos(to_jsonb(t)::text, trim(both ''"'' from ($2 -> ''id'')::text)) > 0' end,
+    format('(%s)', target.tenant), case target.relation when 'outbox' then 'delivered_at is null' else 'false' end)
+  into pending using job, person, machine, ids;
+  return jsonb_build_object('pendingMessages', pending, 'next', case
+    when last is not null then jsonb_build_object('step', target.step, 'after', last)
+    when target.step < (select max(step) from statewall.personal_data()) then jsonb_build_object('step', target.step + 1) end);
+end $$;
+
+create or replace function statewall.take_expired(kind text, age interval, batch_size integer) returns setof jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp set jit = off as $$
+declare
+  target record;
+  taken jsonb[];
+begin
+  perform statewall.require_worker();
   select * into strict target from (values
     ('messages', 'outbox', 'delivered_at', 'true'),
     ('idempotencyKeys', 'idempotency_keys', 'stored_at', 'true'),
     ('rejections', 'history', 'at', 'outcome = ''rejected'''),
+    ('history', 'history', 'at', 'kind <> ''baseline'''),
+    -- They have no index of times, and need none: the oldest are the first.
+    ('receipts', 'receipts', 'at', 'seq = any (array(select seq from statewall.receipts order by seq limit $2))'),
+    ('approvals', 'approvals', 'requested_at', 'status not in (''waiting'', ''granted'') and (decided_at < $1) is not false'),
     ('leases', 'leases', 'expires_at', 'true')
   ) as known (name, relation, moment, condition) where name = kind;
   execute format(
-    'delete from statewall.%1$I where ctid = any (array('
-    'select ctid from statewall.%1$I where %2$I < $1 and %3$s order by %2$I limit $2 for update skip locked))',
-    target.relation, target.moment, target.condition)
-  using statewall.clock() - age, batch_size;
-  get diagnostics deleted = row_count;
-  return deleted;
+    'with gone as (delete from statewall.%1$I where ctid = any (array('
+    'select ctid from statewall.%1$I where %2$I < $1 and %3$s order by %2$I %4$s)) returning *) '
+    'select array(select to_jsonb(gone) from gone order by %2$I)',
+    target.relation, target.moment, target.condition,
+    case kind when 'history' then ', seq limit $2 for update' else 'limit $2 for update skip locked' end)
+  into taken using statewall.clock() - age, batch_size;
+  if kind = 'history' then
+    return query select to_jsonb(baseline) from statewall.leave_starting_points(
+      array(select jsonb_populate_record(null::statewall.history, entry) from unnest(taken) entry)) baseline;
+  end if;
+  return query select unnest(taken);
+end $$;
+
+create or replace function statewall.prune(kind text, age interval, batch_size integer) returns integer
+language sql as $$
+  select count(*)::integer from statewall.take_expired(kind, age, batch_size)
+$$;
+
+create or replace function statewall.leave_starting_points(gone statewall.history[]) returns setof statewall.history
+language plpgsql set enable_seqscan = off set jit = off as $$
+declare
+  writes statewall.history[];
+  last statewall.history;
+  earlier statewall.history;
+  start statewall.history;
+  born bigint;
+begin
+  delete from statewall.outbox o where o.seq = any (array(select seq from unnest(gone))) and o.delivered_at + interval '0' is not null;
+  update statewall.baselines b set pruned_until = greatest(b.pruned_until, latest.at)
+  from (select machine, max(at) as at from unnest(gone) where outcome = 'applied' group by 1) latest where b.machine = latest.machine;
+  for writes in
+    select array_agg(h order by h.seq desc) from unnest(gone) h where statewall.is_write(h.outcome, h.kind) group by h.machine, h.entity_id
+  loop
+    last := writes[1];
+    born := (select coalesce(max(case kind when 'creation' then seq - 1 when 'deletion' then seq end), 0) from unnest(writes));
+    for earlier in
+      delete from statewall.history h
+      where h.machine = last.machine and h.entity_id = last.entity_id and h.seq < last.seq and h.kind = 'baseline' returning *
+    loop
+      born := greatest(born, (earlier.context ->> 'lifeStart')::bigint);
+      return query select (earlier).* where earlier.context is null;
+    end loop;
+    continue when last.kind = 'deletion';
+    start := statewall.new_entry(jsonb_build_object('name', last.machine, 'version', last.definition_version), 'baseline', last.entity_id,
+      null, last.to_state, statewall.new_intent('baseline', context => jsonb_build_object('lifeStart', born::text)), last.tenant);
+    start.seq := last.seq;
+    start.at := last.at;
+    start.message := 'The entries before this one were pruned.';
+    perform statewall.append_entry(start);
+  end loop;
 end $$;
 
 create or replace function statewall.check_quarantine(machine text, entity_id text) returns jsonb
@@ -1843,15 +2250,16 @@ begin
 end $$;
 
 create or replace function statewall.list_quarantined(machine text, request jsonb) returns jsonb
-language plpgsql as $$
+language plpgsql set plan_cache_mode = force_custom_plan as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
+  ids constant text[] := statewall.own_ids(machine);
   after constant text := case when request ->> 'after' is not null then statewall.id_as_stored(installed.name, request ->> 'after') end;
 begin
   return (
     select coalesce(jsonb_agg(page order by page.entity_id), '[]') from (
       select * from statewall.quarantine q
-      where q.machine = $1 and (after is null or q.entity_id > after)
+      where q.machine = $1 and (after is null or q.entity_id > after) and (ids is null or q.entity_id = any (ids))
       order by q.entity_id limit (request ->> 'limit')::integer) page);
 end $$;
 
@@ -1875,7 +2283,7 @@ begin
     return false;
   end if;
   entry := statewall.new_entry(statewall.definition_of(machine), kind, entity.id, state, state,
-    statewall.new_intent('call', request -> 'actor'));
+    statewall.new_intent('call', request -> 'actor'), statewall.tenant_of_entity(machine, entity));
   entry.message := request ->> 'reason';
   perform statewall.append_entry(entry);
   return true;
@@ -1904,7 +2312,12 @@ begin
     from unnest(entities) e);
 end $$;
 
-create or replace function statewall.log_receipt(machine text, entity_id text, options jsonb, met jsonb) returns void
+create or replace function statewall.receipt_is_of_row(receipt jsonb) returns boolean
+language sql immutable as $$
+  select pg_catalog.jsonb_path_exists(receipt, '$ ? (@.version != null || @.state != null || @.providerKey != null || @.approvalId != null || @.found == true)')
+$$;
+
+create or replace function statewall.store_receipt(machine text, entity_id text, options jsonb, met jsonb, tenant text) returns void
 language sql security definer set search_path = pg_catalog, pg_temp as $$
   insert into statewall.receipts values (
     nextval('statewall.history_seq'), clock_timestamp(), machine, left(coalesce(entity_id, ''), 500),
@@ -1913,8 +2326,25 @@ language sql security definer set search_path = pg_catalog, pg_temp as $$
       'tool', options #> '{context,tool}', 'callId', options #> '{context,callId}', 'actor', options -> 'actor',
       'approval', options #> '{context,approval}', 'bodyRan', options #> '{context,bodyRan}',
       'bodySucceeded', options #> '{context,bodySucceeded}', 'providerKey', options #> '{context,providerKey}'))
-      || jsonb_build_object('arguments', options #> '{receipt,arguments}') || met)
+      || jsonb_build_object('arguments', options #> '{receipt,arguments}') || met, left(tenant, 500))
 $$;
+
+create or replace function statewall.log_receipt(machine text, entity_id text, options jsonb, met jsonb) returns void
+language plpgsql as $$
+declare
+  attempt statewall.attempt := statewall.new_attempt(machine, entity_id, null, options, null);
+  seen jsonb;
+begin
+  perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
+  begin
+    select version, "row" into attempt.version, seen from statewall.find_entity(machine, entity_id, options -> 'scope')
+    where met ->> 'code' is distinct from 'not_found';
+  exception when others then -- This may be the very fault that the receipt is for.
+    null;
+  end;
+  perform statewall.store_receipt(machine, entity_id, options, met || jsonb_build_object('found', seen is not null),
+    statewall.tenant_of_attempt(statewall.definition_of(machine), attempt, seen));
+end $$;
 
 create or replace function statewall.rules_passed(definition jsonb, attempt statewall.attempt, verdict jsonb) returns text[]
 language plpgsql stable as $$
@@ -1966,38 +2396,39 @@ declare
     when verdict -> 'changed' = 'true' and verdict -> 'paused' is null then 'applied' end;
 begin
   if outcome is not null then
-    perform statewall.log_receipt(attempt.machine, attempt.id, attempt.options, jsonb_build_object(
+    perform statewall.store_receipt(attempt.machine, attempt.id, attempt.options, jsonb_build_object(
       'event', attempt.event, 'outcome', outcome, 'code', verdict -> 'code', 'approvalId', verdict -> 'approvalId',
       'state', attempt.state, 'version', attempt.version, 'to', verdict -> 'to',
       'passed', statewall.rules_passed(definition, attempt, verdict), 'failed', coalesce(verdict -> 'failed', '[]'),
-      'changes', case when outcome = 'applied' then statewall.changes(definition, attempt.id, "row") else '[]' end));
+      'changes', case when outcome = 'applied' then statewall.changes(definition, attempt.id, "row") else '[]' end),
+      statewall.tenant_of_attempt(definition, attempt, "row"));
   end if;
 end $$;
 
 create or replace function statewall.list_receipts(filter jsonb, options jsonb default '{}') returns setof statewall.receipts
-language plpgsql set plan_cache_mode = force_custom_plan as $$
-declare
-  scope constant jsonb := nullif(options -> 'scope', 'null');
-  entity constant text := filter ->> 'entityId';
-  run constant text := filter ->> 'runId';
-  previous constant bigint := coalesce(filter ->> 'after', '0');
-  room integer := filter ->> 'limit';
-  listed statewall.receipts;
+language plpgsql as $$
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  for listed in
-    select * from statewall.receipts r
-    where r.machine = any (statewall.text_array(filter -> 'machines')) and r.seq > previous
-      and (entity is null or r.entity_id = entity) and (run is null or r.run_id = run)
-    order by r.seq
-  loop
-    exit when room = 0;
-    continue when scope is not null and (listed.receipt ->> 'version' is null
-      or listed.seq < statewall.last_deletion(listed.machine, listed.entity_id)
-      or (statewall.find_entity(listed.machine, listed.entity_id, scope)).id is null);
-    return next listed;
-    room := room - 1;
-  end loop;
+  return query select r.*
+  from statewall.listings(statewall.text_array(filter -> 'machines'), options -> 'scope', filter ->> 'entityId' is not null) part,
+    statewall.receipts_part(part, filter) r
+  order by r.seq limit (filter ->> 'limit')::integer;
+end $$;
+
+create or replace function statewall.receipts_part(part statewall.listing, filter jsonb) returns setof statewall.receipts
+language plpgsql set plan_cache_mode = force_custom_plan set enable_seqscan = off set jit = off as $$
+declare
+  entity constant text := filter ->> 'entityId';
+  run constant text := filter ->> 'runId';
+  previous constant bigint := filter ->> 'after';
+begin
+  perform statewall.announce_listing(part);
+  return query select * from statewall.receipts r
+  where statewall.is_listed(part, r.machine, r.entity_id, r.tenant, r.seq, statewall.receipt_is_of_row(r.receipt))
+    and (previous is null or r.seq > previous) and (entity is null or r.entity_id = entity) and (run is null or r.run_id = run)
+  order by case when part.ids is null then r.seq else r.seq + 0 end
+  limit (filter ->> 'limit')::integer;
+  perform statewall.announce_listing(null);
 end $$;
 
 create or replace function statewall.envelope(message statewall.outbox) returns jsonb
@@ -2113,6 +2544,7 @@ begin
   else
     entry := statewall.new_entry(definition, 'transition', entity.id, entity.state, target, intent);
   end if;
+  entry.tenant := statewall.tenant_of_entity(machine, entity);
   if entity.version is null or entity.state = target then
     perform statewall.append_entry(entry);
   end if;
@@ -2125,14 +2557,12 @@ end $$;
 create or replace function statewall.check_repair(definition jsonb, request jsonb) returns void
 language plpgsql as $$
 declare
-  unknown constant text[] := array(select name from statewall.column_values(definition, request -> 'set') where sql is null);
   problem constant text := case
     when request ->> 'to' is not null and request -> 'restore' = 'true' then 'Give either "to" or "restore".'
     when request ->> 'to' <> all (statewall.in_order(definition -> 'states')) then format('%s is no state. Use %s.',
       request -> 'to', statewall.any_of(statewall.in_order(definition -> 'states')))
-    when unknown <> '{}' then format('The table has no column %s.', statewall.any_of(unknown))
-    when jsonb_exists_any(request -> 'set', statewall.text_array(definition -> 'key') || (definition ->> 'column'))
-      then '"set" cannot write the key or the state column. Name the state with "to".'
+    else statewall.set_problem(definition, request -> 'set')
+      || case when request -> 'set' ? (definition ->> 'column') then ' Name the state with "to".' else '' end
   end;
 begin
   perform statewall.require_author(request);
@@ -2164,36 +2594,21 @@ declare
     context => jsonb_build_object('reason', request -> 'reason', 'fixes', fixes, 'previous',
       (select jsonb_object_agg(name, entity."row" ->> name) from jsonb_object_keys(columns) name)));
   written jsonb := entity."row";
-  earlier_intent text;
-  detail text;
-  schema text;
-  rule text;
 begin
   if problem is null and action <> 'none' then
     begin
       perform statewall.record_repair(definition ->> 'name', entity, target, intent);
-      if action = 'update' then
-        if definition ->> 'touch' is not null then
-          columns := jsonb_build_object(definition ->> 'touch', now()) || columns;
-        end if;
-        if target is distinct from entity.state then
-          columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);
-        end if;
-        earlier_intent := statewall.announce(definition, intent);
-        execute format('update %s as entity set %s where (%s) = (%s) returning to_jsonb(entity.*)', definition ->> 'table',
-          (select string_agg(format('%I = %s', name, sql), ', ') from statewall.column_values(definition, columns)),
-          statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, '$2'))
-        into strict written using columns, entity.id;
-        perform statewall.withdraw(earlier_intent);
+      if target is distinct from entity.state then
+        columns := columns || jsonb_build_object(definition ->> 'column', definition #> array['states', target, 'value']);
       end if;
-    exception
-      when no_data_found then
-        problem := 'another trigger or a policy on the table skipped the update.';
-      when data_exception or integrity_constraint_violation or sqlstate 'SW001' then
-        get stacked diagnostics detail = pg_exception_detail, schema = schema_name, rule = constraint_name;
-        problem := statewall.explain_error(definition,
-          jsonb_populate_record(null::statewall.attempt, jsonb_build_object('machine', definition -> 'name')),
-          sqlstate, sqlerrm, detail, schema, rule) ->> 'reason';
+      if action = 'update' then
+        select coalesce(w.written, entity."row"), w.problem into written, problem from statewall.write_columns(definition, entity.id, columns, intent) w;
+      end if;
+      if problem is not null then
+        raise sqlstate 'SW999';
+      end if;
+    exception when sqlstate 'SW999' then
+      null;
     end;
   end if;
   return jsonb_build_object(
@@ -2334,6 +2749,142 @@ begin
     perform statewall.fold_tallies();
   end if;
 end $$;
+
+create or replace function statewall.tenant_signals(machine text, request jsonb) returns jsonb
+language plpgsql as $$
+declare
+  definition constant jsonb := (statewall.hold_machine(machine, request)).definition;
+  is_bound constant boolean := statewall.is_partly_hidden(machine);
+  tenant text := statewall.tenant_named(definition, request -> 'scope', by_setting => is_bound);
+begin
+  perform statewall.require_tenant(definition, request -> 'scope');
+  if tenant is null then
+    return 'null';
+  elsif is_bound and statewall.tenant_in_setting(definition) is null and statewall.own_lives(machine, request -> 'scope') = '{}' then
+    tenant := ''; -- The scope names a tenant whose rows the caller cannot see.
+  end if;
+  return statewall.count_for_tenant(machine, tenant);
+end $$;
+
+create or replace function statewall.count_for_tenant(machine text, tenant text) returns jsonb
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+  with entries as materialized (
+    select h.entity_id, h.at, h.violation, h.outcome = 'rejected' and h.via = 'direct' as is_refused,
+      h.outcome = 'rejected' and h.via <> 'direct' and h.code = 'illegal_transition' as is_illegal,
+      case when h.outcome = 'applied' and h.kind = 'transition' and h.via = any ('{direct,call,tool,timer}') then h.via = 'direct' end as is_bypass
+    from statewall.history h where h.machine = $1 and h.tenant = $2
+  ), entities as (
+    select own.* from (select distinct entity_id from entries) e, lateral (select e.entity_id,
+      (select count(*) from statewall.findings f where f.machine = $1 and f.entity_id = e.entity_id) as findings,
+      (select count(*) from statewall.quarantine q where q.machine = $1 and q.entity_id = e.entity_id) as quarantined,
+      (select count(*) from statewall.timers t
+        where t.machine = $1 and t.entity_id = e.entity_id and t.due_at + interval '1 minute' < statewall.clock()) as overdue,
+      (select min((o.payload ->> 'at')::timestamptz) from statewall.outbox o
+        where o.delivered_at is null and o.machine = $1 and o.entity_id = e.entity_id and o.payload ->> 'tenant' = $2) as pending_since
+      offset 0) own
+  ), present as (
+    select * from entities where case when findings + quarantined + overdue > 0 then (statewall.last_entry($1, entity_id)).tenant = $2 end
+  )
+  select jsonb_build_object(
+    'illegal_transition_attempt_count', count(*) filter (where is_illegal or violation or is_refused),
+    'invariant_violation_scan_hits', (select coalesce((select sum(findings) from present), 0) from statewall.scans s where s.machine = $1),
+    'write_path_bypass_rate', coalesce(avg(is_bypass::integer) filter (where at > now() - interval '1 hour'), 0)::float8,
+    'refused_write_count', count(*) filter (where is_refused),
+    'transition_count', count(is_bypass),
+    'bypass_count', count(*) filter (where is_bypass),
+    'scan_age_seconds', (select extract(epoch from clock_timestamp() - s.finished_at) from statewall.scans s where s.machine = $1),
+    'quarantined_entities', (select coalesce(sum(quarantined), 0) from present),
+    'outbox_lag_seconds', (select coalesce(extract(epoch from statewall.clock() - min(pending_since)), 0) from entities),
+    'overdue_timers', (select coalesce(sum(overdue), 0) from present),
+    'waiting_approvals', (
+      select count(*) from statewall.approvals a
+      where a.machine = $1 and a.tenant = $2 and a.status || '' = 'waiting' and a.expires_at > statewall.clock()))
+  from entries
+$$;
+
+create or replace function statewall.tenant_of(definition jsonb, "row" anyelement) returns text
+language sql stable as $$
+  select case when definition ? 'tenant' then nullif(to_jsonb("row") ->> (definition #>> '{tenant,column}'), '') end
+$$;
+
+create or replace function statewall.tenant_as_stored(definition jsonb, given text) returns text
+language plpgsql stable strict set search_path = pg_catalog, pg_temp as $$
+declare
+  value constant jsonb := jsonb_build_object(definition #>> '{tenant,column}', given);
+begin
+  execute format('select to_jsonb(%s) #>> ''{}''', (select sql from statewall.column_values(definition, value))) into given using value;
+  return given;
+exception when data_exception or integrity_constraint_violation then
+  return given;
+end $$;
+
+create or replace function statewall.tenant_in_setting(definition jsonb) returns text
+language sql stable as $$
+  select statewall.tenant_as_stored(definition, nullif(current_setting(definition #>> '{tenant,setting}', true), ''))
+$$;
+
+create or replace function statewall.tenant_named(definition jsonb, scope jsonb, by_setting boolean default true) returns text
+language plpgsql stable as $$
+begin
+  if definition ? 'tenant' is not true then
+    return null;
+  end if;
+  return (
+    select case when count(distinct name) > 1 then '' else min(name) end from (
+      select statewall.tenant_as_stored(definition, part ->> (definition #>> '{tenant,column}')) from jsonb_path_query(scope, 'lax $[*]') part
+      union all select statewall.tenant_in_setting(definition) where by_setting) named (name));
+end $$;
+
+create or replace function statewall.require_tenant(definition jsonb, scope jsonb) returns void
+language plpgsql stable as $$
+begin
+  if scope @? 'lax $[*].*' and statewall.tenant_named(definition, scope, by_setting => false) is null then
+    raise object_not_in_prerequisite_state using hint = 'Run "statewall generate" and apply the migration.',
+      message = format('This scope names no tenant of the machine %s, as the database has it.', definition -> 'name');
+  end if;
+end $$;
+
+create or replace function statewall.tenant_of_attempt(definition jsonb, attempt statewall.attempt, "row" anyelement) returns text
+language sql stable as $$
+  select case when not definition ? 'tenant' then null
+    when attempt.version is not null then statewall.tenant_of(definition, "row")
+    else coalesce(statewall.tenant_in_setting(definition), nullif(statewall.tenant_named(definition, attempt.options -> 'scope'), '')) end
+$$;
+
+create or replace function statewall.create_subject(machine text, key text, tenant text) returns text
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+  select case when tenant is null or exists (
+    select from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2)
+      and statewall.tenant_of(statewall.definition_of($1), k.result -> 'row') = tenant
+  ) then '' else chr(9) || tenant end
+$$;
+
+create or replace function statewall.record_transfer(definition jsonb, id text, state text, earlier text, later text) returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+  intent constant statewall.intent := statewall.new_intent('transfer');
+begin
+  if earlier is not distinct from later then
+    return;
+  end if;
+  perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, state, null, earlier), verdict)
+  from statewall.check_quarantine(definition ->> 'name', id) verdict where verdict is not null;
+  perform statewall.append_entry(statewall.new_entry(definition, 'deletion', id, state, null, intent, earlier));
+  perform statewall.forget(definition ->> 'name', id);
+  perform statewall.append_entry(statewall.new_entry(definition, 'creation', id, null, state, intent, later));
+end $$;
+
+create or replace function statewall.recorded_tenant(machine text, entity_id text) returns text
+language sql security definer set search_path = pg_catalog, pg_temp as $$
+  select statewall.require_worker();
+  select (statewall.last_entry(machine, entity_id)).tenant;
+$$;
+
+create or replace function statewall.act_for_tenant(definition jsonb, entity_id text) returns void
+language sql as $$
+  select set_config(definition #>> '{tenant,setting}', coalesce(statewall.recorded_tenant(definition ->> 'name', entity_id), ''), true)
+  where case when definition #> '{tenant,setting}' is not null then row_security_active(definition ->> 'table') end
+$$;
 
 create or replace function statewall.reset_timers(definition jsonb, entry statewall.history) returns void
 language plpgsql set enable_seqscan = off set jit = off as $$
@@ -2482,10 +3033,35 @@ end $$;
 create or replace function statewall.last_deletion(machine text, entity_id text) returns bigint
 language sql stable security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
   select coalesce(max(h.seq), 0) from statewall.history h
-  where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion'
+  where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion' and h.outcome = 'applied'
 $$;
 
-create or replace function statewall.visibility_query(machine text, entity_id text, seq bigint) returns text
+create or replace function statewall.present_life(machine text, entity_id text, tenant text) returns table (start bigint)
+language sql stable as $$
+  select case
+    when first.tenant <> $3 or first.seq is null and (ended.seq > 0 or $3 is not null) then 9223372036854775807
+    when first.kind = 'creation' then first.seq - 1
+    when first.kind = 'baseline' and first.context ? 'lifeStart' then (first.context ->> 'lifeStart')::bigint
+    else ended.seq end
+  from (
+    select coalesce(max(h.seq), 0) as seq from statewall.history h
+    where h.machine = $1 and h.entity_id = $2 and h.kind = 'deletion' and h.outcome = 'applied'
+  ) ended left join lateral (
+    select * from statewall.state_entries($1, ended.seq + 1) h where h.entity_id = $2 order by h.seq limit 1) first on true
+$$;
+
+create or replace function statewall.life_start(machine text, entity_id text, tenant text default null) returns bigint
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+begin
+  return (select start from statewall.present_life(machine, entity_id, tenant));
+end $$;
+
+create or replace function statewall.entry_is_of_row(outcome text, from_state text) returns boolean
+language sql immutable as $$
+  select outcome operator(pg_catalog.=) 'applied' or from_state is not null
+$$;
+
+create or replace function statewall.visibility_query(machine text, entity_id text, seq bigint, tenant text) returns text
 language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare
   registered statewall.machines;
@@ -2497,8 +3073,10 @@ begin
     return 'select false';
   elsif not row_security_active(relation) then
     return 'select true';
-  elsif registered.removed_at is not null or seq <= statewall.last_deletion(machine, entity_id) then
+  elsif registered.removed_at is not null then
     return 'select false';
+  elsif seq = 0 or seq > 0 and seq <= statewall.life_start(machine, entity_id, tenant) then
+    return case when tenant = statewall.tenant_in_setting(registered.definition) then 'select true' else 'select false' end;
   end if;
   return (
     select format('select exists (select from %s as entity where %s)', registered.definition ->> 'table',
@@ -2514,12 +3092,12 @@ begin
     ) equality on true);
 end $$;
 
-create or replace function statewall.can_read(machine text, entity_id text, seq bigint default null) returns boolean
+create or replace function statewall.can_read(machine text, entity_id text, seq bigint default null, tenant text default null) returns boolean
 language plpgsql stable set enable_seqscan = on as $$
 declare
   visible boolean;
 begin
-  execute statewall.visibility_query(machine, entity_id, seq) into visible;
+  execute statewall.visibility_query(machine, entity_id, seq, tenant) into visible;
   return visible;
 exception when data_exception or insufficient_privilege then
   return false;
@@ -2553,10 +3131,9 @@ language sql as $$
 $$;
 
 create or replace function statewall.audit_page(query jsonb) returns setof statewall.history
-language plpgsql set plan_cache_mode = force_custom_plan as $$
+language plpgsql as $$
 declare
   machines constant text[] := statewall.text_array(query -> 'machines');
-  before constant timestamptz := query #>> '{after,at}';
   id text := query ->> 'id';
 begin
   perform set_config(key, value, true) from jsonb_each_text(query -> 'settings');
@@ -2564,9 +3141,22 @@ begin
     id := statewall.id_as_stored(machines[1], id);
   end if;
   return query
+    select h.* from statewall.listings(machines, query -> 'scope', id is not null) part, statewall.audit_part(part, id, query) h
+    order by case when id is null then h.at end desc, h.seq desc limit (query ->> 'limit')::integer;
+end $$;
+
+create or replace function statewall.audit_part(part statewall.listing, id text, query jsonb) returns setof statewall.history
+language plpgsql set plan_cache_mode = force_custom_plan set enable_seqscan = off set jit = off as $$
+declare
+  before constant timestamptz := query #>> '{after,at}';
+begin
+  perform statewall.announce_listing(part);
+  return query
     select * from statewall.history h
-    where h.machine = any (machines)
-      and case when id is null then h.kind <> 'baseline' else h.machine = machines[1] and h.entity_id = id end
+    where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state))
+      and case when id is not null then h.entity_id = id
+        -- Spelt otherwise than that index's own condition, which rules it out.
+        when part.ids is not null or part.tenant is not null then h.kind || '' <> 'baseline' else h.kind <> 'baseline' end
       and (query ->> 'runId' is null or h.context ->> 'runId' = query ->> 'runId')
       and (query -> 'actor' is null or h.actor @> (query -> 'actor'))
       and (query ->> 'outcome' is null or h.outcome = query ->> 'outcome')
@@ -2577,17 +3167,22 @@ begin
       and case when before is null then true when id is not null then h.seq < (query #>> '{after,seq}')::bigint
         else h.at <= before and (h.at < before or h.seq < (query #>> '{after,seq}')::bigint) end
     order by case when id is null then h.at end desc, h.seq desc limit (query ->> 'limit')::integer;
+  perform statewall.announce_listing(null);
 end $$;
 
 create or replace function statewall.replay_page(machine text, request jsonb) returns jsonb
-language plpgsql set enable_seqscan = off set jit = off as $$
+language plpgsql set plan_cache_mode = force_custom_plan set enable_seqscan = off set jit = off as $$
+declare
+  part statewall.listing;
 begin
   perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');
+  select * into part from statewall.listings(array[machine], null, is_narrow => false);
   return (
     select coalesce(jsonb_agg(statewall.show_entry(entry) order by (entry).entity_id, (entry).seq), '[]') from (
       select h as entry from statewall.history h
-      where h.machine = $1 and h.outcome = 'applied' and h.kind in ('creation', 'transition', 'deletion')
-        and h.via not in ('repair', 'import', 'migration') and (h.at < (request ->> 'since')::timestamptz) is not true
+      where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, true)
+        and h.outcome = 'applied' and h.kind in ('creation', 'transition', 'deletion')
+        and h.via not in ('repair', 'import', 'migration', 'transfer') and (h.at < (request ->> 'since')::timestamptz) is not true
         and (h.entity_id, h.seq) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,seq}', '0')::bigint)
       order by h.entity_id, h.seq limit (request ->> 'size')::integer) page);
 end $$;
@@ -2673,15 +3268,16 @@ begin
 end $$;
 
 create or replace function statewall.view_findings(machine text, request jsonb) returns jsonb
-language plpgsql set jit = off as $$
+language plpgsql set plan_cache_mode = force_custom_plan set jit = off as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
+  ids constant text[] := statewall.own_ids(machine);
 begin
   return to_jsonb(array(
     select jsonb_build_object('id', (page.f).entity_id, 'rule', (page.f).rule, 'message', (page.f).message,
       'at', (page.f).seen_at, 'cause', (page.f).rule, 'write', statewall.write_behind(installed, page.f))
     from (
-      select f from statewall.findings f where f.machine = $1
+      select f from statewall.findings f where f.machine = $1 and (ids is null or f.entity_id = any (ids))
         and (f.entity_id, f.rule) > (coalesce(request #>> '{after,id}', ''), coalesce(request #>> '{after,rule}', ''))
       order by f.entity_id, f.rule limit (request ->> 'limit')::integer) page));
 end $$;
@@ -2702,10 +3298,15 @@ begin
       statewall.list_quarantined(machine, request || jsonb_build_object('after', request #> '{after,id}'))) q));
 end $$;
 
+create or replace function statewall.is_write(outcome text, kind text) returns boolean
+language sql immutable as $$
+  select outcome = 'applied' and kind not in ('quarantine', 'release', 'erasure')
+$$;
+
 create or replace function statewall.state_entries(machine text, since bigint) returns setof statewall.history
 language sql stable as $$
   select * from statewall.history h
-  where h.machine = $1 and h.seq >= $2 and h.outcome = 'applied' and h.kind not in ('quarantine', 'release')
+  where h.machine = $1 and h.seq >= $2 and statewall.is_write(h.outcome, h.kind)
 $$;
 
 create or replace function statewall.last_entry(machine text, entity_id text, since bigint default 0, before bigint default null)
@@ -2729,7 +3330,8 @@ create or replace function statewall.latest_entries(machine text, entity_id text
 language plpgsql stable set enable_seqscan = off set enable_sort = off set jit = off as $$
 begin
   return query select * from statewall.history h
-  where h.machine = $1 and h.entity_id = $2 and h.seq > $3 and h.code is distinct from 'not_found' order by h.seq desc limit most;
+  where h.machine = $1 and h.entity_id = $2 and h.seq > $3 and statewall.entry_is_of_row(h.outcome, h.from_state)
+  order by h.seq desc limit most;
 end $$;
 
 create or replace function statewall.write_before(machine text, entity_id text, seq bigint, before timestamptz) returns setof statewall.history
@@ -2758,22 +3360,32 @@ end $$;
 create or replace function statewall.entity_history(machine text, id text, options jsonb default '{}')
 returns setof statewall.history language plpgsql as $$
 declare
+  part statewall.listing;
   since bigint := 0;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
-  if options -> 'scope' <> 'null' then
-    id := (statewall.find_entity(machine, id, options -> 'scope')).id;
-    since := statewall.last_deletion(machine, id);
-  elsif statewall.installed_definition(machine) is not null then
+  if statewall.installed_definition(machine) is not null then
     id := statewall.id_as_stored(machine, id);
   end if;
-  if options ? 'latest' then
-    return query select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer);
-  elsif options ? 'before' then
-    return query select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval);
-  else
-    return query select * from statewall.entries_since(machine, id, since);
+  part.machines := array[machine];
+  if options -> 'scope' <> 'null' then
+    select * into part from statewall.listings(array[machine], options -> 'scope', is_narrow => true);
   end if;
+  if part.scope is not null or part.tenant is not null and options ? 'latest' then
+    id := (statewall.find_entity(machine, id, options -> 'scope')).id;
+    since := statewall.life_start(machine, id);
+    part.lives := jsonb_build_object(coalesce(id, ''), since);
+  end if;
+  if since = 9223372036854775807 then
+    return;
+  end if;
+  return query select * from (
+    select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer) where options ? 'latest'
+    union all
+    select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval) where options ? 'before'
+    union all
+    select * from statewall.entries_since(machine, id, since) where not options ?| '{latest,before}'
+  ) h where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state));
 end $$;
 
 create or replace function statewall.begin_scan(machine text, request jsonb) returns jsonb
@@ -2848,6 +3460,122 @@ language sql as $$
     ended_at = case when request -> 'interrupted' = 'true' then turn.ended_at else statewall.clock() end
   where turn.machine = $1 and turn.holder = (request ->> 'holder')::uuid;
   select '{}'::jsonb;
+$$;
+
+create or replace function statewall.own_lives_query(machine text, scope jsonb) returns text
+language sql stable set search_path = pg_catalog, pg_temp as $$
+  select format('select case when pg_catalog.cardinality(ids) <= %1$s then statewall.life_starts(%2$L, ids) end '
+    'from (select array(select %3$s from %4$s as entity where %5$s limit %1$s + 1) as ids offset 0) own',
+    -- Among so many rows, a walk through all records soon fills its page.
+    (select greatest(1000, least(sum(reltuples) / 4, 100000))::integer from pg_class
+      where oid in (select statewall.guarded_tables((definition ->> 'table')::regclass)) and relkind = 'r'),
+    machine,
+    (select format(case when definition -> 'compositeKey' = 'true' then 'pg_catalog.jsonb_build_array(%s)::pg_catalog.text' else '%s' end,
+      string_agg(format('entity.%I::pg_catalog.text', name), ', ')) from jsonb_array_elements_text(definition -> 'key') name),
+    definition ->> 'table',
+    -- The first part is for an index, and `in_scope` has the last word.
+    concat((select string_agg(format('entity.%I = %L and ', key, value), '')
+      from jsonb_path_query(scope, 'lax $[*]') part, jsonb_each_text(nullif(part, 'null'))
+      join pg_attribute on attrelid = (definition ->> 'table')::regclass and attname = key
+      where value is not null and atttypid not in ('json'::regtype, 'jsonb'::regtype, 'numeric'::regtype)),
+      case when scope <> 'null' then format('statewall.in_scope(entity.*, %L)', scope) else 'true' end))
+  from statewall.installed_definition(machine) definition
+$$;
+
+create or replace function statewall.own_lives(machine text, scope jsonb) returns jsonb
+language plpgsql stable set enable_seqscan = on set jit = off as $$
+declare
+  lives pg_catalog.jsonb;
+begin
+  execute statewall.own_lives_query(machine, scope) into lives;
+  return lives;
+exception when data_exception or insufficient_privilege then
+  return '{}';
+end $$;
+
+create or replace function statewall.life_starts(machine text, ids text[]) returns jsonb
+language sql stable security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+  select coalesce(jsonb_object_agg(id, life.start), '{}') from unnest(ids) id, statewall.present_life(machine, id, null) life where id is not null
+$$;
+
+create or replace function statewall.is_partly_hidden(machine text) returns boolean
+language sql stable as $$
+  select row_security_active('statewall.history') and machine not in (select statewall.open_machines())
+$$;
+
+create or replace function statewall.tenant_listed(machine text, scope jsonb) returns text
+language sql stable as $$
+  select statewall.tenant_named(definition, scope, by_setting => statewall.is_partly_hidden(machine))
+  from statewall.installed_definition(machine) definition
+  where definition ? 'tenant' and not exists (select from statewall.baselines b where b.machine = $1 and b.tenants_after is not null)
+$$;
+
+create or replace function statewall.listings(machines text[], scope jsonb, is_narrow boolean) returns setof statewall.listing
+language plpgsql stable as $$
+declare
+  whole statewall.listing;
+  part statewall.listing;
+  machine text;
+  definition jsonb;
+begin
+  foreach machine in array machines loop
+    definition := statewall.installed_definition(machine);
+    part := row(array[machine], statewall.tenant_listed(machine, scope), null, null, nullif(scope, 'null'));
+    if part.tenant is not null and not exists (
+      select from jsonb_path_query(part.scope, 'lax $[*]') each_scope, jsonb_each(each_scope) named
+      where named.key <> definition #>> '{tenant,column}' or named.value = 'null'
+    ) then
+      part.scope := null;
+    elsif part.scope is null and not statewall.is_partly_hidden(machine) then
+      whole.machines := whole.machines || machine;
+      continue;
+    elsif definition is null then
+      continue when part.scope is not null;
+    elsif not is_narrow then
+      part.lives := statewall.own_lives(machine, part.scope);
+      part.ids := case when part.lives is not null then array(select jsonb_object_keys(part.lives)) end;
+    end if;
+    return next part;
+  end loop;
+  if whole.machines is not null then
+    return next whole;
+  end if;
+end $$;
+
+create or replace function statewall.is_listed(part statewall.listing, machine text, entity_id text, tenant text, seq bigint, is_of_row boolean)
+returns boolean language sql as $$
+  select case when cardinality(part.machines) = 1 then machine = part.machines[1] else machine = any (part.machines) end
+    and (part.tenant is null or tenant = part.tenant) and (part.ids is null or entity_id = any (part.ids))
+    and case when part.lives is not null then is_of_row and seq > (part.lives ->> entity_id)::bigint
+      when part.scope is not null then is_of_row and statewall.is_in_scope_now(machine, entity_id, seq, part.scope) else true end
+$$;
+
+create or replace function statewall.is_in_scope_now(machine text, entity_id text, seq bigint, scope jsonb) returns boolean
+language plpgsql stable as $$
+begin
+  return seq > statewall.life_start(machine, entity_id) and (statewall.find_entity(machine, entity_id, scope)).id is not null;
+end $$;
+
+create or replace function statewall.announce_listing(part statewall.listing) returns text
+language sql as $$
+  select set_config('statewall_call.listing',
+    case when part.lives is not null then jsonb_build_array(part.machines[1], part.scope)::text else '' end, true)
+$$;
+
+create or replace function statewall.announced_listing(out machine text, out scope jsonb)
+language sql stable set search_path = pg_catalog, pg_temp as $$
+  select listing ->> 0, listing -> 1 from cast(nullif(current_setting('statewall_call.listing', true), '') as jsonb) listing
+$$;
+
+create or replace function statewall.listed_lives() returns jsonb
+language sql stable as $$
+  select pg_catalog.jsonb_build_object(machine, statewall.own_lives(machine, scope)) from statewall.announced_listing() where machine is not null
+$$;
+
+create or replace function statewall.own_ids(machine text) returns text[]
+language sql stable as $$
+  select array(select jsonb_object_keys(lives)) from statewall.own_lives(machine, null) lives
+  where statewall.is_partly_hidden(machine) and lives is not null
 $$;
 
 create or replace function statewall.observed_writes(machine text, since timestamptz)
@@ -2949,7 +3677,7 @@ returns table (kind text, state text, flaw text) language sql stable as $$
           statewall.show_state(h.from_state), statewall.show_state(h.to_state))
       end as flaw
     from statewall.state_entries($1, $3) h, lateral (
-      select not h.violation and h.via not in ('import', 'migration')
+      select not h.violation and h.via not in ('import', 'migration', 'transfer')
         and statewall.judge_past_write(graphs -> h.definition_version, h.kind, h.from_state, h.to_state, h.event) = 'illegal_transition'
     ) judged (is_illegal)
     where h.entity_id = $2
@@ -3284,9 +4012,10 @@ begin
     with written as materialized (
       select entity_id, to_state, statewall.append_entry(jsonb_populate_record($1, to_jsonb(lacking))) from (
         select distinct on (1) entity.id collate "C" as entity_id,
-          case when earliest.kind is null then entity.state else earliest.from_state end as to_state
-        from (%s) as entity (id, state) left join lateral (
-          select h.kind, h.from_state from statewall.history h
+          case when earliest.kind is null then entity.state else earliest.from_state end as to_state,
+          case when earliest.kind is null then entity.tenant else earliest.tenant end as tenant
+        from (%s) as entity (id, state, tenant) left join lateral (
+          select h.kind, h.from_state, h.tenant from statewall.history h
           where h.machine = ($1).machine and h.entity_id = entity.id collate "C" and h.seq >= ($1).seq and h.outcome = 'applied'
           order by h.seq limit 1
         ) earliest on true
@@ -3315,13 +4044,17 @@ language plpgsql as $$
 #variable_conflict use_variable
 declare
   definition constant jsonb := statewall.installed_definition(machine);
-  present constant text := format('select %s, %s from %s as entity',
-    definition #>> '{sql,id}', definition #>> '{sql,state}', definition ->> 'table');
+  present constant text := format('select %s, %s, statewall.tenant_of(%L, entity.*) from %s as entity',
+    definition #>> '{sql,id}', definition #>> '{sql,state}', jsonb_strip_nulls(jsonb_build_object('tenant', definition -> 'tenant')), definition ->> 'table');
   baseline statewall.baselines := (select b from statewall.baselines b where b.machine = machine);
   relation regclass;
   unread_tables integer;
   end_page bigint;
 begin
+  if definition is not null and baseline.completed_at is not null and baseline.tenants_after is not null then
+    baseline.tenants_after := statewall.fill_tenants(definition, baseline.tenants_after);
+    update statewall.baselines b set tenants_after = baseline.tenants_after where b.machine = machine;
+  end if;
   if definition is null or baseline.completed_at is not null then
     return baseline;
   end if;
@@ -3337,7 +4070,7 @@ begin
   else
     baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, present);
     baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, format(
-      'select h.entity_id, h.from_state from statewall.history h where h.machine = %L and h.kind = ''deletion'' '
+      'select h.entity_id, h.from_state, h.tenant from statewall.history h where h.machine = %L and h.kind = ''deletion'' '
       'and h.outcome = ''applied'' and h.seq > %s', machine, baseline.seq));
     -- A writer cannot cancel a timer whose batch is still open.
     delete from statewall.timers where ctid = any (array(
@@ -3493,17 +4226,18 @@ language sql immutable as $$
   from unnest(findings)
 $$;
 
-create or replace function statewall.grant_access(roles text[]) returns void
+create or replace function statewall.grant_access(roles text[], worker text default null) returns void
 language plpgsql as $$
 declare
   home constant regnamespace := statewall.home();
   grantee text;
   target text;
 begin
+  roles := array(select distinct name from unnest(roles || worker) name where name is not null);
   foreach grantee in array roles loop
     if to_regrole(quote_ident(grantee)) is null then
       perform statewall.cannot_migrate(
-        format('The role %s in grantTo does not exist.', to_jsonb(grantee)), 'Create the role first.');
+        format('The role %s in %s does not exist.', to_jsonb(grantee), case grantee when worker then 'worker.role' else 'grantTo' end), 'Create the role first.');
     end if;
   end loop;
 
@@ -3512,7 +4246,7 @@ begin
     select 'public' union
     select quote_ident(r.rolname) from pg_roles r
     where r.oid <> (select nspowner from pg_namespace where oid = home) and r.rolname <> current_user
-      and (r.rolname in (select name from statewall.client_roles where name <> all (roles)) or r.oid in (
+      and (r.rolname in (select name from statewall.client_roles where name <> all (roles) or is_worker and name is distinct from worker) or r.oid in (
         select granted.grantee from pg_default_acl d, aclexplode(d.defaclacl) granted
         where d.defaclnamespace in (0, home)))
   loop
@@ -3521,7 +4255,8 @@ begin
       'revoke all on all functions in schema %1$s from %2$s; revoke all on schema %1$s from %2$s', home, grantee);
   end loop;
   delete from statewall.client_roles where name <> all (roles);
-  insert into statewall.client_roles select unnest(roles) on conflict do nothing;
+  insert into statewall.client_roles select name, name is not distinct from worker from unnest(roles) name
+  on conflict (name) do update set is_worker = excluded.is_worker;
 
   foreach grantee in array roles loop
     for target in
@@ -3531,8 +4266,12 @@ begin
       where pronamespace = home and prorettype <> 'trigger'::regtype and not starts_with(proname, 'privileged_')
       union all
       select format('select on table %s', oid::regclass) from pg_class
-      where relnamespace = home and (relrowsecurity
+      where relnamespace = home and (oid in (select relation from statewall.tables_with_policies())
         or relname in ('upgrades', 'migrations', 'machines', 'definitions', 'event_versions', 'objects'))
+      union all
+      select format(rights, home) from unnest(array[
+        'select, update, delete on table %s.outbox', 'select, update on table %s.timers', 'select, insert, update on table %s.scan_turns',
+        'execute on function %1$s.privileged_record_scan, %1$s.privileged_quarantine']) rights where grantee = worker
     loop
       execute format('grant %s to %I', target, grantee);
     end loop;
@@ -3546,6 +4285,93 @@ begin
   loop
     execute 'grant execute on ' || target;
   end loop;
+  perform statewall.switch_row_security();
+end $$;
+
+create or replace function statewall.grant_again() returns void
+language sql as $$
+  select statewall.grant_access(coalesce(array_agg(name), '{}'), min(name) filter (where is_worker))
+  from statewall.client_roles where to_regrole(quote_ident(name)) is not null
+$$;
+
+create or replace function statewall.require_worker() returns void
+language plpgsql stable as $$
+begin
+  if not has_table_privilege(statewall.caller(), 'statewall.outbox', 'delete') then
+    raise insufficient_privilege using message = 'permission denied: this is for the owner, and the role in worker.role';
+  end if;
+end $$;
+
+create or replace function statewall.tables_with_policies() returns table (relation regclass, is_secured boolean)
+language sql stable as $$
+  select c.oid, c.relrowsecurity from pg_class c where c.relnamespace = statewall.home() and c.oid in (select polrelid from pg_policy)
+$$;
+
+create or replace function statewall.needs_row_security() returns boolean
+language sql stable as $$
+  select exists (
+    select from statewall.tables_with_policies() join pg_class c on c.oid = relation, aclexplode(c.relacl) granted where granted.grantee <> c.relowner
+  ) or exists (
+    select from statewall.machines m join pg_class c on c.relname = (parse_ident(m.definition ->> 'table'))[2]
+    join pg_namespace n on n.oid = c.relnamespace and n.nspname = (parse_ident(m.definition ->> 'table'))[1] where c.relrowsecurity)
+$$;
+
+create or replace function statewall.switch_row_security() returns void
+language plpgsql as $$
+declare
+  needed constant boolean := statewall.needs_row_security();
+  names constant text[] := array(select relation::text from statewall.tables_with_policies() where is_secured <> needed);
+  name text;
+begin
+  perform statewall.lock_tables(variadic names);
+  foreach name in array names loop
+    execute format('alter table %s %s row level security', name, case when needed then 'enable' else 'disable' end);
+  end loop;
+end $$;
+
+create or replace function statewall.key_gaps(definition jsonb) returns text[]
+language sql stable set search_path = pg_catalog, pg_temp as $$
+  with indexes as (
+    select i.indexrelid, i.indisprimary, array_agg(a.attname::text order by array_position(i.indkey, a.attnum)) as columns
+    from pg_index i join pg_attribute a on a.attrelid = i.indrelid and a.attnum = any (i.indkey[0:i.indnkeyatts - 1])
+    where i.indrelid = to_regclass(definition ->> 'table') and i.indisunique and i.indisvalid and i.indpred is null and i.indexprs is null
+    group by 1, 2
+  ), excused as (
+    select a.attname::text from pg_partition_tree(to_regclass(definition ->> 'table')) tree
+    join pg_partitioned_table p on p.partrelid = tree.relid join pg_attribute a on a.attrelid = tree.relid and a.attnum = any (p.partattrs)
+    except select definition #>> '{tenant,column}'
+    except select a.attname from pg_depend d join pg_attribute a on (a.attrelid, a.attnum) = (d.refobjid, d.refobjsubid)
+    where d.classid = 'pg_policy'::regclass and d.refobjid = to_regclass(definition ->> 'table')
+  ), wider as (
+    select indexes.*, array(select name from unnest(columns) name where name <> all (key)) as gaps
+    from indexes, statewall.text_array(definition -> 'key') key where columns @> key or columns <@ key
+  )
+  select gaps from wider where not exists (select from wider where gaps <@ array(select * from excused))
+  order by indisprimary desc, indexrelid limit 1
+$$;
+
+create or replace function statewall.key_problem(definition jsonb) returns table (problem text, key text, index text)
+language sql stable as $$
+  select format('The key %s of the machine %s can name several rows of %s, which only %s tells apart. They would share history, timers and idempotency keys.',
+      definition -> 'key', definition -> 'name', definition ->> 'table', to_jsonb(gaps)),
+    format('key: [%s]', (select string_agg(format('''%s''', name), ', ') from unnest(gaps || statewall.text_array(definition -> 'key')) name)),
+    format('If no two rows ever share it, say so instead: create unique index on %s (%s)', definition ->> 'table',
+      replace(statewall.columns_of(definition -> 'key'), 'entity.', ''))
+  from statewall.key_gaps(definition) gaps where gaps is not null
+$$;
+
+create or replace function statewall.verify_new_key(definition jsonb) returns void
+language sql as $$
+  select statewall.cannot_migrate(problem, format('Write %s in the definition, and generate the migration again. %s', key, index))
+  from statewall.key_problem(definition) where statewall.installed_definition(definition ->> 'name') is null
+$$;
+
+create or replace function statewall.check_replay(definition jsonb, stored jsonb, present jsonb) returns jsonb
+language plpgsql stable as $$
+begin
+  return (
+    select statewall.verdict('idempotency_conflict', false, 'this idempotency key was used for another row.')
+    from unnest(statewall.key_gaps(definition)) name where stored -> name is distinct from present -> name limit 1);
 end $$;
 
 create or replace function statewall.safe_wait() returns interval
@@ -3566,23 +4392,28 @@ declare
   patience constant text := coalesce(nullif(earlier, '0'), '5s');
   deadline constant timestamptz := clock_timestamp() + patience::interval;
   tables constant regclass[] := array(
-    select oid from pg_class where oid in (select to_regclass(unnest(names))) and relkind in ('r', 'p'));
+    select c.oid from unnest(names) with ordinality as listed (name, place) join pg_class c on c.oid = to_regclass(name)
+    where relkind in ('r', 'p') order by place);
   busy regclass := tables[1];
+  tries integer := 0;
+  longest interval;
   wait interval;
 begin
   while busy is not null loop
-    wait := least(deadline - clock_timestamp(), statewall.safe_wait());
+    tries := tries + 1;
+    longest := deadline - clock_timestamp();
     begin
-      perform set_config('lock_timeout', greatest(extract(epoch from wait) * 1000, 1)::integer::text, true);
-      execute format('lock table %s in access exclusive mode %s', busy, case when wait <= '0' then 'nowait' end);
-      foreach busy in array tables loop
-        execute format('lock table %s in access exclusive mode nowait', busy);
+      foreach busy in array busy || tables loop
+        wait := least(longest, statewall.safe_wait());
+        perform set_config('lock_timeout', greatest(extract(epoch from wait) * 1000, 1)::integer::text, true);
+        execute format('lock table %s in access exclusive mode %s', busy, case when wait <= '0' then 'nowait' end);
+        longest := case when tries > 4 then interval '50 milliseconds' else '0' end;
       end loop;
       perform set_config('lock_timeout', earlier, true);
       return;
     exception when lock_not_available then
       exit when clock_timestamp() >= deadline;
-      perform pg_sleep(0.01) where wait <= '0';
+      perform pg_sleep(0.01) where statewall.safe_wait() <= '0';
     end;
   end loop;
   if busy is not null then
@@ -3612,6 +4443,7 @@ language plpgsql as $$
 #variable_conflict use_variable
 declare
   machine constant text := definition ->> 'name';
+  earlier constant jsonb := statewall.definition_of(machine);
   strays constant statewall.state_move[] := statewall.stray_moves(definition);
   prepared constant jsonb := statewall.prepare_machine(definition, moved);
 begin
@@ -3620,11 +4452,13 @@ begin
   -- No transaction may run half under the old rules and half under the new.
   perform statewall.lock_tables(definition ->> 'table');
   perform statewall.verify_machine(definition);
+  perform statewall.verify_new_key(definition);
   perform statewall.carry_over(definition, moved,
     array(select move from jsonb_populate_recordset(null::statewall.state_move, prepared -> 'strays') move));
 
   perform statewall.add_definition(definition,
     moved || coalesce((select jsonb_object_agg(from_state, to_state) from unnest(strays)), '{}'));
+  perform statewall.follow_tenant(earlier, definition);
 end $$;
 
 create or replace function statewall.add_definition(definition jsonb, moved jsonb) returns void
@@ -3717,7 +4551,7 @@ create or replace function statewall.finish_upgrade(before jsonb) returns void
 language sql as $$
   select set_config('statewall_call.upgrading', 'true', true), statewall.restore_registry();
   select statewall.remember_shared(before) where before is not null;
-  select statewall.grant_access(array(select name from statewall.client_roles where to_regrole(quote_ident(name)) is not null));
+  select statewall.grant_again();
 $$;
 
 create or replace function statewall.drop_retired(patience interval default '0') returns void
@@ -4023,7 +4857,8 @@ begin
     from statewall.catalog_objects(definition);
   end loop;
   insert into statewall.client_roles
-  select distinct pg_get_userbyid(granted.grantee) from pg_proc p, aclexplode(p.proacl) granted
+  select distinct pg_get_userbyid(granted.grantee), has_table_privilege(granted.grantee, 'statewall.outbox', 'delete')
+  from pg_proc p, aclexplode(p.proacl) granted
   where p.oid = 'statewall.open_attempt'::regproc and granted.grantee not in (0, p.proowner)
     and exists (select from statewall.machines);
   perform statewall.remember_shared(null);
@@ -4071,7 +4906,7 @@ begin
     perform statewall.follow_new_table(machine.definition);
     perform statewall.attach(machine.name);
   end loop;
-  perform statewall.grant_access(array(select name from statewall.client_roles));
+  perform statewall.grant_again();
 end $$;
 
 create or replace function statewall.state_moves(earlier jsonb, definition jsonb, moved jsonb) returns statewall.state_move[]
@@ -4156,7 +4991,8 @@ declare
 begin
   execute format(
     $sql$with moved as materialized (
-      select statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, statewall.new_intent('migration')) as entry
+      select statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, statewall.new_intent('migration'),
+        statewall.tenant_of($1, entity.*)) as entry
       from %1$s as entity where %2$s is not null and case entity.%3$I::text
         when $3 then (statewall.last_entry($1 ->> 'name', %2$s)).to_state = ($2).from_state
         when ($2).from_value then true end)
@@ -4265,13 +5101,13 @@ declare
   ended text[];
 begin
   for entry in select * from statewall.lost_entities(definition, (not of_all)::text) loop
-    entry := statewall.new_entry(definition, 'deletion', entry.entity_id, entry.to_state, null, statewall.new_intent('migration'));
+    entry := statewall.new_entry(definition, 'deletion', entry.entity_id, entry.to_state, null, statewall.new_intent('migration'), entry.tenant);
     perform statewall.append_entry(entry), statewall.reset_timers(definition, entry), statewall.forget(entry.machine, entry.entity_id);
     ended := ended || entry.entity_id;
   end loop;
   -- The key that created a row outlives a deletion, but here it would answer for another row.
   delete from statewall.idempotency_keys k
-  where k.machine = definition ->> 'name' and k.subject = '' and (of_all or k.entity_id in (select unnest(ended)));
+  where k.machine = definition ->> 'name' and k.subject <> k.entity_id and (of_all or k.entity_id in (select unnest(ended)));
 end $$;
 
 create or replace function statewall.follow_new_table(definition jsonb) returns void
@@ -4436,6 +5272,62 @@ language sql as $$
   where current_setting('transaction_isolation') in ('repeatable read', 'serializable')
 $$;
 
+create or replace function statewall.follow_tenant(earlier jsonb, definition jsonb) returns void
+language plpgsql as $$
+begin
+  if earlier is null or earlier #> '{tenant,column}' is not distinct from definition #> '{tenant,column}' then
+    return;
+  end if;
+  update statewall.baselines b set tenants_after = case when definition ? 'tenant' then '' end where b.machine = definition ->> 'name';
+  -- Keys of `create` are looked for under the tenant as it is defined now, and then among the machine's own.
+  update statewall.idempotency_keys set subject = '' where earlier ? 'tenant' and ctid in (
+    select distinct on (k.key) k.ctid from statewall.idempotency_keys k
+    where k.machine = definition ->> 'name' and k.subject <> k.entity_id order by k.key, k.subject <> '', k.seq desc);
+end $$;
+
+create or replace function statewall.fill_tenants(definition jsonb, after text) returns text
+language plpgsql set enable_seqscan = off set jit = off as $$
+declare
+  relation constant regclass := definition ->> 'table';
+  ids constant text[] := array(
+    select distinct entity_id from (
+      select h.entity_id from statewall.history h
+      where h.machine = definition ->> 'name' and h.entity_id > after order by h.entity_id limit 2000) batch order by 1);
+  -- Forced policies bind the owner too. To lift them locks the table, for this one batch.
+  is_lifted constant boolean := not statewall.sees_every_row(relation) and statewall.force_row_security(relation, false);
+begin
+  perform statewall.require_every_row(relation, format('fill in the tenants of the machine %s', definition -> 'name'));
+  execute format($sql$
+    with lives as materialized (
+      select * from (
+        select entity_id, tenant, coalesce(lag(seq) over (partition by entity_id order by seq), 0) as since, seq as until
+        from statewall.history where machine = $1 and entity_id = any ($2) and kind = 'deletion' and outcome = 'applied'
+        union all
+        select given.id, (select statewall.tenant_of($3, entity.*) from %s as entity where (%s) = (%s) limit 1),
+          statewall.life_start($1, given.id), 9223372036854775807
+        from unnest($2) as given (id)
+      ) life where tenant is not null
+    ), entries as (
+      update statewall.history h set tenant = l.tenant from lives l
+      where h.machine = $1 and h.entity_id = l.entity_id and h.seq > l.since and h.seq <= l.until
+        and statewall.entry_is_of_row(h.outcome, h.from_state) and h.tenant is distinct from l.tenant
+    ), receipts as (
+      update statewall.receipts r set tenant = l.tenant from lives l
+      where r.machine = $1 and r.entity_id = l.entity_id and r.seq > l.since and r.seq <= l.until
+        and statewall.receipt_is_of_row(r.receipt) and r.tenant is distinct from l.tenant
+    ), messages as (
+      update statewall.outbox o set payload = o.payload || jsonb_build_object('tenant', l.tenant) from lives l
+      where o.delivered_at is null and o.machine = $1 and o.entity_id = l.entity_id and o.seq > l.since and o.seq <= l.until
+        and o.payload ->> 'tenant' is distinct from l.tenant
+    )
+    update statewall.approvals a set tenant = l.tenant from lives l
+    where a.machine = $1 and a.entity_id = l.entity_id and l.until = 9223372036854775807 and a.tenant is distinct from l.tenant $sql$,
+    definition ->> 'table', statewall.columns_of(definition -> 'key'), statewall.key_values_sql(definition, 'given.id collate "default"'))
+  using definition ->> 'name', ids, definition;
+  perform statewall.force_row_security(relation, true) where is_lifted;
+  return ids[cardinality(ids)];
+end $$;
+
 create or replace function statewall.verify_columns(definition jsonb, relation regclass) returns void
 language plpgsql as $$
 declare
@@ -4464,6 +5356,13 @@ begin
       perform statewall.cannot_migrate(
         format('The key column %s of the machine %s has the type %s.', to_jsonb(col.attname), machine, col.type),
         'Use integer, uuid or text columns as the key. It need not be the primary key.');
+    end if;
+    if col.attname = definition #>> '{tenant,column}' and (col.attgenerated = 'v' or col.typcategory not in ('S', 'E')
+      and col.base <> all ('{int2,int4,int8,uuid}'::regtype[]))
+    then
+      perform statewall.cannot_migrate(
+        format('The tenant column %s of the machine %s is virtual, or has the type %s.', to_jsonb(col.attname), machine, col.type),
+        'Use a plain integer, uuid, text or enum column.');
     end if;
     if col.attgenerated = 'v' and statewall.has((definition -> 'key') || (definition -> 'column'), col.attname) then
       perform statewall.cannot_migrate(
@@ -4602,6 +5501,28 @@ begin
   end loop;
 end $$;
 
+create or replace function statewall.access_findings() returns table (problem text, name text, machine text, message text, fix text)
+language sql stable as $$
+  select 'altered', m.definition ->> 'table', m.name, problem,
+    format('Write %s in the definition, and give the machine a new name. The history under the old name stays. %s', key, index)
+  from statewall.machines m, statewall.key_problem(m.definition) where m.removed_at is null
+  union all
+  select 'disabled', relation::text, null, format('Row-level security is off on %s, so its readers see every tenant''s records.', relation),
+    format('As the owner, run "select %s.reinstall()".', statewall.home())
+  from statewall.tables_with_policies() where not is_secured and statewall.needs_row_security()
+$$;
+
+create or replace function statewall.backup_warnings() returns table (message text, fix text)
+language sql stable as $$
+  select format('pg_dump fails for the role %I, because Statewall''s tables have row-level security for the roles in grantTo.', rolname),
+    format('If it makes backups, run as a superuser: alter role %I bypassrls', rolname)
+  from pg_roles r
+  where rolcanlogin and not rolsuper and not rolbypassrls and pg_has_role(r.oid, 'pg_read_all_data', 'usage')
+    and has_database_privilege(r.oid, current_database(), 'connect')
+    and (select bool_and(relnamespace = statewall.home()) from pg_class where relrowsecurity and not pg_has_role(r.oid, relowner, 'usage'))
+  order by rolname
+$$;
+
 create or replace function statewall.is_in_order() returns boolean
 language sql stable as $$
   select pg_trigger_depth() <= 1 and current_setting('statewall_call.reordered', true) is distinct from 'true'
@@ -4712,12 +5633,25 @@ begin
     return null;
   elsif not statewall.is_privileged(intent) then
     return intent;
+  elsif intent.via not in ('import', 'repair') then
+    return null;
   end if;
   perform from pg_proc p
   where p.proname = 'privileged_' || intent.via
     and p.pronamespace = (select relnamespace from pg_class where oid = 'statewall.history'::regclass)
     and has_function_privilege(statewall.caller(), p.oid, 'execute');
   return case when found then intent end;
+end $$;
+
+create or replace function statewall.is_erasing(definition jsonb) returns boolean
+language plpgsql as $$
+declare
+  intent constant statewall.intent := statewall.announced();
+begin
+  if (intent.via = 'erase' and intent.depth = pg_trigger_depth() and intent."table" = definition ->> 'table') is not true then
+    return false;
+  end if;
+  return statewall.has_privilege('erase');
 end $$;
 
 create or replace function statewall.check_initial(definition jsonb, state text) returns jsonb
@@ -4840,6 +5774,7 @@ create or replace function statewall.record_move(
   definition jsonb, id text, from_state text, to_state text, before anycompatible, after anyelement, version text
 ) returns void language plpgsql as $$
 begin
+  perform statewall.record_transfer(definition, id, from_state, statewall.tenant_of(definition, before), statewall.tenant_of(definition, after));
   perform statewall.record_update(definition, id, from_state, to_state, before, after, version,
     has_column_privilege(statewall.caller(), definition ->> 'table', definition ->> 'column', 'update'));
   insert into statewall.moves values (definition ->> 'name', id);
@@ -4852,8 +5787,21 @@ begin
   return found;
 end $$;
 
+create or replace function statewall.record_hidden_truncate(definition jsonb, relation regclass) returns void
+language plpgsql as $$
+begin
+  if relation <> (definition ->> 'table')::regclass
+    or definition ? 'deletable' and not statewall.baseline_complete(definition ->> 'name')
+  then
+    raise feature_not_supported using
+      message = format('Cannot truncate %s: row-level security hides its rows from %I, and history does not say which they are.', relation, current_user),
+      hint = format('Use DELETE, or truncate all of %s once "statewall baseline" has run.', definition ->> 'table');
+  end if;
+  perform statewall.record_delete(definition, entity_id, to_state, tenant) from statewall.lost_entities(definition, 'false');
+end $$;
+
 create or replace function statewall.record_truncate() returns trigger
-language plpgsql security definer set search_path = pg_catalog, pg_temp set row_security = off as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(tg_argv[0]);
   root constant regclass := to_regclass(definition ->> 'table');
@@ -4869,6 +5817,18 @@ begin
       message = format('Cannot truncate %s: it would remove rows that this transaction cannot see.', tg_relid::regclass),
       hint = 'Use READ COMMITTED, or DELETE.';
   end if;
+  if statewall.ends_move(definition ->> 'name', chr(9) || tg_relid) then
+    return null;
+  elsif exists (
+    select from statewall.guarded_tables(tg_relid) part
+    where not statewall.is_partitioned(part) and not statewall.is_unused(part) and not statewall.sees_every_row(part)
+  ) then
+    perform statewall.record_hidden_truncate(definition, tg_relid);
+    -- A note for each partition's trigger, which has nothing left to record.
+    insert into statewall.moves select definition ->> 'name', chr(9) || tgrelid from pg_trigger
+    where tgname = tg_name and tgrelid <> tg_relid and tgrelid in (select relid from pg_partition_tree(tg_relid));
+    return null;
+  end if;
   -- A partition with this trigger speaks for itself. The root speaks for those added since.
   for leaf in
     select tg_relid where not statewall.is_partitioned(tg_relid)
@@ -4876,7 +5836,8 @@ begin
     select relid from pg_partition_tree(tg_relid)
     where isleaf and not exists (select from pg_trigger where tgrelid = relid and tgname = tg_name)
   loop
-    execute format('select count(statewall.record_delete($1, %s, %s)) from only %s as entity',
+    continue when statewall.is_unused(leaf);
+    execute format('select count(statewall.record_delete($1, %s, %s, statewall.tenant_of($1, entity.*))) from only %s as entity',
       definition #>> '{sql,id}', definition #>> '{sql,state}', leaf) using definition;
   end loop;
   return null;
@@ -4889,22 +5850,22 @@ $$;
 
 create or replace function statewall.entry_of(
   definition jsonb, kind text, entity_id text, from_state text, to_state text,
-  event text, via text, actor jsonb, input jsonb, context jsonb
+  event text, via text, actor jsonb, input jsonb, context jsonb, tenant text default null
 ) returns statewall.history language sql as $$
   select row(
     (definition ->> 'name') collate "C", coalesce(entity_id, '') collate "C", nextval('statewall.history_seq'),
     clock_timestamp(), pg_current_xact_id(),
     false, kind, 'applied', event, from_state, to_state, coalesce(via, 'direct'),
     null, null, null, actor, input, context,
-    statewall.caller(), current_setting('application_name'), definition ->> 'version'
+    statewall.caller(), current_setting('application_name'), definition ->> 'version', tenant collate "C"
   )::statewall.history
 $$;
 
 create or replace function statewall.new_entry(
-  definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent
+  definition jsonb, kind text, entity_id text, from_state text, to_state text, intent statewall.intent, tenant text default null
 ) returns statewall.history language sql as $$
   select statewall.entry_of(definition, kind, entity_id, from_state, to_state,
-    intent.event, intent.via, intent.actor, intent.input, intent.context)
+    intent.event, intent.via, intent.actor, intent.input, intent.context, tenant)
 $$;
 
 create or replace function statewall.append_entry(entry statewall.history) returns void
@@ -4943,6 +5904,7 @@ declare
   drawn constant bigint := entry.seq;
   done pg_catalog.text;
 begin
+  entry.tenant := coalesce(entry.tenant, statewall.tenant_of(definition, "row"));
   if verdict is not null then
     if definition ->> 'mode' <> 'observe' or verdict ->> 'code' = 'quarantined' then
       perform statewall.refuse(definition, entry, verdict);
@@ -5005,13 +5967,13 @@ language sql stable as $$
   from statewall.signing_key limit 1
 $$;
 
-create or replace function statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb)
+create or replace function statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb, tenant text default null)
 returns jsonb language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(machine);
   entry statewall.history := statewall.new_entry(
     definition, case when intent.event is null then 'creation' else 'transition' end,
-    left(entity_id, 500), rejection ->> 'state', null, intent);
+    left(entity_id, 500), rejection ->> 'state', null, intent, left(tenant, 500));
   copy text;
   details text;
   digest text;
@@ -5117,7 +6079,7 @@ begin
   perform statewall.record(definition, entry, verdict,
     case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");
   if intent.key is not null and intent.machine = entry.machine then
-    if not statewall.remember(entry.machine, '', id, intent.key, intent.request,
+    if not statewall.remember(entry.machine, coalesce(intent.id, ''), id, intent.key, intent.request,
       statewall.stored_result(null, state, version, "row"))
     then
       perform statewall.refuse(definition, entry,
@@ -5138,6 +6100,9 @@ declare
   done pg_catalog.text;
 begin
   if current_setting('statewall_call.intent', true) <> '' then
+    if from_state is not distinct from to_state and statewall.is_erasing(definition) then
+      return;
+    end if;
     intent := statewall.current_intent(definition);
     if (intent.machine = definition ->> 'name' and coalesce(intent.id, id) = id
       and (state_written or from_state is distinct from to_state)) is not true
@@ -5192,13 +6157,13 @@ begin
   end if;
 end $$;
 
-create or replace function statewall.record_delete(definition jsonb, id text, state text) returns void
+create or replace function statewall.record_delete(definition jsonb, id text, state text, tenant text default null) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   deletable constant jsonb := definition -> 'deletable';
 begin
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'deletion', id, state, null, null),
+    definition, statewall.new_entry(definition, 'deletion', id, state, null, null, tenant),
     coalesce(
       statewall.check_quarantine(definition ->> 'name', id),
       case when deletable is not null and not statewall.has(deletable, state) then statewall.verdict(
@@ -5208,18 +6173,19 @@ begin
     null, id);
 end $$;
 
-create or replace function statewall.record_key_change(definition jsonb, id text, state text, new_id text, new_state text)
-returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
+create or replace function statewall.record_key_change(
+  definition jsonb, id text, state text, new_id text, new_state text, tenant text default null, new_tenant text default null
+) returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   verdict constant jsonb := statewall.verdict('constraint_violated', false, 'its key cannot change.', '{key}');
 begin
   if definition ->> 'mode' <> 'observe' then
-    perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null), verdict);
+    perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null, tenant), verdict);
   end if;
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'deletion', id, state, null, null), verdict, null, id);
+    definition, statewall.new_entry(definition, 'deletion', id, state, null, null, tenant), verdict, null, id);
   perform statewall.record(
-    definition, statewall.new_entry(definition, 'creation', new_id, null, new_state, null), verdict, null, id);
+    definition, statewall.new_entry(definition, 'creation', new_id, null, new_state, null, new_tenant), verdict, null, id);
 end $$;
 
 create or replace function statewall.forget(machine text, entity_id text) returns void
@@ -5233,7 +6199,7 @@ begin
 end $$;
 
 create policy visible_rows on statewall.idempotency_keys for select
-using (statewall.can_read(machine, entity_id, seq));
+using (statewall.can_read(machine, entity_id, seq, case when subject <> entity_id then nullif(substr(subject, 2), '') end));
 
 create policy visible_rows on statewall.approvals for select using (statewall.can_read(machine, entity_id));
 
@@ -5241,20 +6207,26 @@ create policy visible_rows on statewall.leases for select using (statewall.can_r
 
 create policy visible_rows on statewall.quarantine for select using (statewall.can_read(machine, entity_id));
 
-create policy visible_rows on statewall.receipts for select using (statewall.can_read(machine, entity_id, seq));
+create policy visible_rows on statewall.receipts for select using (case
+  when machine in (select statewall.open_machines()) then true
+  when not statewall.receipt_is_of_row(receipt) then tenant is not null and statewall.can_read(machine, entity_id, 0, tenant)
+  when tenant is null and seq > ((select statewall.listed_lives()) #>> array[machine, entity_id])::bigint then true
+  else statewall.can_read(machine, entity_id, seq, tenant) end);
 
 create trigger keep_refusal_sequence after insert or update of removed_at on statewall.machines
 for each row execute function statewall.keep_refusal_sequence();
 
-create policy visible_rows on statewall.history for select using (statewall.can_read(machine, entity_id, seq));
-
-create policy whole_machines on statewall.history for select using (machine in (select statewall.open_machines()));
+create policy visible_rows on statewall.history for select using (case
+  when machine in (select statewall.open_machines()) then true
+  when not statewall.entry_is_of_row(outcome, from_state) then tenant is not null and statewall.can_read(machine, entity_id, 0, tenant)
+  when tenant is null and seq > ((select statewall.listed_lives()) #>> array[machine, entity_id])::bigint then true
+  else statewall.can_read(machine, entity_id, seq, tenant) end);
 
 create policy visible_rows on statewall.findings for select using (statewall.can_read(machine, entity_id));
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('runtime 03c187dc1ae4') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('runtime 2621d6feaa01') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -5262,7 +6234,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> '03c187dc1ae4' and not exists (select from statewall.upgrades where name = 'runtime 03c187dc1ae4') then
+elsif sw_runtime <> '2621d6feaa01' and not exists (select from statewall.upgrades where name = 'runtime 2621d6feaa01') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';

@@ -17,7 +17,7 @@
 -- For "statewall migrate": {"versions":{"before":"e3b0c44298fc","after":"e1b1ab45b002"}}
 do $migration$
 declare
-  sw_checksum constant text := '9c4ab22c73aa24d9570570e1b93302cbc5f8f5e79fc1368ce993c1af6926c230';
+  sw_checksum constant text := '60dde379d0403551b27658b211ea92af76cc183c31e0cd9ade2d545fc9885f79';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -30,7 +30,7 @@ if to_regproc('statewall.runtime') is null then
 end if;
 
 if statewall.begin_migration('0002_statewall', sw_checksum, null, null,
-  runtime => '03c187dc1ae4', follows => 'e3b0c44298fc') then
+  runtime => '2621d6feaa01', follows => 'e3b0c44298fc') then
 
 -- Machine refund
 perform statewall.install('refund', 'function', 'refund_rules', $sql$

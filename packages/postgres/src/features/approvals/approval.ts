@@ -35,6 +35,8 @@ export interface Approval {
   readonly decidedAt: Date | null;
   readonly decidedBy: Actor | null;
   readonly reason: string | null;
+  /** On a machine with `tenant`, as text. */
+  readonly tenant?: string;
 }
 
 /** What history keeps of a decision, as `context.approval`. */

@@ -1,17 +1,18 @@
 import type { HistoryEntry, Machine, RejectionCode, Via } from 'statewall';
 import { checkCount, checkOptions } from '#core';
-import { ifInstalled, throwMismatch } from '../../call/installed.js';
+import { hasSharedFunction, ifInstalled, throwMismatch } from '../../call/installed.js';
 import { fromJson, jsonProblem, toJson } from '../../call/json.js';
 import { exactId } from '../../call/override.js';
-import { refuseScope } from '../../call/shared-function.js';
+import type { Request } from '../../call/request.js';
 import { storedId } from '../../call/stored-id.js';
+import { tenantScope } from '../../call/tenant-scope.js';
 import { type Context, executorOf, narrow } from '../../client/context.js';
 import { limits } from '../../client/limits.js';
 import type { CallOptions } from '../../client/options.js';
 import { entryColumn, entryOf } from './history.js';
 
 /** Every filter that is given must hold. */
-export interface AuditQuery extends Pick<CallOptions, 'tx' | 'settings'> {
+export interface AuditQuery extends Pick<CallOptions, 'tx' | 'settings' | 'scope'> {
   /** Default: all of the client's. */
   readonly machine?: Machine;
   /** One entity of `machine`. */
@@ -49,8 +50,9 @@ interface Place {
 }
 
 /** The argument of `audit_page`. */
-interface AuditRequest extends Omit<AuditQuery, 'machine' | 'id' | 'after' | 'tx'> {
+interface AuditRequest extends Omit<AuditQuery, 'machine' | 'id' | 'after' | 'tx' | 'scope'> {
   readonly machines: string[];
+  readonly scope: Request['scope'];
   readonly id?: string;
   readonly after?: Place;
 }
@@ -70,10 +72,24 @@ export async function audit(outer: Context, query: AuditQuery = {}): Promise<Aud
     'after',
     'tx',
     'settings',
+    'scope',
   ]);
-  const { machine, id, actor, runId, code, via, since, until, limit = 100, after, tx, settings } = query;
-  const context = narrow(outer, { tx, settings });
-  refuseScope(context, 'query the audit trail');
+  const {
+    machine,
+    id,
+    actor,
+    runId,
+    code,
+    via,
+    since,
+    until,
+    limit = 100,
+    after,
+    tx,
+    settings,
+    scope,
+  } = query;
+  const context = narrow(outer, { tx, settings, scope });
   checkCount('limit', limit, 1, limits.batchSize);
   if (machine !== undefined && typeof machine?.name !== 'string')
     throw new TypeError('machine must be what defineMachine returned, and no name.');
@@ -90,6 +106,7 @@ export async function audit(outer: Context, query: AuditQuery = {}): Promise<Aud
     after: after === undefined ? undefined : placeOf(after),
     limit: limit + 1,
     settings: context.settings,
+    scope: await checkedScope(context, machines),
     runId,
     code,
     via,
@@ -112,6 +129,16 @@ export async function audit(outer: Context, query: AuditQuery = {}): Promise<Aud
     return { machine: owner.name, id: storedId(owner, row.entity_id as string), ...entryOf(row) };
   });
   return { entries, next: rows.length > limit ? cursorOf(rows[limit - 1]?.entry) : undefined };
+}
+
+async function checkedScope(context: Context, machines: readonly Machine[]): Promise<Request['scope']> {
+  const scope = tenantScope(context, machines, 'query the audit trail');
+  // Release 0.0.0 would ignore it.
+  if (scope && !(await hasSharedFunction(context, 'listings')))
+    throw new Error(
+      'This database cannot scope the audit trail yet. Run "statewall generate", then "statewall migrate".',
+    );
+  return scope;
 }
 
 // From the stored text, since a Date would lose the microseconds.

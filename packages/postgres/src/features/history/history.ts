@@ -78,5 +78,6 @@ export function entryOf(selected: Row): HistoryEntry {
     application: stored.application,
     transaction: stored.transaction,
     definitionVersion: stored.definition_version,
+    ...(stored.tenant && { tenant: stored.tenant }),
   };
 }

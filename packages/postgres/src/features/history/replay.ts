@@ -10,6 +10,7 @@ import type { AuditEntry } from './audit.js';
 import { entryOf } from './history.js';
 import { judgeFor, type PastEvents } from './judge-entry.js';
 import { pastWriteCodes } from './past-write-codes.js';
+import { prunedSince } from './pruned.js';
 
 export interface ReplayOptions extends Pick<CallOptions, 'tx' | 'settings'> {
   /** Default: all history. */
@@ -34,6 +35,8 @@ export interface ReplayResult {
   readonly counts: Record<string, number>;
   /** New conditions, guards and approvals, which history cannot judge, with how many writes each would have met. */
   readonly unchecked: Record<string, number>;
+  /** Set if writes up to this time would have counted, but are pruned. */
+  readonly prunedUntil?: Date;
 }
 
 interface Past {
@@ -89,6 +92,7 @@ export async function replay(
       if (total++ < limit) refused.push({ ...judgement, entry });
     }
   }
+  const prunedUntil = await prunedSince(context, proposed, since);
   return {
     machine: proposed.name,
     entries,
@@ -96,6 +100,7 @@ export async function replay(
     total,
     counts: Object.fromEntries(counts),
     unchecked: Object.fromEntries(unchecked),
+    ...(prunedUntil && { prunedUntil }),
   };
 }
 

@@ -1,8 +1,9 @@
 import type { Machine } from 'statewall';
 import { isWrite } from '#core';
-import type { Context } from '../../client/context.js';
+import { type Context, narrow } from '../../client/context.js';
 import type { CallOptions } from '../../client/options.js';
 import { entryOf, readHistory } from './history.js';
+import { prunedSince } from './pruned.js';
 
 export async function stateAt(
   context: Context,
@@ -17,5 +18,11 @@ export async function stateAt(
   const before = `${Math.max(0, time.getTime() + 1)} milliseconds`;
   const rows = await readHistory(context, machine, id, options, { only: { before } });
   const last = rows.map(entryOf).findLast((entry) => isWrite(entry) && entry.at <= time);
+  const prunedUntil = !last && (await prunedSince(narrow(context, options), machine, time));
+  if (prunedUntil) {
+    throw new RangeError(
+      `The state at ${time.toISOString()} cannot be known: the history of ${machine.name} is pruned until ${prunedUntil.toISOString()}.`,
+    );
+  }
   return last?.kind === 'deletion' ? undefined : last?.to;
 }

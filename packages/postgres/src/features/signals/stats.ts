@@ -1,7 +1,12 @@
+import type { Machine } from 'statewall';
+import { checkOptions } from '#core';
 import { ifInstalled, throwMismatch } from '../../call/installed.js';
 import { fromJson } from '../../call/json.js';
-import { refuseScope } from '../../call/shared-function.js';
-import { type Context, executorOf } from '../../client/context.js';
+import type { Request } from '../../call/request.js';
+import { sharedFunction } from '../../call/shared-function.js';
+import { tenantScope } from '../../call/tenant-scope.js';
+import { type Context, executorOf, narrow } from '../../client/context.js';
+import { type CallOptions, callOptions } from '../../client/options.js';
 import type { Row } from '../../database/connection.js';
 
 /** One machine's signals, across all processes. */
@@ -24,18 +29,26 @@ export interface Signals {
   readonly waiting_approvals: number;
 }
 
-export async function stats(context: Context): Promise<Record<string, Signals>> {
-  refuseScope(context, 'read the signals');
-  const [first] = context.machines;
-  if (!first) return {};
-  const executor = executorOf(context);
+const tenantSignals = sharedFunction<Pick<Request, 'scope'>, Signals | null>('read', 'tenant_signals');
+
+export async function stats(outer: Context, options?: CallOptions): Promise<Record<string, Signals>> {
+  checkOptions(options, callOptions);
+  const context = narrow(outer, options);
+  const scope = tenantScope(context, context.machines, 'read the signals');
+  const signals = new Map<string, Signals>();
+  let ofAll: Row[] | undefined;
+  for (const machine of context.machines.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+    const own = machine.tenant && (await tenantSignals(context, machine, { scope }));
+    if (!own) ofAll ??= await signalsOfAll(context, machine);
+    const row = ofAll?.find((listed) => listed.machine === machine.name);
+    if (own || row) signals.set(machine.name, own ?? fromJson<Signals>(row?.signals));
+  }
+  return Object.fromEntries(signals);
+}
+
+function signalsOfAll(context: Context, machine: Machine): Promise<Row[]> {
   const read = () => readCommitted(context, `select machine, signals::text from ${context.schema}.signals()`);
-  const rows = await ifInstalled(context, executor, first, read, throwMismatch);
-  return Object.fromEntries(
-    rows
-      .filter(({ machine }) => context.machines.some(({ name }) => name === machine))
-      .map(({ machine, signals }) => [machine, fromJson<Signals>(signals)]),
-  );
+  return ifInstalled(context, executorOf(context), machine, read, throwMismatch);
 }
 
 /** Runs a statement that may fold the tallies, which it would not under a default of SERIALIZABLE. */

@@ -43,6 +43,8 @@ export interface Receipt {
   readonly bodySucceeded: boolean;
   /** The `idempotencyKey` that the body was given. */
   readonly providerKey: string | null;
+  /** On a machine with `tenant`, as text. */
+  readonly tenant?: string;
 }
 
 export interface ReceiptFilter extends ListFilter, CallOptions {
@@ -52,7 +54,7 @@ export interface ReceiptFilter extends ListFilter, CallOptions {
 }
 
 /** A row of the table. Its `receipt` leaves out what is null or empty. */
-interface StoredReceipt extends Pick<Receipt, 'seq' | 'machine' | 'role'> {
+interface StoredReceipt extends Pick<Receipt, 'seq' | 'machine' | 'role' | 'tenant'> {
   readonly at: string;
   readonly entity_id: string;
   readonly run_id: string | null;
@@ -72,7 +74,7 @@ export async function receipts(outer: Context, filter: ReceiptFilter = {}): Prom
 }
 
 export function receiptOf({ listed }: Row): Receipt {
-  const { seq, at, machine, entity_id, run_id, role, receipt } = parseExactly<StoredReceipt>(listed);
+  const { seq, at, machine, entity_id, run_id, role, receipt, tenant } = parseExactly<StoredReceipt>(listed);
   const { approval } = receipt;
   return {
     seq,
@@ -99,5 +101,6 @@ export function receiptOf({ listed }: Row): Receipt {
     bodyRan: receipt.bodyRan ?? false,
     bodySucceeded: receipt.bodySucceeded ?? false,
     providerKey: receipt.providerKey ?? null,
+    ...(tenant && { tenant }),
   };
 }

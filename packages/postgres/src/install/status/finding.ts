@@ -16,3 +16,6 @@ export interface StatusFinding {
   readonly message: string;
   readonly fix: string;
 }
+
+/** What is no fault of the install, but may get in the way. */
+export type StatusWarning = Pick<StatusFinding, 'message' | 'fix'>;

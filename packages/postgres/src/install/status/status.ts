@@ -5,9 +5,10 @@ import { checkConfigOptions, checkOptions, defaultSchema } from '#core';
 import type { Connection } from '../../database/connection.js';
 import { type DatabaseHandle, databaseOf } from '../../database/database.js';
 import { readApplied } from '../applied.js';
+import { accessFindings, backupWarnings } from './access.js';
 import { catalogFindings } from './catalog.js';
 import { defaultFindings } from './defaults.js';
-import type { StatusFinding } from './finding.js';
+import type { StatusFinding, StatusWarning } from './finding.js';
 import { migrationFindings } from './migrations.js';
 import { stagedFindings, unfinishedFindings } from './unfinished.js';
 
@@ -21,6 +22,8 @@ export interface StatusOptions {
 export interface Status {
   readonly ok: boolean;
   readonly findings: StatusFinding[];
+  /** Set only if there are any. They leave `ok` as it is. */
+  readonly warnings?: StatusWarning[];
 }
 
 /** Reads the catalog, and reports where it is not what the migrations and the definitions say. It writes nothing. */
@@ -43,7 +46,11 @@ export async function status(options: StatusOptions): Promise<Status> {
         ...(await stagedFindings(connection)),
       );
     }
-    return { ok: findings.length === 0, findings };
+    // These call functions that may be among those that drifted.
+    const isSound = !findings.some(({ kind, machine }) => kind === 'function' && machine === null);
+    if (isSound) findings.push(...(await accessFindings(connection, schema)));
+    const warnings = isSound ? await backupWarnings(connection, schema) : [];
+    return { ok: findings.length === 0, findings, ...(warnings.length > 0 && { warnings }) };
   });
 }
 

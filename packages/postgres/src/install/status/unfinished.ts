@@ -1,11 +1,12 @@
 import type { Connection } from '../../database/connection.js';
+import { isComplete } from '../baseline.js';
 import type { StatusFinding } from './finding.js';
 
 /** What `baseline` has yet to do. It calls none of Statewall's functions, which may have drifted. */
 export async function unfinishedFindings({ query }: Connection, sw: string): Promise<StatusFinding[]> {
   const { rows } = await query(
     `select 'baseline' as kind, m.name, m.name as machine from ${sw}.machines m
-     join ${sw}.baselines b on b.machine = m.name where m.removed_at is null and b.completed_at is null
+     join ${sw}.baselines b on b.machine = m.name where m.removed_at is null and not ${isComplete('b')}
      union all
      select o.kind, o.name, o.machine from ${sw}.objects o join ${sw}.machines m on m.name = o.machine
      join pg_constraint c on c.conrelid = to_regclass(m.definition ->> 'table') and c.conname = o.name
