@@ -34,7 +34,7 @@ async function openDesk(url: string, machine: ReturnType<typeof ticketWith>, for
   const options = JSON.stringify({ actor, receipt: { arguments: {} } });
   const others = `generate_series(1001, ${1000 + foreign / entriesOfRow}) other`;
   const copies = (table: string, changes: string) => `insert into statewall.${table}
-    select (copy).* from (select jsonb_populate_record(t, jsonb_build_object('entity_id', other::text,
+    select (copy).* from (select jsonb_populate_record(t::statewall.${table}, jsonb_build_object('entity_id', other::text,
       'tenant', case when tenant is not null then '2' end, ${changes})) as copy
     from (select * from statewall.${table} where entity_id = '1' limit ${table === 'history' ? entriesOfRow : 1}) t, ${others} offset 0) copied;`;
   const place = "'seq', nextval('statewall.history_seq'), 'at', clock_timestamp()";

@@ -12,6 +12,15 @@ language sql as $$
     || jsonb_strip_nulls(jsonb_build_object('tenant', request.tenant))
 $$;
 
+-- NULL if the row is not found. What it calls must not be planned anew for each request of a listing.
+create function statewall.show_in_scope(request statewall.approvals, scope jsonb) returns jsonb
+language plpgsql set plan_cache_mode = auto as $$
+declare
+  stored constant record := statewall.find_entity(request.machine, request.entity_id, scope);
+begin
+  return case when stored.version is not null then statewall.show_approval(request, stored.version, stored.shown) end;
+end $$;
+
 -- Oldest first. `filter` has machines and limit, and may have id, entityId, status and after.
 create function statewall.list_approvals(filter jsonb, options jsonb default '{}') returns setof jsonb
 language plpgsql as $$
@@ -33,17 +42,18 @@ end $$;
 
 -- The added interval keeps the planner from walking all requests in order, for those of a caller's own rows.
 create function statewall.approvals_part(part statewall.listing, previous statewall.approvals, filter jsonb, options jsonb)
-returns setof jsonb language plpgsql set plan_cache_mode = force_custom_plan set jit = off as $$
+returns setof jsonb language plpgsql set plan_cache_mode = force_custom_plan set enable_sort = on set jit = off as $$
 declare
   wanted constant text := filter ->> 'status';
   only_id constant uuid := filter ->> 'id';
   entity constant text := filter ->> 'entityId';
   room integer := filter ->> 'limit';
   request statewall.approvals;
-  stored record;
+  shown jsonb;
 begin
   part.scope := null; -- Each row is looked up below.
   part.lives := null;
+  perform statewall.announce_listing(part) where only_id is null and entity is null;
   for request in
     select * from statewall.approvals a
     where statewall.is_listed(part, a.machine, a.entity_id, a.tenant, null, true) and isfinite(a.expires_at)
@@ -53,9 +63,9 @@ begin
     order by case when part.ids is null then a.requested_at else a.requested_at + interval '0' end, a.id
   loop
     exit when room = 0;
-    stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope');
-    continue when stored.version is null or statewall.approval_status(request, stored.version) <> wanted;
-    return next statewall.show_approval(request, stored.version, stored.shown);
+    shown := statewall.show_in_scope(request, options -> 'scope');
+    continue when shown is null or shown ->> 'status' <> wanted;
+    return next shown;
     room := room - 1;
   end loop;
 end $$;

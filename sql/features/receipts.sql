@@ -119,7 +119,7 @@ end $$;
 
 -- `+ 0` keeps the planner from walking all receipts in order, for those of a caller's own rows.
 create function statewall.receipts_part(part statewall.listing, filter jsonb) returns setof statewall.receipts
-language plpgsql set plan_cache_mode = force_custom_plan set enable_seqscan = off set jit = off as $$
+language plpgsql set plan_cache_mode = force_custom_plan set enable_sort = on set enable_seqscan = off set jit = off as $$
 declare
   entity constant text := filter ->> 'entityId';
   run constant text := filter ->> 'runId';

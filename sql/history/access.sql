@@ -36,7 +36,7 @@ $$;
 -- The query that says whether the current role can see an entity's row. Under row-level security an earlier
 -- life of the same id may have been someone else's, so its records are only for the tenant that they name.
 create function statewall.visibility_query(machine text, entity_id text, seq bigint, tenant text) returns text
-language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable set search_path = pg_catalog, pg_temp set plan_cache_mode = force_generic_plan as $$
 declare
   registered statewall.machines;
   relation regclass;
@@ -69,7 +69,7 @@ end $$;
 -- The table's policies may rely on the reader's search path, so this keeps it, and takes no name from it.
 -- Nor do they get the planner settings of a function that reads through this one. `seq` is 0 for a record of no row.
 create function statewall.can_read(machine text, entity_id text, seq bigint default null, tenant text default null) returns boolean
-language plpgsql stable set enable_seqscan = on as $$
+language plpgsql stable set enable_seqscan = on set plan_cache_mode = auto as $$
 declare
   visible boolean;
 begin

@@ -19,7 +19,7 @@ end $$;
 -- The plan is made for each call, so that absent filters fold away. One entity's entries come in the order of the
 -- primary key, so a page does not sort them all. Those of a caller's own rows must not come from the index of all times.
 create function statewall.audit_part(part statewall.listing, id text, query jsonb) returns setof statewall.history
-language plpgsql set plan_cache_mode = force_custom_plan set enable_seqscan = off set jit = off as $$
+language plpgsql set plan_cache_mode = force_custom_plan set enable_sort = on set enable_seqscan = off set jit = off as $$
 declare
   before constant timestamptz := query #>> '{after,at}';
 begin

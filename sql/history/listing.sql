@@ -24,7 +24,7 @@ $$;
 
 -- The id of each row that the caller sees inside a scope, with the start of its life. NULL if there are many.
 create function statewall.own_lives(machine text, scope jsonb) returns jsonb
-language plpgsql stable set enable_seqscan = on set jit = off as $$
+language plpgsql stable set enable_seqscan = on set plan_cache_mode = auto set jit = off as $$
 declare
   lives pg_catalog.jsonb;
 begin
@@ -98,16 +98,19 @@ returns boolean language sql as $$
 $$;
 
 create function statewall.is_in_scope_now(machine text, entity_id text, seq bigint, scope jsonb) returns boolean
-language plpgsql stable as $$
+language plpgsql stable set enable_seqscan = on set plan_cache_mode = auto as $$
 begin
   return seq > statewall.life_start(machine, entity_id) and (statewall.find_entity(machine, entity_id, scope)).id is not null;
 end $$;
 
 -- Lets the policies ask for the caller's rows once for a statement, and not once for each record. NULL ends that.
+-- A tenant's records must come in the order of their index, since to sort them would ask the policy about each.
+-- The function that calls this sets `enable_sort` itself, so that it is put back.
 create function statewall.announce_listing(part statewall.listing) returns text
 language sql as $$
+  select set_config('enable_sort', 'off', true) where part.tenant is not null and part.ids is null;
   select set_config('statewall_call.listing',
-    case when part.lives is not null then jsonb_build_array(part.machines[1], part.scope)::text else '' end, true)
+    case when part.lives is not null then jsonb_build_array(part.machines[1], part.scope)::text else '' end, true);
 $$;
 
 create function statewall.announced_listing(out machine text, out scope jsonb)

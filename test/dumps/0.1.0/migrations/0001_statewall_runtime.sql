@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"2621d6feaa01"}}
+-- For "statewall migrate": {"runtime":{"to":"f78e2f36e91f"}}
 do $migration$
 declare
-  sw_checksum constant text := '8e1c995c18873bdfd208e86991c62111c57da068768ce52c64f67c26f63d4d71';
+  sw_checksum constant text := '2cb7e5afd0f79be36695ab498e1f529fad96740f917846946e96ef63b5240642';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -390,7 +390,7 @@ alter table statewall.client_roles add column is_worker boolean not null default
 create type statewall.listing as (machines text[], tenant text, ids text[], lives jsonb, scope jsonb);
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select '2621d6feaa01' $$;
+language sql stable as $$ select 'f78e2f36e91f' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -1426,6 +1426,14 @@ language sql as $$
     || jsonb_strip_nulls(jsonb_build_object('tenant', request.tenant))
 $$;
 
+create or replace function statewall.show_in_scope(request statewall.approvals, scope jsonb) returns jsonb
+language plpgsql set plan_cache_mode = auto as $$
+declare
+  stored constant record := statewall.find_entity(request.machine, request.entity_id, scope);
+begin
+  return case when stored.version is not null then statewall.show_approval(request, stored.version, stored.shown) end;
+end $$;
+
 create or replace function statewall.list_approvals(filter jsonb, options jsonb default '{}') returns setof jsonb
 language plpgsql as $$
 declare
@@ -1445,17 +1453,18 @@ begin
 end $$;
 
 create or replace function statewall.approvals_part(part statewall.listing, previous statewall.approvals, filter jsonb, options jsonb)
-returns setof jsonb language plpgsql set plan_cache_mode = force_custom_plan set jit = off as $$
+returns setof jsonb language plpgsql set plan_cache_mode = force_custom_plan set enable_sort = on set jit = off as $$
 declare
   wanted constant text := filter ->> 'status';
   only_id constant uuid := filter ->> 'id';
   entity constant text := filter ->> 'entityId';
   room integer := filter ->> 'limit';
   request statewall.approvals;
-  stored record;
+  shown jsonb;
 begin
   part.scope := null; -- Each row is looked up below.
   part.lives := null;
+  perform statewall.announce_listing(part) where only_id is null and entity is null;
   for request in
     select * from statewall.approvals a
     where statewall.is_listed(part, a.machine, a.entity_id, a.tenant, null, true) and isfinite(a.expires_at)
@@ -1465,9 +1474,9 @@ begin
     order by case when part.ids is null then a.requested_at else a.requested_at + interval '0' end, a.id
   loop
     exit when room = 0;
-    stored := statewall.find_entity(request.machine, request.entity_id, options -> 'scope');
-    continue when stored.version is null or statewall.approval_status(request, stored.version) <> wanted;
-    return next statewall.show_approval(request, stored.version, stored.shown);
+    shown := statewall.show_in_scope(request, options -> 'scope');
+    continue when shown is null or shown ->> 'status' <> wanted;
+    return next shown;
     room := room - 1;
   end loop;
 end $$;
@@ -2416,7 +2425,7 @@ begin
 end $$;
 
 create or replace function statewall.receipts_part(part statewall.listing, filter jsonb) returns setof statewall.receipts
-language plpgsql set plan_cache_mode = force_custom_plan set enable_seqscan = off set jit = off as $$
+language plpgsql set plan_cache_mode = force_custom_plan set enable_sort = on set enable_seqscan = off set jit = off as $$
 declare
   entity constant text := filter ->> 'entityId';
   run constant text := filter ->> 'runId';
@@ -3062,7 +3071,7 @@ language sql immutable as $$
 $$;
 
 create or replace function statewall.visibility_query(machine text, entity_id text, seq bigint, tenant text) returns text
-language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable set search_path = pg_catalog, pg_temp set plan_cache_mode = force_generic_plan as $$
 declare
   registered statewall.machines;
   relation regclass;
@@ -3093,7 +3102,7 @@ begin
 end $$;
 
 create or replace function statewall.can_read(machine text, entity_id text, seq bigint default null, tenant text default null) returns boolean
-language plpgsql stable set enable_seqscan = on as $$
+language plpgsql stable set enable_seqscan = on set plan_cache_mode = auto as $$
 declare
   visible boolean;
 begin
@@ -3146,7 +3155,7 @@ begin
 end $$;
 
 create or replace function statewall.audit_part(part statewall.listing, id text, query jsonb) returns setof statewall.history
-language plpgsql set plan_cache_mode = force_custom_plan set enable_seqscan = off set jit = off as $$
+language plpgsql set plan_cache_mode = force_custom_plan set enable_sort = on set enable_seqscan = off set jit = off as $$
 declare
   before constant timestamptz := query #>> '{after,at}';
 begin
@@ -3483,7 +3492,7 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
 $$;
 
 create or replace function statewall.own_lives(machine text, scope jsonb) returns jsonb
-language plpgsql stable set enable_seqscan = on set jit = off as $$
+language plpgsql stable set enable_seqscan = on set plan_cache_mode = auto set jit = off as $$
 declare
   lives pg_catalog.jsonb;
 begin
@@ -3551,15 +3560,16 @@ returns boolean language sql as $$
 $$;
 
 create or replace function statewall.is_in_scope_now(machine text, entity_id text, seq bigint, scope jsonb) returns boolean
-language plpgsql stable as $$
+language plpgsql stable set enable_seqscan = on set plan_cache_mode = auto as $$
 begin
   return seq > statewall.life_start(machine, entity_id) and (statewall.find_entity(machine, entity_id, scope)).id is not null;
 end $$;
 
 create or replace function statewall.announce_listing(part statewall.listing) returns text
 language sql as $$
+  select set_config('enable_sort', 'off', true) where part.tenant is not null and part.ids is null;
   select set_config('statewall_call.listing',
-    case when part.lives is not null then jsonb_build_array(part.machines[1], part.scope)::text else '' end, true)
+    case when part.lives is not null then jsonb_build_array(part.machines[1], part.scope)::text else '' end, true);
 $$;
 
 create or replace function statewall.announced_listing(out machine text, out scope jsonb)
@@ -6226,7 +6236,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('runtime 2621d6feaa01') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('runtime f78e2f36e91f') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -6234,7 +6244,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> '2621d6feaa01' and not exists (select from statewall.upgrades where name = 'runtime 2621d6feaa01') then
+elsif sw_runtime <> 'f78e2f36e91f' and not exists (select from statewall.upgrades where name = 'runtime f78e2f36e91f') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
