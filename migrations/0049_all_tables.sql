@@ -152,6 +152,7 @@ create table statewall.timers (
 );
 
 create index timers_due on statewall.timers ((coalesce(retry_at, due_at))) where due_at is not null;
+create index timers_of_event on statewall.timers (machine, event, (coalesce(retry_at, due_at))) where due_at is not null;
 
 create sequence statewall.lease_tokens;
 

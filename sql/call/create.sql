@@ -27,6 +27,7 @@ end $$;
 create function statewall.create_entity(
   definition jsonb, "values" jsonb, options jsonb, out result jsonb, inout "row" anyelement
 ) language plpgsql as $$
+<<call>>
 declare
   attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', '', null, options);
   key constant text := attempt.key;
@@ -76,7 +77,12 @@ begin
       "row" := statewall.stored_row("row", result -> 'row');
       if result ? 'erased' or statewall.key_gaps(definition) is not null then
         execute find into created using "row";
-        "row" := statewall.stored_row(created."row", result -> 'row');
+        -- What was erased is taken from the row as it is now, unless its id has since gone to another.
+        if (select k.seq > statewall.life_start(k.machine, k.entity_id) from statewall.idempotency_keys k
+          where (k.machine, k.subject, k.key) = (attempt.machine, call.subject, call.key))
+        then
+          "row" := statewall.stored_row(created."row", result -> 'row');
+        end if;
         result := coalesce(statewall.check_replay(definition, result -> 'row', to_jsonb(created."row")), result);
       end if;
       result := result - 'row';

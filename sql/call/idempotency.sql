@@ -1,7 +1,14 @@
 -- The stored successes of calls that gave an idempotency key.
 
+create function statewall.tenant_of_key(machine text, result jsonb) returns text
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+begin
+  return statewall.tenant_of(statewall.definition_of(machine), result -> 'row');
+end $$;
+
+-- A key of `create` outlasts its row, and its tenant still reads it then.
 create policy visible_rows on statewall.idempotency_keys for select
-using (statewall.can_read(machine, entity_id, seq, case when subject <> entity_id then nullif(substr(subject, 2), '') end));
+using (statewall.can_read(machine, entity_id, seq, case when subject <> entity_id then statewall.tenant_of_key(machine, result) end));
 
 -- Two calls with the same digest ask for the same thing. `defaulted` lists what zod filled in.
 create function statewall.digest_of(event text, actor jsonb, input jsonb, defaulted jsonb) returns text

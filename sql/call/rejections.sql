@@ -108,6 +108,10 @@ begin
   if verdict ? 'row' then
     verdict := coalesce(statewall.check_replay(definition, verdict -> 'row', to_jsonb("row")), verdict);
   end if;
+  -- A row that was not found has not said how its id is spelt. To ask could wait for the same lock again.
+  if attempt.version is null and attempt.id <> '' and verdict ->> 'code' <> 'lock_timeout' then
+    execute format('select coalesce(statewall.%I($1), $1)', definition #>> '{functions,id}') into attempt.id using attempt.id;
+  end if;
   if attempt.options -> 'receipt' is not null and not preview then
     perform statewall.write_receipt(definition, attempt, verdict, "row");
   end if;

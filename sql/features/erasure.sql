@@ -14,6 +14,27 @@ begin
   return tenant;
 end $$;
 
+-- An id as history spells it, and as clients do: so it is filed after a lock timeout, and by 0.0.0 for any row not found.
+create function statewall.spellings(machine text, id text) returns setof text
+language sql stable as $$
+  select distinct spelling from unnest(array[id, upper(id), replace(id, '", "', '","')]) spelling where statewall.id_as_stored(machine, spelling) = id
+$$;
+
+-- Those of `ids` that have records of this tenant or of none, with the last such write, if that is not pruned.
+create function statewall.with_records(machine text, ids text[], tenant text) returns table (id text, recorded statewall.history)
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+  select statewall.require_privilege('erase');
+  select given.id, (
+    select h from statewall.state_entries($1, 0) h where h.entity_id = given.id and (h.tenant <> $3) is not true order by h.seq desc limit 1)
+  from unnest(ids) as given (id)
+  where exists (select from statewall.history h where h.machine = $1 and h.entity_id = given.id and (h.tenant <> $3) is not true offset 0)
+    or exists (select from statewall.receipts r where r.machine = $1 and r.entity_id = given.id and (r.tenant <> $3) is not true offset 0)
+    or exists (select from statewall.outbox o
+      where o.delivered_at is null and o.machine = $1 and o.entity_id = given.id and (o.payload ->> 'tenant' <> $3) is not true offset 0)
+    or given.id in (select k.entity_id from statewall.idempotency_keys k where k.machine = $1 and k.subject < chr(10)
+      and case when k.entity_id = any (ids) then (statewall.tenant_of_key($1, k.result) <> $3) is not true end);
+$$;
+
 -- A second try of one erasure writes no second entry.
 create function statewall.record_erasure(machine text, entity_id text, state text, tenant text, request jsonb, what jsonb, is_new boolean)
 returns void language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
@@ -59,7 +80,9 @@ declare
     case when columns ? (definition #>> '{tenant,column}') then '"set" cannot write the tenant column.' end);
   own_tenant constant text := statewall.erasing_tenant(definition, request);
   sees_rows constant boolean := statewall.sees_every_row((definition ->> 'table')::regclass);
+  is_bound constant boolean := own_tenant is null and statewall.is_partly_hidden(installed.name);
   entities statewall.entity[];
+  gone jsonb;
   entity statewall.entity;
   broken statewall.violation[];
   lives jsonb := '{}';
@@ -71,28 +94,32 @@ begin
   end if;
   entities := array(select e from statewall.lock_entities(installed, request -> 'ids') e);
   broken := array(select v from statewall.violations_of(installed, array(select id from unnest(entities))) v where columns <> '{}');
+  -- A row of another tenant's counts as not there.
+  entities := array(select case when statewall.tenant_of(definition, e."row") is distinct from own_tenant and own_tenant is not null
+    then row(e.id, null, null, null, null)::statewall.entity else e end from unnest(entities) e);
+  -- Without a tenant, the records of a row that the policies hide could be anyone's.
+  select jsonb_object_agg(id, coalesce(to_jsonb(recorded), '{}')) into gone
+  from statewall.with_records(installed.name, array(select id from unnest(entities) where version is null and not is_bound), own_tenant);
   foreach entity in array entities loop
-    if own_tenant is not null and statewall.tenant_of(definition, entity."row") is distinct from own_tenant then
-      entity.version := null;
-      entity.recorded := (select h from statewall.state_entries(installed.name, 0) h
-        where h.entity_id = entity.id and h.tenant = own_tenant order by h.seq desc limit 1);
-    elsif entity.version is null then
-      entity.recorded := statewall.last_entry(installed.name, entity.id);
+    if entity.version is null then
+      entity.recorded := jsonb_populate_record(null::statewall.history, gone -> entity.id);
+      if gone ? entity.id is not true then
+        unknown := unknown || entity.id;
+        continue;
+      elsif (entity.recorded).kind <> 'deletion' and not sees_rows then
+        raise insufficient_privilege using message = format(
+          'Cannot erase %s %s: row-level security hides its row from %I. Give the settings that its policy reads, or use a role that sees it.',
+          installed.name, entity.id, current_user);
+      end if;
     end if;
-    -- A row that is hidden is not gone.
-    if entity.version is not null or (entity.recorded).kind = 'deletion' or sees_rows and (entity.recorded).kind is not null then
-      perform statewall.record_erasure(installed.name, entity.id,
-        case when (entity.recorded).kind is null then entity.state else (entity.recorded).to_state end,
-        coalesce(own_tenant, statewall.tenant_of_entity(installed.name, entity)), request,
-        case when entity.version is not null and columns <> '{}' then jsonb_build_object('columns', array(select jsonb_object_keys(columns))) end,
-        is_new => statewall.overwrite(definition, entity, columns));
-      erased := erased || entity.id;
-    else
-      unknown := unknown || entity.id;
-      continue when not sees_rows; -- Otherwise its history may be pruned, and other records left.
-    end if;
-    lives := lives || jsonb_build_object(entity.id, case when own_tenant is null and statewall.is_partly_hidden(installed.name)
-      then statewall.life_start(installed.name, entity.id) else 0 end);
+    perform statewall.record_erasure(installed.name, entity.id,
+      case when (entity.recorded).kind is null then entity.state else (entity.recorded).to_state end,
+      coalesce(own_tenant, statewall.tenant_of_entity(installed.name, entity)), request,
+      case when entity.version is not null and columns <> '{}' then jsonb_build_object('columns', array(select jsonb_object_keys(columns))) end,
+      is_new => statewall.overwrite(definition, entity, columns));
+    erased := erased || entity.id;
+    lives := lives || (select jsonb_object_agg(id, case when is_bound then statewall.life_start(installed.name, entity.id) else 0 end)
+      from statewall.spellings(installed.name, entity.id) id);
   end loop;
   select format('Cannot erase %s %s: "set" would break the rule %s. %s', installed.name, v.id, to_jsonb(v.rule), v.message) into problem
   from statewall.violations_of(installed, erased) v where columns <> '{}' and (v.id, v.rule) not in (select id, rule from unnest(broken));

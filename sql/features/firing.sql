@@ -1,13 +1,24 @@
 -- How timers fire. These run with the caller's rights, which must be a worker's.
 
--- Of the events in a worker's code, { machine: { event: options } }, those that the database would let it run.
+-- Of the events in a worker's code, { machine: { event: options } }, those of timers that the database would let it run.
 create function statewall.fireable_events(code jsonb) returns jsonb
 language sql as $$
   select coalesce(jsonb_object_agg(m.name, array(
     select event.key from jsonb_each(code -> m.name) event
-    where statewall.check_definition(m.definition, jsonb_populate_record(null::statewall.attempt,
+    where jsonb_path_exists(m.definition, '$.states.*.timers[*] ? (@.event == $name)', jsonb_build_object('name', event.key))
+      and statewall.check_definition(m.definition, jsonb_populate_record(null::statewall.attempt,
       jsonb_build_object('machine', m.name, 'event', event.key, 'options', event.value))) is null)), '{}')
   from statewall.machines m where m.removed_at is null and code -> m.name is not null
+$$;
+
+-- The first timers that are due between two times. It reads none of another machine or event, however many are due.
+create function statewall.due_timers(fireable jsonb, since timestamptz, until timestamptz, most integer)
+returns setof statewall.timers language sql stable as $$
+  select t.* from jsonb_each(fireable) known (machine, events), jsonb_array_elements_text(events) listed (event), lateral (
+    select * from statewall.timers t
+    where t.machine = known.machine and t.event = listed.event and t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until
+    order by coalesce(t.retry_at, t.due_at) limit most) t
+  order by coalesce(t.retry_at, t.due_at) limit most
 $$;
 
 -- Locks an entity's row unless someone else has. `state` is set only if it did.
@@ -51,28 +62,30 @@ end $$;
 create function statewall.claim_timer(fireable jsonb, since timestamptz, until timestamptz) returns jsonb
 language plpgsql set lock_timeout = '5s' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
-  -- A cursor is planned for its first rows.
-  candidates cursor for
-    select t.machine, t.entity_id, coalesce(t.retry_at, t.due_at) as turn from statewall.timers t
-    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until
-      and statewall.has(fireable -> t.machine, t.event)
-    order by coalesce(t.retry_at, t.due_at);
+  most integer := 4;
+  candidates statewall.timers[];
+  candidate statewall.timers;
   entity record;
   timer statewall.timers;
 begin
-  for candidate in candidates loop
-    begin
-      perform statewall.act_for_tenant(statewall.definition_of(candidate.machine), candidate.entity_id);
-      entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);
-    exception when syntax_error_or_access_rule_violation or data_exception then
-      -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.
-      select 'hidden' as outcome, null as state into entity;
-    end;
-    continue when entity.outcome = 'busy';
-    timer := statewall.take_timer(candidate.machine, candidate.entity_id, fireable -> candidate.machine, until);
-    -- No timer if another worker came first, or if the row left its state while the triggers were off.
-    return jsonb_build_object('turn', candidate.turn, 'timer', case
-      when timer.event is not null and (entity.outcome = 'hidden' or entity.state = timer.state) then timer end);
+  loop
+    candidates := array(select t from statewall.due_timers(fireable, since, until, most) t);
+    foreach candidate in array candidates loop
+      begin
+        perform statewall.act_for_tenant(statewall.definition_of(candidate.machine), candidate.entity_id);
+        entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);
+      exception when syntax_error_or_access_rule_violation or data_exception then
+        -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.
+        select 'hidden' as outcome, null as state into entity;
+      end;
+      continue when entity.outcome = 'busy';
+      timer := statewall.take_timer(candidate.machine, candidate.entity_id, fireable -> candidate.machine, until);
+      -- No timer if another worker came first, or if the row left its state while the triggers were off.
+      return jsonb_build_object('turn', coalesce(candidate.retry_at, candidate.due_at), 'timer', case
+        when timer.event is not null and (entity.outcome = 'hidden' or entity.state = timer.state) then timer end);
+    end loop;
+    exit when cardinality(candidates) < most;
+    most := most * 8;
   end loop;
   return null;
 end $$;
@@ -82,11 +95,7 @@ end $$;
 create function statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamptz, until timestamptz, most integer)
 returns jsonb language plpgsql set lock_timeout = '5s' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
-  candidates constant statewall.timers[] := array(
-    select t from statewall.timers t
-    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until
-      and statewall.has(fireable -> t.machine, t.event)
-    order by coalesce(t.retry_at, t.due_at) limit 4 * most);
+  candidates constant statewall.timers[] := array(select t from statewall.due_timers(fireable, since, until, 4 * most) t);
   first constant statewall.timers := candidates[1];
   definition constant jsonb := statewall.definition_of(first.machine);
   entity record;

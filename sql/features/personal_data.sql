@@ -38,7 +38,7 @@ begin
       select coalesce(jsonb_agg(statewall.json_without(person, item) order by place), '[]')
       from jsonb_array_elements(given) with ordinality as listed (item, place))
     when 'object' then (
-      select coalesce(jsonb_object_agg(key, case
+      select coalesce(jsonb_object_agg(statewall.text_without(person, key), case
         when key = 'id' and given ? 'type' then
           case when (given ->> 'type', given ->> 'id') = (person ->> 'type', person ->> 'id') then person -> 'alias' else value end
         when key = 'onBehalfOf' and value #>> '{}' = person ->> 'id' then person -> 'alias'
@@ -71,12 +71,12 @@ language sql immutable as $$
     $sql$payload || jsonb_build_object('data', statewall.identity_of(machine, payload -> 'data'), 'erased', true), statewall.erased_text(last_error)$sql$,
     $sql$statewall.copy_without($2, machine, payload, 'data') || jsonb_build_object('actor', statewall.json_without($2, payload -> 'actor')),
       statewall.text_without($2, last_error)$sql$),
-  (3, 'idempotency_keys', 'machine, subject, key', $sql$statewall.tenant_of(statewall.definition_of(machine), result -> 'row')$sql$, 'seq', 'result',
+  (3, 'idempotency_keys', 'machine, subject, key', 'statewall.tenant_of_key(machine, result)', 'seq', 'result',
     $sql$result || jsonb_build_object('row', statewall.identity_of(machine, result -> 'row'), 'erased', true)$sql$,
     $sql$statewall.copy_without($2, machine, result, 'row')$sql$),
   (4, 'history', 'machine, entity_id, seq', 'tenant', 'seq', 'input, context, message, failed, actor',
     $sql$case when kind = 'erasure' then input end, case when kind = 'baseline' then context end,
-      case when kind in ('erasure', 'baseline') then message else statewall.erased_text(message) end,
+      case when kind in ('erasure', 'baseline') then message else statewall.erased_text(coalesce(message, input::text)) end,
       case when code = 'invalid_input' then '{}' else failed end, actor$sql$,
     $sql$statewall.json_without($2, input), statewall.json_without($2, context), statewall.text_without($2, message), failed,
       statewall.json_without($2, actor)$sql$),

@@ -96,6 +96,9 @@ declare
     when verdict -> 'changed' = 'false' then 'ignored'
     when verdict -> 'changed' = 'true' and verdict -> 'paused' is null then 'applied' end;
 begin
+  if verdict ? 'erased' then -- A retry must not bring back what was erased.
+    attempt.options := jsonb_set(attempt.options, '{receipt,arguments}', '{}');
+  end if;
   if outcome is not null then
     perform statewall.store_receipt(attempt.machine, attempt.id, attempt.options, jsonb_build_object(
       'event', attempt.event, 'outcome', outcome, 'code', verdict -> 'code', 'approvalId', verdict -> 'approvalId',

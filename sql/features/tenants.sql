@@ -44,12 +44,14 @@ begin
   end if;
 end $$;
 
--- What a caller did is filed under its row's tenant. If it found no row, it is filed under its own.
+-- What a caller did is filed under its row's tenant. If it found no row, it is filed under its own, which a scope
+-- can name only where no policy decides.
 create function statewall.tenant_of_attempt(definition jsonb, attempt statewall.attempt, "row" anyelement) returns text
 language sql stable as $$
   select case when not definition ? 'tenant' then null
     when attempt.version is not null then statewall.tenant_of(definition, "row")
-    else coalesce(statewall.tenant_in_setting(definition), nullif(statewall.tenant_named(definition, attempt.options -> 'scope'), '')) end
+    else coalesce(statewall.tenant_in_setting(definition), case when not row_security_active(definition ->> 'table')
+      then nullif(statewall.tenant_named(definition, attempt.options -> 'scope'), '') end) end
 $$;
 
 -- The `subject` under which a key of `create` is stored. A key from before the machine had tenants stays where it is.
@@ -57,7 +59,7 @@ create function statewall.create_subject(machine text, key text, tenant text) re
 language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
   select case when tenant is null or exists (
     select from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2)
-      and statewall.tenant_of(statewall.definition_of($1), k.result -> 'row') = tenant
+      and statewall.tenant_of_key($1, k.result) = tenant
   ) then '' else chr(9) || tenant end
 $$;
 
@@ -85,7 +87,10 @@ $$;
 
 -- A worker that the table's policies bind takes an entity's tenant for the rest of its transaction.
 create function statewall.act_for_tenant(definition jsonb, entity_id text) returns void
-language sql as $$
-  select set_config(definition #>> '{tenant,setting}', coalesce(statewall.recorded_tenant(definition ->> 'name', entity_id), ''), true)
-  where case when definition #> '{tenant,setting}' is not null then row_security_active(definition ->> 'table') end
-$$;
+language plpgsql as $$
+begin
+  if definition #> '{tenant,setting}' is not null then
+    perform set_config(definition #>> '{tenant,setting}', tenant, true) from statewall.recorded_tenant(definition ->> 'name', entity_id) tenant
+    where tenant is not null and row_security_active(definition ->> 'table');
+  end if;
+end $$;

@@ -45,19 +45,12 @@ language sql stable as $$
   select row_security_active('statewall.history') and machine not in (select statewall.open_machines())
 $$;
 
--- The tenant whose records alone a caller lists, if any. Until all records have theirs, there is none.
-create function statewall.tenant_listed(machine text, scope jsonb) returns text
-language sql stable as $$
-  select statewall.tenant_named(definition, scope, by_setting => statewall.is_partly_hidden(machine))
-  from statewall.installed_definition(machine) definition
-  where definition ? 'tenant' and not exists (select from statewall.baselines b where b.machine = $1 and b.tenants_after is not null)
-$$;
-
 -- The queries that together list some machines: one for all that the caller reads whole, and one for each other.
 -- `is_narrow` says that the listing is of one entity.
 create function statewall.listings(machines text[], scope jsonb, is_narrow boolean) returns setof statewall.listing
 language plpgsql stable as $$
 declare
+  open constant text[] := case when row_security_active('statewall.history') then array(select statewall.open_machines()) else machines end;
   whole statewall.listing;
   part statewall.listing;
   machine text;
@@ -65,13 +58,17 @@ declare
 begin
   foreach machine in array machines loop
     definition := statewall.installed_definition(machine);
-    part := row(array[machine], statewall.tenant_listed(machine, scope), null, null, nullif(scope, 'null'));
+    part := row(array[machine], null, null, null, nullif(scope, 'null'));
+    -- Until all records have their tenant, its index would miss some.
+    if definition ? 'tenant' and (select b.tenants_after from statewall.baselines b where b.machine = part.machines[1]) is null then
+      part.tenant := statewall.tenant_named(definition, scope, by_setting => machine <> all (open));
+    end if;
     if part.tenant is not null and not exists (
       select from jsonb_path_query(part.scope, 'lax $[*]') each_scope, jsonb_each(each_scope) named
       where named.key <> definition #>> '{tenant,column}' or named.value = 'null'
     ) then
       part.scope := null;
-    elsif part.scope is null and not statewall.is_partly_hidden(machine) then
+    elsif part.scope is null and machine = any (open) then
       whole.machines := whole.machines || machine;
       continue;
     elsif definition is null then

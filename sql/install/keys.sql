@@ -3,8 +3,13 @@
 -- The columns that the table's own key has beyond the machine's, or NULL. A partition key must be in every unique
 -- index, so it counts only if it tells tenants apart: the triggers keep the key unique among the rows that they see.
 create function statewall.key_gaps(definition jsonb) returns text[]
-language sql stable set search_path = pg_catalog, pg_temp as $$
-  with indexes as (
+language plpgsql stable set search_path = pg_catalog, pg_temp set plan_cache_mode = force_generic_plan set jit = off as $$
+begin
+  -- Every replay asks, and most tables have no such index.
+  if not exists (select from pg_index where indrelid = to_regclass(definition ->> 'table') and indisunique and indnkeyatts > jsonb_array_length(definition -> 'key')) then
+    return null;
+  end if;
+  return (with indexes as (
     select i.indexrelid, i.indisprimary, array_agg(a.attname::text order by array_position(i.indkey, a.attnum)) as columns
     from pg_index i join pg_attribute a on a.attrelid = i.indrelid and a.attnum = any (i.indkey[0:i.indnkeyatts - 1])
     where i.indrelid = to_regclass(definition ->> 'table') and i.indisunique and i.indisvalid and i.indpred is null and i.indexprs is null
@@ -20,8 +25,8 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
     from indexes, statewall.text_array(definition -> 'key') key where columns @> key or columns <@ key
   )
   select gaps from wider where not exists (select from wider where gaps <@ array(select * from excused))
-  order by indisprimary desc, indexrelid limit 1
-$$;
+  order by indisprimary desc, indexrelid limit 1);
+end $$;
 
 create function statewall.key_problem(definition jsonb) returns table (problem text, key text, index text)
 language sql stable as $$

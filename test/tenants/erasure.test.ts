@@ -37,15 +37,16 @@ async function spread(database, id, text, asker = agent, reviewer = user) {
   const { client } = database;
   const call = { actor: asker, context: { text }, input: { note: text } };
   const tools = createTools(client, { actor: asker, scope: 'all' });
-  const tool = (name, note) =>
-    tools.find((each) => each.name === `${name}_signer`).execute({ signer_id: String(id), note });
+  const tool = (name, note, more = {}) =>
+    tools.find((each) => each.name === `${name}_signer`).execute({ signer_id: String(id), note, ...more });
   await client.create(
     signer,
     { id, team: 1, email: text },
     { actor: asker, context: { text }, idempotencyKey: `create ${id}` },
   );
   await workerOf(database, () => {}).relay();
-  await tool('annotate', text);
+  const { version } = await client.inspect(signer, id);
+  expect(await tool('annotate', text, { version })).toMatchObject({ ok: true });
   await tool('sign', `no ${text}`);
   await client.deny((await tool('cancel', text)).approvalId, { actor: reviewer, reason: `Not for ${text}.` });
   await database.query('update statewall.timers set last_error = $1 where entity_id = $2', [
@@ -180,7 +181,7 @@ test("eraseActor replaces one person's id wherever it stands, and nobody else's"
     input: { note: 'a' },
   });
   await client.acquireLease(signer, 1, { owner: person.id, duration: '1m' });
-  await client.transition(signer, 1, 'lapse');
+  await client.transition(signer, 1, 'lapse', { context: { [person.id]: 1 } });
   await client.quarantine(signer, 1, { actor: person, reason: `Ask ${person.id}` });
   expect((await placesOf(database, person.id)).length).toBeGreaterThan(13);
 
@@ -299,13 +300,13 @@ serverTest(
   },
 );
 
-serverTest('statewall erase and erase-actor', async () => {
+serverTest("the commands erase and erase-actor, and a tenant's audit and stats", async () => {
   const database = await fresh();
-  await database.client.create(signer, { id: 1, email: 'SECRET' }, { actor: user });
+  await database.client.create(signer, { id: 1, team: 1, email: 'SECRET' }, { actor: user });
   const { statewall } = userProject({
     'statewall.config.ts': `export { default } from './machines.js';`,
     'machines.ts': `import { defineMachine } from 'statewall';
-      export default { machines: [defineMachine({ name: 'signer', table: 'signers', initial: 'invited', states: { invited: {} }, events: {} })] };`,
+      export default { machines: [defineMachine({ name: 'signer', table: 'signers', tenant: { column: 'team' }, initial: 'invited', states: { invited: {} }, events: {} })] };`,
   });
   const flags = ['--actor', 'user:dpo', '--reason', 'Asked for.', '--url', database.url];
   expect(await statewall('erase', 'signer', '1', '2', '--set', 'email=erased', ...flags)).toMatchObject({
@@ -318,4 +319,80 @@ serverTest('statewall erase and erase-actor', async () => {
     stdout: expect.stringContaining('is now erased-'),
   });
   expect([await placesOf(database, 'SECRET'), await placesOf(database, '"ann"')]).toEqual([[], []]);
+  const read = async (command, team) =>
+    JSON.parse((await statewall(command, '--scope', `team=${team}`, '--json', '--url', database.url)).stdout);
+  expect([(await read('audit', 1)).entries.length, (await read('audit', 2)).entries.length]).toEqual([2, 0]);
+  expect([
+    (await read('stats', 1)).signer.outbox_lag_seconds > 0,
+    (await read('stats', 2)).signer.outbox_lag_seconds,
+  ]).toEqual([true, 0]);
 });
+
+test('a retry after an erasure shows no later row with that id, and stores nothing again', async () => {
+  const database = await fresh();
+  const team = (number) => database.client.with({ scope: { team: number } });
+  const create = () => team(1).create(signer, { id: 1, email: 'SECRET' }, { idempotencyKey: 'k' });
+  const annotate = createTools(team(1), { actor: agent, scope: 'all' }).find(
+    ({ name }) => name === 'annotate_signer',
+  );
+  const call = () => annotate.execute({ signer_id: '1', note: 'SECRET', version }, { callId: 'c' });
+  const { version } = await create();
+  await call();
+  await expect(team(1).erase(signer, 1, { ...operator, set: { note: undefined } })).rejects.toThrow(
+    'set.note is undefined',
+  );
+  await team(1).erase(signer, 1, { ...operator, set: { email: null, note: null } });
+  expect(await call()).toMatchObject({ ok: true });
+  expect(await placesOf(database, 'SECRET')).toEqual([]);
+  expect(await database.client.replay(signer)).toMatchObject({ entries: 2, total: 0 });
+
+  await database.query("update signers set team = 2, note = 'of the other'");
+  expect(await create()).toMatchObject({ replayed: true, row: { team: 1, note: null } });
+});
+
+test('erase finds the calls that missed a row, however they spelt its id', async () => {
+  const machine = signerWith({ key: ['team', 'id'] });
+  const setup =
+    "create table signers (team int, id uuid, status text default 'invited', email text, note text, primary key (team, id))";
+  const database = await freshDatabase({ machines: [machine], setup });
+  const id = { team: 1, id: 'aaaaaaaa-0000-0000-0000-000000000000' };
+  await database.client.create(machine, id);
+  await database.query('delete from signers');
+  const late = (given) =>
+    database.client.transition(machine, given, 'annotate', { input: { note: 'SECRET' } });
+  await late(id);
+  // As release 0.0.0 filed it.
+  await database.query(
+    "update statewall.history set entity_id = replace(entity_id, ' ', '') where code = 'not_found'",
+  );
+  await late({ team: '01', id: id.id.toUpperCase() });
+  expect(await database.client.history(machine, id)).toHaveLength(3);
+  await database.client.erase(machine, id, operator);
+  expect(await placesOf(database, 'SECRET')).toEqual([]);
+});
+
+serverTest(
+  'a tenant erases its deleted rows once their history is pruned, and is told of a row that it cannot see',
+  async () => {
+    const { database, signer, team } = await teams(app);
+    await database.query(`grant execute on function statewall.privileged_erase to ${app}`);
+    for (const id of [1, 2])
+      await team(id).create(signer, { id, email: `TEAM ${id}` }, { idempotencyKey: 'k' });
+    await database.query('delete from signers');
+    await createWorker({ db: database.db, machines: [signer], retention: { history: '0s' } }).prune();
+    expect(await team(1).erase(signer, [1, 2], operator)).toEqual({
+      erased: ['1'],
+      notFound: ['2'],
+      pendingMessages: 1,
+    });
+    expect([await placesOf(database, 'TEAM 1'), await placesOf(database, 'TEAM 2')]).toEqual([
+      [],
+      ['idempotency_keys.result', 'outbox.payload'],
+    ]);
+
+    await database.query('insert into signers (id, team) values (3, 1)');
+    await database.query('create policy not_three on signers as restrictive using (id <> 3)');
+    await expect(team(1).erase(signer, 3, operator)).rejects.toThrow('row-level security hides its row');
+    expect(await team(2).erase(signer, 3, operator)).toMatchObject({ notFound: ['3'] });
+  },
+);

@@ -114,6 +114,7 @@ serverTest('adding tenant to a live machine fills it in, under forced policies t
   expect(
     await database.query("select from pg_class where relname = 'signers' and relforcerowsecurity"),
   ).toHaveLength(1);
+  await database.query('delete from signers where id = 1');
   expect(await create(signer, 1, 1)).toMatchObject({ replayed: true });
   expect(await create(signer, 2, 5000)).toMatchObject({ ok: true, replayed: false });
 });

@@ -208,3 +208,12 @@ serverTest('announcing a listing shows a reader no more, whatever its search pat
     set app.team = 2; set search_path = mine, pg_catalog; set statewall_call.listing = '["signer", null]'`);
   expect((await session.query('select entity_id from statewall.history')).rows).toEqual([{ entity_id: '2' }]);
 });
+
+serverTest('under a policy, a scope alone files nothing under the tenant that it names', async () => {
+  const { signer, team, client } = await teams(app);
+  await team(1).create(signer, { id: 1 });
+  expect(await client.transition(signer, 1, 'lapse', { scope: { team: 1 } })).toMatchObject({
+    code: 'not_found',
+  });
+  expect(await team(1).history(signer, 1)).toHaveLength(1);
+});

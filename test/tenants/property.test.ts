@@ -40,12 +40,12 @@ function movesOf({ client, signer, mark, sql, watched, known, pick }) {
       }),
     ],
   });
-  const argumentsFor = ({ inputSchema }) =>
-    Object.fromEntries(
-      Object.keys(inputSchema.properties)
-        .map((name) => [name, { signer_id: String(id()), note: mark, approval_id: request() }[name]])
-        .filter(([, value]) => value),
-    );
+  const argumentsFor = async ({ inputSchema }) => {
+    const entity = id();
+    const { version = 'v0' } = (await client.inspect(signer, entity)) ?? {};
+    const values = { signer_id: String(entity), note: mark, approval_id: request(), version };
+    return Object.fromEntries(Object.entries(values).filter(([name]) => name in inputSchema.properties));
+  };
   return {
     with: () => client.with({ actor: actor(), scope: { team: pick([1, 2]) } }).receipts(),
     transition: () => client.transition(signer, id(), ...event()),
@@ -112,7 +112,7 @@ function movesOf({ client, signer, mark, sql, watched, known, pick }) {
     ...Object.fromEntries(
       tools.map((tool) => [
         `tool ${tool.name}`,
-        () => tool.execute(argumentsFor(tool), { callId: `call ${pick([1, 2, 3, 4, 5])}` }),
+        async () => tool.execute(await argumentsFor(tool), { callId: `call ${pick([1, 2, 3, 4, 5])}` }),
       ]),
     ),
     'a direct update': () => sql(`update signers set status = 'lapsed' where id = ${id()}`),

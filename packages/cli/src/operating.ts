@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import type pg from 'pg';
 import type { Config, Machine } from 'statewall';
 import type { Client, Worker } from 'statewall/postgres';
+import type { CallerFlags } from './caller.js';
 import { type DatabaseFlags, withPool } from './database.js';
 import { load } from './libraries.js';
 import { oneLine, printError } from './output.js';
@@ -9,7 +10,7 @@ import { loadProject, type ProjectFlags } from './project.js';
 
 // What the commands for the person on call share.
 
-export interface OperatingFlags extends ProjectFlags, DatabaseFlags {
+export interface OperatingFlags extends ProjectFlags, DatabaseFlags, Omit<CallerFlags, 'actor'> {
   readonly json?: boolean;
 }
 
@@ -21,7 +22,8 @@ export async function withClient<Result>(
 ): Promise<Result> {
   const { createClient } = await load.postgres();
   const { machines, schema } = (await loadProject(flags)).config;
-  return withPool(flags, (db) => work(createClient({ db, machines, schema }), db));
+  const rows = { scope: flags.scope === 'all' ? undefined : flags.scope, settings: flags.setting };
+  return withPool(flags, (db) => work(createClient({ db, machines, schema }).with(rows), db));
 }
 
 export async function withWorker<Result>(

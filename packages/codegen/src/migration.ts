@@ -19,7 +19,7 @@ import {
 } from './migration-block.js';
 import { definitionVersion } from './objects/rules.js';
 import { literal, literals, schemaName } from './quote.js';
-import { outboxIndexes, ownIndexes, ownIndexStep, tenantIndexes } from './runtime/own-indexes.js';
+import { ownIndexes, ownIndexStep, tenantIndexes, workerIndexes } from './runtime/own-indexes.js';
 import { currentRuntime, firstRuntimeId, installedRuntime } from './runtime/runtime.js';
 import { runtimeStep, runtimeSummary } from './runtime/steps.js';
 import { currentSnapshot, emptySnapshot, type Snapshot } from './snapshot.js';
@@ -139,7 +139,7 @@ function upgradedFrom(last: Snapshot): string | undefined {
 function ownIndexesOf(last: Snapshot, next: Snapshot): StagedIndex[] {
   const hasTenants = ({ machines }: Snapshot) => machines.some(({ spec }) => spec.tenant);
   return ownIndexes(last.schema, {
-    ...(upgradedFrom(last) === firstRuntimeId && outboxIndexes),
+    ...(upgradedFrom(last) === firstRuntimeId && workerIndexes),
     ...(hasTenants(next) && !hasTenants(last) && tenantIndexes),
   });
 }

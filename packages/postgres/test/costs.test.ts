@@ -202,6 +202,21 @@ serverTest('stateAt, audit and the history tool read little of a long history', 
   expect(read).toBeLessThan(600);
 });
 
+serverTest("a poll reads none of the due timers of another service's machine or event", async () => {
+  const database = await withLamps(3);
+  await database.query(flipAll);
+  await database.query(`insert into statewall.timers (machine, entity_id, after, state, event, due_at)
+    select machine, id, '1s', 'on', event, now() from generate_series(1000, 3000) id, (values ('other', 'dim'), ('lamp', 'new')) t (machine, event)`);
+  await setClockAhead(database, '2h');
+  const { tx } = await inTransaction(database);
+  const before = await rowsRead(tx, 'timers');
+  const own = `'{"lamp": ["dim"]}'`;
+  const { rows } = await tx.query(`select statewall.claim_timer(${own}, '-infinity', 'infinity') as one,
+    statewall.claim_timers(${own}, ${own}, '-infinity', 'infinity', 100) -> 'timers' as rest`);
+  expect(rows).toMatchObject([{ one: { timer: { event: 'dim' } }, rest: { length: 2 } }]);
+  expect((await rowsRead(tx, 'timers')) - before).toBeLessThan(50);
+});
+
 test('timers fire many to a transaction, and one that is rejected, leased or throws is only itself', async () => {
   const database = await withLamps(
     200,

@@ -7,7 +7,7 @@ import { checkOptions, defaultSchema } from '#core';
 import { type Backend, inProcess, onServer } from './backends.js';
 import { type TestClock, testClock } from './clock.js';
 
-export interface TestDatabaseOptions<DB> extends Partial<Omit<Config, 'out' | 'worker'>> {
+export interface TestDatabaseOptions<DB> extends Partial<Omit<Config, 'out'>> {
   /** A server on which to create a database, which `close` drops. Default: PGlite, in this process. */
   readonly url?: string;
   /**
@@ -93,9 +93,10 @@ function migrationsFor<DB>({
   grantTo,
   hideIndexes,
   schema,
+  worker,
 }: TestDatabaseOptions<DB>): Migration[] {
   if (migrations) return readMigrations(migrations instanceof URL ? fileURLToPath(migrations) : migrations);
   const migration =
-    machines.length > 0 ? generateMigration({ machines, grantTo, hideIndexes, schema }) : undefined;
+    machines.length > 0 ? generateMigration({ machines, grantTo, hideIndexes, schema, worker }) : undefined;
   return migration ? [migration] : [];
 }

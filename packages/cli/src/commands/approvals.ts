@@ -48,10 +48,7 @@ export function approvalsCommand(program: Command): void {
 }
 
 function asCaller<Result>(flags: Flags, work: (client: Client) => Promise<Result>): Promise<Result> {
-  const { actor, scope, setting: settings } = flags;
-  return withClient(flags, (client) =>
-    work(client.with({ actor, settings, scope: scope === 'all' ? undefined : scope })),
-  );
+  return withClient(flags, (client) => work(client.with({ actor: flags.actor })));
 }
 
 async function list(flags: Flags): Promise<void> {

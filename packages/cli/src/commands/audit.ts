@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { RejectionCode, Via } from 'statewall';
 import type { AuditQuery } from 'statewall/postgres';
+import { scopeOption, settingOption } from '../caller.js';
 import { urlOption } from '../database.js';
 import { idOf, showId, timeOf } from '../entity-arguments.js';
 import { jsonOption, machineNamed, type OperatingFlags, wholeNumber, withClient } from '../operating.js';
@@ -53,6 +54,8 @@ export function auditCommand(program: Command): void {
     .argument('[id]')
     .addOption(configOption())
     .addOption(urlOption())
+    .addOption(scopeOption())
+    .addOption(settingOption())
     .addOption(jsonOption())
     .option('--actor <type[:id]>', 'such as agent, or user:u_17')
     .option('--run <id>', "an agent's run")

@@ -24,7 +24,11 @@ async function writeBaseline(flags: ProjectFlags & DatabaseFlags): Promise<void>
   if (written.length === 0) print('Every baseline is complete.');
 }
 
-export function showBaseline({ machine, entries, complete }: BaselineProgress): void {
+export function showBaseline({ machine, entries, complete, tenants }: BaselineProgress): void {
+  if (tenants) {
+    if (complete) print(`Gave the stored records of ${machine} their tenant.`);
+    return;
+  }
   const rows = counted(entries, 'row');
   if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${complete ? '' : `Writing a baseline: ${rows}`}`);
   if (complete) print(`Wrote the baseline of ${machine}: ${rows}.`);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Actor } from 'statewall';
 import { counted } from '#core';
-import { actorOption, type CallerFlags, parseActor, scopeOption, settingOption } from '../caller.js';
+import { actorOption, parseActor, scopeOption, settingOption } from '../caller.js';
 import { urlOption } from '../database.js';
 import { idsOf, showId } from '../entity-arguments.js';
 import { jsonOption, machineNamed, withClient } from '../operating.js';
@@ -9,8 +9,6 @@ import { exitCodes, oneLine, print, printJson } from '../output.js';
 import { configOption } from '../project.js';
 import { type OverrideFlags, overrideCommand } from './quarantine.js';
 import { type ColumnFlags, columnsOf, withColumnOptions } from './repair.js';
-
-type EraseFlags = OverrideFlags & CallerFlags & ColumnFlags;
 
 export function eraseCommand(program: Command): void {
   withColumnOptions(
@@ -33,15 +31,12 @@ export function eraseCommand(program: Command): void {
     .action(eraseActor);
 }
 
-function optionsOf({ actor, reason, scope, setting }: EraseFlags) {
-  return { actor, reason, scope: scope === 'all' ? undefined : scope, settings: setting };
-}
-
-async function erase(name: string, given: string[], flags: EraseFlags): Promise<void> {
+async function erase(name: string, given: string[], flags: OverrideFlags & ColumnFlags): Promise<void> {
   const result = await withClient(flags, (client) => {
     const machine = machineNamed(client, name);
     return client.erase(machine, idsOf(machine, given, flags.ids), {
-      ...optionsOf(flags),
+      actor: flags.actor,
+      reason: flags.reason,
       set: columnsOf(flags),
     });
   });
@@ -51,8 +46,10 @@ async function erase(name: string, given: string[], flags: EraseFlags): Promise<
   print(`Erased ${counted(result.erased.length, 'entity', 'entities')}.${stillToLeave(result)}`);
 }
 
-async function eraseActor(person: Actor, flags: EraseFlags): Promise<void> {
-  const result = await withClient(flags, (client) => client.eraseActor(person, optionsOf(flags)));
+async function eraseActor(person: Actor, flags: OverrideFlags): Promise<void> {
+  const result = await withClient(flags, (client) =>
+    client.eraseActor(person, { actor: flags.actor, reason: flags.reason }),
+  );
   if (flags.json) return printJson(result);
   print(`The person is now ${result.alias}.${stillToLeave(result)}`);
 }

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { defaultSchema, isWrite, stateName } from '#core';
+import { scopeOption, settingOption } from '../caller.js';
 import { urlOption } from '../database.js';
 import { idOf, textOf, timeOf } from '../entity-arguments.js';
 import { load } from '../libraries.js';
@@ -24,6 +25,8 @@ export function historyCommand(program: Command): void {
     .argument('<id>')
     .addOption(configOption())
     .addOption(urlOption())
+    .addOption(scopeOption())
+    .addOption(settingOption())
     .addOption(jsonOption())
     .option('--at <time>', 'print only its state at this time', timeOf)
     .addOption(new Option('--export <file>', 'write it as a Vitest file').conflicts(['at', 'json']))

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { scopeOption, settingOption } from '../caller.js';
 import { urlOption } from '../database.js';
 import { jsonOption, type OperatingFlags, withClient } from '../operating.js';
 import { print, printJson } from '../output.js';
@@ -10,6 +11,8 @@ export function statsCommand(program: Command): void {
     .description("print each machine's signals")
     .addOption(configOption())
     .addOption(urlOption())
+    .addOption(scopeOption())
+    .addOption(settingOption())
     .addOption(jsonOption())
     .action(printStats);
 }

@@ -3,8 +3,9 @@ import { literal, schemaName } from '../quote.js';
 
 // Indexes on Statewall's tables that a migration of machines adds, since only that can have them built beforehand.
 
-/** Release 0.0.0 lacks this one. */
-export const outboxIndexes = {
+/** Release 0.0.0 lacks these. */
+export const workerIndexes = {
+  timers_of_event: ['timers', '(machine, event, (coalesce(retry_at, due_at))) where due_at is not null'],
   outbox_ready: [
     'outbox',
     "((coalesce(retry_at, 'infinity')), machine, entity_id) where delivered_at is null",

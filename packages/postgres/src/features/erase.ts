@@ -24,7 +24,7 @@ export interface EraseOptions<M extends Machine = Machine> extends EraseActorOpt
 
 export interface EraseResult<M extends Machine = Machine> {
   readonly erased: IdOf<M>[];
-  /** Those with neither a row nor history that the caller can see. */
+  /** Those of which the caller has neither a row nor any record. */
   readonly notFound: IdOf<M>[];
   /** How many messages had not left yet. They still will, without what was erased. */
   readonly pendingMessages: number;
@@ -67,6 +67,8 @@ export async function erase<M extends Machine>(
   const context = narrow(outer, options);
   const asked = ask(context, [machine], options.reason);
   const ids = [...new Set(exactIds(context, 'erase', machine, given))];
+  const [unset] = Object.entries(options.set ?? {}).find(([, value]) => value === undefined) ?? [];
+  if (unset) throw new TypeError(`Cannot erase: set.${unset} is undefined. Give it a value, or null.`);
   const set = rowValues(machine, options.set ?? {});
   const problem = jsonProblem(set, limits.inputBytes);
   if (problem) throw new TypeError(`Cannot erase: set ${problem}.`);

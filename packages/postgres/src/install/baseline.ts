@@ -8,6 +8,8 @@ export interface BaselineProgress {
   /** Entries written so far, by this run and earlier ones. */
   readonly entries: number;
   readonly complete: boolean;
+  /** Set if this batch gave stored records their tenant. */
+  readonly tenants?: true;
 }
 
 export interface BaselineOptions {
@@ -72,16 +74,17 @@ async function nextBatch(database: Database, sw: string): Promise<BaselineProgre
         await query("set local lock_timeout = '100ms'");
         await query('set local statement_timeout = 0');
         const { rows } = await query(
-          `select batch.machine, batch.entries::text, ${isComplete('batch')} as complete
+          `select batch.machine, batch.entries::text, ${isComplete('batch')} as complete, pending.tenants
            from (
-             select name from ${sw}.machines left join ${sw}.baselines b on b.machine = name
+             select name, b.completed_at is not null as tenants from ${sw}.machines left join ${sw}.baselines b on b.machine = name
              where removed_at is null and not ${isComplete('b')} order by name limit 1
            ) pending, ${sw}.continue_baseline(pending.name) batch`,
         );
-        return rows.map(({ machine, entries, complete }) => ({
+        return rows.map(({ machine, entries, complete, tenants }) => ({
           machine: String(machine),
           entries: Number(entries),
           complete: complete === true,
+          ...(tenants === true && { tenants: true as const }),
         }))[0];
       });
     } catch (error) {

@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"f78e2f36e91f"}}
+-- For "statewall migrate": {"runtime":{"to":"b651699a1c0f"}}
 do $migration$
 declare
-  sw_checksum constant text := '2cb7e5afd0f79be36695ab498e1f529fad96740f917846946e96ef63b5240642';
+  sw_checksum constant text := 'f8370e3932b9511f1ee95317416c8f87a98a36540fd1f6ed535e1dd1590d991d';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -190,6 +190,7 @@ create table statewall.timers (
 );
 
 create index timers_due on statewall.timers ((coalesce(retry_at, due_at))) where due_at is not null;
+create index timers_of_event on statewall.timers (machine, event, (coalesce(retry_at, due_at))) where due_at is not null;
 
 create sequence statewall.lease_tokens;
 
@@ -390,7 +391,7 @@ alter table statewall.client_roles add column is_worker boolean not null default
 create type statewall.listing as (machines text[], tenant text, ids text[], lives jsonb, scope jsonb);
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select 'f78e2f36e91f' $$;
+language sql stable as $$ select 'b651699a1c0f' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -707,6 +708,7 @@ end $$;
 create or replace function statewall.create_entity(
   definition jsonb, "values" jsonb, options jsonb, out result jsonb, inout "row" anyelement
 ) language plpgsql as $$
+<<call>>
 declare
   attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', '', null, options);
   key constant text := attempt.key;
@@ -756,7 +758,12 @@ begin
       "row" := statewall.stored_row("row", result -> 'row');
       if result ? 'erased' or statewall.key_gaps(definition) is not null then
         execute find into created using "row";
-        "row" := statewall.stored_row(created."row", result -> 'row');
+        -- What was erased is taken from the row as it is now, unless its id has since gone to another.
+        if (select k.seq > statewall.life_start(k.machine, k.entity_id) from statewall.idempotency_keys k
+          where (k.machine, k.subject, k.key) = (attempt.machine, call.subject, call.key))
+        then
+          "row" := statewall.stored_row(created."row", result -> 'row');
+        end if;
         result := coalesce(statewall.check_replay(definition, result -> 'row', to_jsonb(created."row")), result);
       end if;
       result := result - 'row';
@@ -874,6 +881,12 @@ language sql stable as $$
     (select array_agg(distinct name) from uses where computed),
     '{}')
 $$;
+
+create or replace function statewall.tenant_of_key(machine text, result jsonb) returns text
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+begin
+  return statewall.tenant_of(statewall.definition_of(machine), result -> 'row');
+end $$;
 
 create or replace function statewall.digest_of(event text, actor jsonb, input jsonb, defaulted jsonb) returns text
 language sql stable as $$
@@ -1185,6 +1198,10 @@ begin
   perform statewall.restore_lock_timeout(attempt);
   if verdict ? 'row' then
     verdict := coalesce(statewall.check_replay(definition, verdict -> 'row', to_jsonb("row")), verdict);
+  end if;
+  -- A row that was not found has not said how its id is spelt. To ask could wait for the same lock again.
+  if attempt.version is null and attempt.id <> '' and verdict ->> 'code' <> 'lock_timeout' then
+    execute format('select coalesce(statewall.%I($1), $1)', definition #>> '{functions,id}') into attempt.id using attempt.id;
   end if;
   if attempt.options -> 'receipt' is not null and not preview then
     perform statewall.write_receipt(definition, attempt, verdict, "row");
@@ -1601,6 +1618,25 @@ begin
   return tenant;
 end $$;
 
+create or replace function statewall.spellings(machine text, id text) returns setof text
+language sql stable as $$
+  select distinct spelling from unnest(array[id, upper(id), replace(id, '", "', '","')]) spelling where statewall.id_as_stored(machine, spelling) = id
+$$;
+
+create or replace function statewall.with_records(machine text, ids text[], tenant text) returns table (id text, recorded statewall.history)
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+  select statewall.require_privilege('erase');
+  select given.id, (
+    select h from statewall.state_entries($1, 0) h where h.entity_id = given.id and (h.tenant <> $3) is not true order by h.seq desc limit 1)
+  from unnest(ids) as given (id)
+  where exists (select from statewall.history h where h.machine = $1 and h.entity_id = given.id and (h.tenant <> $3) is not true offset 0)
+    or exists (select from statewall.receipts r where r.machine = $1 and r.entity_id = given.id and (r.tenant <> $3) is not true offset 0)
+    or exists (select from statewall.outbox o
+      where o.delivered_at is null and o.machine = $1 and o.entity_id = given.id and (o.payload ->> 'tenant' <> $3) is not true offset 0)
+    or given.id in (select k.entity_id from statewall.idempotency_keys k where k.machine = $1 and k.subject < chr(10)
+      and case when k.entity_id = any (ids) then (statewall.tenant_of_key($1, k.result) <> $3) is not true end);
+$$;
+
 create or replace function statewall.record_erasure(machine text, entity_id text, state text, tenant text, request jsonb, what jsonb, is_new boolean)
 returns void language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
@@ -1643,7 +1679,9 @@ declare
     case when columns ? (definition #>> '{tenant,column}') then '"set" cannot write the tenant column.' end);
   own_tenant constant text := statewall.erasing_tenant(definition, request);
   sees_rows constant boolean := statewall.sees_every_row((definition ->> 'table')::regclass);
+  is_bound constant boolean := own_tenant is null and statewall.is_partly_hidden(installed.name);
   entities statewall.entity[];
+  gone jsonb;
   entity statewall.entity;
   broken statewall.violation[];
   lives jsonb := '{}';
@@ -1655,28 +1693,32 @@ begin
   end if;
   entities := array(select e from statewall.lock_entities(installed, request -> 'ids') e);
   broken := array(select v from statewall.violations_of(installed, array(select id from unnest(entities))) v where columns <> '{}');
+  -- A row of another tenant's counts as not there.
+  entities := array(select case when statewall.tenant_of(definition, e."row") is distinct from own_tenant and own_tenant is not null
+    then row(e.id, null, null, null, null)::statewall.entity else e end from unnest(entities) e);
+  -- Without a tenant, the records of a row that the policies hide could be anyone's.
+  select jsonb_object_agg(id, coalesce(to_jsonb(recorded), '{}')) into gone
+  from statewall.with_records(installed.name, array(select id from unnest(entities) where version is null and not is_bound), own_tenant);
   foreach entity in array entities loop
-    if own_tenant is not null and statewall.tenant_of(definition, entity."row") is distinct from own_tenant then
-      entity.version := null;
-      entity.recorded := (select h from statewall.state_entries(installed.name, 0) h
-        where h.entity_id = entity.id and h.tenant = own_tenant order by h.seq desc limit 1);
-    elsif entity.version is null then
-      entity.recorded := statewall.last_entry(installed.name, entity.id);
+    if entity.version is null then
+      entity.recorded := jsonb_populate_record(null::statewall.history, gone -> entity.id);
+      if gone ? entity.id is not true then
+        unknown := unknown || entity.id;
+        continue;
+      elsif (entity.recorded).kind <> 'deletion' and not sees_rows then
+        raise insufficient_privilege using message = format(
+          'Cannot erase %s %s: row-level security hides its row from %I. Give the settings that its policy reads, or use a role that sees it.',
+          installed.name, entity.id, current_user);
+      end if;
     end if;
-    -- A row that is hidden is not gone.
-    if entity.version is not null or (entity.recorded).kind = 'deletion' or sees_rows and (entity.recorded).kind is not null then
-      perform statewall.record_erasure(installed.name, entity.id,
-        case when (entity.recorded).kind is null then entity.state else (entity.recorded).to_state end,
-        coalesce(own_tenant, statewall.tenant_of_entity(installed.name, entity)), request,
-        case when entity.version is not null and columns <> '{}' then jsonb_build_object('columns', array(select jsonb_object_keys(columns))) end,
-        is_new => statewall.overwrite(definition, entity, columns));
-      erased := erased || entity.id;
-    else
-      unknown := unknown || entity.id;
-      continue when not sees_rows; -- Otherwise its history may be pruned, and other records left.
-    end if;
-    lives := lives || jsonb_build_object(entity.id, case when own_tenant is null and statewall.is_partly_hidden(installed.name)
-      then statewall.life_start(installed.name, entity.id) else 0 end);
+    perform statewall.record_erasure(installed.name, entity.id,
+      case when (entity.recorded).kind is null then entity.state else (entity.recorded).to_state end,
+      coalesce(own_tenant, statewall.tenant_of_entity(installed.name, entity)), request,
+      case when entity.version is not null and columns <> '{}' then jsonb_build_object('columns', array(select jsonb_object_keys(columns))) end,
+      is_new => statewall.overwrite(definition, entity, columns));
+    erased := erased || entity.id;
+    lives := lives || (select jsonb_object_agg(id, case when is_bound then statewall.life_start(installed.name, entity.id) else 0 end)
+      from statewall.spellings(installed.name, entity.id) id);
   end loop;
   select format('Cannot erase %s %s: "set" would break the rule %s. %s', installed.name, v.id, to_jsonb(v.rule), v.message) into problem
   from statewall.violations_of(installed, erased) v where columns <> '{}' and (v.id, v.rule) not in (select id, rule from unnest(broken));
@@ -1727,9 +1769,19 @@ create or replace function statewall.fireable_events(code jsonb) returns jsonb
 language sql as $$
   select coalesce(jsonb_object_agg(m.name, array(
     select event.key from jsonb_each(code -> m.name) event
-    where statewall.check_definition(m.definition, jsonb_populate_record(null::statewall.attempt,
+    where jsonb_path_exists(m.definition, '$.states.*.timers[*] ? (@.event == $name)', jsonb_build_object('name', event.key))
+      and statewall.check_definition(m.definition, jsonb_populate_record(null::statewall.attempt,
       jsonb_build_object('machine', m.name, 'event', event.key, 'options', event.value))) is null)), '{}')
   from statewall.machines m where m.removed_at is null and code -> m.name is not null
+$$;
+
+create or replace function statewall.due_timers(fireable jsonb, since timestamptz, until timestamptz, most integer)
+returns setof statewall.timers language sql stable as $$
+  select t.* from jsonb_each(fireable) known (machine, events), jsonb_array_elements_text(events) listed (event), lateral (
+    select * from statewall.timers t
+    where t.machine = known.machine and t.event = listed.event and t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until
+    order by coalesce(t.retry_at, t.due_at) limit most) t
+  order by coalesce(t.retry_at, t.due_at) limit most
 $$;
 
 create or replace function statewall.try_lock_entity(definition jsonb, id text, out outcome text, out state text)
@@ -1769,28 +1821,30 @@ end $$;
 create or replace function statewall.claim_timer(fireable jsonb, since timestamptz, until timestamptz) returns jsonb
 language plpgsql set lock_timeout = '5s' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
-  -- A cursor is planned for its first rows.
-  candidates cursor for
-    select t.machine, t.entity_id, coalesce(t.retry_at, t.due_at) as turn from statewall.timers t
-    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until
-      and statewall.has(fireable -> t.machine, t.event)
-    order by coalesce(t.retry_at, t.due_at);
+  most integer := 4;
+  candidates statewall.timers[];
+  candidate statewall.timers;
   entity record;
   timer statewall.timers;
 begin
-  for candidate in candidates loop
-    begin
-      perform statewall.act_for_tenant(statewall.definition_of(candidate.machine), candidate.entity_id);
-      entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);
-    exception when syntax_error_or_access_rule_violation or data_exception then
-      -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.
-      select 'hidden' as outcome, null as state into entity;
-    end;
-    continue when entity.outcome = 'busy';
-    timer := statewall.take_timer(candidate.machine, candidate.entity_id, fireable -> candidate.machine, until);
-    -- No timer if another worker came first, or if the row left its state while the triggers were off.
-    return jsonb_build_object('turn', candidate.turn, 'timer', case
-      when timer.event is not null and (entity.outcome = 'hidden' or entity.state = timer.state) then timer end);
+  loop
+    candidates := array(select t from statewall.due_timers(fireable, since, until, most) t);
+    foreach candidate in array candidates loop
+      begin
+        perform statewall.act_for_tenant(statewall.definition_of(candidate.machine), candidate.entity_id);
+        entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);
+      exception when syntax_error_or_access_rule_violation or data_exception then
+        -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.
+        select 'hidden' as outcome, null as state into entity;
+      end;
+      continue when entity.outcome = 'busy';
+      timer := statewall.take_timer(candidate.machine, candidate.entity_id, fireable -> candidate.machine, until);
+      -- No timer if another worker came first, or if the row left its state while the triggers were off.
+      return jsonb_build_object('turn', coalesce(candidate.retry_at, candidate.due_at), 'timer', case
+        when timer.event is not null and (entity.outcome = 'hidden' or entity.state = timer.state) then timer end);
+    end loop;
+    exit when cardinality(candidates) < most;
+    most := most * 8;
   end loop;
   return null;
 end $$;
@@ -1798,11 +1852,7 @@ end $$;
 create or replace function statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamptz, until timestamptz, most integer)
 returns jsonb language plpgsql set lock_timeout = '5s' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
-  candidates constant statewall.timers[] := array(
-    select t from statewall.timers t
-    where t.due_at is not null and coalesce(t.retry_at, t.due_at) between since and until
-      and statewall.has(fireable -> t.machine, t.event)
-    order by coalesce(t.retry_at, t.due_at) limit 4 * most);
+  candidates constant statewall.timers[] := array(select t from statewall.due_timers(fireable, since, until, 4 * most) t);
   first constant statewall.timers := candidates[1];
   definition constant jsonb := statewall.definition_of(first.machine);
   entity record;
@@ -2085,7 +2135,7 @@ begin
       select coalesce(jsonb_agg(statewall.json_without(person, item) order by place), '[]')
       from jsonb_array_elements(given) with ordinality as listed (item, place))
     when 'object' then (
-      select coalesce(jsonb_object_agg(key, case
+      select coalesce(jsonb_object_agg(statewall.text_without(person, key), case
         when key = 'id' and given ? 'type' then
           case when (given ->> 'type', given ->> 'id') = (person ->> 'type', person ->> 'id') then person -> 'alias' else value end
         when key = 'onBehalfOf' and value #>> '{}' = person ->> 'id' then person -> 'alias'
@@ -2115,12 +2165,12 @@ language sql immutable as $$
     $sql$payload || jsonb_build_object('data', statewall.identity_of(machine, payload -> 'data'), 'erased', true), statewall.erased_text(last_error)$sql$,
     $sql$statewall.copy_without($2, machine, payload, 'data') || jsonb_build_object('actor', statewall.json_without($2, payload -> 'actor')),
       statewall.text_without($2, last_error)$sql$),
-  (3, 'idempotency_keys', 'machine, subject, key', $sql$statewall.tenant_of(statewall.definition_of(machine), result -> 'row')$sql$, 'seq', 'result',
+  (3, 'idempotency_keys', 'machine, subject, key', 'statewall.tenant_of_key(machine, result)', 'seq', 'result',
     $sql$result || jsonb_build_object('row', statewall.identity_of(machine, result -> 'row'), 'erased', true)$sql$,
     $sql$statewall.copy_without($2, machine, result, 'row')$sql$),
   (4, 'history', 'machine, entity_id, seq', 'tenant', 'seq', 'input, context, message, failed, actor',
     $sql$case when kind = 'erasure' then input end, case when kind = 'baseline' then context end,
-      case when kind in ('erasure', 'baseline') then message else statewall.erased_text(message) end,
+      case when kind in ('erasure', 'baseline') then message else statewall.erased_text(coalesce(message, input::text)) end,
       case when code = 'invalid_input' then '{}' else failed end, actor$sql$,
     $sql$statewall.json_without($2, input), statewall.json_without($2, context), statewall.text_without($2, message), failed,
       statewall.json_without($2, actor)$sql$),
@@ -2404,6 +2454,9 @@ declare
     when verdict -> 'changed' = 'false' then 'ignored'
     when verdict -> 'changed' = 'true' and verdict -> 'paused' is null then 'applied' end;
 begin
+  if verdict ? 'erased' then -- A retry must not bring back what was erased.
+    attempt.options := jsonb_set(attempt.options, '{receipt,arguments}', '{}');
+  end if;
   if outcome is not null then
     perform statewall.store_receipt(attempt.machine, attempt.id, attempt.options, jsonb_build_object(
       'event', attempt.event, 'outcome', outcome, 'code', verdict -> 'code', 'approvalId', verdict -> 'approvalId',
@@ -2857,14 +2910,15 @@ create or replace function statewall.tenant_of_attempt(definition jsonb, attempt
 language sql stable as $$
   select case when not definition ? 'tenant' then null
     when attempt.version is not null then statewall.tenant_of(definition, "row")
-    else coalesce(statewall.tenant_in_setting(definition), nullif(statewall.tenant_named(definition, attempt.options -> 'scope'), '')) end
+    else coalesce(statewall.tenant_in_setting(definition), case when not row_security_active(definition ->> 'table')
+      then nullif(statewall.tenant_named(definition, attempt.options -> 'scope'), '') end) end
 $$;
 
 create or replace function statewall.create_subject(machine text, key text, tenant text) returns text
 language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
   select case when tenant is null or exists (
     select from statewall.idempotency_keys k where (k.machine, k.subject, k.key) = ($1, '', $2)
-      and statewall.tenant_of(statewall.definition_of($1), k.result -> 'row') = tenant
+      and statewall.tenant_of_key($1, k.result) = tenant
   ) then '' else chr(9) || tenant end
 $$;
 
@@ -2890,10 +2944,13 @@ language sql security definer set search_path = pg_catalog, pg_temp as $$
 $$;
 
 create or replace function statewall.act_for_tenant(definition jsonb, entity_id text) returns void
-language sql as $$
-  select set_config(definition #>> '{tenant,setting}', coalesce(statewall.recorded_tenant(definition ->> 'name', entity_id), ''), true)
-  where case when definition #> '{tenant,setting}' is not null then row_security_active(definition ->> 'table') end
-$$;
+language plpgsql as $$
+begin
+  if definition #> '{tenant,setting}' is not null then
+    perform set_config(definition #>> '{tenant,setting}', tenant, true) from statewall.recorded_tenant(definition ->> 'name', entity_id) tenant
+    where tenant is not null and row_security_active(definition ->> 'table');
+  end if;
+end $$;
 
 create or replace function statewall.reset_timers(definition jsonb, entry statewall.history) returns void
 language plpgsql set enable_seqscan = off set jit = off as $$
@@ -3512,16 +3569,10 @@ language sql stable as $$
   select row_security_active('statewall.history') and machine not in (select statewall.open_machines())
 $$;
 
-create or replace function statewall.tenant_listed(machine text, scope jsonb) returns text
-language sql stable as $$
-  select statewall.tenant_named(definition, scope, by_setting => statewall.is_partly_hidden(machine))
-  from statewall.installed_definition(machine) definition
-  where definition ? 'tenant' and not exists (select from statewall.baselines b where b.machine = $1 and b.tenants_after is not null)
-$$;
-
 create or replace function statewall.listings(machines text[], scope jsonb, is_narrow boolean) returns setof statewall.listing
 language plpgsql stable as $$
 declare
+  open constant text[] := case when row_security_active('statewall.history') then array(select statewall.open_machines()) else machines end;
   whole statewall.listing;
   part statewall.listing;
   machine text;
@@ -3529,13 +3580,17 @@ declare
 begin
   foreach machine in array machines loop
     definition := statewall.installed_definition(machine);
-    part := row(array[machine], statewall.tenant_listed(machine, scope), null, null, nullif(scope, 'null'));
+    part := row(array[machine], null, null, null, nullif(scope, 'null'));
+    -- Until all records have their tenant, its index would miss some.
+    if definition ? 'tenant' and (select b.tenants_after from statewall.baselines b where b.machine = part.machines[1]) is null then
+      part.tenant := statewall.tenant_named(definition, scope, by_setting => machine <> all (open));
+    end if;
     if part.tenant is not null and not exists (
       select from jsonb_path_query(part.scope, 'lax $[*]') each_scope, jsonb_each(each_scope) named
       where named.key <> definition #>> '{tenant,column}' or named.value = 'null'
     ) then
       part.scope := null;
-    elsif part.scope is null and not statewall.is_partly_hidden(machine) then
+    elsif part.scope is null and machine = any (open) then
       whole.machines := whole.machines || machine;
       continue;
     elsif definition is null then
@@ -4340,8 +4395,13 @@ begin
 end $$;
 
 create or replace function statewall.key_gaps(definition jsonb) returns text[]
-language sql stable set search_path = pg_catalog, pg_temp as $$
-  with indexes as (
+language plpgsql stable set search_path = pg_catalog, pg_temp set plan_cache_mode = force_generic_plan set jit = off as $$
+begin
+  -- Every replay asks, and most tables have no such index.
+  if not exists (select from pg_index where indrelid = to_regclass(definition ->> 'table') and indisunique and indnkeyatts > jsonb_array_length(definition -> 'key')) then
+    return null;
+  end if;
+  return (with indexes as (
     select i.indexrelid, i.indisprimary, array_agg(a.attname::text order by array_position(i.indkey, a.attnum)) as columns
     from pg_index i join pg_attribute a on a.attrelid = i.indrelid and a.attnum = any (i.indkey[0:i.indnkeyatts - 1])
     where i.indrelid = to_regclass(definition ->> 'table') and i.indisunique and i.indisvalid and i.indpred is null and i.indexprs is null
@@ -4357,8 +4417,8 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
     from indexes, statewall.text_array(definition -> 'key') key where columns @> key or columns <@ key
   )
   select gaps from wider where not exists (select from wider where gaps <@ array(select * from excused))
-  order by indisprimary desc, indexrelid limit 1
-$$;
+  order by indisprimary desc, indexrelid limit 1);
+end $$;
 
 create or replace function statewall.key_problem(definition jsonb) returns table (problem text, key text, index text)
 language sql stable as $$
@@ -6209,7 +6269,7 @@ begin
 end $$;
 
 create policy visible_rows on statewall.idempotency_keys for select
-using (statewall.can_read(machine, entity_id, seq, case when subject <> entity_id then nullif(substr(subject, 2), '') end));
+using (statewall.can_read(machine, entity_id, seq, case when subject <> entity_id then statewall.tenant_of_key(machine, result) end));
 
 create policy visible_rows on statewall.approvals for select using (statewall.can_read(machine, entity_id));
 
@@ -6236,7 +6296,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('runtime f78e2f36e91f') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('runtime b651699a1c0f') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -6244,7 +6304,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> 'f78e2f36e91f' and not exists (select from statewall.upgrades where name = 'runtime f78e2f36e91f') then
+elsif sw_runtime <> 'b651699a1c0f' and not exists (select from statewall.upgrades where name = 'runtime b651699a1c0f') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';

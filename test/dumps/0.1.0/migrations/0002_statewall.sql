@@ -17,7 +17,7 @@
 -- For "statewall migrate": {"versions":{"before":"e3b0c44298fc","after":"e1b1ab45b002"}}
 do $migration$
 declare
-  sw_checksum constant text := 'c77b224e1159d908f0e1dd35fb6183cc3fe609b971cf6b527a586a1bcc53f5a6';
+  sw_checksum constant text := '10949cf7f71b11cf72cee4e061343a0eba06d6066f721d26c131a3c436a557d4';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -30,7 +30,7 @@ if to_regproc('statewall.runtime') is null then
 end if;
 
 if statewall.begin_migration('0002_statewall', sw_checksum, null, null,
-  runtime => 'f78e2f36e91f', follows => 'e3b0c44298fc') then
+  runtime => 'b651699a1c0f', follows => 'e3b0c44298fc') then
 
 -- Machine refund
 perform statewall.install('refund', 'function', 'refund_rules', $sql$

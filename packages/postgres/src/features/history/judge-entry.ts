@@ -10,7 +10,10 @@ export type Judgement =
 /** The events of the definition that was in force for an entry. */
 export type PastEvents = Readonly<Record<string, Omit<EventSpec, 'name'>>>;
 
-export type Write = Pick<HistoryEntry, 'kind' | 'event' | 'from' | 'to' | 'via' | 'actor' | 'input'>;
+export type Write = Pick<
+  HistoryEntry,
+  'kind' | 'event' | 'from' | 'to' | 'via' | 'actor' | 'input' | 'message'
+>;
 
 const passes: Judgement = { unchecked: [] };
 const show = (name: string | null) => JSON.stringify(name);
@@ -58,7 +61,7 @@ function reasonFor(write: Write, code: RejectionCode): string {
 
 function judgeCaller(
   event: EventSpec,
-  { via, actor, input }: Write,
+  { via, actor, input, message }: Write,
   past: PastEvents[string] | undefined,
 ): Judgement | undefined {
   if (via === 'tool' && past?.tool && !event.tool)
@@ -69,6 +72,7 @@ function judgeCaller(
       reason: `${event.name} is closed to ${actor ? show(actor.type) : 'calls with no actor'}.`,
     };
   }
+  if (message === 'Erased.') return undefined; // Its input is no longer known.
   const missing = event.input?.find(
     ({ name, optional }) => !optional && !Object.hasOwn(input ?? {}, name) && !past?.redact.includes(name),
   );
