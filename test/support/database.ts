@@ -1,7 +1,11 @@
 import pg from 'pg';
 import { type TestDatabase, type TestDatabaseOptions, testDatabase } from 'statewall/testing';
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
+import { describeMachine } from '#codegen';
+import { onServer } from '../../packages/testing/src/backends.js';
+import { over } from '../../packages/testing/src/test-database.js';
 import { installPostgres } from './private-server.js';
+import { dropTemplates, extendTemplate, install } from './template.js';
 
 export const serverUrl: string | undefined = inject('serverUrl' as never) || undefined;
 
@@ -20,10 +24,55 @@ export const serverTest = test.extend({
   ],
 });
 
-/** With `machines`, it is a clone of the template. Without, it is empty unless it is given `template`. */
-function openDatabase<DB>(options: TestDatabaseOptions<DB>) {
-  const fits = options.machines?.length && !options.schema && !options.migrations && !('url' in options);
-  return testDatabase({ url: serverUrl, template: fits ? template : undefined, ...options });
+/** Templates with machines in them, by what they were made of. The latest used come last. */
+const installed = new Map<string, Promise<string>>();
+const seenOnce = new Set<string>();
+
+/** Drops all but the `kept` latest of this process's templates. */
+export async function dropInstalled(kept = 0) {
+  for (const [key, name] of [...installed].toReversed().slice(kept)) {
+    installed.delete(key);
+    await name.then(
+      (made) => dropTemplates(serverUrl, made),
+      () => {},
+    );
+  }
+}
+
+/** With `machines`, it is a clone of a template. Without, it is empty unless it is given `template`. */
+async function openDatabase<DB>(options: TestDatabaseOptions<DB>) {
+  const { machines, setup = '', grantTo, connections = 10, ...more } = options;
+  const fits = machines?.length && !more.schema && !more.migrations && !('url' in more);
+  // A clone lacks what was set on its database.
+  if (
+    !fits ||
+    !template ||
+    Object.keys(more).length > 0 ||
+    typeof setup !== 'string' ||
+    /database/i.test(setup)
+  )
+    return testDatabase({ url: serverUrl, template: fits ? template : undefined, ...options });
+
+  // To install takes several times as long as to clone, and most tests of a file start alike.
+  const key = JSON.stringify([
+    machines.map((machine) => describeMachine(machine, 'statewall')),
+    setup,
+    grantTo,
+  ]);
+  if (!seenOnce.has(key)) {
+    seenOnce.add(key);
+    const backend = await onServer(serverUrl, connections, template);
+    await install(backend, setup, { machines, grantTo }).catch(async (error) => {
+      await backend.close();
+      throw error;
+    });
+    return over<DB>(backend, machines, 'statewall');
+  }
+  const source = installed.get(key) ?? extendTemplate(serverUrl, template, setup, { machines, grantTo });
+  installed.delete(key);
+  installed.set(key, source);
+  await dropInstalled(12);
+  return over<DB>(await onServer(serverUrl, connections, await source), machines, 'statewall');
 }
 
 /** A database for the running test. */

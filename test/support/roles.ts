@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import pg from 'pg';
 import { afterAll, beforeAll } from 'vitest';
-import { serverUrl } from './database.js';
+import { dropInstalled, serverUrl } from './database.js';
 
 /** Roles that exist during the tests of a file. */
 export function withRoles(names: string[]) {
@@ -12,7 +12,10 @@ export function withRoles(names: string[]) {
     await client.query(names.map(statement).join(';')).finally(() => client.end());
   };
   beforeAll(forEach((name) => `create role ${name} login password '${name}'`));
-  afterAll(forEach((name) => `drop role ${name}`));
+  afterAll(async () => {
+    await dropInstalled(); // These may hold grants to the roles.
+    await forEach((name) => `drop role ${name}`)();
+  });
 }
 
 /**

@@ -25,8 +25,9 @@ serverTest.for(Object.entries(setups))(
     const copies = (
       table,
       more,
-    ) => `insert into statewall.${table} select (jsonb_populate_record(t, jsonb_build_object('entity_id', other::text,
-    'tenant', case when tenant is not null then '2' end, ${more}))).* from statewall.${table} t, generate_series(101, 1600) other where entity_id = '1';`;
+    ) => `insert into statewall.${table} select copy.* from statewall.${table} t, generate_series(101, 1600) other,
+    jsonb_populate_record(t, jsonb_build_object('entity_id', other::text,
+    'tenant', case when t.tenant is not null then '2' end, ${more})) copy where t.entity_id = '1';`;
     const moment = "now() + (other - 800) * interval '1 second'";
     await database.query(`do $$ begin
     set local session_replication_role = replica;

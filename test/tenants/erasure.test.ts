@@ -275,9 +275,9 @@ serverTest(
       { id: 1, email: 'SECRET' },
       { actor: user, context: { text: 'SECRET' } },
     );
-    await database.query(`insert into statewall.history select (jsonb_populate_record(h, jsonb_build_object(
-    'seq', nextval('statewall.history_seq'), 'kind', 'transition', 'event', 'annotate', 'from_state', 'invited'))).*
-    from statewall.history h, generate_series(1, 4500)`);
+    await database.query(`insert into statewall.history select copy.* from statewall.history h, generate_series(1, 4500) place,
+    jsonb_populate_record(h, jsonb_build_object('seq', h.seq + place, 'kind', 'transition', 'event', 'annotate', 'from_state', 'invited')) copy`);
+    await database.query("select setval('statewall.history_seq', 5000)");
     const holder = await connectionFor(database);
     await holder.query('begin; select from statewall.history order by seq desc limit 1 for update');
     const client = createClient({ db: poolFor(database), machines: [signer] });
