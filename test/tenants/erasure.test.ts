@@ -396,3 +396,22 @@ serverTest(
     expect(await team(2).erase(signer, 3, operator)).toMatchObject({ notFound: ['3'] });
   },
 );
+
+serverTest("in the caller's transaction, erasure needs no second connection", async () => {
+  const database = await fresh();
+  const db = poolFor(database, { max: 1 });
+  const client = createClient({ db, machines: [signer] });
+  await client.create(signer, { id: 1 });
+  const tx = await db.connect();
+  try {
+    await tx.query('begin');
+    await client.transition(signer, 1, 'sign', { tx, actor: user, input: { note: 'no SECRET' } });
+    await client.erase(signer, 1, { ...operator, tx });
+    await client.eraseActor(user, { ...operator, tx });
+    await tx.query('commit');
+  } finally {
+    tx.release();
+  }
+  await client.flush();
+  expect([await placesOf(database, 'SECRET'), await placesOf(database, '"ann"')]).toEqual([[], []]);
+});

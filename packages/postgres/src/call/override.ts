@@ -5,6 +5,7 @@ import { entityId } from './entity-id.js';
 import { jsonProblem } from './json.js';
 import { type Request, requestOf } from './request.js';
 import { refuseScope } from './shared-function.js';
+import { rowValues } from './values.js';
 
 export type Ids<M extends Machine> = IdOf<M> | readonly IdOf<M>[];
 
@@ -38,6 +39,18 @@ export function authorOf(context: Context, task: string, machine: Machine, reaso
   const problem = jsonProblem(reason, limits.detailBytes);
   if (problem) throw new TypeError(`Cannot ${task}: the reason ${problem}.`);
   return { actor, reason };
+}
+
+/** The columns that an override is to write, by their names in the database. */
+export function columnsToSet(
+  task: string,
+  machine: Machine,
+  given: object | undefined,
+): ReturnType<typeof rowValues> {
+  const set = rowValues(machine, given ?? {});
+  const problem = jsonProblem(set, limits.inputBytes);
+  if (problem) throw new TypeError(`Cannot ${task}: set ${problem}.`);
+  return set;
 }
 
 export function exactIds(context: Context, task: string, machine: Machine, given: unknown): string[] {

@@ -1,13 +1,12 @@
 import type { Actor, IdOf, Machine, ValuesOf } from 'statewall';
 import { checkOptions } from '#core';
 import { jsonProblem } from '../call/json.js';
-import { type Author, authorOf, exactIds, type Ids } from '../call/override.js';
+import { type Author, authorOf, columnsToSet, exactIds, type Ids } from '../call/override.js';
 import type { Request } from '../call/request.js';
 import { sharedFunction } from '../call/shared-function.js';
 import { storedId } from '../call/stored-id.js';
 import { tenantScope } from '../call/tenant-scope.js';
-import { rowValues } from '../call/values.js';
-import { type Context, narrow } from '../client/context.js';
+import { type Context, executorOf, narrow } from '../client/context.js';
 import { limits } from '../client/limits.js';
 import { type CallOptions, callOptions } from '../client/options.js';
 
@@ -69,11 +68,9 @@ export async function erase<M extends Machine>(
   const ids = [...new Set(exactIds(context, 'erase', machine, given))];
   const [unset] = Object.entries(options.set ?? {}).find(([, value]) => value === undefined) ?? [];
   if (unset) throw new TypeError(`Cannot erase: set.${unset} is undefined. Give it a value, or null.`);
-  const set = rowValues(machine, options.set ?? {});
-  const problem = jsonProblem(set, limits.inputBytes);
-  if (problem) throw new TypeError(`Cannot erase: set ${problem}.`);
+  const set = columnsToSet('erase', machine, options.set);
 
-  await context.rejections.catchUp();
+  if (!executorOf(context).joined) await context.rejections.catchUp();
   const result = { erased: [] as IdOf<M>[], notFound: [] as IdOf<M>[], pendingMessages: 0 };
   for (let start = 0; start < ids.length; start += rowsLockedAtOnce) {
     const begun = await beginEntities(context, machine, {
@@ -105,7 +102,7 @@ export async function eraseActor(
   const [first] = machines;
   if (!first) throw new TypeError('Cannot erase with a client that has no machines.');
   const asked = ask(context, machines, options.reason);
-  await context.rejections.catchUp();
+  if (!executorOf(context).joined) await context.rejections.catchUp();
   const begun = await beginPerson(context, first, {
     ...asked,
     person: { type, id },

@@ -1,12 +1,9 @@
 import type { IdOf, Machine, StateOf, ValuesOf } from 'statewall';
 import { checkOptions } from '#core';
-import { jsonProblem } from '../call/json.js';
-import { type Ids, type Override, overrideOf } from '../call/override.js';
+import { columnsToSet, type Ids, type Override, overrideOf } from '../call/override.js';
 import { sharedFunction } from '../call/shared-function.js';
 import { storedId } from '../call/stored-id.js';
-import { rowValues } from '../call/values.js';
 import { type Context, narrow } from '../client/context.js';
-import { limits } from '../client/limits.js';
 import { unscopedOptions } from '../client/options.js';
 import type { QuarantineOptions } from './quarantine.js';
 
@@ -68,9 +65,7 @@ export async function repair<M extends Machine>(
   checkOptions(options, [...unscopedOptions, 'reason', 'to', 'restore', 'set', 'release', 'confirm']);
   const context = narrow(outer, options);
   const { to, restore, release, confirm, reason } = options;
-  const set = rowValues(machine, options.set ?? {});
-  const problem = jsonProblem(set, limits.inputBytes);
-  if (problem) throw new TypeError(`Cannot repair: set ${problem}.`);
+  const set = columnsToSet('repair', machine, options.set);
   const { status, changes, confirmation } = await runRepair(context, machine, {
     ...overrideOf(context, 'repair', machine, ids, reason),
     to,
