@@ -1,8 +1,8 @@
 -- Removing what is no longer needed. It is for the worker.
 
--- Deletes one batch of what is older than `age`, and returns it. Only history waits for another transaction: an
--- entity's entries must go in their order.
-create function statewall.take_expired(kind text, age interval, batch_size integer) returns setof jsonb
+-- Deletes one batch of what is older than `age`, and returns it, `whole` or only to be counted. Only history waits
+-- for another transaction: an entity's entries must go in their order.
+create function statewall.take_expired(kind text, age interval, batch_size integer, whole boolean default true) returns setof jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp set jit = off as $$
 declare
   target record;
@@ -22,9 +22,11 @@ begin
   execute format(
     'with gone as (delete from statewall.%1$I where ctid = any (array('
     'select ctid from statewall.%1$I where %2$I < $1 and %3$s order by %2$I %4$s)) returning *) '
-    'select array(select to_jsonb(gone) from gone order by %2$I)',
+    'select array(select %5$s from gone order by %2$I)',
     target.relation, target.moment, target.condition,
-    case kind when 'history' then ', seq limit $2 for update' else 'limit $2 for update skip locked' end)
+    case kind when 'history' then ', seq limit $2 for update' else 'limit $2 for update skip locked' end,
+    case when whole then 'to_jsonb(gone)' when kind <> 'history' then '''{}''::jsonb' else
+      '(select to_jsonb(path) from (select machine, entity_id, seq, at, kind, outcome, to_state, tenant, definition_version) path)' end)
   into taken using statewall.clock() - age, batch_size;
   if kind = 'history' then
     return query select to_jsonb(baseline) from statewall.leave_starting_points(
@@ -35,7 +37,7 @@ end $$;
 
 create function statewall.prune(kind text, age interval, batch_size integer) returns integer
 language sql as $$
-  select count(*)::integer from statewall.take_expired(kind, age, batch_size)
+  select count(*)::integer from statewall.take_expired(kind, age, batch_size, whole => false)
 $$;
 
 -- Of each entity's writes that have gone, the last becomes its baseline, unless it was a deletion. It returns the

@@ -30,17 +30,19 @@ create function statewall.log_receipt(machine text, entity_id text, options json
 language plpgsql as $$
 declare
   attempt statewall.attempt := statewall.new_attempt(machine, entity_id, null, options, null);
+  definition constant jsonb := statewall.definition_of(machine);
   seen jsonb;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
   begin
     select version, "row" into attempt.version, seen from statewall.find_entity(machine, entity_id, options -> 'scope')
-    where met ->> 'code' is distinct from 'not_found';
+    -- A read that brings a version has found the row already.
+    where met ->> 'code' is distinct from 'not_found' and (met ->> 'version' is null or definition ? 'tenant');
   exception when others then -- This may be the very fault that the receipt is for.
     null;
   end;
-  perform statewall.store_receipt(machine, entity_id, options, met || jsonb_build_object('found', seen is not null),
-    statewall.tenant_of_attempt(statewall.definition_of(machine), attempt, seen));
+  perform statewall.store_receipt(machine, entity_id, options, met || jsonb_build_object('found', coalesce(attempt.version, met ->> 'version') is not null),
+    statewall.tenant_of_attempt(definition, attempt, seen));
 end $$;
 
 -- The named rules that a call is known to have passed. Which branch it took is not known here, so of

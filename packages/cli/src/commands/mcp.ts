@@ -41,13 +41,13 @@ async function serve(flags: McpFlags, version: string): Promise<void> {
   const { createTools } = await import('statewall/agents');
   const { registerLifecycles, registerTools } = await import('statewall/agents/mcp');
   const output = takeStandardOutput();
-  const { actor, scope, setting: settings, runId = randomUUID() } = flags;
+  const { actor, scope, runId = randomUUID() } = flags;
   const only = flags.readOnly ? [] : flags.only;
   const onError = (error: unknown, tool = 'the connection') =>
     printError(`error in ${tool}: ${explain(error)}`);
   try {
     await withClient(flags, async (client, db) => {
-      const tools = createTools(client.with({ settings }), { actor, scope, only, runId, onError });
+      const tools = createTools(client, { actor, scope, only, runId, onError });
       if (tools.length === 0)
         throw new Error('No event is a tool. Add tool: true to those that agents may call.');
       const machines = client.machines.filter(({ events }) =>

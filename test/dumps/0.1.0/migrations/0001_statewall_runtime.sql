@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"b651699a1c0f"}}
+-- For "statewall migrate": {"runtime":{"to":"b6759735b817"}}
 do $migration$
 declare
-  sw_checksum constant text := 'f8370e3932b9511f1ee95317416c8f87a98a36540fd1f6ed535e1dd1590d991d';
+  sw_checksum constant text := '8b34ff732ed77de33aaa9e70e5f531102a157a54f76e25e88c9c73f8b917d9b5';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -391,7 +391,7 @@ alter table statewall.client_roles add column is_worker boolean not null default
 create type statewall.listing as (machines text[], tenant text, ids text[], lives jsonb, scope jsonb);
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select 'b651699a1c0f' $$;
+language sql stable as $$ select 'b6759735b817' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -2230,7 +2230,7 @@ begin
     when target.step < (select max(step) from statewall.personal_data()) then jsonb_build_object('step', target.step + 1) end);
 end $$;
 
-create or replace function statewall.take_expired(kind text, age interval, batch_size integer) returns setof jsonb
+create or replace function statewall.take_expired(kind text, age interval, batch_size integer, whole boolean default true) returns setof jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp set jit = off as $$
 declare
   target record;
@@ -2250,9 +2250,11 @@ begin
   execute format(
     'with gone as (delete from statewall.%1$I where ctid = any (array('
     'select ctid from statewall.%1$I where %2$I < $1 and %3$s order by %2$I %4$s)) returning *) '
-    'select array(select to_jsonb(gone) from gone order by %2$I)',
+    'select array(select %5$s from gone order by %2$I)',
     target.relation, target.moment, target.condition,
-    case kind when 'history' then ', seq limit $2 for update' else 'limit $2 for update skip locked' end)
+    case kind when 'history' then ', seq limit $2 for update' else 'limit $2 for update skip locked' end,
+    case when whole then 'to_jsonb(gone)' when kind <> 'history' then '''{}''::jsonb' else
+      '(select to_jsonb(path) from (select machine, entity_id, seq, at, kind, outcome, to_state, tenant, definition_version) path)' end)
   into taken using statewall.clock() - age, batch_size;
   if kind = 'history' then
     return query select to_jsonb(baseline) from statewall.leave_starting_points(
@@ -2263,7 +2265,7 @@ end $$;
 
 create or replace function statewall.prune(kind text, age interval, batch_size integer) returns integer
 language sql as $$
-  select count(*)::integer from statewall.take_expired(kind, age, batch_size)
+  select count(*)::integer from statewall.take_expired(kind, age, batch_size, whole => false)
 $$;
 
 create or replace function statewall.leave_starting_points(gone statewall.history[]) returns setof statewall.history
@@ -2392,17 +2394,19 @@ create or replace function statewall.log_receipt(machine text, entity_id text, o
 language plpgsql as $$
 declare
   attempt statewall.attempt := statewall.new_attempt(machine, entity_id, null, options, null);
+  definition constant jsonb := statewall.definition_of(machine);
   seen jsonb;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
   begin
     select version, "row" into attempt.version, seen from statewall.find_entity(machine, entity_id, options -> 'scope')
-    where met ->> 'code' is distinct from 'not_found';
+    -- A read that brings a version has found the row already.
+    where met ->> 'code' is distinct from 'not_found' and (met ->> 'version' is null or definition ? 'tenant');
   exception when others then -- This may be the very fault that the receipt is for.
     null;
   end;
-  perform statewall.store_receipt(machine, entity_id, options, met || jsonb_build_object('found', seen is not null),
-    statewall.tenant_of_attempt(statewall.definition_of(machine), attempt, seen));
+  perform statewall.store_receipt(machine, entity_id, options, met || jsonb_build_object('found', coalesce(attempt.version, met ->> 'version') is not null),
+    statewall.tenant_of_attempt(definition, attempt, seen));
 end $$;
 
 create or replace function statewall.rules_passed(definition jsonb, attempt statewall.attempt, verdict jsonb) returns text[]
@@ -6296,7 +6300,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('runtime b651699a1c0f') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('runtime b6759735b817') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -6304,7 +6308,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> 'b651699a1c0f' and not exists (select from statewall.upgrades where name = 'runtime b651699a1c0f') then
+elsif sw_runtime <> 'b6759735b817' and not exists (select from statewall.upgrades where name = 'runtime b6759735b817') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';

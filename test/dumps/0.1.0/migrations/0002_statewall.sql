@@ -17,7 +17,7 @@
 -- For "statewall migrate": {"versions":{"before":"e3b0c44298fc","after":"e1b1ab45b002"}}
 do $migration$
 declare
-  sw_checksum constant text := '10949cf7f71b11cf72cee4e061343a0eba06d6066f721d26c131a3c436a557d4';
+  sw_checksum constant text := 'eef310c1da0bc6cc18e3d09b584befad5f2ab695291b132d81db83adcc89d383';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -30,7 +30,7 @@ if to_regproc('statewall.runtime') is null then
 end if;
 
 if statewall.begin_migration('0002_statewall', sw_checksum, null, null,
-  runtime => 'b651699a1c0f', follows => 'e3b0c44298fc') then
+  runtime => 'b6759735b817', follows => 'e3b0c44298fc') then
 
 -- Machine refund
 perform statewall.install('refund', 'function', 'refund_rules', $sql$
