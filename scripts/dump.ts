@@ -36,6 +36,8 @@ async function fill({ client, db, query }: TestDatabase) {
   await client.transitionOrThrow(refund, 1, 'send');
   // Notes in these two tables hardly ever outlive their statement.
   await query("insert into statewall.kept_places values ('refund', '4', 'open', '{1}', now())");
+  await query('select statewall.take_turns(array[1])');
+  await query("insert into statewall.pending_roll_ups values (null, 1, 'refund', '4', '{}')");
   await query("insert into statewall.moves (machine, entity_id) values ('refund', '4')");
   await client.flush();
 }

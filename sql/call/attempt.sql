@@ -5,10 +5,11 @@ create function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
 declare
   documented constant text[] := '{input,actor,scope,idempotencyKey,expectedVersion,settings,context,lease,lockTimeout,preview}';
-  internal constant text[] := '{approval,bodyMet,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,timer,via,wrapped}';
+  internal constant text[] := '{approval,bodyMet,createVersion,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,timer,via,wrapped}';
   unknown constant jsonb := options - documented - internal;
 begin
-  if unknown <> '{}' then
+  -- A caused call skips `actors` and `parentIn`, so it takes the owner's rights.
+  if unknown <> '{}' and not (unknown - 'caused' = '{}' and has_table_privilege('statewall.history', 'insert')) then
     raise invalid_parameter_value using
       message = format('%s is not an option.', statewall.any_of(array(select jsonb_object_keys(unknown)))),
       hint = format('Use one of %s.', statewall.any_of(documented));

@@ -11,7 +11,7 @@ declare
     || jsonb_build_array(definition -> 'column', definition -> 'touch');
   policies constant oid[] := array(select oid from pg_policy where polrelid = relation and row_security_active(relation));
 begin
-  return rules ->> 'compiled' = 'statement' and not (select relhassubclass or relhasrules from pg_class where oid = relation)
+  return coalesce(rules ->> 'compiled', rules ->> 'cascaded') = 'statement' and not (select relhassubclass or relhasrules from pg_class where oid = relation)
     and not exists (
       select from pg_trigger t join pg_proc p on p.oid = t.tgfoid
       where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.
@@ -25,6 +25,17 @@ begin
       select from pg_depend d where d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and (d.classid, d.objid) in (
         select tableoid, oid from pg_constraint where conrelid in (relation, 0) and contype = 'c' -- The table's, or a domain's.
         union all select 'pg_policy'::regclass, unnest(policies)));
+end $$;
+
+-- As `open_common_call`, for the rows of a cascade. Their parent's trigger is running, so they take the general intent.
+create function statewall.open_cascade(definition jsonb, event text, options jsonb) returns text
+language plpgsql as $$
+declare
+  attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', null, event, options);
+begin
+  attempt.id := null;
+  perform statewall.announce(definition, statewall.intent_of(definition, attempt));
+  return coalesce(attempt.earlier_lock_timeout, '');
 end $$;
 
 -- The rows with nothing in their way. An id that comes again is left for a call of its own.

@@ -84,7 +84,7 @@ begin
   if attempt.version is null then
     return statewall.verdict('not_found', false, coalesce(attempt.options ->> 'invalidId', 'it was not found.'));
   elsif jsonb_exists_any(rules, '{actors,input}') or attempt.input <> '{}' then
-    verdict := statewall.check_call(rules, attempt);
+    verdict := statewall.check_call(case when attempt.options ? 'caused' then rules - 'actors' else rules end, attempt);
   else
     verdict := statewall.check_request(attempt);
   end if;
@@ -99,7 +99,8 @@ begin
     verdict := coalesce(
       statewall.recall(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt)),
       statewall.check_quarantine(attempt.machine, attempt.id),
-      statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease', locked => true),
+      statewall.check_lease(attempt.machine, attempt.id, case when attempt.options ? 'caused'
+        then statewall.carried_lease(attempt.machine, attempt.id) else attempt.options ->> 'lease' end, locked => true),
       case when attempt.options ->> 'expectedVersion' <> attempt.version then statewall.verdict(
         'version_conflict', false, 'it has changed since that version was read. Read it again, then decide.') end);
   end if;

@@ -24,6 +24,18 @@ begin
   end if;
 end $$;
 
+-- What is wrong with a call of `create`, before there is a row. `input` is what its conditions read.
+create function statewall.check_creation(definition jsonb, attempt statewall.attempt, input jsonb) returns jsonb
+language sql stable as $$
+  select coalesce(
+    case when attempt.options ? 'createVersion' and not exists (
+      select from statewall.definitions d where d.machine = attempt.machine and d.definition #> '{create,version}' = attempt.options -> 'createVersion'
+    ) then statewall.verdict('definition_mismatch', true,
+      'the database does not have these rules of create. Run "statewall generate" and apply the migration.') end,
+    statewall.check_actor(definition #> '{create,actors}', attempt.actor), statewall.check_request(attempt),
+    case when definition #> '{create,input}' is not null then statewall.check_input(definition #> '{create,input}', input) end)
+$$;
+
 create function statewall.create_entity(
   definition jsonb, "values" jsonb, options jsonb, out result jsonb, inout "row" anyelement
 ) language plpgsql as $$
@@ -35,21 +47,32 @@ declare
   state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');
   find constant text := format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
     definition #>> '{functions,find}', definition #>> '{sql,id}');
+  input constant jsonb := coalesce(nullif(options -> 'input', 'null'), "values", '{}');
   intent statewall.intent;
   subject text := '';
   earlier_intent text;
+  earlier_call text;
+  earlier_caused jsonb;
+  barred jsonb;
   created record;
   detail text;
   schema text;
   rule text;
 begin
   attempt.input := coalesce("values", '{}');
-  result := statewall.check_request(attempt);
+  if definition ? 'create' or options ? 'createVersion' then
+    result := statewall.check_creation(definition, attempt, input);
+  else
+    result := statewall.check_request(attempt);
+  end if;
   begin
     if result is null then
       attempt.input := coalesce((
         select jsonb_object_agg(col.key, col.value) from jsonb_path_query(scope, 'lax $[*]') part, jsonb_each(part) col
       ), '{}') || attempt.input;
+      if definition -> 'functions' ? 'queue' then
+        barred := statewall.lock_ahead_of_insert(definition, attempt, "row");
+      end if;
     end if;
     if result is null and key is not null then
       if definition ? 'tenant' then
@@ -59,20 +82,28 @@ begin
       perform statewall.lock_key(attempt.machine, key, subject);
       result := statewall.recall(attempt.machine, subject, key, statewall.request_digest(attempt));
     end if;
-    result := coalesce(result, statewall.check_initial(definition, state));
+    result := coalesce(result, statewall.check_initial(definition, state), barred);
 
     if result is null then
       intent := statewall.intent_of(definition, attempt);
       intent.id := subject;
       earlier_intent := statewall.announce(definition, intent);
+      -- For the judging trigger, which cannot read an intent.
+      earlier_call := current_setting('statewall_call.create', true);
+      perform set_config('statewall_call.create', jsonb_build_object('depth', intent.depth, 'table', intent."table", 'actor', intent.actor,
+        'input', case when definition #> '{create,input}' is not null then jsonb_build_object(intent.machine, input) end)::text, true);
+      earlier_caused := case when definition ? 'family' then statewall.open_caused(options) end;
       "row" := statewall.insert_row(definition, attempt.input, "row", overriding => false);
-      perform statewall.withdraw(earlier_intent);
+      perform statewall.withdraw(earlier_intent), set_config('statewall_call.create', coalesce(earlier_call, ''), true);
       execute find into created using "row";
       if key is not null and not record_image_eq(created."row", "row") then
         perform statewall.amend_result(attempt.machine, subject, key, created.version, to_jsonb(created."row"));
       end if;
       "row" := coalesce(created."row", "row");
       result := statewall.success(true, null, state, created.version);
+      if earlier_caused is not null then
+        result := result || statewall.close_caused(definition, attempt, subject, earlier_caused);
+      end if;
     elsif result -> 'row' is not null then
       "row" := statewall.stored_row("row", result -> 'row');
       if result ? 'erased' or statewall.key_gaps(definition) is not null then

@@ -3,7 +3,7 @@
 -- The verdict for an error that the write raised. Postgres's detail is left out: it quotes the row.
 create function statewall.explain_error(
   definition jsonb, attempt statewall.attempt, code text, message text, detail text, schema text, rule text
-) returns jsonb language plpgsql stable as $$
+) returns jsonb language plpgsql as $$
 declare
   broken jsonb;
   fields text[];
@@ -22,7 +22,8 @@ begin
   elsif code = 'SW001' then
     broken := detail;
     if broken ->> 'machine' = attempt.machine and (attempt.event is null or broken ->> 'id' = attempt.id) then
-      return statewall.verdict(broken ->> 'code', false, broken ->> 'reason', statewall.text_array(broken -> 'failed'));
+      return statewall.with_member(definition, attempt, statewall.verdict(
+        broken ->> 'code', broken -> 'retryable' = 'true', broken ->> 'reason', statewall.text_array(broken -> 'failed')), broken -> 'member');
     end if;
     return statewall.verdict('constraint_violated', false,
       format('the machine %s refused a change that comes with it.', broken -> 'machine'));

@@ -80,6 +80,9 @@ begin
     if rules ? 'actors' then
       verdict := coalesce(statewall.check_actor(rules -> 'actors', attempt.actor), closed);
     end if;
+    if verdict is null and rules ? 'asksFamily' then
+      verdict := statewall.ask_family(attempt.machine, event, attempt.id, attempt.version);
+    end if;
     if verdict is null and branch -> 'when' = '[]' and not rules ? 'approval' then
       verdict := jsonb_build_object('to', branch -> 'to', 'needsApproval', false);
     elsif verdict is null then
@@ -120,16 +123,17 @@ begin
       perform statewall.remember_unchanged(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt),
         verdict || jsonb_build_object('row', to_jsonb("row")));
     end if;
-    return verdict - '{row,erased}'::text[];
+    return case when definition ? 'family' then '{"caused": []}' || verdict else verdict end - '{row,erased}'::text[];
   end if;
 
-  if attempt.version is not null then
+  if attempt.version is not null and not attempt.options ? 'caused' then
     allowed := array(
       select event from statewall.exits(definition, attempt, "row", statewall.check_closed(attempt)) leaving
       where leaving.verdict -> 'code' is null and not (event = attempt.event
-        and close_attempt.verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));
+        and close_attempt.verdict ->> 'code' in (
+          'precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated', 'quarantined', 'leased')));
   end if;
-  rejection := verdict - 'reason' || jsonb_build_object(
+  rejection := case when attempt.options ? 'caused' then verdict else verdict - 'reason' end || jsonb_build_object(
     'ok', false, 'state', attempt.state, 'allowed', allowed,
     'message', statewall.headline(attempt, verdict ->> 'reason') || case
       when allowed <> '{}' then format(' Allowed now: %s.', array_to_string(allowed, ', '))

@@ -22,7 +22,7 @@ returns setof statewall.timers language sql stable as $$
 $$;
 
 -- Locks an entity's row unless someone else has. `state` is set only if it did.
-create function statewall.try_lock_entity(definition jsonb, id text, out outcome text, out state text)
+create function statewall.try_lock_entity(definition jsonb, id text, event text, out outcome text, out state text)
 language plpgsql as $$
 declare
   same_key constant text := (
@@ -30,6 +30,10 @@ declare
     from jsonb_array_elements_text(definition -> 'key') name);
   locked record;
 begin
+  if not statewall.lock_ahead(definition, jsonb_build_array(id), event, '{"lockTimeout": "1ms"}') then
+    outcome := 'busy';
+    return;
+  end if;
   execute format(
     'select seen.id, taken.* from statewall.%I($1) seen left join lateral ('
     'select true as is_taken, %s as state from %s as entity where %s for no key update skip locked) taken on true',
@@ -53,7 +57,10 @@ begin
   from (select * from statewall.timers t where t.machine = $1 and t.entity_id = $2 offset 0 for update) own
   where own.due_at is not null and coalesce(own.retry_at, own.due_at) <= until and statewall.has(events, own.event)
   order by own.due_at limit 1;
-  update statewall.timers t set due_at = null where t.machine = $1 and t.entity_id = $2 and t.after = timer.after;
+  update statewall.timers t
+  set due_at = statewall.next_beat(t.due_at, t.period_ms, t.times, t.firings + 1), firings = coalesce(t.firings, 0) + 1, fired_for = t.due_at,
+    failures = 0, retry_at = null, last_error = null
+  where t.machine = $1 and t.entity_id = $2 and t.after = timer.after;
   return timer;
 end $$;
 
@@ -73,7 +80,7 @@ begin
     foreach candidate in array candidates loop
       begin
         perform statewall.act_for_tenant(statewall.definition_of(candidate.machine), candidate.entity_id);
-        entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);
+        entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id, candidate.event);
       exception when syntax_error_or_access_rule_violation or data_exception then
         -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.
         select 'hidden' as outcome, null as state into entity;
@@ -90,6 +97,14 @@ begin
   return null;
 end $$;
 
+-- Undoes `take_timer`.
+create function statewall.put_back(timer statewall.timers) returns void
+language sql set enable_seqscan = off set jit = off as $$
+  update statewall.timers t set (due_at, firings, fired_for, failures, retry_at, last_error)
+    = (timer.due_at, timer.firings, timer.fired_for, timer.failures, timer.retry_at, timer.last_error)
+  where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after)
+$$;
+
 -- Takes the next due timer and up to `most` that are like it, in the order of their times, for one batch. Those whose
 -- rows are locked stay. It takes none unless the event is `shareable`; `left` then says how many such come first.
 create function statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamptz, until timestamptz, most integer)
@@ -102,7 +117,7 @@ declare
   timer statewall.timers;
   taken statewall.timers[] := '{}';
 begin
-  if not (statewall.has(shareable -> first.machine, first.event) and definition ? 'commonIntent') then
+  if not (statewall.has(shareable -> first.machine, first.event) and definition ? 'commonIntent' and not definition -> 'functions' ? 'queue') then
     return jsonb_build_object('timers', taken, 'left', coalesce((
       select min(c.ordinality) - 1 from unnest(candidates) with ordinality c where statewall.has(shareable -> c.machine, c.event)
     ), cardinality(candidates)));
@@ -119,7 +134,7 @@ begin
     if (timer.state, timer.event, timer.after) = (entity.state, first.event, first.after) then
       taken := taken || timer;
     else
-      update statewall.timers t set due_at = timer.due_at where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after);
+      perform statewall.put_back(timer);
     end if;
   end loop;
   return jsonb_build_object('timers', taken, 'left', 0, 'turn', coalesce(first.retry_at, first.due_at));
@@ -129,17 +144,22 @@ end $$;
 create function statewall.is_claimed(machine text, entity_id text, after text) returns boolean
 language plpgsql set enable_seqscan = off set jit = off as $$
 begin
-  return exists (select from statewall.timers t where (t.machine, t.entity_id, t.after) = ($1, $2, $3) and t.due_at is null);
+  return exists (select from statewall.timers t where (t.machine, t.entity_id, t.after) = ($1, $2, $3)
+    and coalesce(t.firings, 1) > 0 and (t.due_at is null or t.period_ms is not null));
 end $$;
 
 -- Puts a claimed timer back for a later try. After a rollback it must still be the one that was claimed.
 create function statewall.postpone_timer(claimed jsonb, error text, rolled_back boolean) returns void
 language plpgsql set enable_seqscan = off set jit = off as $$
 declare
-  timer constant statewall.timers := jsonb_populate_record(null::statewall.timers, claimed);
+  timer statewall.timers := jsonb_populate_record(null::statewall.timers, claimed);
 begin
-  update statewall.timers t
-  set due_at = timer.due_at, failures = timer.failures + 1, retry_at = statewall.next_try(timer.failures + 1), last_error = error
-  where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after)
-    and (not rolled_back or t.due_at is not distinct from timer.due_at);
+  timer.failures := timer.failures + 1;
+  timer.retry_at := statewall.next_try(timer.failures);
+  timer.last_error := error;
+  perform from statewall.timers t where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after)
+    and (not rolled_back or t.due_at is not distinct from timer.due_at) for update;
+  if found then
+    perform statewall.put_back(timer);
+  end if;
 end $$;

@@ -31,6 +31,9 @@ language plpgsql as $$
 declare
   entity statewall.entity;
 begin
+  if not statewall.lock_ahead(installed.definition, ids, null, '{}') then
+    raise lock_not_available using message = 'canceling statement due to lock timeout';
+  end if;
   for entity.id in select distinct statewall.id_as_stored(installed.name, id) collate "C" from jsonb_array_elements_text(ids) id order by 1 loop
     select state, version, "row" into entity.state, entity.version, entity."row"
     from statewall.find_entity(installed.name, entity.id, locked => true);

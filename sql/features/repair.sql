@@ -22,7 +22,7 @@ begin
   end if;
   -- The timers that run are those of the state that history knew.
   if (entity.recorded).to_state is distinct from entry.to_state then
-    perform statewall.reset_timers(definition, entry);
+    perform statewall.reset_timers(definition, entry, entity."row");
   end if;
 end $$;
 
@@ -101,6 +101,8 @@ declare
   ids text[];
   confirmation text;
   changes jsonb;
+  earlier_caused jsonb;
+  caused jsonb := '{}';
   status text;
 begin
   perform statewall.check_repair(installed.definition, request);
@@ -109,11 +111,22 @@ begin
     ids := array(select id from unnest(entities));
     confirmation := left(encode(sha256(convert_to(jsonb_build_array(machine, request - 'confirm' - 'ids' - 'settings',
       array(select jsonb_build_array(id, version, (recorded).seq) from unnest(entities)))::text, 'utf8')), 'hex'), 12);
+    earlier_caused := case when installed.definition ? 'family' then statewall.open_caused('{}') end;
     changes := (
       select jsonb_agg(statewall.repair_entity(installed.definition, e, coalesce(found.rules, '{}'), request) order by e.id collate "C")
       from unnest(entities) e left join (
         select id, array_agg(rule order by rule) as rules from statewall.violations_of(installed, ids) group by id
       ) found using (id));
+    if request -> 'release' = 'true' then
+      perform statewall.record_quarantine(machine, 'release', e, request)
+      from statewall.lock_entities(installed, request -> 'ids') e;
+    end if;
+    if earlier_caused is not null then
+      perform statewall.catch_up(machine, change ->> 'id', statewall.text_array(change -> 'fixes'))
+      from jsonb_array_elements(changes) change where change -> 'problems' = '[]' and change ->> 'action' = 'settle' and request ->> 'to' is null;
+      caused := statewall.close_caused(installed.definition, statewall.new_attempt(machine, null, null, null, null), null, earlier_caused);
+      confirmation := left(encode(sha256(convert_to(confirmation || caused, 'utf8')), 'hex'), 12);
+    end if;
     changes := (
       select coalesce(jsonb_agg(case when change -> 'problems' = '[]' and remaining.messages is not null
         then change || jsonb_build_object('problems', remaining.messages) else change end order by place), '[]')
@@ -126,16 +139,12 @@ begin
       when request ->> 'confirm' is null then 'planned'
       when request ->> 'confirm' <> confirmation then 'stale'
       else 'applied' end;
-    if request -> 'release' = 'true' then
-      perform statewall.record_quarantine(machine, 'release', e, request)
-      from statewall.lock_entities(installed, request -> 'ids') e;
-    end if;
     if status <> 'applied' then
       raise sqlstate 'SW000';
     end if;
   exception when sqlstate 'SW000' then
     null;
   end;
-  return jsonb_build_object('status', status, 'changes', changes,
+  return caused || jsonb_build_object('status', status, 'changes', changes,
     'confirmation', case when status in ('planned', 'stale') then confirmation end);
 end $$;

@@ -97,12 +97,13 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
 $$;
 
 -- FORCE ROW LEVEL SECURITY hides rows even from a table's owner, unless a policy shows it all of them.
-create function statewall.sees_every_row(relation regclass) returns boolean
+-- With the `command` '*', that policy must let it change them too.
+create function statewall.sees_every_row(relation regclass, command "char" default 'r') returns boolean
 language sql stable set search_path = pg_catalog, pg_temp as $$
   select not row_security_active(relation) or coalesce(
-    bool_or(polpermissive and shows_all) and bool_and(polpermissive or shows_all), false)
+    bool_or(polpermissive and shows_all and polcmd in (command, '*')) and bool_and(polpermissive or shows_all), false)
   from pg_policy, lateral (select pg_get_expr(polqual, polrelid) = 'true') policy (shows_all)
-  where polrelid = relation and polcmd in ('r', '*')
+  where polrelid = relation and (polcmd in ('r', '*') or polcmd = 'w' and command = '*')
     and exists (select from unnest(polroles) role where case role when 0 then true else pg_has_role(role, 'usage') end)
 $$;
 

@@ -26,7 +26,7 @@ $$;
 create function statewall.own_lives(machine text, scope jsonb) returns jsonb
 language plpgsql stable set enable_seqscan = on set plan_cache_mode = auto set jit = off as $$
 declare
-  lives pg_catalog.jsonb;
+  lives jsonb;
 begin
   execute statewall.own_lives_query(machine, scope) into lives;
   return lives;

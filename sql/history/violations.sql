@@ -19,9 +19,9 @@ language sql stable as $$
   join pg_type t on t.oid = a.atttypid
 $$;
 
--- SQL for the `requires`, `forbids` and invariants that a row breaks, as one array: rule, message, rule, …
+-- SQL for the `requires`, `forbids`, invariants and rules of its family that a row breaks, as one array: rule, message, rule, …
 create function statewall.broken_rules_sql(definition jsonb) returns text
-language sql immutable as $$
+language sql stable as $$
   select coalesce(string_agg(format('case when %s then array[%L, %L] end', broken, rule, message), ' || '), 'null::text[]')
   from (
     select format('(%s) is false', value ->> 'sql'), value ->> 'rule', value ->> 'reason'
@@ -30,7 +30,9 @@ language sql immutable as $$
     -- A CASE, so that an invariant is never evaluated in a state that it was not written for.
     select format('case when %s = any (%L::text[]) then (%s) is not true end',
       definition #>> '{sql,state}', statewall.text_array(value -> 'in'), value ->> 'sql'), value ->> 'name', value ->> 'message'
-    from jsonb_array_elements(definition -> 'invariants')
+    from jsonb_array_elements((definition -> 'invariants') || coalesce(definition #> '{family,invariants}', '[]'))
+    -- Some of a row's children may seem to be all of them.
+    where not value ? 'relative' or exists (select from statewall.open_machines() name where name = value ->> 'relative')
   ) rules (broken, rule, message)
 $$;
 

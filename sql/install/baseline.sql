@@ -26,8 +26,8 @@ language sql as $$
   on conflict do nothing;
 $$;
 
--- Writes the entries and timers that `entities`, a query for ids, present states and tenants, still lack. It is one
--- statement, so a row and its history are read at the same moment.
+-- Writes the entries and timers that `entities`, a query for ids, present states, tenants and rows, still lack. It is
+-- one statement, so a row and its history are read at the same moment.
 create function statewall.write_baseline(definition jsonb, baseline statewall.baselines, entities text) returns bigint
 language plpgsql set enable_seqscan = off set jit = off as $$
 declare
@@ -38,11 +38,11 @@ begin
   template.at := baseline.started_at;
   execute format($sql$
     with written as materialized (
-      select entity_id, to_state, statewall.append_entry(jsonb_populate_record($1, to_jsonb(lacking))) from (
+      select entity_id, to_state, "row", statewall.append_entry(jsonb_populate_record($1, to_jsonb(lacking))) from (
         select distinct on (1) entity.id collate "C" as entity_id,
           case when earliest.kind is null then entity.state else earliest.from_state end as to_state,
-          case when earliest.kind is null then entity.tenant else earliest.tenant end as tenant
-        from (%s) as entity (id, state, tenant) left join lateral (
+          case when earliest.kind is null then entity.tenant else earliest.tenant end as tenant, entity."row"
+        from (%s) as entity (id, state, tenant, "row") left join lateral (
           select h.kind, h.from_state, h.tenant from statewall.history h
           where h.machine = ($1).machine and h.entity_id = entity.id collate "C" and h.seq >= ($1).seq and h.outcome = 'applied'
           order by h.seq limit 1
@@ -50,11 +50,9 @@ begin
         where entity.id is not null and (earliest.kind is null or earliest.kind not in ('baseline', 'creation'))
       ) lacking
     ), timed as (
-      insert into statewall.timers (machine, entity_id, after, state, event, due_at)
-      select ($1).machine, written.entity_id, timer.after, written.to_state, timer.event,
-        ($1).at + timer.milliseconds * interval '1 millisecond'
-      from written, jsonb_to_recordset($2 #> array[written.to_state, 'timers'])
-        as timer (after text, event text, milliseconds bigint)
+      insert into statewall.timers (machine, entity_id, after, state, event, due_at, period_ms, times, firings)
+      select ($1).machine, written.entity_id, timer.after, written.to_state, timer.event, timer.due_at, timer.period_ms, timer.times, 0
+      from written, statewall.timers_of($2 #> array[written.to_state, 'timers'], ($1).at, written."row") timer
       where (
         select h.seq from statewall.history h
         where h.machine = ($1).machine and h.entity_id = written.entity_id and h.seq > ($1).seq and h.outcome = 'applied'
@@ -74,8 +72,9 @@ language plpgsql as $$
 #variable_conflict use_variable
 declare
   definition constant jsonb := statewall.installed_definition(machine);
-  present constant text := format('select %s, %s, statewall.tenant_of(%L, entity.*) from %s as entity',
-    definition #>> '{sql,id}', definition #>> '{sql,state}', jsonb_strip_nulls(jsonb_build_object('tenant', definition -> 'tenant')), definition ->> 'table');
+  present constant text := format('select %s, %s, statewall.tenant_of(%L, entity.*), %s from %s as entity',
+    definition #>> '{sql,id}', definition #>> '{sql,state}', jsonb_strip_nulls(jsonb_build_object('tenant', definition -> 'tenant')),
+    case when definition ? 'timeColumns' then 'to_jsonb(entity.*)' else 'null::jsonb' end, definition ->> 'table');
   baseline statewall.baselines := (select b from statewall.baselines b where b.machine = machine);
   relation regclass;
   unread_tables integer;
@@ -100,7 +99,7 @@ begin
   else
     baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, present);
     baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, format(
-      'select h.entity_id, h.from_state, h.tenant from statewall.history h where h.machine = %L and h.kind = ''deletion'' '
+      'select h.entity_id, h.from_state, h.tenant, null::jsonb from statewall.history h where h.machine = %L and h.kind = ''deletion'' '
       'and h.outcome = ''applied'' and h.seq > %s', machine, baseline.seq));
     -- A writer cannot cancel a timer whose batch is still open.
     delete from statewall.timers where ctid = any (array(

@@ -88,11 +88,11 @@ begin
   execute format(
     $sql$with moved as materialized (
       select statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, statewall.new_intent('migration'),
-        statewall.tenant_of($1, entity.*)) as entry
+        statewall.tenant_of($1, entity.*)) as entry, case when $1 ? 'timeColumns' then to_jsonb(entity.*) end as "row"
       from %1$s as entity where %2$s is not null and case entity.%3$I::text
         when $3 then (statewall.last_entry($1 ->> 'name', %2$s)).to_state = ($2).from_state
         when ($2).from_value then true end)
-    select count(statewall.append_entry(entry)), count(case when not $4 then statewall.reset_timers($1, entry) end) from moved$sql$,
+    select count(statewall.append_entry(entry)), count(case when not $4 then statewall.reset_timers($1, entry, "row") end) from moved$sql$,
     definition ->> 'table', definition #>> '{sql,id}', source)
   using definition, move, unused_value, is_rename;
   if is_rename then

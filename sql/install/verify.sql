@@ -41,6 +41,18 @@ begin
         format('The column %s of the machine %s is virtual, so triggers cannot see it.', to_jsonb(col.attname), machine),
         'Use plain or STORED columns as the key, and a plain one for the state.');
     end if;
+    if statewall.has(definition -> 'timeColumns', col.attname)
+      and (col.attgenerated = 'v' or col.base <> all ('{timestamptz,timestamp,date}'::regtype[]))
+    then
+      perform statewall.cannot_migrate(
+        format('A timer of the machine %s is at %s, which is virtual, or has the type %s.', machine, to_jsonb(col.attname), col.type),
+        'Use a plain or STORED column of the type timestamptz, timestamp or date.');
+    end if;
+    if col.attgenerated = 'v' and statewall.has(definition -> 'lockedColumns', col.attname) then
+      perform statewall.cannot_migrate(
+        format('The column %s of the machine %s is virtual, so triggers cannot see it.', to_jsonb(col.attname), machine),
+        'Use plain or STORED columns in parent.by and lockBy.');
+    end if;
     if col.attname = definition ->> 'column' then
       perform statewall.verify_values(definition, col.type, col.base);
     end if;
@@ -92,11 +104,19 @@ declare
 begin
   for part in
     select jsonb_path_query(definition, path) from unnest(array[
-      '$.events.*.branches[*].when[*]', '$.events.*.approval.when', '$.invariants[*]']::jsonpath[]) path
+      '$.events.*.branches[*].when[*]', '$.events.*.approval.when', '$.create.when[*]', '$.invariants[*]']::jsonpath[]) path
   loop
     perform statewall.verify_statement(format('The condition %s of the machine %s', part -> 'name', machine),
       format('select (%s) is true from (select * from %s) as %s, %s',
         part ->> 'sql', definition ->> 'table', definition ->> 'alias', inputs));
+  end loop;
+  for part in select jsonb_path_query(definition, '$.lockedColumns[*]') loop
+    begin
+      execute format('select hash_record_extended(row((null::%s).%I), 0)', definition ->> 'table', part #>> '{}');
+    exception when undefined_function then
+      perform statewall.cannot_migrate(format('The machine %s locks by %s, whose values Postgres cannot hash.', machine, part),
+        'Use a column of another type, such as integer, uuid or text.');
+    end;
   end loop;
   for part in select jsonb_path_query(definition, '$.events.*.branches[*].set[*]') loop
     perform statewall.verify_statement(format('The value that the machine %s sets in %s', machine, part -> 'column'),
@@ -127,6 +147,7 @@ begin
   end if;
   perform statewall.verify_columns(definition, relation);
   perform statewall.verify_expressions(definition);
+  perform statewall.verify_family(definition) where definition ? 'family';
 
   for rule in select value from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'index' loop
     if exists (

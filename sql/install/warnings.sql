@@ -22,3 +22,8 @@ language sql stable as $$
     and (select bool_and(relnamespace = statewall.home()) from pg_class where relrowsecurity and not pg_has_role(r.oid, relowner, 'usage'))
   order by rolname
 $$;
+
+create function statewall.install_warnings() returns table (message text, fix text)
+language sql stable as $$
+  select * from statewall.backup_warnings() union all select * from statewall.link_warnings()
+$$;

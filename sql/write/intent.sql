@@ -22,12 +22,17 @@ language sql immutable as $$
   select case options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end
 $$;
 
+create function statewall.is_caused(via text) returns boolean
+language sql immutable as $$
+  select via = any ('{cascade,roll_up}')
+$$;
+
 -- What the triggers are told of a call, and history and the idempotency record keep.
 create function statewall.intent_of(definition jsonb, attempt statewall.attempt, branch integer default null)
 returns statewall.intent language sql stable as $$
   select row(
     pg_trigger_depth() + 1, attempt.machine, definition ->> 'table', attempt.id, attempt.event, branch,
-    statewall.via_of(attempt.options), attempt.actor, nullif(attempt.options -> 'context', 'null'),
+    coalesce(attempt.options ->> 'caused', statewall.via_of(attempt.options)), attempt.actor, nullif(attempt.options -> 'context', 'null'),
     case when attempt.input <> '{}' then statewall.kept_input(definition #> array['events', attempt.event, 'redact'], attempt.input) end,
     attempt.key, case when attempt.key is not null then statewall.request_digest(attempt) end
   )::statewall.intent
@@ -75,7 +80,7 @@ end $$;
 -- Whether an intent overrides the graph.
 create function statewall.is_privileged(intent statewall.intent) returns boolean
 language sql immutable as $$
-  select intent.via <> all ('{call,tool,timer}')
+  select intent.via <> all ('{call,tool,timer,cascade,roll_up}')
 $$;
 
 -- The last intent that was announced, unchecked.

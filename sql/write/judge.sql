@@ -7,6 +7,18 @@ language sql stable as $$
     format('a new row starts as %s.', statewall.any_of(statewall.text_array(definition -> 'initial')))) end
 $$;
 
+-- The rules of `create`. The judging trigger has just left the names of the conditions that failed in its setting.
+create function statewall.check_new_row(definition jsonb, actor jsonb, "row" anyelement) returns jsonb
+language plpgsql as $$
+begin
+  return coalesce(
+    statewall.check_actor(definition #> '{create,actors}', actor),
+    statewall.check_parent_in(definition, definition #> '{create,parentIn}', "row"),
+    (select statewall.verdict('precondition_failed', true, string_agg(rule ->> 'message', ' ' order by place), array_agg(rule ->> 'name' order by place))
+      from jsonb_array_elements(definition #> '{create,when}') with ordinality as listed (rule, place)
+      where statewall.has(current_setting(definition ->> 'judgedSetting')::jsonb -> '', rule ->> 'name') having count(*) > 0));
+end $$;
+
 create function statewall.check_known(definition jsonb, state text) returns jsonb
 language sql stable as $$
   select case when definition #> array['states', state] is null then
@@ -45,10 +57,10 @@ end $$;
 create function statewall.judge_direct_write(definition jsonb, from_state text, to_state text) returns jsonb
 language plpgsql as $$
 declare
-  routes constant pg_catalog.jsonb := definition #> array['edges', from_state, to_state];
-  judged pg_catalog.jsonb;
-  route pg_catalog.jsonb;
-  taken pg_catalog.jsonb;
+  routes constant jsonb := definition #> array['edges', from_state, to_state];
+  judged jsonb;
+  route jsonb;
+  taken jsonb;
 begin
   if routes is null then
     return statewall.verdict('illegal_transition', statewall.leads_to(definition, from_state, array[to_state]),

@@ -9,6 +9,9 @@ begin
   perform statewall.record_transfer(definition, id, from_state, statewall.tenant_of(definition, before), statewall.tenant_of(definition, after));
   perform statewall.record_update(definition, id, from_state, to_state, before, after, version,
     has_column_privilege(statewall.caller(), definition ->> 'table', definition ->> 'column', 'update'));
+  if definition ? 'timeColumns' and from_state = to_state then
+    perform statewall.move_timers(definition, id, to_state, to_jsonb(before), to_jsonb(after));
+  end if;
   insert into statewall.moves values (definition ->> 'name', id);
 end $$;
 

@@ -17,7 +17,7 @@ create function statewall.entry_of(
     clock_timestamp(), pg_current_xact_id(),
     false, kind, 'applied', event, from_state, to_state, coalesce(via, 'direct'),
     null, null, null, actor, input, context,
-    statewall.caller(), current_setting('application_name'), definition ->> 'version', tenant collate "C"
+    statewall.caller(), current_setting('application_name'), definition ->> 'version', tenant collate "C", null
   )::statewall.history
 $$;
 
@@ -55,18 +55,18 @@ begin
   if entry.seq > drawn or entry.seq = drawn and entry.from_state is distinct from entry.to_state
     and jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])
   then
-    perform statewall.reset_timers(definition, entry);
+    perform statewall.reset_timers(definition, entry, case when definition ? 'timeColumns' then to_jsonb("row") end);
   end if;
 end $$;
 
 -- Writes the entry with its messages and timers. With a verdict it refuses the write instead, unless
--- the machine only observes.
+-- the machine only observes. It returns the entry's seq.
 create function statewall.record(
   definition jsonb, entry statewall.history, verdict jsonb, topics jsonb, "row" anyelement
-) returns void language plpgsql as $$
+) returns bigint language plpgsql as $$
 declare
   drawn constant bigint := entry.seq;
-  done pg_catalog.text;
+  done text;
 begin
   entry.tenant := coalesce(entry.tenant, statewall.tenant_of(definition, "row"));
   if verdict is not null then
@@ -84,6 +84,7 @@ begin
   if entry.kind = 'deletion' then
     perform statewall.forget(entry.machine, entry.entity_id);
   end if;
+  return entry.seq;
 end $$;
 
 -- The entry with the code and the message of a verdict. A call's rejection brings its own message.

@@ -26,7 +26,8 @@ begin
   end if;
   entry := statewall.with_verdict(entry, rejection);
   entry.outcome := 'rejected';
-  entry.via := case when entry.via in ('tool', 'timer') then entry.via else 'call' end;
+  entry.via := case when statewall.is_privileged(intent) is false then entry.via else 'call' end;
+  entry.caused_by := case when statewall.is_caused(entry.via) then statewall.family_context() -> 'cause' end;
   perform statewall.append_entry(entry);
   copy := to_jsonb(entry) - '{actor,input,context}'::text[];
   details := jsonb_build_object('actor', entry.actor, 'input', entry.input, 'context', entry.context);

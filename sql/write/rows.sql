@@ -23,7 +23,7 @@ end $$;
 create function statewall.stored_row(inout present anyelement, stored jsonb)
 language plpgsql stable as $$
 declare
-  part pg_catalog.record;
+  part record;
 begin
   if present is null then -- With no row to start from, a domain would refuse the NULL of a new column.
     execute 'select ($1).*' into present using present;

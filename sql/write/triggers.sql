@@ -10,12 +10,18 @@ declare
   entry constant statewall.history := statewall.new_entry(
     definition, 'creation', id, null, state, statewall.new_intent(intent.via, intent.actor, intent.context));
   imported constant boolean := statewall.is_privileged(intent) is true;
-  verdict constant jsonb := case
+  verdict jsonb := case
     when id is null then statewall.verdict('constraint_violated', false, 'its key is NULL.', '{key}')
     when twin then statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}')
     when imported then statewall.check_known(definition, state)
     else statewall.check_initial(definition, state) end;
 begin
+  if definition ? 'create' and verdict is null and not imported then
+    verdict := statewall.check_new_row(definition, intent.actor, "row");
+    if verdict is not null and intent.machine = entry.machine then -- A call is held to the rules in any mode.
+      perform statewall.refuse(definition, entry, verdict);
+    end if;
+  end if;
   perform statewall.record(definition, entry, verdict,
     case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");
   if intent.key is not null and intent.machine = entry.machine then
@@ -37,9 +43,9 @@ create function statewall.record_update(
 declare
   intent statewall.intent;
   entry statewall.history;
-  route pg_catalog.jsonb;
-  verdict pg_catalog.jsonb;
-  done pg_catalog.text;
+  route jsonb;
+  verdict jsonb;
+  done text;
 begin
   if current_setting('statewall_call.intent', true) <> '' then
     if from_state is not distinct from to_state and statewall.is_erasing(definition) then
@@ -74,7 +80,8 @@ begin
 
   entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, intent);
   if intent.via is null then
-    route := statewall.judge_direct_write(definition, from_state, to_state);
+    route := case when definition ? 'family' then statewall.judge_member(definition, entry, null, before)
+      else statewall.judge_direct_write(definition, from_state, to_state) end;
     entry.event := route ->> 'event';
     perform from statewall.quarantine q where q.machine = entry.machine and q.entity_id = id;
     if found or route -> 'code' is not null then
@@ -82,20 +89,31 @@ begin
     end if;
   elsif not statewall.is_privileged(intent) then
     done := statewall.use_up(intent);
+    if statewall.is_caused(intent.via) then
+      entry.caused_by := statewall.family_context() -> 'cause';
+      -- One UPDATE of a cascade may take several branches.
+      intent.branch := coalesce(intent.branch, (statewall.route_of_call(
+        definition #> array['edges', from_state, to_state], jsonb_build_object('event', intent.event), id) -> 'branch')::integer);
+    end if;
     route := definition #> array['events', intent.event, 'branches', intent.branch::text];
     if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then
       route := null;
       verdict := statewall.verdict('illegal_transition', false,
         format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));
+    elsif definition ? 'family' then
+      route := statewall.judge_member(definition, entry, route, before);
     end if;
   else
     perform statewall.record(definition, entry, coalesce(statewall.check_known(definition, to_state), verdict), null, after);
     return;
   end if;
-  done := statewall.record(definition, entry, verdict, route -> 'emit', after);
+  entry.seq := statewall.record(definition, entry, verdict, route -> 'emit', after);
   if intent.key is not null then
     insert into statewall.idempotency_keys
     values (entry.machine, id, intent.key, id, intent.request, statewall.stored_result(from_state, to_state, version, after));
+  end if;
+  if definition #> array['family', 'cascades', coalesce(entry.event, route ->> 'like')] is not null and not statewall.is_observed(definition, entry.via) then
+    perform statewall.cascade(definition, entry, coalesce(entry.event, route ->> 'like'));
   end if;
 end $$;
 

@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { type TestDatabase, type TestDatabaseOptions, testDatabase } from 'statewall/testing';
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
-import { describeMachine } from '#codegen';
+import { describeMachines } from '#codegen';
 import { onServer } from '../../packages/testing/src/backends.js';
 import { over } from '../../packages/testing/src/test-database.js';
 import { installPostgres } from './private-server.js';
@@ -54,11 +54,7 @@ async function openDatabase<DB>(options: TestDatabaseOptions<DB>) {
     return testDatabase({ url: serverUrl, template: fits ? template : undefined, ...options });
 
   // To install takes several times as long as to clone, and most tests of a file start alike.
-  const key = JSON.stringify([
-    machines.map((machine) => describeMachine(machine, 'statewall')),
-    setup,
-    grantTo,
-  ]);
+  const key = JSON.stringify([describeMachines(machines, 'statewall'), setup, grantTo]);
   if (!seenOnce.has(key)) {
     seenOnce.add(key);
     const backend = await onServer(serverUrl, connections, template);

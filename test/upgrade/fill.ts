@@ -105,6 +105,10 @@ async function leaveNotes({ query }) {
     if to_regclass('statewall.kept_places') is not null then
       insert into statewall.kept_places values ('shipment', '99', 'packed', '{1}', now());
     end if;
+    if to_regclass('statewall.turns') is not null then
+      insert into statewall.turns values (1);
+      insert into statewall.pending_roll_ups values (null, 1, 'shipment', '99', '{}');
+    end if;
     if to_regclass('statewall.moves') is not null then
       insert into statewall.moves (machine, entity_id) values ('shipment', '99');
     end if;

@@ -1,4 +1,4 @@
-import { type Expression, ValueNode } from 'kysely';
+import { type Expression, sql, ValueNode } from 'kysely';
 import type { MachineEvent, SqlContext } from 'statewall';
 import { type InputField, type InputType, inputFields } from '#core';
 import { literal, schemaName } from './quote.js';
@@ -45,12 +45,21 @@ export class CallValue {
   }
 }
 
+/** A subquery, so that a statement reads the clock once, and an index can use the result. */
+export function clockSql(schema: string): string {
+  return `(select ${schemaName(schema)}.clock())`;
+}
+
 /** The second argument of `check` and `set`. */
-export function sqlContext(event: MachineEvent | undefined): SqlContext<Record<string, unknown>> {
+export function sqlContext(
+  schema: string,
+  event?: Pick<MachineEvent, 'input'>,
+): SqlContext<Record<string, unknown>> {
   const actorField = (name: string): InputField => ({ name, type: 'text', optional: false, nullable: true });
   return {
     input: expressions('input', event ? inputFields(event) : []),
     actor: expressions('actor', [actorField('id'), actorField('type')]),
+    now: sql.raw<Date>(clockSql(schema)) as Expression<Date>,
   } as SqlContext<Record<string, unknown>>;
 }
 

@@ -7,14 +7,16 @@ import {
   type MachineEvent,
   type UntypedDB,
 } from 'statewall';
-import { deadFrom, inputFields } from '#core';
+import { type CreateRules, deadFrom, inputFields, type RulesAcrossRows } from '#core';
 import { sqlContext } from './call-value.js';
+import { describeChildren, describeParent } from './describe-family.js';
 import { compileExpression } from './expression.js';
 import { columnName, tableName } from './names.js';
 import { digest, identifier } from './quote.js';
 import {
   type BranchSpec,
   type ConditionSpec,
+  type CreateSpec,
   type EventSpec,
   type MachineSpec,
   versionedJson,
@@ -24,9 +26,18 @@ interface Context {
   readonly machine: Machine;
   readonly schema: string;
   readonly event?: MachineEvent;
+  readonly create?: CreateRules;
 }
 
 const eb = expressionBuilder<UntypedDB, string>();
+
+/** The machines as a migration installs them: each parent with its children. */
+export function describeMachines(machines: readonly Machine[], schema: string): MachineSpec[] {
+  return machines.map((machine) => ({
+    ...describeMachine(machine, schema),
+    ...describeChildren(machine, machines),
+  }));
+}
 
 /** Runs a machine's `check` and `set` callbacks, and returns it as plain JSON. */
 export function describeMachine(machine: Machine, schema: string): MachineSpec {
@@ -41,6 +52,10 @@ export function describeMachine(machine: Machine, schema: string): MachineSpec {
     mode: machine.mode,
     initial: machine.initial,
     emitOnCreate: machine.emitOnCreate,
+    ...(machine.create && {
+      create: describeCreate({ machine, schema, create: machine.create }, machine.create),
+    }),
+    ...describeParent(machine, schema),
     ...(machine.tenant && {
       tenant: { column: columnName(machine, machine.tenant.column), setting: machine.tenant.setting },
     }),
@@ -53,7 +68,7 @@ export function describeMachine(machine: Machine, schema: string): MachineSpec {
       requires: columns(requires),
       forbids: columns(forbids),
       frozen: columns(frozen),
-      timers,
+      timers: timers.map((timer) => (timer.at ? { ...timer, at: columnName(machine, timer.at) } : timer)),
     })),
     events: machine.events.map((event) => describeEvent({ machine, schema, event }, event)),
     unique: machine.unique.map((rule) => ({ name: rule.name, columns: columns(rule.columns), in: rule.in })),
@@ -66,6 +81,23 @@ export function describeMachine(machine: Machine, schema: string): MachineSpec {
   };
 }
 
+function describeCreate(context: Context, create: CreateRules): CreateSpec {
+  const rules = {
+    when: create.when.map((condition) => describeCondition(context, condition)),
+    actors: create.actors,
+    input: create.input && inputFields(create),
+    ...acrossRows(context, create),
+  };
+  return { version: digest(versionedJson(rules, 'message')), ...rules };
+}
+
+function acrossRows({ machine }: Context, { parentIn, lockBy }: RulesAcrossRows): RulesAcrossRows {
+  return {
+    ...(parentIn && { parentIn }),
+    ...(lockBy && { lockBy: lockBy.map((name) => columnName(machine, name)).sort() }),
+  };
+}
+
 function describeEvent(context: Context, event: MachineEvent): EventSpec {
   const { approval } = event;
   const rules = {
@@ -73,6 +105,7 @@ function describeEvent(context: Context, event: MachineEvent): EventSpec {
     input: event.input && inputFields(event),
     ignoreIn: event.ignoreIn,
     actors: event.actors,
+    ...acrossRows(context, event),
     approval: approval && {
       for: approval.for,
       by: approval.by,
@@ -101,7 +134,7 @@ function describeBranch(context: Context, branch: Branch): BranchSpec {
     set: explained(context, 'set', () => {
       const values: object = Object.assign(
         {},
-        ...branch.set.map((set) => assignments(set(eb, sqlContext(context.event)))),
+        ...branch.set.map((set) => assignments(set(eb, sqlContext(context.schema, context.event)))),
       );
       return Object.entries(values)
         .filter(([, value]) => value !== undefined)
@@ -121,7 +154,7 @@ function assignments(returned: unknown): object {
 
 function describeCondition(context: Context, { name, message, check }: Condition): ConditionSpec {
   return explained(context, `the condition "${name}"`, () => {
-    const expression = check(eb, sqlContext(context.event));
+    const expression = check(eb, sqlContext(context.schema, context.event ?? context.create));
     if (!isOperationNodeSource(expression)) {
       throw new TypeError(
         `It must return a Kysely expression, such as eb('amount', '>', 0), not ${expression}.`,

@@ -1,7 +1,7 @@
 // For the other packages, as `#codegen`. Users cannot import it.
 
 export { checkFolder } from './check-folder.js';
-export { describeMachine } from './describe.js';
+export { describeMachine, describeMachines } from './describe.js';
 export { type Change, describeChanges } from './diff/index.js';
 export { isSquashed, readSnapshot } from './folder.js';
 export {
@@ -21,4 +21,4 @@ export { identifier, literal, schemaName } from './quote.js';
 export { aliasSql, idSql, stateSql, tableSql } from './row-sql.js';
 export { firstRuntimeId, sharedExpression } from './runtime/runtime.js';
 export { parseSnapshot, snapshotFile } from './snapshot.js';
-export type { EventSpec, MachineSpec } from './spec.js';
+export { type EventSpec, lockedColumns, type MachineSpec } from './spec.js';

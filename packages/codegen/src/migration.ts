@@ -1,6 +1,6 @@
-import { type Config, DefinitionError } from 'statewall';
+import { type Config, DefinitionError, type Machine } from 'statewall';
 import { checkConfigOptions, defaultSchema } from '#core';
-import { describeMachine } from './describe.js';
+import { describeMachines } from './describe.js';
 import { withFallbacks } from './fallbacks.js';
 import {
   installedMachine,
@@ -46,8 +46,8 @@ export function generateMigration(
 ): GeneratedMigration | undefined {
   const last = startingPoint(config, before);
   const hideIndexes = config.hideIndexes ?? last.machines.some(({ spec }) => spec.hideIndexes);
-  const specs = config.machines.map((machine) => ({
-    ...withFallbacks(machine, describeMachine(machine, last.schema), last),
+  const specs = describeMachines(config.machines, last.schema).map((spec, index) => ({
+    ...withFallbacks(config.machines[index] as Machine, spec, last),
     ...(hideIndexes && { hideIndexes }),
   }));
   const next: Snapshot = {

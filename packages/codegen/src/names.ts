@@ -47,7 +47,7 @@ export function tableName(machine: Machine): TableName {
   return { schema: table.schema?.name ?? 'public', name: table.identifier.name };
 }
 
-export const functionRoles = [
+export const commonRoles = [
   'rules',
   'id',
   'find',
@@ -59,6 +59,17 @@ export const functionRoles = [
   'inspect',
   'judge',
   'record',
+] as const;
+
+/** The others are only for a machine with a parent, or with `lockBy`. */
+export const functionRoles = [
+  ...commonRoles,
+  'parent',
+  'children',
+  'rollup',
+  'ancestors',
+  'turn_keys',
+  'queue',
 ] as const;
 
 export type FunctionRole = (typeof functionRoles)[number];

@@ -1,5 +1,5 @@
 import type { Mode } from 'statewall';
-import type { InputField } from '#core';
+import type { InputField, Parent, RulesAcrossRows, Stray, Timer } from '#core';
 import type { TableName } from './names.js';
 
 /** A machine as plain JSON: columns by their names in the database, and expressions as SQL. */
@@ -14,6 +14,10 @@ export interface MachineSpec {
   readonly mode: Mode;
   readonly initial: readonly string[];
   readonly emitOnCreate: readonly string[];
+  readonly create?: CreateSpec;
+  readonly parent?: ParentSpec;
+  /** Only a spec that was made with all of the config's machines has these. */
+  readonly children?: readonly (Link & { readonly table: TableName })[];
   readonly tenant?: { readonly column: string; readonly setting?: string };
   readonly touch?: string;
   readonly expose: readonly string[];
@@ -34,14 +38,38 @@ export interface StateSpec {
   readonly requires: readonly string[];
   readonly forbids: readonly string[];
   readonly frozen: readonly string[];
-  readonly timers: readonly {
-    readonly after: string;
-    readonly milliseconds: number;
-    readonly event: string;
-  }[];
+  readonly timers: readonly Timer[];
 }
 
-export interface EventSpec {
+/** What it takes to find a machine's rows, and to read their ids and states. */
+export interface RowSpec
+  extends Pick<MachineSpec, 'name' | 'schema' | 'table' | 'key' | 'compositeKey' | 'column'> {
+  readonly states: readonly Pick<StateSpec, 'name' | 'value'>[];
+}
+
+/** How a parent and its children change together. `machine` is the one at the other end. */
+export interface Link extends Pick<Parent, 'cascade' | 'rollUp'> {
+  readonly machine: string;
+}
+
+export interface ParentSpec extends Link {
+  readonly by: readonly string[];
+  readonly rows: RowSpec;
+  /** The parent's own `by`, if it has a parent too. */
+  readonly above?: readonly string[];
+  /** The parent's states that one of the roll-ups leaves. */
+  readonly rollsUpFrom: readonly string[];
+  readonly strays: readonly Stray[];
+}
+
+export interface CreateSpec extends RulesAcrossRows {
+  readonly version: string;
+  readonly when: readonly ConditionSpec[];
+  readonly actors?: readonly string[];
+  readonly input?: readonly InputField[];
+}
+
+export interface EventSpec extends RulesAcrossRows {
   readonly name: string;
   /** A digest of what the event does in SQL. Messages, tools and steps do not change it. */
   readonly version: string;
@@ -96,4 +124,20 @@ export function liveFrom({ from, deadFrom }: BranchSpec): string[] {
 export function versionedJson(spec: object, ...alsoWithout: string[]): string {
   const without = ['deadFrom', 'fallback', 'moved', 'hideIndexes', ...alsoWithout];
   return JSON.stringify(spec, (name, value) => (without.includes(name) ? undefined : value));
+}
+
+export function isInFamily({ parent, children }: MachineSpec): boolean {
+  return parent !== undefined || children !== undefined;
+}
+
+/** The columns that timers are at. */
+export function timeColumns({ states }: MachineSpec): string[] {
+  return [...new Set(states.flatMap(({ timers }) => timers.flatMap(({ at }) => at ?? [])))];
+}
+
+/** The columns that decide what is locked ahead of a row. */
+export function lockedColumns({ parent, create, events }: MachineSpec): string[] {
+  return [
+    ...new Set([...(parent?.by ?? []), ...[create, ...events].flatMap((rules) => rules?.lockBy ?? [])]),
+  ];
 }

@@ -6,6 +6,7 @@ import { root } from '../../../test/support/cli.js';
 import { application } from '../../../test/upgrade/application.js';
 import { generateMigration } from '../src/index.js';
 import { currentRuntime } from '../src/runtime/runtime.js';
+import { withQualifiedTypes } from '../src/variable-types.js';
 
 const { objects } = currentRuntime();
 const { sql: generated } = generateMigration(
@@ -43,7 +44,7 @@ test('every statement in sql/ is installed, once, and nothing else is in its fil
     .join('\n');
   const left = objects.reduce(
     (rest, { statement }) => rest.replace(statement.replace('or replace ', ''), ''),
-    text,
+    withQualifiedTypes(text),
   );
   expect(withoutComments(left.replace(/^--$/gm, '')).trim()).toBe('');
   expect(new Set(objects.map(({ name }) => name)).size).toBe(objects.length);

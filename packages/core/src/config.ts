@@ -1,8 +1,9 @@
 import { checkOptions } from './arguments.js';
 import { DefinitionError } from './definition-error.js';
+import { definedMachine } from './definition-shape.js';
 import type { Machine } from './machine.js';
-import { accepts, flag, isObject, listOf, oneOf, oneOrMany, options, text } from './shape.js';
-import { clashes } from './validate.js';
+import { clashes } from './problems.js';
+import { accepts, flag, listOf, oneOf, oneOrMany, options, text } from './shape.js';
 import { quoted } from './wording.js';
 import { role, type WorkerConfig, workerShape } from './worker-config.js';
 
@@ -34,11 +35,6 @@ export interface Config {
 
 export const defaultSchema = 'statewall';
 
-const machine = accepts(
-  'the result of defineMachine',
-  (value) => isObject(value) && Array.isArray(value.states) && Array.isArray(value.events),
-);
-
 // The name is spliced into function bodies, where these characters would end a string or a format.
 const schema = accepts(
   `a schema of Statewall's own, of at most 63 bytes, without ' $ % or \\`,
@@ -50,7 +46,7 @@ const schema = accepts(
 );
 
 const configShape = options(
-  { machines: listOf(machine) },
+  { machines: listOf(definedMachine) },
   {
     grantTo: oneOrMany(role),
     migrator: oneOf(...migrators),

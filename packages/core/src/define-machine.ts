@@ -2,16 +2,18 @@ import type { Insertable, KyselyPlugin, Selectable } from 'kysely';
 import { checkOptions } from './arguments.js';
 import type {
   Column,
+  CreateDefinition,
   Definition,
   EventDefinition,
   InputOf,
   InputSchema,
   MachineOptions,
   OutputOf,
+  ParentDefinition,
   StateDefinition,
   UntypedDB,
 } from './definition.js';
-import type { Machine } from './machine.js';
+import type { Machine, StateOf } from './machine.js';
 import { validate } from './validate.js';
 import { definitionFromXState } from './xstate/from-xstate.js';
 import type { FromXState } from './xstate/from-xstate-types.js';
@@ -44,6 +46,8 @@ export type DefineMachine<DB> = <
   const Requires extends Record<string, unknown>,
   const Key extends Column<DB, Table> | readonly Column<DB, Table>[] = 'id' & Column<DB, Table>,
   StateColumn extends Column<DB, Table> = 'status' & Column<DB, Table>,
+  Parent extends Machine = never,
+  CreateSchema = undefined,
 >(
   definition: MachineOptions<DB, NoInfer<Table>, NoInfer<State>> & {
     /** `'invoices'`, in the schema `public`, or `'billing.invoices'`. */
@@ -52,6 +56,17 @@ export type DefineMachine<DB> = <
     readonly key?: Key;
     /** The state column. Default: `'status'`. */
     readonly column?: StateColumn;
+    /** The row that this one belongs to, and how the two change together. */
+    readonly parent?: ParentDefinition<
+      Parent,
+      Column<DB, NoInfer<Table>>,
+      NoInfer<State>,
+      NoInfer<keyof Schemas>
+    >;
+    readonly create?: {
+      /** A zod object. A call's values are parsed with it, for the conditions to read. */
+      readonly input?: CreateSchema & InputSchema;
+    } & CreateDefinition<DB, NoInfer<Table>, NoInfer<OutputOf<CreateSchema>>, NoInfer<StateOf<Parent>>>;
     readonly states: {
       readonly [Name in State]: StateDefinition<Column<DB, NoInfer<Table>>, NoInfer<keyof Schemas>>;
     } & {
@@ -61,7 +76,13 @@ export type DefineMachine<DB> = <
       readonly [Name in keyof Schemas]: {
         /** A zod object. It runs in the TypeScript client only, so limits on money belong in `when`. */
         readonly input?: Schemas[Name] & InputSchema;
-      } & EventDefinition<DB, NoInfer<Table>, NoInfer<State>, NoInfer<OutputOf<Schemas[Name]>>>;
+      } & EventDefinition<
+        DB,
+        NoInfer<Table>,
+        NoInfer<State>,
+        NoInfer<OutputOf<Schemas[Name]>>,
+        NoInfer<StateOf<Parent>>
+      >;
     } & {
       readonly [Name in keyof Sets]: {
         readonly set?: (...args: never[]) => Sets[Name] & NoInfer<KnownColumns<Sets[Name], keyof DB[Table]>>;

@@ -31,9 +31,30 @@ const zodObject = accepts(
 
 const tool: Shape = (value, path) => (isObject(value) ? options({ name: text }) : flag)(value, path);
 
+export const definedMachine = accepts(
+  'the result of defineMachine',
+  (value) => isObject(value) && Array.isArray(value.states) && Array.isArray(value.events),
+);
+
+const conditions = recordOf(options({ message: text, check: callback }));
+const rulesAcrossRows = { parentIn: oneOrMoreNames, lockBy: oneOrMoreNames };
+const count = accepts(
+  'a whole number from 1 to 1,000,000,000',
+  (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= 1e9,
+);
+const timer = options(
+  { event: text },
+  { at: text, before: duration, after: duration, every: duration, times: count },
+);
+
+const parent = options(
+  { machine: definedMachine, by: oneOrMoreNames },
+  { cascade: recordOf(text), rollUp: recordOf(options({}, { all: someNames, any: someNames })) },
+);
+
 const branchRules = {
   from: oneOrMoreNames,
-  when: recordOf(options({ message: text, check: callback })),
+  when: conditions,
   set: callback,
   emit: oneOrMany(text),
 };
@@ -48,6 +69,7 @@ const state = options(
     forbids: names,
     frozen: names,
     after: recordOf(text, duration),
+    timers: listOf(timer),
   },
 );
 
@@ -55,6 +77,7 @@ const event = options(
   {},
   {
     ...branchRules,
+    ...rulesAcrossRows,
     description: text,
     to: text,
     branches: listOf(options({ to: text }, branchRules), { atLeastOne: true }),
@@ -75,7 +98,11 @@ export const definitionShape = options(
     key: oneOrMoreNames,
     column: text,
     mode: oneOf('observe', 'enforce', 'strict'),
-    create: options({}, { emit: oneOrMany(text) }),
+    parent,
+    create: options(
+      {},
+      { emit: oneOrMany(text), when: conditions, actors: someNames, input: zodObject, ...rulesAcrossRows },
+    ),
     tenant: options({ column: text }, { setting: text }),
     touch: text,
     expose: names,

@@ -7,6 +7,7 @@ import type {
   SqlBool,
   UpdateType,
 } from 'kysely';
+import type { EventOf, Machine } from './machine.js';
 import type { Actor } from './results.js';
 
 export type Mode = 'observe' | 'enforce' | 'strict';
@@ -27,6 +28,8 @@ export type OutputOf<Schema> =
 export interface SqlContext<Input> {
   readonly input: { readonly [Field in keyof Input]-?: Expression<SqlValue<Input[Field]>> };
   readonly actor: { readonly id: Expression<string>; readonly type: Expression<string> };
+  /** The time that timers go by. Unlike `now()`, the test clock moves it. */
+  readonly now: Expression<Date>;
 }
 
 type SqlValue<Value> = Exclude<Value, undefined>;
@@ -86,7 +89,46 @@ export interface BranchDefinition<DB, Table extends keyof DB, State, Input> exte
   readonly to: State;
 }
 
-export interface EventDefinition<DB, Table extends keyof DB, State, Input> extends Rules<DB, Table, Input> {
+/** What an event and `create` may ask of other rows. */
+interface RulesAcrossRows<DB, Table extends keyof DB, ParentState> {
+  /** The parent is in one of these states, and stays there until the commit. A row with no parent passes. */
+  readonly parentIn?: OneOrMany<ParentState>;
+  /** Calls on rows with equal values in these columns take turns, so a `when` over those rows is exact. */
+  readonly lockBy?: OneOrMany<Column<DB, Table>>;
+}
+
+export interface CreateDefinition<DB, Table extends keyof DB, Input, ParentState>
+  extends RulesAcrossRows<DB, Table, ParentState> {
+  /** They see the new row, which is in its table already. */
+  readonly when?: Rules<DB, Table, Input>['when'];
+  /** Actor types that may create a row. A direct INSERT has no actor. Default: anyone. */
+  readonly actors?: readonly string[];
+  readonly emit?: OneOrMany<string>;
+}
+
+export interface ParentDefinition<Parent extends Machine, ColumnName, State, EventName> {
+  readonly machine: Parent;
+  /** The columns that hold the parent's key, in its order. A row with NULL in one has no parent. */
+  readonly by: OneOrMany<ColumnName>;
+  /** For an event of the parent, the event that each child takes with it if its state has that. */
+  readonly cascade?: { readonly [Event in EventOf<Parent>]?: EventName };
+  /** For an event of the parent, the states of its children that make it happen. */
+  readonly rollUp?: {
+    readonly [Event in EventOf<Parent>]?:
+      | { readonly all: readonly State[]; readonly any?: never }
+      | { readonly any: readonly State[]; readonly all?: never };
+  };
+}
+
+export type TimerDefinition<ColumnName, EventName> = { readonly event: EventName } & (
+  | { readonly at: ColumnName; readonly before?: Duration; readonly after?: never; readonly every?: never }
+  | { readonly at?: ColumnName; readonly after: Duration; readonly before?: never; readonly every?: never }
+  | { readonly every: Duration; readonly times?: number; readonly at?: never }
+);
+
+export interface EventDefinition<DB, Table extends keyof DB, State, Input, ParentState = never>
+  extends Rules<DB, Table, Input>,
+    RulesAcrossRows<DB, Table, ParentState> {
   readonly description?: string;
   /** `'*'` is every state that is not final. */
   readonly from?: OneOrMany<State> | '*';
@@ -131,6 +173,8 @@ export interface StateDefinition<ColumnName, EventName> {
   readonly frozen?: readonly ColumnName[];
   /** Events that the worker fires once a row has been in this state for so long. */
   readonly after?: { readonly [Delay in Duration]?: EventName };
+  /** Events that the worker fires in this state: `at` the time in a column, or `every` so often. */
+  readonly timers?: readonly TimerDefinition<ColumnName, EventName>[];
 }
 
 export interface MachineOptions<DB, Table extends keyof DB, State> {
@@ -139,7 +183,6 @@ export interface MachineOptions<DB, Table extends keyof DB, State> {
   /** Default: `'enforce'`. */
   readonly mode?: Mode;
   readonly initial: OneOrMany<State>;
-  readonly create?: { readonly emit?: OneOrMany<string> };
   /** The column that says whose a row is, and the Postgres setting that the table's policies compare it with. */
   readonly tenant?: { readonly column: Column<DB, Table>; readonly setting?: string };
   /** Set to `now()` by every transition. */
@@ -157,7 +200,10 @@ export interface MachineOptions<DB, Table extends keyof DB, State> {
         readonly message: string;
         /** Default: every state. */
         readonly in?: readonly State[];
-        readonly check: (eb: ExpressionBuilder<DB, Table>) => OperandExpression<SqlBool>;
+        readonly check: (
+          eb: ExpressionBuilder<DB, Table>,
+          context: Pick<SqlContext<never>, 'now'>,
+        ) => OperandExpression<SqlBool>;
       }
     >
   >;
@@ -175,11 +221,17 @@ export type Definition = MachineOptions<UntypedDB, string, string> & {
   readonly table: string;
   readonly key?: OneOrMany<string>;
   readonly column?: string;
+  readonly parent?: ParentDefinition<Machine, string, string, string>;
+  readonly create?: CreateDefinition<UntypedDB, string, Record<string, unknown>, string> & {
+    readonly input?: InputSchema;
+  };
   readonly states: Readonly<Record<string, StateDefinition<string, string>>>;
   readonly events: Readonly<
     Record<
       string,
-      EventDefinition<UntypedDB, string, string, Record<string, unknown>> & { readonly input?: InputSchema }
+      EventDefinition<UntypedDB, string, string, Record<string, unknown>, string> & {
+        readonly input?: InputSchema;
+      }
     >
   >;
 };

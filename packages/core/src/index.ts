@@ -20,6 +20,7 @@ export type {
 } from './machine.js';
 export type {
   Actor,
+  Caused,
   Created,
   CreateResult,
   EventStatus,

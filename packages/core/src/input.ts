@@ -16,7 +16,7 @@ export interface InputField {
 }
 
 /** An event's input as the database receives it: after zod's defaults and transforms. */
-export function inputFields(event: MachineEvent): InputField[] {
+export function inputFields(event: Pick<MachineEvent, 'input'>): InputField[] {
   const shape = (event.input as $ZodObject | undefined)?._zod.def.shape ?? {};
   return Object.entries(shape).map(([name, schema]) => ({ name, ...describe(schema) }));
 }

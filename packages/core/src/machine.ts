@@ -27,6 +27,9 @@ export interface Machine<Types extends MachineTypes = MachineTypes> {
   readonly mode: Mode;
   readonly initial: readonly Types['state'][];
   readonly emitOnCreate: readonly string[];
+  /** Set if `create` has more than `emit`. */
+  readonly create?: CreateRules;
+  readonly parent?: Parent;
   readonly tenant?: { readonly column: string; readonly setting?: string };
   readonly touch: string | undefined;
   readonly expose: readonly string[];
@@ -52,12 +55,44 @@ export interface State<Name extends string = string> {
 }
 
 export interface Timer {
+  /** Its name in its state. For one of `after`, that is the delay as it was written. */
   readonly after: string;
+  /** From the arrival in the state, or from the time in `at`. Negative for `before`. */
   readonly milliseconds: number;
   readonly event: string;
+  /** For one of `timers`, when it fires, in words: `24h before starts_at`. */
+  readonly schedule?: string;
+  readonly at?: string;
+  readonly repeats?: true;
+  readonly times?: number;
 }
 
-export interface MachineEvent {
+export interface Parent {
+  readonly machine: Machine;
+  readonly by: readonly string[];
+  /** With the parent's `event`, a child `takes` one of its own. */
+  readonly cascade: readonly { readonly event: string; readonly takes: string }[];
+  readonly rollUp: readonly RollUp[];
+}
+
+export interface RollUp {
+  readonly event: string;
+  readonly of: 'all' | 'any';
+  readonly in: readonly string[];
+}
+
+export interface RulesAcrossRows {
+  readonly parentIn?: readonly string[];
+  readonly lockBy?: readonly string[];
+}
+
+export interface CreateRules extends RulesAcrossRows {
+  readonly when: readonly Condition[];
+  readonly actors: readonly string[] | undefined;
+  readonly input: InputSchema | undefined;
+}
+
+export interface MachineEvent extends RulesAcrossRows {
   readonly name: string;
   readonly description: string | undefined;
   /** An event declared with `from` and `to` has one. */

@@ -1,7 +1,17 @@
 import type { KyselyPlugin } from 'kysely';
-import type { Definition, OneOrMany } from './definition.js';
+import type { Definition, OneOrMany, TimerDefinition } from './definition.js';
 import { parseDuration } from './duration.js';
-import type { Branch, Machine, MachineEvent, State } from './machine.js';
+import type {
+  Branch,
+  CreateRules,
+  Machine,
+  MachineEvent,
+  Parent,
+  RulesAcrossRows,
+  State,
+  Timer,
+} from './machine.js';
+import { counted } from './wording.js';
 
 type DefinedEvent = Definition['events'][string];
 
@@ -17,6 +27,8 @@ export function normalize(definition: Definition, plugins: readonly KyselyPlugin
     mode: definition.mode ?? 'enforce',
     initial: list(definition.initial),
     emitOnCreate: list(definition.create?.emit),
+    ...createRules(definition.create),
+    ...(definition.parent && { parent: normalizeParent(definition.parent) }),
     ...(definition.tenant && { tenant: { ...definition.tenant } }),
     touch: definition.touch,
     expose: list(definition.expose),
@@ -44,10 +56,60 @@ function normalizeState(name: string, state: Definition['states'][string]): Stat
     requires: list(state.requires),
     forbids: list(state.forbids),
     frozen: list(state.frozen),
-    timers: Object.entries(state.after ?? {}).flatMap(([after, event]) =>
-      event === undefined ? [] : [{ after, milliseconds: parseDuration(after), event }],
-    ),
+    timers: [
+      ...entries(state.after).map(([after, event]) => ({ after, milliseconds: parseDuration(after), event })),
+      ...(state.timers ?? []).map(normalizeTimer),
+    ],
   };
+}
+
+/** Any mix of a timer's options. Validation says which make no sense. */
+export interface TimerOptions {
+  readonly event: string;
+  readonly at?: string;
+  readonly before?: string;
+  readonly after?: string;
+  readonly every?: string;
+  readonly times?: number;
+}
+
+function normalizeTimer(timer: TimerDefinition<string, string>): Timer {
+  const { event, at, before, after, every, times }: TimerOptions = timer;
+  const moment = before ? `${before} before ${at}` : after ? `${after} after ${at}` : `at ${at}`;
+  const schedule = at ? moment : every ? `every ${every}` : `after ${after}`;
+  return {
+    after: `${event} ${schedule}`,
+    milliseconds: before ? -parseDuration(before) : parseDuration(every ?? after ?? '0s'),
+    event,
+    schedule: times ? `${schedule}, ${counted(times, 'time')}` : schedule,
+    ...(at && { at }),
+    ...(every && { repeats: true }),
+    ...(times && { times }),
+  };
+}
+
+function normalizeParent({ machine, by, cascade, rollUp }: NonNullable<Definition['parent']>): Parent {
+  return {
+    machine,
+    by: list(by),
+    cascade: entries(cascade).map(([event, takes]) => ({ event, takes })),
+    rollUp: entries(rollUp).map(([event, { all, any }]) => ({
+      event,
+      of: all ? 'all' : 'any',
+      in: list(all ?? any),
+    })),
+  };
+}
+
+function createRules({ emit, ...rules }: Definition['create'] = {}): { create?: CreateRules } {
+  if (entries(rules).length === 0) return {};
+  return {
+    create: { when: named(rules.when), actors: rules.actors, input: rules.input, ...acrossRows(rules) },
+  };
+}
+
+function acrossRows({ parentIn, lockBy }: Pick<DefinedEvent, 'parentIn' | 'lockBy'>): RulesAcrossRows {
+  return { ...(parentIn && { parentIn: list(parentIn) }), ...(lockBy && { lockBy: list(lockBy) }) };
 }
 
 function normalizeEvent(name: string, event: DefinedEvent, machine: string, states: State[]): MachineEvent {
@@ -60,6 +122,7 @@ function normalizeEvent(name: string, event: DefinedEvent, machine: string, stat
     redact: list(event.redact),
     ignoreIn: list(event.ignoreIn),
     actors: event.actors,
+    ...acrossRows(event),
     approval: approval && {
       for: approval.for,
       by: approval.by,
@@ -93,6 +156,10 @@ function defaultToolName(event: string, machine: string): string {
 
 function list(items: OneOrMany<string> | undefined): string[] {
   return typeof items === 'string' ? [items] : [...new Set(items)];
+}
+
+function entries<Item>(items: Readonly<Record<string, Item | undefined>> = {}): [string, Item][] {
+  return Object.entries(items).filter((entry): entry is [string, Item] => entry[1] !== undefined);
 }
 
 function named<Item>(items: Readonly<Record<string, Item>> = {}): (Item & { name: string })[] {

@@ -7,7 +7,7 @@ export interface Actor {
   readonly onBehalfOf?: Actor | string;
 }
 
-/** The actor of the events that `after` fires. */
+/** The actor of the events that timers fire. */
 export const timerActor: Actor = { type: 'system', id: 'timer' };
 
 /** Later releases may add codes. */
@@ -39,6 +39,18 @@ export interface Success<M extends Machine = Machine> {
   readonly version: string;
   /** True when this is the stored result of an earlier call with the same idempotency key. */
   readonly replayed: boolean;
+  /** In a family: what else changed with it, in order, as far as the caller can see those rows. */
+  readonly caused?: Caused[];
+}
+
+/** A transition that a cascade or a roll-up made. */
+export interface Caused {
+  readonly machine: string;
+  /** As a call takes it. An `integer` key is a number, and any other is text. */
+  readonly id: string | number | Readonly<Record<string, string | number>>;
+  readonly event: string;
+  readonly from: string;
+  readonly to: string;
 }
 
 export interface Created<M extends Machine = Machine> extends Omit<Success<M>, 'from'> {
@@ -83,7 +95,17 @@ export interface Inspection<M extends Machine = Machine> {
 
 /** Later releases may add paths. */
 export type Via =
-  'call' | 'tool' | 'direct' | 'timer' | 'repair' | 'import' | 'baseline' | 'migration' | 'transfer';
+  | 'call'
+  | 'tool'
+  | 'direct'
+  | 'timer'
+  | 'repair'
+  | 'import'
+  | 'baseline'
+  | 'migration'
+  | 'transfer'
+  | 'cascade'
+  | 'roll_up';
 
 /** Names are as they were at the time, so an old entry may hold a state that has since been renamed. */
 export interface HistoryEntry {
@@ -124,6 +146,8 @@ export interface HistoryEntry {
   readonly definitionVersion: string | null;
   /** On a machine with `tenant`, as text. */
   readonly tenant?: string;
+  /** With the `via` `cascade` or `roll_up`: the entry that caused it. A move to another parent has no `seq`. */
+  readonly causedBy?: { readonly machine: string; readonly id: string; readonly seq: string | null };
 }
 
 export const approvalIdForm = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;

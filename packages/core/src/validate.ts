@@ -5,6 +5,9 @@ import { definitionShape } from './definition-shape.js';
 import { inputFields } from './input.js';
 import type { Machine, MachineEvent } from './machine.js';
 import { normalize } from './normalize.js';
+import { clashes, unknownStates } from './problems.js';
+import { familyProblems } from './validate-family.js';
+import { timerProblems } from './validate-timers.js';
 import { quoted, suggestion } from './wording.js';
 
 /** Turns a definition into a machine, or throws with everything that is wrong with it. */
@@ -15,6 +18,8 @@ export function validate(definition: Definition, plugins: readonly KyselyPlugin[
     problems.push(
       ...machineProblems(machine),
       ...stateProblems(machine),
+      ...timerProblems(machine, definition),
+      ...familyProblems(machine, definition),
       ...machine.events.flatMap((event) => [...eventProblems(machine, event, definition)]),
     );
     if (problems.length === 0) return machine;
@@ -70,15 +75,6 @@ function* stateProblems(machine: Machine): Generator<string> {
     }
     if (state.frozen.includes(machine.column))
       yield `${path} cannot freeze the state column. Use final: true.`;
-    for (const timer of state.timers) {
-      const event = machine.events.find(({ name }) => name === timer.event);
-      if (!event) {
-        const events = machine.events.map(({ name }) => name);
-        yield `${path}.after names the unknown event "${timer.event}".${suggestion(timer.event, events)}`;
-      } else if (!event.branches.some((branch) => branch.from.includes(state.name))) {
-        yield `${path}.after fires "${event.name}", which does not leave "${state.name}".`;
-      }
-    }
   }
 }
 
@@ -106,25 +102,5 @@ function* eventProblems(machine: Machine, event: MachineEvent, definition: Defin
   }
   if (event.tool !== undefined && !/^[\w-]{1,64}$/.test(event.tool)) {
     yield `${path} has the tool name "${event.tool}". Give it tool: { name } with at most 64 letters, digits or underscores.`;
-  }
-}
-
-function* unknownStates(machine: Machine, path: string, names: readonly string[]): Generator<string> {
-  const states = machine.states.map((state) => state.name);
-  for (const name of names.filter((name) => !states.includes(name))) {
-    yield `${path} names the unknown state ${quoted([name])}.${suggestion(name, states)}`;
-  }
-}
-
-/** Pairs each item with an earlier one that has the same key. */
-export function* clashes<Item>(
-  items: readonly Item[],
-  keyOf: (item: Item) => unknown,
-): Generator<[Item, Item]> {
-  const seen = new Map<unknown, Item>();
-  for (const item of items) {
-    const earlier = seen.get(keyOf(item));
-    if (earlier) yield [earlier, item];
-    else seen.set(keyOf(item), item);
   }
 }

@@ -1,3 +1,4 @@
+import type { Timer } from './machine.js';
 import type { Actor } from './results.js';
 
 export function quoted(names: readonly (string | number)[], separator = ', '): string {
@@ -9,6 +10,9 @@ export const anyOf = (names: readonly string[]): string => quoted(names, ' or ')
 export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
 }
+
+/** When a timer fires: `after 2d`, `at expires_at`, `every 1w`. */
+export const scheduleOf = ({ schedule, after }: Timer): string => schedule ?? `after ${after}`;
 
 export const stateName = (state: string | null): string => state ?? 'NULL';
 

@@ -44,6 +44,8 @@ const paths: Record<Via, 0> = {
   baseline: 0,
   migration: 0,
   transfer: 0,
+  cascade: 0,
+  roll_up: 0,
 };
 
 export function auditCommand(program: Command): void {

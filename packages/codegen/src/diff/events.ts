@@ -1,10 +1,11 @@
 import type { InputField } from '#core';
 import { quoted } from '#core';
-import type { EventSpec } from '../spec.js';
+import type { ConditionSpec, CreateSpec, EventSpec } from '../spec.js';
 import { branchChanges, describeEdges } from './branches.js';
 import {
   about,
   compareFields,
+  conditionChanges,
   type Difference,
   harmless,
   keyed,
@@ -13,6 +14,7 @@ import {
   nameOf,
   without,
 } from './compare.js';
+import { changesAcrossRows } from './family.js';
 
 type Approval = NonNullable<EventSpec['approval']>;
 
@@ -45,14 +47,8 @@ function changesWithin(old: EventSpec, event: EventSpec): Difference[] {
       (states) => loosening(`now succeeds without a change in ${states}`),
       (states) => harmless(`is no longer ignored in ${states}`),
     ),
-    actors: (was, is) => {
-      if (!is) return loosening(`may now be called by anyone, not only by ${quoted(was ?? [])}`);
-      if (!was) return harmless(`may now be called only by ${quoted(is)}`);
-      return members(
-        (types) => loosening(`may now also be called by ${types}`),
-        (types) => harmless(`may no longer be called by ${types}`),
-      )(was, is);
-    },
+    actors: actorChanges,
+    ...changesAcrossRows,
     approval: (was, is) => {
       if (!is) return loosening('no longer needs approval');
       return was ? approvalChanges(was, is) : harmless(`now needs approval by ${quoted(is.by)}`);
@@ -63,6 +59,33 @@ function changesWithin(old: EventSpec, event: EventSpec): Difference[] {
     ],
     tool: toolChange,
   });
+}
+
+export function createChanges(was: CreateSpec | undefined, is: CreateSpec | undefined): Difference[] {
+  const none: CreateSpec = { version: '', when: [] };
+  return about(
+    'Creating a row',
+    compareFields(was ?? none, is ?? none, {
+      version: 'elsewhere',
+      when: keyed<ConditionSpec>(nameOf, {
+        added: ({ name, sql }) => harmless(`has the new condition ${quoted([name])}: ${sql}`),
+        removed: ({ name, sql }) => loosening(`drops the condition ${quoted([name])}: ${sql}`),
+        kept: (old, condition) => conditionChanges('condition', old, condition),
+      }),
+      actors: actorChanges,
+      input: (was = [], is = []) => inputChanges(was, is),
+      ...changesAcrossRows,
+    }),
+  );
+}
+
+function actorChanges(was: EventSpec['actors'], is: EventSpec['actors']): Difference[] {
+  if (!is) return loosening(`may now be called by anyone, not only by ${quoted(was ?? [])}`);
+  if (!was) return harmless(`may now be called only by ${quoted(is)}`);
+  return members(
+    (types) => loosening(`may now also be called by ${types}`),
+    (types) => harmless(`may no longer be called by ${types}`),
+  )(was, is);
 }
 
 function stepName(step: string): string {

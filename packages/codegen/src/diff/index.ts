@@ -1,10 +1,11 @@
 import type { Config } from 'statewall';
 import { defaultSchema } from '#core';
-import { describeMachine } from '../describe.js';
+import { describeMachines } from '../describe.js';
 import { currentSnapshot, type Snapshot } from '../snapshot.js';
 import type { MachineSpec } from '../spec.js';
 import { type Difference, harmless, keyed, loosening, members, nameOf } from './compare.js';
 import { newTool } from './events.js';
+import { parentChanges } from './family.js';
 import { machineChanges } from './machine.js';
 
 export interface Change extends Difference {
@@ -14,7 +15,7 @@ export interface Change extends Difference {
 
 /** What differs between a snapshot and the config, in plain words. Of guards and `write` it knows only the names. */
 export function describeChanges(config: Config, before?: Snapshot): Change[] {
-  const specs = config.machines.map((machine) => describeMachine(machine, config.schema ?? defaultSchema));
+  const specs = describeMachines(config.machines, config.schema ?? defaultSchema);
   const of = ({ name }: MachineSpec, differences: Difference[]) =>
     differences.map((difference) => ({ ...difference, machine: name }));
   const machines = keyed<MachineSpec>(nameOf, {
@@ -22,6 +23,7 @@ export function describeChanges(config: Config, before?: Snapshot): Change[] {
       of(spec, [
         ...harmless(`The machine is new, on ${spec.table.schema}.${spec.table.name} in ${spec.mode} mode`),
         ...spec.events.flatMap(newTool),
+        ...(spec.parent ? parentChanges(undefined, spec.parent) : []),
       ]),
     removed: (spec) =>
       of(spec, loosening('The machine is removed, with all of its rules. Its history stays')),

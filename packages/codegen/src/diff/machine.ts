@@ -14,7 +14,8 @@ import {
   nameOf,
   without,
 } from './compare.js';
-import { eventChanges } from './events.js';
+import { createChanges, eventChanges } from './events.js';
+import { parentChanges } from './family.js';
 import { stateChanges, withRenames } from './states.js';
 
 const weakestFirst: readonly Mode[] = ['observe', 'enforce', 'strict'];
@@ -56,6 +57,9 @@ export function machineChanges(earlier: MachineSpec, after: MachineSpec): Differ
         (topics) => harmless(`Creating a row now emits ${topics}`),
         (topics) => harmless(`Creating a row no longer emits ${topics}`),
       ),
+      create: createChanges,
+      parent: parentChanges,
+      children: 'elsewhere',
       tenant: (was, is) => {
         if (!is) return loosening('Records no longer carry a tenant, and keys of create are shared');
         const text = `Records carry the tenant in ${quoted([is.column])}${is.setting ? `, which reads them by ${quoted([is.setting])}` : ''}`;

@@ -1,4 +1,4 @@
-import { quoted } from '#core';
+import { quoted, scheduleOf, type Timer } from '#core';
 import { movesBetween } from '../machine-changes.js';
 import { literal } from '../quote.js';
 import type { MachineSpec, StateSpec } from '../spec.js';
@@ -49,17 +49,22 @@ function changesWithin(old: StateSpec, state: StateSpec, spec: MachineSpec): Dif
     forbids: columnRule('forbids'),
     frozen: columnRule('freezes'),
     // A timer can grant as well as expire, so neither more nor less of one is safe.
-    timers: keyed<StateSpec['timers'][number]>(({ event, milliseconds }) => `${milliseconds} ${event}`, {
-      added: ({ event, after }) => loosening(`now fires ${quoted([event])} after ${after}`),
-      removed: ({ event, after }) => loosening(`no longer fires ${quoted([event])} after ${after}`),
-      kept: () => [],
-    }),
+    timers: keyed<Timer>(
+      ({ event, milliseconds, at, repeats, times }) =>
+        JSON.stringify([event, milliseconds, at, repeats, times]),
+      {
+        added: (timer) => loosening(`now fires ${quoted([timer.event])} ${scheduleOf(timer)}`),
+        removed: (timer) => loosening(`no longer fires ${quoted([timer.event])} ${scheduleOf(timer)}`),
+        kept: () => [],
+      },
+    ),
   });
 }
 
 function mentions(spec: MachineSpec, value: string | number): boolean {
   const conditions = [
     ...spec.invariants,
+    ...(spec.create?.when ?? []),
     ...spec.events.flatMap(({ branches, approval }) => [
       ...branches.flatMap(({ when }) => when),
       approval?.when,
@@ -78,6 +83,10 @@ export function withRenames(spec: MachineSpec, renames: MachineSpec['moved']): M
     ...spec,
     initial: spec.initial.map(renamed),
     deletable: spec.deletable?.map(renamed),
+    parent: spec.parent && {
+      ...spec.parent,
+      rollUp: spec.parent.rollUp.map((rule) => ({ ...rule, in: rule.in.map(renamed) })),
+    },
     states: spec.states.map((state) => ({ ...state, name: renamed(state.name) })),
     unique: spec.unique.map((rule) => ({ ...rule, in: rule.in.map(renamed) })),
     invariants: spec.invariants.map((rule) => ({ ...rule, in: rule.in.map(renamed) })),

@@ -2,8 +2,8 @@ import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { literal, schemaName } from '../quote.js';
 import { aliasSql, idSql, stateSql, tableSql } from '../row-sql.js';
-import type { EventSpec, MachineSpec } from '../spec.js';
-import { compiledAs, takes, updateOf } from './compiled.js';
+import { type EventSpec, isInFamily, lockedColumns, type MachineSpec } from '../spec.js';
+import { cascadesAtOnce, compiledAs, takes, updateOf } from './compiled.js';
 import { type Arm, dispatch } from './dispatch.js';
 import { hasId, hasIdInScope } from './find.js';
 import { writesSql } from './general.js';
@@ -43,6 +43,8 @@ export function batchFunction(spec: MachineSpec): DatabaseObject {
         ],
         'end if;',
         ...sharedUpdate(spec),
+        lockedColumns(spec).length > 0 &&
+          `perform ${schemaName(spec.schema)}.lock_ahead(${functionOf(spec, 'rules')}(), $1, $2, $3) where cardinality(sw_places) < jsonb_array_length($1) and jsonb_array_length($1) > 1;`,
         'return query select given.place, called.* from (select * from (',
         [`${inLockOrder(spec, '$1', 'place not in (select unnest(sw_places))', "$3 ? 'timer'")} offset 0`],
         `) given where ($3 ? 'timer') is not true or ${schemaName(spec.schema)}.is_claimed(${literal(spec.name)}, given.id, $3 ->> 'timer') offset 0`,
@@ -56,11 +58,16 @@ export function batchFunction(spec: MachineSpec): DatabaseObject {
 function sharedUpdate(spec: MachineSpec): Code {
   const sw = schemaName(spec.schema);
   const rules = `${functionOf(spec, 'rules')}()`;
-  const events = spec.events.filter((event) => compiledAs(spec, event) === 'statement');
+  const events = spec.events.filter(
+    (event) => compiledAs(spec, event) === 'statement' || cascadesAtOnce(spec, event),
+  );
+  const open = isInFamily(spec)
+    ? `options ->> 'caused' = 'cascade' and sw_event ? 'cascaded' then ${sw}.open_cascade(${rules}, event, sw_options)`
+    : `${sw}.is_common_call(sw_event, sw_options) then coalesce(${sw}.open_common_call(${rules}, null, event, sw_options), '')`;
   return [
     'begin',
     [
-      `sw_timeout := case when ${sw}.is_common_call(sw_event, sw_options) then coalesce(${sw}.open_common_call(${rules}, null, event, sw_options), '') end;`,
+      `sw_timeout := case when ${open} end;`,
       `if sw_timeout is not null and ${sw}.fits_one_update(${rules}, ${sw}.new_attempt(null, null, event, null, null), ${literal(tableSql(spec))}) then`,
       [
         ...lockRows(spec),

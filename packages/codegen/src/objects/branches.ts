@@ -8,12 +8,8 @@ import type { BranchSpec, ConditionSpec, MachineSpec } from '../spec.js';
  * those that failed are added to `sw_failed`.
  */
 export function tryBranch(spec: MachineSpec, branch: BranchSpec, row: string, taken: Code): Code {
-  const tests = commaSeparated(branch.when.map(nameIfFailed));
-  const into = `], null) into sw_unmet ${fromRow(spec, row)};`;
   const conditional: Code = [
-    ...(tests.length > 1
-      ? ['select array_remove(array[', tests, into]
-      : [`select array_remove(array[${tests}${into}`]),
+    ...findUnmet(spec, branch.when, row),
     "if sw_unmet = '{}' then",
     taken,
     'end if;',
@@ -24,6 +20,15 @@ export function tryBranch(spec: MachineSpec, branch: BranchSpec, row: string, ta
     branch.when.length > 0 ? conditional : taken,
     'end if;',
   ];
+}
+
+/** Leaves the names of the conditions that fail for `row` in `sw_unmet`. */
+export function findUnmet(spec: MachineSpec, conditions: readonly ConditionSpec[], row: string): Code {
+  const tests = commaSeparated(conditions.map(nameIfFailed));
+  const into = `], null) into sw_unmet ${fromRow(spec, row)};`;
+  return tests.length > 1
+    ? ['select array_remove(array[', tests, into]
+    : [`select array_remove(array[${tests}${into}`];
 }
 
 /** Naming the table makes Postgres plan the statement again when a column's type changes. */

@@ -1,7 +1,7 @@
 import { type Code, commaSeparated } from '../code.js';
 import { identifier, literal, literals, schemaName } from '../quote.js';
 import { aliasSql, stateSql, storedValuesSql, tableSql } from '../row-sql.js';
-import { type BranchSpec, type EventSpec, liveFrom, type MachineSpec } from '../spec.js';
+import { type BranchSpec, type EventSpec, isInFamily, liveFrom, type MachineSpec } from '../spec.js';
 import { routes } from './direct-routes.js';
 import { readsOnlyItsRow } from './row-only.js';
 
@@ -12,6 +12,23 @@ import { readsOnlyItsRow } from './row-only.js';
 export type Compiled = 'statement' | 'locked';
 
 export function compiledAs(spec: MachineSpec, event: EventSpec): Compiled | undefined {
+  return isInFamily(spec) || event.lockBy ? undefined : onItsOwn(spec, event);
+}
+
+/** Whether the rows of a cascade can take the event in one UPDATE: they must change no other row, and no link. */
+export function cascadesAtOnce(spec: MachineSpec, event: EventSpec): boolean {
+  const { parent, children = [] } = spec;
+  if (!parent?.cascade.some(({ takes }) => takes === event.name) || event.lockBy) return false;
+  return (
+    !children.some(({ cascade, rollUp }) =>
+      [...cascade, ...rollUp].some((rule) => rule.event === event.name),
+    ) &&
+    !event.branches.some(({ set }) => set.some(({ column }) => parent.by.includes(column))) &&
+    onItsOwn(spec, event) === 'statement'
+  );
+}
+
+function onItsOwn(spec: MachineSpec, event: EventSpec): Compiled | undefined {
   if (event.steps.length > 0 || event.approval || emitsByBranch(spec, event)) return undefined;
   return isOneUpdate(event) && readsOnlyItsRow(event, schemaName(spec.schema)) ? 'statement' : 'locked';
 }

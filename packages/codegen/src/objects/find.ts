@@ -1,7 +1,8 @@
 import { type Code, commaSeparated } from '../code.js';
+import { functionOf } from '../names.js';
 import { identifier, schemaName } from '../quote.js';
 import { idSql, stateSql, tableSql } from '../row-sql.js';
-import type { MachineSpec } from '../spec.js';
+import { lockedColumns, type MachineSpec, type RowSpec } from '../spec.js';
 import { type DatabaseObject, functionObject } from './object.js';
 
 export function idFunction(spec: MachineSpec): DatabaseObject {
@@ -28,10 +29,18 @@ export function idFunction(spec: MachineSpec): DatabaseObject {
   });
 }
 
-/** Selects the row with the id `$1` into `sw_found`, if it is inside `sw_scope`. */
-export function selectEntity(spec: MachineSpec, { locked }: { locked: boolean }): Code {
+/** Selects the row with the id `$1` into `sw_found`, if it is inside `sw_scope`. `call` is SQL for the event, actor and input. */
+export function selectEntity(
+  spec: MachineSpec,
+  { locked, call = [] }: { locked: boolean; call?: string[] },
+): Code {
   const sw = schemaName(spec.schema);
+  const queue =
+    locked &&
+    lockedColumns(spec).length > 0 &&
+    `perform ${functionOf(spec, 'queue')}(${['array[$1]', 'sw_scope', ...call].join(', ')});`;
   return [
+    queue,
     `select ${idSql(spec, 'entity')} as id, ${stateSql(spec, 'entity')} as state,`,
     [
       `${sw}.row_version(entity.xmin, entity.ctid, entity.tableoid) as version,`,
@@ -39,6 +48,8 @@ export function selectEntity(spec: MachineSpec, { locked }: { locked: boolean })
     ],
     `into sw_found from ${tableSql(spec)} as entity`,
     `where ${hasIdInScope(spec, 'entity', '$1')}${locked ? ' for no key update' : ''};`,
+    // While this waited for the row, a writer may have given it other values.
+    spec.events.some(({ lockBy }) => lockBy) && queue,
   ];
 }
 
@@ -70,20 +81,29 @@ export function findFunction(spec: MachineSpec): DatabaseObject {
   });
 }
 
+/** What an id of the wrong type does: raise an error, or match no row. */
+type Reader = 'as_type_of' | 'as_type_of_or_null';
+
 /** Whether `row` has this id, and is inside `sw_scope`. */
-export function hasIdInScope(spec: MachineSpec, row: string, id: string): string {
-  return `${hasId(spec, row, id)} and (sw_scope is null or ${schemaName(spec.schema)}.in_scope(${row}.*, sw_scope))`;
+export function hasIdInScope(spec: MachineSpec, row: string, id: string, read?: Reader): string {
+  return `${hasId(spec, row, id, read)} and (sw_scope is null or ${schemaName(spec.schema)}.in_scope(${row}.*, sw_scope))`;
 }
 
-export function hasId(spec: MachineSpec, row: string, id: string): string {
+export function hasId(spec: MachineSpec, row: string, id: string, read?: Reader): string {
   return spec.key
     .map((name) => `${row}.${identifier(name)}`)
-    .map((column, index) => `${column} = ${idPart(spec, id, index, column)}`)
+    .map((column, index) => `${column} = ${idPart(spec, id, index, column, read)}`)
     .join(' and ');
 }
 
 // The CASE gives the column's base type: its length, scale or domain could round an id, or refuse it.
-function idPart(spec: MachineSpec, id: string, index: number, column: string): string {
+export function idPart(
+  spec: RowSpec,
+  id: string,
+  index: number,
+  column: string,
+  read: Reader = 'as_type_of',
+): string {
   const text = spec.compositeKey ? `${id}::jsonb ->> ${index}` : id;
-  return `${schemaName(spec.schema)}.as_type_of(case when false then ${column} end, ${text})`;
+  return `${schemaName(spec.schema)}.${read}(case when false then ${column} end, ${text})`;
 }

@@ -2,7 +2,7 @@ import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { identifier, literal, schemaName } from '../quote.js';
 import { aliasSql, sameKeySql, stateSql, tableSql } from '../row-sql.js';
-import type { EventSpec, MachineSpec } from '../spec.js';
+import { type EventSpec, isInFamily, type MachineSpec } from '../spec.js';
 import { update, updateOf } from './compiled.js';
 import { type Arm, dispatch } from './dispatch.js';
 import { selectEntity } from './find.js';
@@ -28,6 +28,7 @@ export function generalFunction(spec: MachineSpec): DatabaseObject {
         "sw_scope constant jsonb := nullif(options -> 'scope', 'null');",
         `sw_actor jsonb; sw_input jsonb; sw_old ${tableSql(spec)}; sw_found record; sw_branch jsonb; sw_to text;`,
         'sw_earlier_intent text; sw_writes bigint; sw_done text; sw_detail text; sw_schema text; sw_rule text;',
+        isInFamily(spec) && 'sw_caused jsonb;',
       ],
       'begin',
       [
@@ -81,7 +82,7 @@ function decide(spec: MachineSpec): Code {
     [`result := ${sw}.check_definition(${rules}, sw_attempt);`, exitOnVerdict],
     'end if;',
     '',
-    ...selectEntity(spec, { locked: true }),
+    ...selectEntity(spec, { locked: true, call: ['event', 'sw_attempt.actor', 'sw_attempt.input'] }),
     `if ${rules} ->> 'version' <> ${literal(definitionVersion(spec))} then -- A migration came first.`,
     [
       `perform ${sw}.close_attempt(${rules}, sw_attempt, '{}', sw_old);`,
@@ -103,6 +104,16 @@ function decide(spec: MachineSpec): Code {
     ],
     'end if;',
     '',
+    ...(isInFamily(spec)
+      ? [
+          `if sw_event ? 'asksFamily' and ${sw}.leaves(${rules}, event, sw_attempt.state) then`,
+          [
+            `result := ${sw}.ask_family(sw_attempt.machine, event, sw_attempt.id, sw_attempt.version, options ->> 'caused');`,
+            exitOnVerdict,
+          ],
+          'end if;',
+        ]
+      : []),
     `sw_branch := ${functionOf(spec, 'check')}(sw_old, sw_attempt.state, event, sw_attempt.actor, sw_attempt.input);`,
     '"row" := sw_old;',
     "result := coalesce(case when sw_branch -> 'code' is not null then sw_branch end,",
@@ -122,11 +133,14 @@ function apply(spec: MachineSpec): Code {
     "sw_earlier_intent := current_setting('statewall_call.intent', true);",
     `sw_done := set_config('statewall_call.intent', ${sw}.intent_of(${rules}, sw_attempt, (sw_branch -> 'branch')::integer)::text, true);`,
     `sw_writes := ${writesSql(spec)};`,
+    isInFamily(spec) && `sw_caused := ${sw}.open_caused(options);`,
     ...updates(spec),
     "if not found or current_setting('statewall_call.intent') <> '' or sw_earlier_intent <> '' then",
     [`perform ${sw}.require_recorded(found);`, `perform ${sw}.withdraw(sw_earlier_intent);`],
     'end if;',
     `result := ${sw}.success(true, sw_attempt.state, sw_to, sw_found.version);`,
+    isInFamily(spec) &&
+      `result := result || ${sw}.close_caused(${rules}, sw_attempt, sw_attempt.id, sw_caused);`,
     ...readAgain(spec, 'sw_attempt.id'),
   ];
 }

@@ -2,10 +2,12 @@ import type { MachineSpec } from '../spec.js';
 import { batchFunction } from './batch.js';
 import { checkFunction } from './check.js';
 import { entryPoints } from './entry-points.js';
+import { familyFunctions } from './family.js';
 import { findFunction, idFunction } from './find.js';
 import { generalFunction } from './general.js';
 import { judgeFunction } from './judge.js';
 import type { DatabaseObject } from './object.js';
+import { queueFunctions } from './queue.js';
 import { recordFunction } from './record.js';
 import { rowRuleObjects } from './row-rules.js';
 import { rulesFunction } from './rules.js';
@@ -18,6 +20,8 @@ export function machineObjects(spec: MachineSpec): DatabaseObject[] {
   return [
     rulesFunction(spec),
     idFunction(spec),
+    ...familyFunctions(spec),
+    ...queueFunctions(spec),
     findFunction(spec),
     checkFunction(spec),
     generalFunction(spec),
@@ -26,7 +30,7 @@ export function machineObjects(spec: MachineSpec): DatabaseObject[] {
     ...entryPoints(spec),
     ...(judge ? [judge] : []),
     recordFunction(spec),
-    ...triggers(spec, { judged: judge !== undefined }),
+    ...triggers(spec),
     ...rowRuleObjects(spec),
   ];
 }

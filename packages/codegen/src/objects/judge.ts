@@ -1,8 +1,9 @@
+import { clockSql } from '../call-value.js';
 import type { Code } from '../code.js';
 import { literal, literals } from '../quote.js';
-import { movedRowSql, stateSql } from '../row-sql.js';
-import type { EventSpec, MachineSpec } from '../spec.js';
-import { tryBranch } from './branches.js';
+import { movedRowSql, stateSql, tableSql } from '../row-sql.js';
+import type { ConditionSpec, EventSpec, MachineSpec } from '../spec.js';
+import { findUnmet, tryBranch } from './branches.js';
 import { commonIntent } from './compiled.js';
 import { judgedSetting, needsCaller, type Route, routes } from './direct-routes.js';
 import { type DatabaseObject, functionObject } from './object.js';
@@ -13,10 +14,12 @@ import { type DatabaseObject, functionObject } from './object.js';
  */
 export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
   const judged = routes(spec).filter((route) => route.direct === 'judged');
-  if (judged.length === 0) return undefined;
+  if (judged.length === 0 && !judgesInserts(spec)) return undefined;
   const setting = literal(judgedSetting(spec));
   const findNothing = `sw_done := set_config(${setting}, '{}', true);`;
   const intent = "current_setting('statewall_call.intent', true)";
+  const ownIntent = `left(row(pg_trigger_depth(), ${literal(spec.name)}::text, null::text)::text, -1)`;
+  const isAnnounced = `starts_with(${intent}, ${ownIntent})`;
   return functionObject(spec, 'judge', {
     purpose:
       "For a direct write: each event's branch, or its failed conditions, judged with the writer's rights.",
@@ -26,13 +29,17 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
       'declare',
       [
         'sw_state text; sw_to text; sw_judged jsonb; sw_failed text[]; sw_unmet text[]; sw_virtual jsonb; sw_done text;',
+        judgesInserts(spec) && 'sw_create jsonb; sw_actor jsonb; sw_input jsonb;',
       ],
       'begin',
       [
+        ...(judgesInserts(spec)
+          ? ["if tg_op = 'INSERT' then", judgeInsert(spec, isAnnounced), 'end if;']
+          : []),
         `if ${intent} = ${literal(commonIntent(spec))} and pg_trigger_depth() = 1 then`,
         ['return null;'],
         `elsif ${intent} <> '' and starts_with(${intent}, -- An intent starts with its depth and machine.`,
-        [`left(row(pg_trigger_depth(), ${literal(spec.name)}::text, null::text)::text, -1))`],
+        [`${ownIntent})`],
         'then',
         [`${findNothing} return null;`],
         'end if;',
@@ -40,7 +47,7 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
         "if tg_op = 'DELETE' then -- It may be a move to another partition.",
         readMovedState(spec, findNothing),
         'end if;',
-        ...fillVirtualColumns,
+        ...fillVirtualColumns('old'),
         ...spec.events.flatMap((event) =>
           judgeEvent(
             spec,
@@ -59,12 +66,59 @@ export function judgeFunction(spec: MachineSpec): DatabaseObject | undefined {
   });
 }
 
-const fillVirtualColumns: Code = [
+export const judgesInserts = ({ create }: MachineSpec): boolean =>
+  create !== undefined && create.when.length > 0;
+
+// It serves calls too, since only the inserted row has its defaults. The failed conditions go under the name ''.
+function judgeInsert(spec: MachineSpec, isAnnounced: string): Code {
+  const when = (spec.create?.when ?? []).map((condition) => forWriters(spec, condition));
+  return [
+    "sw_create := nullif(current_setting('statewall_call.create', true), '');",
+    `if (sw_create @> jsonb_build_object('depth', pg_trigger_depth(), 'table', ${literal(tableSql(spec))})) then`,
+    [
+      "sw_actor := nullif(sw_create -> 'actor', 'null');",
+      `sw_input := sw_create #> array['input', ${literal(spec.name)}];`,
+    ],
+    `elsif ${isAnnounced} then -- An import.`,
+    ["sw_unmet := '{}';"],
+    'end if;',
+    'if sw_unmet is null then',
+    [...fillVirtualColumns('new'), ...findUnmet(spec, when, 'new')],
+    'end if;',
+    `sw_done := set_config(${literal(judgedSetting(spec))}, jsonb_build_object('', sw_unmet)::text, true);`,
+    'return null;',
+  ];
+}
+
+/** Whether a condition that this function evaluates reads the clock. The trigger before it then leaves the time in a setting. */
+export function judgesByClock(spec: MachineSpec): boolean {
+  const judged = routes(spec).filter(({ direct }) => direct === 'judged');
+  const events = spec.events.filter(({ name }) => judged.some(({ event }) => event === name));
+  return [
+    ...(spec.create?.when ?? []),
+    ...events.flatMap(({ branches }) => branches.flatMap(({ when }) => when)),
+  ].some((condition) => forWriters(spec, condition).sql !== condition.sql);
+}
+
+function forWriters({ schema }: MachineSpec, condition: ConditionSpec): ConditionSpec {
+  const [first = '', ...rest] = condition.sql.split(clockSql(schema));
+  const isInText = (before: string) => before.replace(/"[^"]*"|'[^']*'/g, '').includes("'");
+  const sql = rest.reduce(
+    (before, after) =>
+      before +
+      (isInText(before) ? clockSql(schema) : "current_setting('statewall_call.now')::timestamptz") +
+      after,
+    first,
+  );
+  return { ...condition, sql };
+}
+
+const fillVirtualColumns = (row: string): Code => [
   "if current_setting('server_version_num')::integer >= 180000 then -- In a trigger a virtual column is NULL.",
   [
     "for sw_done in select format('select jsonb_build_object(%L, (%s)::%s) from (select ($1).*) entity', attname, pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod))",
     "from pg_catalog.pg_attribute join pg_catalog.pg_attrdef on (adrelid, adnum) = (attrelid, attnum) where attrelid = tg_relid and attgenerated = 'v' loop",
-    ['execute sw_done into sw_virtual using old; old := jsonb_populate_record(old, sw_virtual);'],
+    [`execute sw_done into sw_virtual using ${row}; ${row} := jsonb_populate_record(${row}, sw_virtual);`],
     'end loop;',
   ],
   'end if;',
@@ -89,10 +143,15 @@ function judgeEvent(spec: MachineSpec, event: EventSpec, judged: Route[]): Code 
   const branches = event.branches.flatMap((branch, index) =>
     needsCaller(branch)
       ? []
-      : tryBranch(spec, branch, 'old', [
-          `sw_judged := sw_judged || ${literal(JSON.stringify({ [event.name]: index }))};`,
-          'exit branches;',
-        ]),
+      : tryBranch(
+          spec,
+          { ...branch, when: branch.when.map((condition) => forWriters(spec, condition)) },
+          'old',
+          [
+            `sw_judged := sw_judged || ${literal(JSON.stringify({ [event.name]: index }))};`,
+            'exit branches;',
+          ],
+        ),
   );
   return [
     `if sw_to in (${literals([...new Set(judged.map((route) => route.to))])}) then`,

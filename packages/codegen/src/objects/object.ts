@@ -2,6 +2,7 @@ import { type Code, render } from '../code.js';
 import { type FunctionRole, functionName, functionOf } from '../names.js';
 import { comment, dollarQuoted } from '../quote.js';
 import type { MachineSpec } from '../spec.js';
+import { withQualifiedTypes } from '../variable-types.js';
 
 /** One thing in the catalog that a machine owns. */
 export interface DatabaseObject {
@@ -24,7 +25,7 @@ export function functionObject(spec: MachineSpec, role: FunctionRole, text: Func
     name: functionName(spec.name, role),
     statement: render([
       comment(text.purpose),
-      `create or replace function ${functionOf(spec, role)}${text.signature} as ${dollarQuoted('body', render(text.body))}`,
+      `create or replace function ${functionOf(spec, role)}${text.signature} as ${dollarQuoted('body', withQualifiedTypes(render(text.body)))}`,
     ]),
   };
 }

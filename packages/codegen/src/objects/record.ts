@@ -2,9 +2,10 @@ import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { literal, schemaName } from '../quote.js';
 import { idSql, movedRowSql, newVersionSql, sameKeySql, stateSql, tableSql, tenantSql } from '../row-sql.js';
-import type { MachineSpec } from '../spec.js';
+import { isInFamily, type MachineSpec } from '../spec.js';
 import { type DatabaseObject, functionObject } from './object.js';
 import { recordCommon } from './record-common.js';
+import { hasOtherParent, recordTasks } from './record-tasks.js';
 
 // A sequential scan, planned while a table was small, would stay cached and make a large write quadratic.
 // Where one is still needed, its inflated cost would set off JIT compilation for every row.
@@ -27,6 +28,7 @@ security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off 
       ],
       'begin',
       [
+        ...recordTasks(spec),
         "if tg_op = 'UPDATE' then",
         onUpdate(spec),
         "elsif tg_op = 'INSERT' then",
@@ -65,7 +67,7 @@ function onUpdate(spec: MachineSpec): Code {
       : []),
     'if sw_old_id is not distinct from sw_new_id then',
     [
-      ...recordCommon(spec),
+      ...(isInFamily(spec) ? [] : recordCommon(spec)),
       `sw_done := ${schemaName(spec.schema)}.record_update(${functionOf(spec, 'rules')}(), sw_new_id, sw_from, sw_to, old, new,`,
       [`${newVersionSql(spec)}, state_written => tg_argv[0] is not distinct from 'self-transition');`],
     ],
@@ -103,6 +105,16 @@ function onDelete(spec: MachineSpec): Code {
       [
         `${perform(spec, 'record_move')} sw_old_id, sw_from, sw_moved.state,`,
         ['old, sw_moved.entity, sw_moved.version);'],
+        ...(spec.parent
+          ? [
+              `if ${hasOtherParent(spec.parent, '(sw_moved.entity)')} then`,
+              [
+                `perform ${functionOf(spec, 'ancestors')}(array[sw_moved.entity]);`,
+                `${perform(spec, 'judge_new_link')} sw_old_id, sw_moved.state, sw_moved.entity);`,
+              ],
+              'end if;',
+            ]
+          : []),
         'return null;',
       ],
       'end if;',

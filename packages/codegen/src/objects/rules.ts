@@ -1,11 +1,13 @@
 import { readableJson } from '../code.js';
-import { functionName, functionRoles } from '../names.js';
+import { commonRoles, type FunctionRole, functionName } from '../names.js';
 import { digest, dollarQuoted } from '../quote.js';
 import { aliasSql, idSql, stateSql, tableSql } from '../row-sql.js';
-import { type MachineSpec, versionedJson } from '../spec.js';
-import { commonIntent, compiledAs } from './compiled.js';
+import { lockedColumns, type MachineSpec, timeColumns, versionedJson } from '../spec.js';
+import { cascadesAtOnce, commonIntent, compiledAs } from './compiled.js';
 import { judgedSetting, type Route, routes } from './direct-routes.js';
+import { asksFamily, familyJson } from './family-json.js';
 import { type DatabaseObject, functionObject } from './object.js';
+import { takesTurns } from './queue.js';
 import { rowRules } from './row-rules.js';
 import { frozenTriggers } from './triggers.js';
 
@@ -37,10 +39,21 @@ export function definitionJson(spec: MachineSpec): object {
     mode,
     initial,
     emitOnCreate,
+    create: spec.create,
+    family: familyJson(spec),
+    lockedColumns: ifAny(lockedColumns(spec)),
+    timeColumns: ifAny(timeColumns(spec)),
     deletable,
     exposed: [...key, column, ...spec.expose],
     states: byName(spec.states),
-    events: byName(spec.events.map((event) => ({ ...event, compiled: compiledAs(spec, event) }))),
+    events: byName(
+      spec.events.map((event) => ({
+        ...event,
+        compiled: compiledAs(spec, event),
+        asksFamily: asksFamily(spec, event) || undefined,
+        cascaded: cascadesAtOnce(spec, event) ? 'statement' : undefined,
+      })),
+    ),
     edges: edgesJson(spec),
     frozenTriggers: Object.fromEntries(frozenTriggers(spec)),
     timed: spec.states.filter((state) => state.timers.length > 0).map((state) => state.name),
@@ -48,10 +61,21 @@ export function definitionJson(spec: MachineSpec): object {
     invariants,
     columns: usedColumns(spec),
     sql: { id: idSql(spec, 'entity'), state: stateSql(spec, 'entity') },
-    functions: Object.fromEntries(functionRoles.map((role) => [role, functionName(name, role)])),
+    functions: Object.fromEntries(rolesOf(spec).map((role) => [role, functionName(name, role)])),
     judgedSetting: judgedSetting(spec),
     commonIntent: commonIntent(spec),
   };
+}
+
+const ifAny = (names: string[]) => (names.length > 0 ? names : undefined);
+
+function rolesOf(spec: MachineSpec): FunctionRole[] {
+  return [
+    ...commonRoles,
+    ...(spec.parent ? (['parent', 'children', 'ancestors'] as const) : []),
+    ...(takesTurns(spec) ? (['turn_keys'] as const) : []),
+    ...(lockedColumns(spec).length > 0 ? (['queue'] as const) : []),
+  ];
 }
 
 // jsonb finds a key quickly, but forgets the order of keys.
@@ -76,6 +100,8 @@ function usedColumns(spec: MachineSpec): string[] {
       ...(spec.tenant ? [spec.tenant.column] : []),
       ...(spec.touch ? [spec.touch] : []),
       ...spec.expose,
+      ...lockedColumns(spec),
+      ...timeColumns(spec),
       ...spec.states.flatMap((state) => [...state.requires, ...state.forbids, ...state.frozen]),
       ...spec.events.flatMap((event) => event.branches.flatMap(({ set }) => set.map(({ column }) => column))),
       ...spec.unique.flatMap((rule) => rule.columns),

@@ -2,7 +2,9 @@ import { render } from '../code.js';
 import { functionOf } from '../names.js';
 import { digest, fitName, identifier, literal, schemaName } from '../quote.js';
 import { tableSql } from '../row-sql.js';
-import type { MachineSpec } from '../spec.js';
+import { lockedColumns, type MachineSpec, timeColumns } from '../spec.js';
+import { routes } from './direct-routes.js';
+import { judgesByClock, judgesInserts } from './judge.js';
 import type { DatabaseObject } from './object.js';
 
 interface Trigger {
@@ -10,16 +12,25 @@ interface Trigger {
   readonly on: string;
   readonly when?: string;
   readonly run: string;
+  readonly timing?: 'statement' | 'commit';
 }
 
 /**
  * AFTER triggers see what other triggers made of a row, and only the half of an upsert that happened.
- * They fire in the order of their names: judge, then record, then the user's own.
+ * They fire in the order of their names: begin, judge, record, then the user's own.
  */
-export function triggers(spec: MachineSpec, { judged }: { judged: boolean }): DatabaseObject[] {
+export function triggers(spec: MachineSpec): DatabaseObject[] {
+  const judged = routes(spec).some(({ direct }) => direct === 'judged');
   const record = `${functionOf(spec, 'record')}()`;
   const judge = `${functionOf(spec, 'judge')}()`;
+  const rollsUp = spec.parent !== undefined && spec.parent.rollUp.length > 0;
+  const rollUp = {
+    on: 'after insert or update or delete',
+    run: `${schemaName(spec.schema)}.finish_roll_ups()`,
+  };
   const all: Record<string, Trigger | false> = {
+    ...aroundEachWrite('begin', lockedColumns(spec).length > 0 || judgesByClock(spec), spec),
+    judge_insert: judgesInserts(spec) && { on: 'after insert', run: judge },
     judge_update: judged && { on: 'after update', when: changed([spec.column]), run: judge },
     judge_move: judged && { kind: 'partitioned trigger', on: 'after delete', run: judge },
     // It sorts before the others, so a state that changes along with the tenant is the new one's.
@@ -45,6 +56,15 @@ export function triggers(spec: MachineSpec, { judged }: { judged: boolean }): Da
       when: changed(spec.key),
       run: record,
     },
+    record_times: timeColumns(spec).length > 0 && {
+      on: 'after update',
+      when: `(${timeColumns(spec).map(changedBytes).join(' or ')}) and not (${changed([spec.column])})`,
+      run: `${functionOf(spec, 'record')}('times')`,
+    },
+    ...aroundEachWrite('tell_parent', spec.parent !== undefined, spec),
+    roll_up: rollsUp && { ...rollUp, timing: 'statement' },
+    // A statement that names a partition fires no statement trigger of the table.
+    roll_up_late: rollsUp && { ...rollUp, kind: 'partitioned trigger', timing: 'commit' },
     record_truncate: {
       kind: 'truncate trigger',
       on: 'before truncate',
@@ -65,6 +85,23 @@ export function triggers(spec: MachineSpec, { judged }: { judged: boolean }): Da
   ];
 }
 
+/** Triggers for a row that comes, goes, or gets another state or parent. */
+function aroundEachWrite(
+  task: string,
+  isNeeded: boolean,
+  spec: MachineSpec,
+): Record<string, Trigger | false> {
+  const run = `${functionOf(spec, 'record')}(${literal(task)})`;
+  return {
+    [`${task}_row`]: isNeeded && { on: 'after insert or delete', run },
+    [`${task}_update`]: isNeeded && {
+      on: 'after update',
+      when: changed([spec.column, ...(spec.parent?.by ?? [])]),
+      run,
+    },
+  };
+}
+
 /** Each frozen column with the name of its own trigger. Dropping the column takes no other guard along. */
 export function frozenTriggers(spec: MachineSpec): [column: string, trigger: string][] {
   return [...new Set(spec.states.flatMap((state) => state.frozen))].map((column) => [
@@ -79,14 +116,16 @@ export function frozenTriggers(spec: MachineSpec): [column: string, trigger: str
 function triggerObject(
   spec: MachineSpec,
   name: string,
-  { kind = 'trigger', on, when, run }: Trigger,
+  { kind = 'trigger', on, when, run, timing }: Trigger,
 ): DatabaseObject {
-  const level = kind === 'truncate trigger' ? 'statement' : 'row';
+  const level = kind === 'truncate trigger' || timing === 'statement' ? 'statement' : 'row';
   return {
     kind,
     name,
     statement: render([
-      `create trigger ${identifier(name)} ${on} on ${tableSql(spec)} for each ${level}`,
+      timing === 'commit'
+        ? `create constraint trigger ${identifier(name)} ${on} on ${tableSql(spec)} initially deferred for each row`
+        : `create trigger ${identifier(name)} ${on} on ${tableSql(spec)} for each ${level}`,
       when !== undefined && `when (${when})`,
       `execute function ${run}`,
     ]),

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { sep } from 'node:path';
 import { readText } from '../output/read-text.js';
 import { digest } from '../quote.js';
+import { withQualifiedTypes } from '../variable-types.js';
 
 /** A function, policy or trigger that belongs to no one machine. */
 export interface SharedObject {
@@ -24,7 +25,9 @@ export function readSharedObjects(): SharedObject[] {
     .map((file) => file.replaceAll(sep, '/'))
     .filter((file) => file.endsWith('.sql'))
     .sort();
-  return parseSharedObjects(files.map((file) => readText(new URL(file, folder))).join('\n'));
+  return parseSharedObjects(
+    withQualifiedTypes(files.map((file) => readText(new URL(file, folder))).join('\n')),
+  );
 }
 
 export function parseSharedObjects(sql: string): SharedObject[] {

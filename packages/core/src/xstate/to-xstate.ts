@@ -57,7 +57,7 @@ export function toXState<M extends Machine>(machine: M, options: ToXStateOptions
     ...branches.flatMap(({ when }) => when),
     ...guards,
   ]);
-  const timers = machine.states.flatMap((state) => state.timers);
+  const timers = machine.states.flatMap(delaysOf);
   const converted: AnyStateMachine = loadXState().createMachine(
     {
       id: machine.name,
@@ -75,6 +75,9 @@ export function toXState<M extends Machine>(machine: M, options: ToXStateOptions
   return converted;
 }
 
+// XState has no column to take a time from, and no timer that repeats.
+const delaysOf = ({ timers }: State) => timers.filter(({ schedule }) => !schedule);
+
 function holdsUnlessFailed(name: string) {
   return ({ event }: { event: EventObject & { failed?: readonly string[] } }) =>
     !event.failed?.includes(name);
@@ -84,7 +87,7 @@ function stateConfig(machine: Machine, state: State): object {
   const on = machine.events
     .map((event) => [xstateName('event', event.name), transitions(event, state.name)] as const)
     .filter(([, listed]) => listed.length > 0);
-  const after = state.timers.flatMap((timer) =>
+  const after = delaysOf(state).flatMap((timer) =>
     machine.events
       .filter((event) => event.name === timer.event && timerCanFire(event, state.name))
       .map((event) => [timer.after, transitions(event, state.name)]),

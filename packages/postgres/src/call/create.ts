@@ -1,10 +1,10 @@
 import type { CreateResult, Machine, ValuesOf } from 'statewall';
 import { functionOf } from '#codegen';
-import { checkOptions } from '#core';
+import { checkOptions, inputFields } from '#core';
 import { type Context, executorOf, narrow } from '../client/context.js';
 import { type WriteOptions, writeOptions } from '../client/options.js';
 import { outcomeAttributes, traced } from '../features/signals/traced.js';
-import { checkedInput } from './input.js';
+import { checkedInput, parseInput } from './input.js';
 import { ifInstalled } from './installed.js';
 import { toJson } from './json.js';
 import { type Request, requestOf } from './request.js';
@@ -22,7 +22,8 @@ export async function create<M extends Machine>(
   const executor = executorOf(context);
   const { input = {}, invalid } = checkedInput(rowValues(machine, values));
   const request: Request = {
-    invalid,
+    ...(invalid ? { invalid } : await inputIn(machine, values)),
+    createVersion: context.specOf(machine).create?.version,
     ...requestOf(context, machine, options),
     logCopy: executor.joined || undefined,
   };
@@ -48,4 +49,13 @@ export async function create<M extends Machine>(
     });
   }
   return result;
+}
+
+/** What the conditions of `create` read as `input`: those of the values that its schema names. */
+async function inputIn({ create }: Machine, values: object): Promise<Request> {
+  if (!create?.input) return {};
+  const fields = inputFields(create).map(({ name }) => name);
+  const given = Object.fromEntries(Object.entries(values).filter(([name]) => fields.includes(name)));
+  const { defaulted, ...parsed } = await parseInput({ input: create.input, redact: [] }, given);
+  return parsed;
 }

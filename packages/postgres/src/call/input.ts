@@ -11,7 +11,10 @@ type Fields = Record<string, unknown>;
 /** It has either `input` or `invalid`. */
 type ParsedInput = Pick<Request, 'input' | 'defaulted' | 'invalid' | 'invalidFields'>;
 
-export async function parseInput(event: MachineEvent, given: unknown): Promise<ParsedInput> {
+export async function parseInput(
+  event: Pick<MachineEvent, 'input' | 'redact'>,
+  given: unknown,
+): Promise<ParsedInput> {
   if (given === undefined && !event.input) return {};
   const before = checkedInput(given ?? {});
   if (before.input === undefined || !event.input) return before;

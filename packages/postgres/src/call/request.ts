@@ -47,6 +47,8 @@ interface FromClient {
   /** The event as this process defines it, and the names of its steps. The database compares them with its own. */
   eventVersion?: string;
   steps?: readonly string[];
+  /** The same for the rules of `create`, if it has any. */
+  createVersion?: string;
   /** Gives the verdict, and writes nothing. */
   preview?: true;
   /** Stops after the lock and the checks, so that the guards can run. */

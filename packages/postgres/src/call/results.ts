@@ -1,6 +1,7 @@
 import { createQueryId } from 'kysely';
-import type { Machine, Rejection, RowOf, StateOf, Success } from 'statewall';
-import { functionOf } from '#codegen';
+import type { Caused, Machine, Rejection, RowOf, StateOf, Success } from 'statewall';
+import { columnName, functionOf } from '#codegen';
+import { ancestorsOf } from '#core';
 import type { Context } from '../client/context.js';
 import type { Row } from '../database/connection.js';
 import { fromJson } from './json.js';
@@ -46,11 +47,26 @@ export async function outcomeOf<M extends Machine, From = StateOf<M>>(
   if (logCopy) context.rejections.keep(logCopy, context);
   // jsonb sorts its keys by length, so they are put back in the order that reads well.
   if (result.ok) {
-    const { ok, changed, from, to, ...rest } = result;
-    return { ok, changed, from, to, row: await rowOf(machine, row), ...rest };
+    const { ok, changed, from, to, caused, ...rest } = result;
+    const success = { ok, changed, from, to, row: await rowOf(machine, row), ...rest };
+    return caused ? { ...success, caused: causedOf(context, machine, caused) } : success;
   }
   const { ok, code, message, state, allowed, failed, ...rest } = result;
   return { ok, code, message, state, allowed, failed, ...rest };
+}
+
+/** The database names the parts of an id by their columns. */
+export function causedOf({ machines }: Context, called: Machine, caused: readonly Caused[]): Caused[] {
+  const keys = new Map(
+    [...ancestorsOf(called), ...machines].map((known) => [
+      known.name,
+      known.key.map((name) => [name, columnName(known, name)] as const),
+    ]),
+  );
+  return caused.map(({ machine, id, event, from, to }) => {
+    const parts = typeof id === 'object' && keys.get(machine)?.map(([name, column]) => [name, id[column]]);
+    return { machine, id: parts ? Object.fromEntries(parts) : id, event, from, to };
+  });
 }
 
 /** Only the row passes through the plugins: CamelCasePlugin would also rename the keys of a result. */

@@ -1,5 +1,5 @@
 import type { EventOf, IdOf, Machine, TransitionResult } from 'statewall';
-import { functionOf, inLockOrder } from '#codegen';
+import { functionOf, inLockOrder, lockedColumns } from '#codegen';
 import { type Context, executorOf, narrow } from '../client/context.js';
 import { limits } from '../client/limits.js';
 import type { BatchOptions } from '../client/options.js';
@@ -70,6 +70,12 @@ export async function runBatch<M extends Machine>(
     executor.transaction((connection) =>
       inSavepoint(connection, async () => {
         const results: TransitionResult<M>[] = [];
+        if (lockedColumns(spec).length > 0) {
+          await connection.query(
+            `select ${context.schema}.lock_ahead(${functionOf(spec, 'rules')}(), $1::text::jsonb, $2::text, $3::text::jsonb)`,
+            [texts, event, toJson(call.request)],
+          );
+        }
         const { rows } = await connection.query(inLockOrder(spec, '$1::text::jsonb'), [texts]);
         for (const { id, place } of rows) {
           results[Number(place) - 1] = await runWithSteps(connection, call, id as string | null);

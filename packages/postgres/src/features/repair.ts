@@ -1,6 +1,7 @@
-import type { IdOf, Machine, StateOf, ValuesOf } from 'statewall';
+import type { Caused, IdOf, Machine, StateOf, ValuesOf } from 'statewall';
 import { checkOptions } from '#core';
 import { columnsToSet, type Ids, type Override, overrideOf } from '../call/override.js';
+import { causedOf } from '../call/results.js';
 import { sharedFunction } from '../call/shared-function.js';
 import { storedId } from '../call/stored-id.js';
 import { type Context, narrow } from '../client/context.js';
@@ -41,6 +42,8 @@ export interface RepairResult<M extends Machine = Machine> {
   /** Only `applied` has written anything. `stale`: the call or a row differs from the plan that was confirmed. */
   readonly status: 'planned' | 'applied' | 'refused' | 'stale';
   readonly changes: RepairChange<M>[];
+  /** In a family: the cascades and roll-ups that come with it. */
+  readonly caused?: Caused[];
   /** With `planned` and `stale`: what to pass as `confirm` to apply these changes. */
   readonly confirmation?: string;
 }
@@ -49,7 +52,7 @@ interface RepairRequest
   extends Override,
     Pick<RepairOptions, 'to' | 'restore' | 'set' | 'release' | 'confirm'> {}
 
-interface StoredResult extends Pick<RepairResult, 'status'> {
+interface StoredResult extends Pick<RepairResult, 'status' | 'caused'> {
   readonly changes: (RepairChange & { readonly id: string })[];
   readonly confirmation: string | null;
 }
@@ -66,7 +69,7 @@ export async function repair<M extends Machine>(
   const context = narrow(outer, options);
   const { to, restore, release, confirm, reason } = options;
   const set = columnsToSet('repair', machine, options.set);
-  const { status, changes, confirmation } = await runRepair(context, machine, {
+  const { status, changes, caused, confirmation } = await runRepair(context, machine, {
     ...overrideOf(context, 'repair', machine, ids, reason),
     to,
     restore,
@@ -77,6 +80,7 @@ export async function repair<M extends Machine>(
   return {
     status,
     changes: changes.map((change) => ({ ...change, id: storedId(machine, change.id) })),
+    ...(caused && { caused: causedOf(context, machine, caused) }),
     confirmation: confirmation ?? undefined,
   };
 }

@@ -8,7 +8,7 @@ import { type BaselineOptions, baseline } from './baseline.js';
 import { withMigrationLock } from './migration-lock.js';
 import { adoptCopy } from './schema-copy.js';
 import { dropStaged, stageIndex } from './staged-indexes.js';
-import { backupWarnings } from './status/access.js';
+import { installWarnings } from './status/access.js';
 import type { StatusWarning } from './status/finding.js';
 
 export interface MigrateOptions extends BaselineOptions {
@@ -57,7 +57,7 @@ export async function migrate(options: MigrateOptions): Promise<string[]> {
   }
   // Also when nothing was pending: an earlier run may have been stopped halfway.
   await baseline({ db, schema, onBaseline });
-  for (const warning of await database.connection((connection) => backupWarnings(connection, schema)))
+  for (const warning of await database.connection((connection) => installWarnings(connection, schema)))
     onWarning(warning);
   return names;
 }

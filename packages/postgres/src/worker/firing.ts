@@ -1,5 +1,5 @@
 import type { Machine, Rejection, RejectionCode, TransitionResult } from 'statewall';
-import { timerActor } from '#core';
+import { isDuration, timerActor } from '#core';
 import { mostShared } from '../call/coalescer.js';
 import { fromJson } from '../call/json.js';
 import { storedId } from '../call/stored-id.js';
@@ -123,7 +123,11 @@ export async function fireTogether(
 
 function callOf(context: Context, { machine: name, entity_id, after }: Timer) {
   const machine = context.machines.find((known) => known.name === name) as Machine;
-  const options = { actor: timerActor, via: 'timer', context: { after } } as const;
+  const options = {
+    actor: timerActor,
+    via: 'timer',
+    context: isDuration(after) ? { after } : { timer: after },
+  } as const;
   return { machine, id: storedId(machine, entity_id), options };
 }
 

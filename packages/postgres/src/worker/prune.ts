@@ -1,5 +1,6 @@
 import type { ArchiveBatch, Retention, WorkerConfig } from 'statewall';
 import { milliseconds } from '#core';
+import { hasSharedFunction } from '../call/installed.js';
 import { parseExactly } from '../call/json.js';
 import { type Context, executorOf } from '../client/context.js';
 import { readCommitted } from '../features/signals/stats.js';
@@ -40,6 +41,8 @@ export async function prune(context: Context, pruning: Pruning, signal?: AbortSi
   };
   await executorOf(context).write(`select ${context.schema}.expire_approvals()`, []);
   await readCommitted(context, `select ${context.schema}.fold_tallies()`);
+  if (await hasSharedFunction(context, 'forget_turns'))
+    await readCommitted(context, `select ${context.schema}.forget_turns()`);
   // What needs no archive comes first, so that one that is down does not hold it up.
   const counts: PruneCounts = {
     messages: await deleteOlderThan('messages', retention.messages ?? '7d'),

@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"b6759735b817"}}
+-- For "statewall migrate": {"runtime":{"to":"b3d336278468"}}
 do $migration$
 declare
-  sw_checksum constant text := '8b34ff732ed77de33aaa9e70e5f531102a157a54f76e25e88c9c73f8b917d9b5';
+  sw_checksum constant text := '490236ea3430ac3480c601164427f9bc9d00f5b716dd7ef9288f4d781dfbb112';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -390,17 +390,48 @@ alter table statewall.client_roles add column is_worker boolean not null default
 -- What one query of a listing reads. `lives` maps each of `ids` to the start of its present life.
 create type statewall.listing as (machines text[], tenant text, ids text[], lives jsonb, scope jsonb);
 
+-- 0051_families
+-- For a cascade or a roll-up: the machine, id and seq of the entry that caused it.
+alter table statewall.history add column caused_by jsonb;
+
+alter table statewall.timers
+  -- For one that repeats, the time between two firings, and how many it may have.
+  add column period_ms bigint,
+  add column times integer,
+  -- NULL in a timer of release 0.0.0, which has fired if it is not due.
+  add column firings integer,
+  -- The time that it was due at when it last fired.
+  add column fired_for timestamptz;
+
+-- One row for each parent, and each value of `lockBy`, that was locked lately. `key` is a hash.
+create unlogged table statewall.turns (
+  key bigint primary key,
+  transaction xid8 not null default pg_current_xact_id(),
+  taken_at timestamptz not null default now()
+);
+
+-- The parents whose children the running statement has changed. Each row points to the one before, and a setting to
+-- the last. Reading an index in place of that would make unrelated serializable transactions fail.
+create unlogged table statewall.pending_roll_ups (
+  previous tid,
+  depth integer not null,
+  machine text collate "C" not null,
+  entity_id text collate "C" not null,
+  cause jsonb not null
+);
+
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select 'b6759735b817' $$;
+language sql stable as $$ select 'b3d336278468' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
 declare
-  documented constant text[] := '{input,actor,scope,idempotencyKey,expectedVersion,settings,context,lease,lockTimeout,preview}';
-  internal constant text[] := '{approval,bodyMet,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,timer,via,wrapped}';
-  unknown constant jsonb := options - documented - internal;
+  documented constant pg_catalog.text[] := '{input,actor,scope,idempotencyKey,expectedVersion,settings,context,lease,lockTimeout,preview}';
+  internal constant pg_catalog.text[] := '{approval,bodyMet,createVersion,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,timer,via,wrapped}';
+  unknown constant pg_catalog.jsonb := options - documented - internal;
 begin
-  if unknown <> '{}' then
+  -- A caused call skips `actors` and `parentIn`, so it takes the owner's rights.
+  if unknown <> '{}' and not (unknown - 'caused' = '{}' and has_table_privilege('statewall.history', 'insert')) then
     raise invalid_parameter_value using
       message = format('%s is not an option.', statewall.any_of(array(select jsonb_object_keys(unknown)))),
       hint = format('Use one of %s.', statewall.any_of(documented));
@@ -410,8 +441,8 @@ end $$;
 create or replace function statewall.apply_options(options jsonb) returns text
 language plpgsql as $$
 declare
-  earlier text;
-  done text;
+  earlier pg_catalog.text;
+  done pg_catalog.text;
 begin
   -- Most calls have only these.
   if options - '{input,actor,scope,idempotencyKey,eventVersion,steps,lockTimeout,keepLockTimeout,logCopy,settings}'::text[] <> '{}' then
@@ -461,10 +492,10 @@ $$;
 create or replace function statewall.in_scope("row" anyelement, scope jsonb) returns boolean
 language plpgsql stable as $$
 declare
-  columns constant jsonb := to_jsonb("row");
-  part jsonb;
-  wanted jsonb;
-  name text;
+  columns constant pg_catalog.jsonb := to_jsonb("row");
+  part pg_catalog.jsonb;
+  wanted pg_catalog.jsonb;
+  name pg_catalog.text;
 begin
   for part in select jsonb_path_query(scope, 'lax $[*]') loop
     wanted := to_jsonb(jsonb_populate_record("row", part));
@@ -483,12 +514,12 @@ end $$;
 create or replace function statewall.fits_one_update(definition jsonb, attempt statewall.attempt, relation regclass) returns boolean
 language plpgsql stable as $$
 declare
-  rules constant jsonb := definition #> array['events', attempt.event];
-  written constant jsonb := jsonb_path_query_array(rules, '$.branches[*].set[*].column')
+  rules constant pg_catalog.jsonb := definition #> array['events', attempt.event];
+  written constant pg_catalog.jsonb := jsonb_path_query_array(rules, '$.branches[*].set[*].column')
     || jsonb_build_array(definition -> 'column', definition -> 'touch');
-  policies constant oid[] := array(select oid from pg_policy where polrelid = relation and row_security_active(relation));
+  policies constant pg_catalog.oid[] := array(select oid from pg_policy where polrelid = relation and row_security_active(relation));
 begin
-  return rules ->> 'compiled' = 'statement' and not (select relhassubclass or relhasrules from pg_class where oid = relation)
+  return coalesce(rules ->> 'compiled', rules ->> 'cascaded') = 'statement' and not (select relhassubclass or relhasrules from pg_class where oid = relation)
     and not exists (
       select from pg_trigger t join pg_proc p on p.oid = t.tgfoid
       where t.tgrelid = relation and t.tgtype & 16 <> 0 -- On UPDATE.
@@ -502,6 +533,16 @@ begin
       select from pg_depend d where d.refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and (d.classid, d.objid) in (
         select tableoid, oid from pg_constraint where conrelid in (relation, 0) and contype = 'c' -- The table's, or a domain's.
         union all select 'pg_policy'::regclass, unnest(policies)));
+end $$;
+
+create or replace function statewall.open_cascade(definition jsonb, event text, options jsonb) returns text
+language plpgsql as $$
+declare
+  attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', null, event, options);
+begin
+  attempt.id := null;
+  perform statewall.announce(definition, statewall.intent_of(definition, attempt));
+  return coalesce(attempt.earlier_lock_timeout, '');
 end $$;
 
 create or replace function statewall.free_rows(machine text, key text, locked statewall.batch_row[]) returns statewall.batch_row[]
@@ -525,9 +566,9 @@ $$;
 create or replace function statewall.check_definition(definition jsonb, attempt statewall.attempt) returns jsonb
 language plpgsql as $$
 declare
-  installed constant text := definition #>> array['events', attempt.event, 'version'];
-  held constant text := attempt.options ->> 'eventVersion';
-  steps constant jsonb := definition #> array['events', attempt.event, 'steps'];
+  installed constant pg_catalog.text := definition #>> array['events', attempt.event, 'version'];
+  held constant pg_catalog.text := attempt.options ->> 'eventVersion';
+  steps constant pg_catalog.jsonb := definition #> array['events', attempt.event, 'steps'];
 begin
   if installed is null then
     return statewall.verdict('definition_mismatch', true,
@@ -561,7 +602,7 @@ $$;
 create or replace function statewall.check_request(attempt statewall.attempt) returns jsonb
 language plpgsql stable as $$
 declare
-  problem text := coalesce(attempt.options ->> 'invalid', case
+  problem pg_catalog.text := coalesce(attempt.options ->> 'invalid', case
     when attempt.actor is not null and (attempt.actor ->> 'type') || (attempt.actor ->> 'id') is null
       then 'the actor needs a type and an id.'
     when attempt.key = '' or octet_length(attempt.key) > 512 then 'the idempotency key must have 1 to 512 bytes.'
@@ -597,12 +638,12 @@ $$;
 create or replace function statewall.check_attempt(rules jsonb, attempt statewall.attempt) returns jsonb
 language plpgsql set enable_seqscan = off set jit = off as $$
 declare
-  verdict jsonb;
+  verdict pg_catalog.jsonb;
 begin
   if attempt.version is null then
     return statewall.verdict('not_found', false, coalesce(attempt.options ->> 'invalidId', 'it was not found.'));
   elsif jsonb_exists_any(rules, '{actors,input}') or attempt.input <> '{}' then
-    verdict := statewall.check_call(rules, attempt);
+    verdict := statewall.check_call(case when attempt.options ? 'caused' then rules - 'actors' else rules end, attempt);
   else
     verdict := statewall.check_request(attempt);
   end if;
@@ -617,7 +658,8 @@ begin
     verdict := coalesce(
       statewall.recall(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt)),
       statewall.check_quarantine(attempt.machine, attempt.id),
-      statewall.check_lease(attempt.machine, attempt.id, attempt.options ->> 'lease', locked => true),
+      statewall.check_lease(attempt.machine, attempt.id, case when attempt.options ? 'caused'
+        then statewall.carried_lease(attempt.machine, attempt.id) else attempt.options ->> 'lease' end, locked => true),
       case when attempt.options ->> 'expectedVersion' <> attempt.version then statewall.verdict(
         'version_conflict', false, 'it has changed since that version was read. Read it again, then decide.') end);
   end if;
@@ -685,10 +727,10 @@ end $$;
 create or replace function statewall.insert_row(definition jsonb, "values" jsonb, inout "row" anyelement, overriding boolean)
 language plpgsql as $$
 declare
-  state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');
-  given constant jsonb := "values" || jsonb_build_object(
+  state constant pg_catalog.text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');
+  given constant pg_catalog.jsonb := "values" || jsonb_build_object(
     definition ->> 'column', coalesce(definition #> array['states', state, 'value'], to_jsonb(state)));
-  parts record;
+  parts pg_catalog.record;
   inserted bigint;
 begin
   select string_agg(quote_ident(name), ', ') as names, string_agg(sql, ', ') as reads, array_agg(name) filter (where sql is null) as unknown
@@ -705,32 +747,54 @@ begin
   end if;
 end $$;
 
+create or replace function statewall.check_creation(definition jsonb, attempt statewall.attempt, input jsonb) returns jsonb
+language sql stable as $$
+  select coalesce(
+    case when attempt.options ? 'createVersion' and not exists (
+      select from statewall.definitions d where d.machine = attempt.machine and d.definition #> '{create,version}' = attempt.options -> 'createVersion'
+    ) then statewall.verdict('definition_mismatch', true,
+      'the database does not have these rules of create. Run "statewall generate" and apply the migration.') end,
+    statewall.check_actor(definition #> '{create,actors}', attempt.actor), statewall.check_request(attempt),
+    case when definition #> '{create,input}' is not null then statewall.check_input(definition #> '{create,input}', input) end)
+$$;
+
 create or replace function statewall.create_entity(
   definition jsonb, "values" jsonb, options jsonb, out result jsonb, inout "row" anyelement
 ) language plpgsql as $$
 <<call>>
 declare
   attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', '', null, options);
-  key constant text := attempt.key;
-  scope constant jsonb := nullif(options -> 'scope', 'null');
-  state constant text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');
-  find constant text := format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
+  key constant pg_catalog.text := attempt.key;
+  scope constant pg_catalog.jsonb := nullif(options -> 'scope', 'null');
+  state constant pg_catalog.text := coalesce("values" ->> (definition ->> 'column'), definition #>> '{initial,0}');
+  find constant pg_catalog.text := format('select stored.* from (select ($1).*) as entity, statewall.%I(%s) stored',
     definition #>> '{functions,find}', definition #>> '{sql,id}');
+  input constant pg_catalog.jsonb := coalesce(nullif(options -> 'input', 'null'), "values", '{}');
   intent statewall.intent;
-  subject text := '';
-  earlier_intent text;
-  created record;
-  detail text;
-  schema text;
-  rule text;
+  subject pg_catalog.text := '';
+  earlier_intent pg_catalog.text;
+  earlier_call pg_catalog.text;
+  earlier_caused pg_catalog.jsonb;
+  barred pg_catalog.jsonb;
+  created pg_catalog.record;
+  detail pg_catalog.text;
+  schema pg_catalog.text;
+  rule pg_catalog.text;
 begin
   attempt.input := coalesce("values", '{}');
-  result := statewall.check_request(attempt);
+  if definition ? 'create' or options ? 'createVersion' then
+    result := statewall.check_creation(definition, attempt, input);
+  else
+    result := statewall.check_request(attempt);
+  end if;
   begin
     if result is null then
       attempt.input := coalesce((
         select jsonb_object_agg(col.key, col.value) from jsonb_path_query(scope, 'lax $[*]') part, jsonb_each(part) col
       ), '{}') || attempt.input;
+      if definition -> 'functions' ? 'queue' then
+        barred := statewall.lock_ahead_of_insert(definition, attempt, "row");
+      end if;
     end if;
     if result is null and key is not null then
       if definition ? 'tenant' then
@@ -740,20 +804,28 @@ begin
       perform statewall.lock_key(attempt.machine, key, subject);
       result := statewall.recall(attempt.machine, subject, key, statewall.request_digest(attempt));
     end if;
-    result := coalesce(result, statewall.check_initial(definition, state));
+    result := coalesce(result, statewall.check_initial(definition, state), barred);
 
     if result is null then
       intent := statewall.intent_of(definition, attempt);
       intent.id := subject;
       earlier_intent := statewall.announce(definition, intent);
+      -- For the judging trigger, which cannot read an intent.
+      earlier_call := current_setting('statewall_call.create', true);
+      perform set_config('statewall_call.create', jsonb_build_object('depth', intent.depth, 'table', intent."table", 'actor', intent.actor,
+        'input', case when definition #> '{create,input}' is not null then jsonb_build_object(intent.machine, input) end)::text, true);
+      earlier_caused := case when definition ? 'family' then statewall.open_caused(options) end;
       "row" := statewall.insert_row(definition, attempt.input, "row", overriding => false);
-      perform statewall.withdraw(earlier_intent);
+      perform statewall.withdraw(earlier_intent), set_config('statewall_call.create', coalesce(earlier_call, ''), true);
       execute find into created using "row";
       if key is not null and not record_image_eq(created."row", "row") then
         perform statewall.amend_result(attempt.machine, subject, key, created.version, to_jsonb(created."row"));
       end if;
       "row" := coalesce(created."row", "row");
       result := statewall.success(true, null, state, created.version);
+      if earlier_caused is not null then
+        result := result || statewall.close_caused(definition, attempt, subject, earlier_caused);
+      end if;
     elsif result -> 'row' is not null then
       "row" := statewall.stored_row("row", result -> 'row');
       if result ? 'erased' or statewall.key_gaps(definition) is not null then
@@ -787,9 +859,9 @@ end $$;
 create or replace function statewall.privileged_import(shape anyelement, machine text, rows jsonb, options jsonb default '{}')
 returns setof anyelement language plpgsql as $$
 declare
-  definition constant jsonb := statewall.definition_of(machine);
-  earlier_intent text;
-  given jsonb;
+  definition constant pg_catalog.jsonb := statewall.definition_of(machine);
+  earlier_intent pg_catalog.text;
+  given pg_catalog.jsonb;
 begin
   if definition is null then
     raise undefined_object using message = format('The machine %s is not installed.', to_jsonb(machine)),
@@ -805,10 +877,10 @@ end $$;
 
 create or replace function statewall.explain_error(
   definition jsonb, attempt statewall.attempt, code text, message text, detail text, schema text, rule text
-) returns jsonb language plpgsql stable as $$
+) returns jsonb language plpgsql as $$
 declare
-  broken jsonb;
-  fields text[];
+  broken pg_catalog.jsonb;
+  fields pg_catalog.text[];
 begin
   if jsonb_exists_any(jsonb_strip_nulls(attempt.input), statewall.text_array(definition #> array['events', attempt.event, 'redact'])) then
     message := statewall.without_values(code, message, rule);
@@ -824,7 +896,8 @@ begin
   elsif code = 'SW001' then
     broken := detail;
     if broken ->> 'machine' = attempt.machine and (attempt.event is null or broken ->> 'id' = attempt.id) then
-      return statewall.verdict(broken ->> 'code', false, broken ->> 'reason', statewall.text_array(broken -> 'failed'));
+      return statewall.with_member(definition, attempt, statewall.verdict(
+        broken ->> 'code', broken -> 'retryable' = 'true', broken ->> 'reason', statewall.text_array(broken -> 'failed')), broken -> 'member');
     end if;
     return statewall.verdict('constraint_violated', false,
       format('the machine %s refused a change that comes with it.', broken -> 'machine'));
@@ -963,8 +1036,8 @@ end $$;
 create or replace function statewall.check_input(fields jsonb, input jsonb) returns jsonb
 language plpgsql stable as $$
 declare
-  field jsonb;
-  value jsonb;
+  field pg_catalog.jsonb;
+  value pg_catalog.jsonb;
 begin
   if fields is null then
     return case when input <> '{}' then statewall.verdict('invalid_input', false, 'this event takes no input.') end;
@@ -1043,7 +1116,7 @@ create or replace function statewall.find_entity(
   out id text, out state text, out version text, out "row" jsonb, out shown jsonb
 ) language plpgsql as $$
 declare
-  definition constant jsonb := statewall.installed_definition(machine);
+  definition constant pg_catalog.jsonb := statewall.installed_definition(machine);
 begin
   if definition is not null then
     execute format('select id, state, version, to_jsonb("row"), statewall.exposed($4, "row") from statewall.%I($1, $2, $3) '
@@ -1057,8 +1130,8 @@ end $$;
 create or replace function statewall.statuses(definition jsonb, attempt statewall.attempt, "row" anyelement) returns jsonb
 language plpgsql as $$
 declare
-  closed constant jsonb := statewall.check_closed(attempt);
-  exits constant jsonb := (select jsonb_object_agg(event, verdict) from statewall.exits(definition, attempt, "row", closed));
+  closed constant pg_catalog.jsonb := statewall.check_closed(attempt);
+  exits constant pg_catalog.jsonb := (select jsonb_object_agg(event, verdict) from statewall.exits(definition, attempt, "row", closed));
 begin
   return (
     select coalesce(jsonb_object_agg(event, case when verdict is null or verdict ? 'code'
@@ -1079,7 +1152,7 @@ create or replace function statewall.inspect_entity(
 ) language plpgsql as $$
 declare
   attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', id, null, options);
-  stored record;
+  stored pg_catalog.record;
 begin
   begin
     execute format('select * from statewall.%I($1, $2)', definition #>> '{functions,find}')
@@ -1128,8 +1201,8 @@ $$;
 create or replace function statewall.no_branch(definition jsonb, event text, state text, failed text[]) returns jsonb
 language plpgsql stable as $$
 declare
-  branches constant jsonb := definition #> array['events', event, 'branches'];
-  sources text[];
+  branches constant pg_catalog.jsonb := definition #> array['events', event, 'branches'];
+  sources pg_catalog.text[];
 begin
   if failed <> '{}' then
     return (
@@ -1157,9 +1230,9 @@ $$;
 create or replace function statewall.exits(definition jsonb, attempt statewall.attempt, "row" anyelement, closed jsonb)
 returns table (event text, verdict jsonb) language plpgsql as $$
 declare
-  rules jsonb;
-  branch jsonb;
-  place text;
+  rules pg_catalog.jsonb;
+  branch pg_catalog.jsonb;
+  place pg_catalog.text;
 begin
   for event, place in
     select route ->> 'event', min((route -> 'branch')::integer)
@@ -1171,6 +1244,9 @@ begin
     verdict := closed;
     if rules ? 'actors' then
       verdict := coalesce(statewall.check_actor(rules -> 'actors', attempt.actor), closed);
+    end if;
+    if verdict is null and rules ? 'asksFamily' then
+      verdict := statewall.ask_family(attempt.machine, event, attempt.id, attempt.version);
     end if;
     if verdict is null and branch -> 'when' = '[]' and not rules ? 'approval' then
       verdict := jsonb_build_object('to', branch -> 'to', 'needsApproval', false);
@@ -1191,9 +1267,9 @@ create or replace function statewall.close_attempt(definition jsonb, attempt sta
 returns jsonb language plpgsql as $$
 declare
   preview constant boolean := coalesce(attempt.options -> 'preview' = 'true', false);
-  allowed text[] := '{}';
-  rejection jsonb;
-  copy jsonb;
+  allowed pg_catalog.text[] := '{}';
+  rejection pg_catalog.jsonb;
+  copy pg_catalog.jsonb;
 begin
   perform statewall.restore_lock_timeout(attempt);
   if verdict ? 'row' then
@@ -1211,16 +1287,17 @@ begin
       perform statewall.remember_unchanged(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt),
         verdict || jsonb_build_object('row', to_jsonb("row")));
     end if;
-    return verdict - '{row,erased}'::text[];
+    return case when definition ? 'family' then '{"caused": []}' || verdict else verdict end - '{row,erased}'::text[];
   end if;
 
-  if attempt.version is not null then
+  if attempt.version is not null and not attempt.options ? 'caused' then
     allowed := array(
       select event from statewall.exits(definition, attempt, "row", statewall.check_closed(attempt)) leaving
       where leaving.verdict -> 'code' is null and not (event = attempt.event
-        and close_attempt.verdict ->> 'code' in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')));
+        and close_attempt.verdict ->> 'code' in (
+          'precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated', 'quarantined', 'leased')));
   end if;
-  rejection := verdict - 'reason' || jsonb_build_object(
+  rejection := case when attempt.options ? 'caused' then verdict else verdict - 'reason' end || jsonb_build_object(
     'ok', false, 'state', attempt.state, 'allowed', allowed,
     'message', statewall.headline(attempt, verdict ->> 'reason') || case
       when allowed <> '{}' then format(' Allowed now: %s.', array_to_string(allowed, ', '))
@@ -1287,6 +1364,485 @@ language sql stable as $$
   select statewall.cannot(coalesce(attempt.event, 'create'), attempt.machine, attempt.id, reason)
 $$;
 
+create or replace function statewall.family_context() returns jsonb
+language sql stable as $$
+  select coalesce(nullif(current_setting('statewall_call.family', true), ''), '{}')::jsonb
+$$;
+
+create or replace function statewall.set_family_context(context jsonb) returns text
+language sql as $$
+  select set_config('statewall_call.family', context::text, true)
+$$;
+
+create or replace function statewall.cause(cause statewall.history, via text, member jsonb, ids jsonb, event text, out changed boolean, out rejection jsonb)
+language plpgsql set search_path = pg_catalog, pg_temp set enable_seqscan = on as $$
+declare
+  context constant pg_catalog.jsonb := statewall.family_context();
+  earlier_intent constant pg_catalog.text := current_setting('statewall_call.intent', true);
+  caused pg_catalog.jsonb;
+begin
+  if pg_trigger_depth() > 64 then
+    raise statement_too_complex using hint = 'Break the circle with a state or a condition.',
+      message = format('The cascades and roll-ups around %s of the machine %s cause each other without end.', to_jsonb(event), member -> 'name');
+  end if;
+  perform statewall.withdraw(''), set_config('search_path', member #>> '{family,searchPath}', true), statewall.set_family_context(
+    context || jsonb_build_object('cause', jsonb_build_object('machine', cause.machine, 'id', cause.entity_id, 'seq', cause.seq::text)));
+  execute format($sql$
+    with called as materialized (
+      select place, result, jsonb_build_object('machine', $4 -> 'name', 'id', $1 -> (place - 1), 'event', $2) as call
+      from statewall.%I($1, $2, $3))
+    select (
+      select jsonb_agg(item order by place, step) from called, jsonb_array_elements(
+        (call || jsonb_build_object('from', result -> 'from', 'to', result -> 'to')) || coalesce(result -> 'caused', '[]')) with ordinality as listed (item, step)
+      where result -> 'changed' = 'true'), (
+      -- An earlier call of the batch may have moved a row on.
+      select result || jsonb_build_object('member', coalesce(result -> 'member', call || (result - 'message'))) from called
+      where result -> 'ok' = 'false' and (result ->> 'code' <> 'illegal_transition' or statewall.leaves($4, $2, result ->> 'state'))
+      order by place limit 1)$sql$, member #>> '{functions,transition_many}')
+  into caused, rejection using ids, event, jsonb_strip_nulls(jsonb_build_object('caused', via, 'actor', cause.actor,
+    -- The rest of a context may be personal, and must not outlast an erasure of the row that it was given for.
+    'context', nullif(jsonb_strip_nulls(jsonb_build_object('runId', cause.context -> 'runId', 'callId', cause.context -> 'callId')), '{}'))), member;
+  perform statewall.withdraw(earlier_intent), statewall.set_family_context(context), statewall.note_caused(caused);
+  changed := caused is not null;
+end $$;
+
+create or replace function statewall.stop_for(entry statewall.history, via text, rejection jsonb) returns void
+language plpgsql as $$
+declare
+  member constant pg_catalog.jsonb := rejection -> 'member';
+  verdict pg_catalog.jsonb := statewall.verdict(rejection ->> 'code', rejection -> 'retryable' = 'true',
+    format('a %s that would change with it stands in the way.', member ->> 'machine'), array[case via when 'cascade' then via else 'rollUp' end]);
+begin
+  if entry.via <> 'direct' then
+    verdict := verdict || jsonb_build_object('member', member);
+  elsif (select not relrowsecurity and has_table_privilege(statewall.caller(), oid, 'select') from pg_class where oid = statewall.table_of(member ->> 'machine')) then
+    verdict := statewall.naming(verdict, member);
+  end if;
+  perform statewall.refuse(statewall.definition_of(entry.machine), entry, verdict);
+end $$;
+
+create or replace function statewall.cascade(definition jsonb, entry statewall.history, event text) returns void
+language plpgsql as $$
+declare
+  context constant pg_catalog.jsonb := statewall.family_context();
+  changed pg_catalog.text[] := '{}';
+  rule pg_catalog.jsonb;
+  child pg_catalog.jsonb;
+  ids pg_catalog.jsonb;
+  outcome pg_catalog.record;
+begin
+  perform statewall.set_family_context(context || jsonb_build_object(
+    'cascading', coalesce(context -> 'cascading', '{}') || jsonb_build_object(entry.machine, entry.entity_id)));
+  for rule in select jsonb_array_elements(definition #> array['family', 'cascades', event]) loop
+    child := statewall.definition_of(rule ->> 'child');
+    execute format('select statewall.%I($1, $2)', child #>> '{functions,children}')
+    into ids using entry.entity_id, statewall.sources(child, child #> array['events', rule ->> 'takes', 'branches']);
+    continue when ids is null;
+    outcome := statewall.cause(entry, 'cascade', child, ids, rule ->> 'takes');
+    if outcome.rejection is not null then
+      perform statewall.stop_for(entry, 'cascade', outcome.rejection);
+    elsif outcome.changed then
+      changed := changed || (rule ->> 'child');
+    end if;
+  end loop;
+  perform statewall.set_family_context(context);
+  if changed <> '{}' and definition #> '{family,rollUps}' is not null then
+    perform statewall.roll_up(definition, entry.entity_id, entry, changed);
+  end if;
+end $$;
+
+create or replace function statewall.roll_up(definition jsonb, id text, cause statewall.history, children text[]) returns void
+language plpgsql as $$
+declare
+  rules constant pg_catalog.jsonb := definition #> '{family,rollUps}';
+  tried pg_catalog.text[] := '{}';
+  place integer := 0;
+  state pg_catalog.text;
+  rule pg_catalog.jsonb;
+  outcome pg_catalog.record;
+begin
+  while place < jsonb_array_length(rules) loop
+    if place = 0 then
+      execute format('select state from statewall.%I($1)', definition #>> '{functions,find}') into state using id;
+    end if;
+    rule := rules -> place;
+    place := place + 1;
+    continue when rule ->> 'event' = any (tried) or (rule ->> 'child' = any (children)) is false or not statewall.leaves(definition, rule ->> 'event', state);
+    continue when statewall.roll_up_holds(rule, id) is not true;
+    tried := tried || (rule ->> 'event');
+    outcome := statewall.cause(cause, 'roll_up', definition, jsonb_build_array(id), rule ->> 'event');
+    if outcome.changed then
+      place := 0;
+      children := null;
+    elsif outcome.rejection ->> 'code' in ('quarantined', 'leased', 'lock_timeout') and cause.via <> 'repair' then
+      perform statewall.stop_for(cause, 'roll_up', outcome.rejection);
+    end if;
+  end loop;
+end $$;
+
+create or replace function statewall.carried_lease(machine text, entity_id text) returns text
+language sql as $$
+  select held.token::text from statewall.lease_of(machine, entity_id) held
+  where held.token::text = statewall.family_context() ->> 'lease' and held.expires_at > statewall.clock()
+$$;
+
+create or replace function statewall.catch_up(machine text, id text, fixes text[]) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  definition constant pg_catalog.jsonb := statewall.definition_of(machine);
+  entry constant statewall.history := statewall.last_entry(machine, id);
+  missed pg_catalog.text;
+begin
+  perform statewall.require_privilege('repair'), statewall.require_whole_family(definition);
+  if 'behind_parent' = any (fixes) then
+    execute format('select $2 #>> array[state, statewall.%I("row") ->> ''state''] from statewall.%I($1)',
+      definition #>> '{functions,parent}', definition #>> '{functions,find}')
+    into missed using id, definition #> '{family,parent,missed}';
+    perform statewall.cause(entry, 'cascade', definition, jsonb_build_array(id), missed) where missed is not null;
+  end if;
+  if 'behind_children' = any (fixes) then
+    perform statewall.roll_up(definition, id, entry, null);
+  end if;
+end $$;
+
+create or replace function statewall.visible_ids(definition jsonb, scope jsonb, member jsonb, ids text[]) returns text[]
+language plpgsql as $$
+declare
+  relation pg_catalog.regclass;
+begin
+  relation := member ->> 'table';
+  scope := (
+    select jsonb_agg(jsonb_build_object(name, value)) from jsonb_path_query(nullif(scope, 'null'), 'lax $[*]') part, jsonb_each(part),
+      coalesce(case when key = definition #>> '{tenant,column}' then member #>> '{tenant,column}' end, key) name
+    where statewall.has_column(relation, name));
+  if scope is not null or row_security_active(relation) or not has_table_privilege(relation, 'select') or array_position(ids, null) > 0 then
+    execute format('select array(select id from unnest($1) id where (statewall.%I(id, $2)).version is not null)', member #>> '{functions,find}')
+    into ids using ids, scope;
+  end if;
+  return ids;
+exception when data_exception or insufficient_privilege then
+  return '{}';
+end $$;
+
+create or replace function statewall.naming(verdict jsonb, member jsonb) returns jsonb
+language sql immutable as $$
+  select verdict || jsonb_build_object('failed', member -> 'failed', 'reason',
+    format('%s %s cannot %s with it: %s', member ->> 'machine', member ->> 'id', member ->> 'event', member ->> 'reason'))
+$$;
+
+create or replace function statewall.with_member(definition jsonb, attempt statewall.attempt, verdict jsonb, member jsonb) returns jsonb
+language sql as $$
+  select case when member is null then verdict else case
+    when statewall.visible_ids(definition, attempt.options -> 'scope', statewall.definition_of(member ->> 'machine'), array[member ->> 'id']) = '{}'
+    then verdict else statewall.naming(verdict, member) end
+    || case when attempt.options ? 'caused' then jsonb_build_object('member', member) else '{}' end end
+$$;
+
+create or replace function statewall.open_caused(options jsonb) returns jsonb
+language plpgsql as $$
+declare
+  earlier constant pg_catalog.jsonb := jsonb_build_object('caused', current_setting('statewall_call.caused', true), 'context', statewall.family_context());
+begin
+  perform set_config('statewall_call.caused', '[]', true),
+    statewall.set_family_context(earlier -> 'context' || jsonb_strip_nulls(jsonb_build_object('lease', options ->> 'lease')));
+  return earlier;
+end $$;
+
+create or replace function statewall.note_caused(caused jsonb) returns void
+language sql as $$
+  select set_config('statewall_call.caused', (current_setting('statewall_call.caused')::jsonb || caused)::text, true)
+  where caused is not null and current_setting('statewall_call.caused', true) <> ''
+$$;
+
+create or replace function statewall.close_caused(definition jsonb, attempt statewall.attempt, subject text, earlier jsonb) returns jsonb
+language plpgsql as $$
+declare
+  caused pg_catalog.jsonb := current_setting('statewall_call.caused');
+begin
+  perform set_config('statewall_call.caused', coalesce(earlier ->> 'caused', ''), true), statewall.set_family_context(earlier -> 'context');
+  if caused <> '[]' and not attempt.options ? 'caused' then
+    caused := statewall.shown_caused(definition, attempt.options -> 'scope', caused);
+    if attempt.key is not null then
+      perform statewall.remember_caused(attempt.machine, subject, attempt.key, caused);
+    end if;
+  end if;
+  return jsonb_build_object('caused', caused);
+end $$;
+
+create or replace function statewall.remember_caused(machine text, subject text, key text, caused jsonb) returns void
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+  update statewall.idempotency_keys stored set result = result || jsonb_build_object('caused', caused)
+  where (stored.machine, stored.subject, stored.key) = ($1, $2, $3) and stored.stored_at = now()
+$$;
+
+create or replace function statewall.shown_caused(definition jsonb, scope jsonb, caused jsonb) returns jsonb
+language plpgsql set jit = off as $$
+declare
+  shown pg_catalog.jsonb := '{}';
+  member pg_catalog.jsonb;
+  ids pg_catalog.text[];
+begin
+  for member, ids in
+    select statewall.definition_of(item ->> 'machine'), array_agg(item ->> 'id') from jsonb_array_elements(caused) item group by item ->> 'machine'
+  loop
+    shown := shown || jsonb_build_object(member ->> 'name', statewall.typed_ids(member, statewall.visible_ids(definition, scope, member, ids)));
+  end loop;
+  return (
+    select coalesce(jsonb_agg(item || jsonb_build_object('id', shown #> array[item ->> 'machine', item ->> 'id']) order by place), '[]')
+    from jsonb_array_elements(caused) with ordinality as listed (item, place) where shown #> array[item ->> 'machine', item ->> 'id'] is not null);
+end $$;
+
+create or replace function statewall.typed_ids(definition jsonb, ids text[]) returns jsonb
+language plpgsql stable as $$
+declare
+  key constant pg_catalog.text[] := statewall.text_array(definition -> 'key');
+  numbers pg_catalog.text[];
+begin
+  if ids = '{}' then
+    return '{}';
+  end if;
+  numbers := array(
+    select a.attname from pg_attribute a join pg_type t on t.oid = a.atttypid
+    where a.attrelid = (definition ->> 'table')::regclass and a.attname = any (key::name[])
+      and coalesce(nullif(t.typbasetype, 0), t.oid) in ('smallint'::regtype, 'integer'::regtype));
+  return (
+    select jsonb_object_agg(id, case when definition -> 'compositeKey' = 'true' then (
+      select jsonb_object_agg(name, case when name = any (numbers) then part::jsonb else to_jsonb(part) end)
+      from unnest(key, statewall.text_array(id::jsonb)) as listed (name, part)
+    ) when numbers = '{}' then to_jsonb(id) else id::jsonb end) from unnest(ids) id);
+end $$;
+
+create or replace function statewall.parent_of(definition jsonb, "row" anyelement) returns jsonb
+language plpgsql as $$
+declare
+  parent pg_catalog.jsonb;
+begin
+  execute format('select statewall.%I($1)', definition #>> '{functions,parent}') into parent using "row";
+  return parent;
+exception when insufficient_privilege then
+  return null;
+end $$;
+
+create or replace function statewall.check_parent_in(definition jsonb, states jsonb, "row" anyelement) returns jsonb
+language plpgsql as $$
+declare
+  machine constant pg_catalog.text := definition #>> '{family,parent,machine}';
+  parent pg_catalog.jsonb;
+begin
+  if states is not null then
+    parent := statewall.parent_of(definition, "row");
+  end if;
+  if parent is null or statewall.has(states, parent ->> 'state') or parent = '{}' and not statewall.sees_every_row(statewall.table_of(machine)) then
+    return null;
+  end if;
+  return statewall.verdict('precondition_failed', true,
+    format('its %s must be %s.', machine, statewall.any_of(statewall.text_array(states))), '{parentIn}');
+end $$;
+
+create or replace function statewall.roll_up_holds(rule jsonb, id text) returns boolean
+language plpgsql as $$
+declare
+  holds boolean;
+begin
+  execute format('select statewall.%I($1, $2)', rule ->> 'function') into holds using id, rule ->> 'event';
+  return holds;
+end $$;
+
+create or replace function statewall.check_all(rule jsonb, id text) returns jsonb
+language plpgsql as $$
+begin
+  if coalesce(statewall.roll_up_holds(rule, id), not statewall.sees_every_row(statewall.table_of(rule ->> 'child'))) then
+    return null;
+  end if;
+  return statewall.verdict('precondition_failed', true,
+    format('it needs one %s at least, and each must be %s.', rule ->> 'child', statewall.any_of(statewall.text_array(rule -> 'in'))), '{rollUp}');
+exception when insufficient_privilege then
+  return null;
+end $$;
+
+create or replace function statewall.check_family(definition jsonb, event text, id text, "row" anyelement, via text default null) returns jsonb
+language plpgsql as $$
+declare
+  rules constant pg_catalog.jsonb := definition #> '{family,rollUps}';
+  verdict pg_catalog.jsonb;
+begin
+  if via is distinct from 'cascade' then
+    verdict := statewall.check_parent_in(definition, definition #> array['events', event, 'parentIn'], "row");
+  end if;
+  for place in 0 .. coalesce(jsonb_array_length(rules), 0) - 1 loop
+    if verdict is null and rules -> place ->> 'event' = event and rules -> place ->> 'of' = 'all' then
+      verdict := statewall.check_all(rules -> place, id);
+    end if;
+  end loop;
+  return verdict;
+end $$;
+
+create or replace function statewall.ask_family(machine text, event text, id text, version text, via text default null) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  definition constant pg_catalog.jsonb := statewall.definition_of(machine);
+  verdict pg_catalog.jsonb;
+begin
+  perform set_config('search_path', definition #>> '{family,searchPath}', true);
+  execute format('select statewall.check_family($1, $2, id, "row", $5) from statewall.%I($3) where version = $4', definition #>> '{functions,find}')
+  into verdict using definition, event, id, version, via;
+  return verdict;
+end $$;
+
+create or replace function statewall.leaves(definition jsonb, event text, state text) returns boolean
+language sql immutable as $$
+  select coalesce(definition #> array['events', event, 'branches'] @> jsonb_build_array(jsonb_build_object('from', array[state])), false)
+$$;
+
+create or replace function statewall.judge_family_write(definition jsonb, id text, from_state text, to_state text, before anyelement) returns jsonb
+language plpgsql as $$
+declare
+  edge constant pg_catalog.text[] := array['edges', from_state, to_state];
+  fitting pg_catalog.jsonb := '[]';
+  route pg_catalog.jsonb;
+  verdict pg_catalog.jsonb;
+  barred pg_catalog.jsonb;
+begin
+  for route in select jsonb_array_elements(definition #> edge) loop
+    continue when statewall.judge_direct_write(jsonb_set(definition, edge, jsonb_build_array(route)), from_state, to_state) ? 'code';
+    verdict := statewall.check_family(definition, route ->> 'event', id, before);
+    barred := coalesce(barred, verdict);
+    fitting := case when verdict is null then fitting || route else fitting end;
+  end loop;
+  if fitting = '[]' then
+    return coalesce(barred, statewall.judge_direct_write(definition, from_state, to_state));
+  elsif fitting -> 1 is null then
+    return fitting -> 0;
+  end if;
+  return (
+    select case when count(distinct coalesce(definition #> array['family', 'cascades', event], '[]')) > 1
+      then statewall.verdict('forbidden', false,
+        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event))))
+      else statewall.judge_direct_write(jsonb_set(definition, edge, fitting), from_state, to_state) || jsonb_build_object('like', min(event)) end
+    from jsonb_to_recordset(fitting) as listed (event text));
+end $$;
+
+create or replace function statewall.require_whole_family(definition jsonb) returns void
+language plpgsql as $$
+declare
+  tables constant pg_catalog.jsonb := definition #> '{family,tables}';
+begin
+  for place in 0 .. jsonb_array_length(tables) - 1 loop
+    continue when not row_security_active(tables ->> place);
+    if not statewall.sees_every_row((tables ->> place)::regclass, '*') then
+      perform statewall.cannot_migrate(
+        format('The family of the machine %s cannot be kept in step: row-level security hides rows of %s from the role %I.',
+          definition -> 'name', tables ->> place, current_user),
+        format('Give that role BYPASSRLS, or run: create policy statewall_family on %s to %I using (true)', tables ->> place, current_user));
+    end if;
+  end loop;
+end $$;
+
+create or replace function statewall.is_observed(definition jsonb, via text) returns boolean
+language sql immutable as $$
+  select definition ->> 'mode' = 'observe' and coalesce(via, 'direct') = 'direct'
+$$;
+
+create or replace function statewall.judge_member(definition jsonb, entry statewall.history, route jsonb, before anyelement) returns jsonb
+language plpgsql as $$
+declare
+  verdict pg_catalog.jsonb;
+begin
+  if not statewall.is_observed(definition, entry.via) then
+    perform statewall.require_whole_family(definition);
+    -- Whoever changes a child takes this turn.
+    if current_setting('transaction_isolation') <> 'read committed' then
+      perform statewall.take_turns(array[statewall.turn_of(entry.machine, entry.entity_id)]);
+    end if;
+  end if;
+  if entry.via = 'direct' then
+    return statewall.judge_family_write(definition, entry.entity_id, entry.from_state, entry.to_state, before);
+  elsif not statewall.is_caused(entry.via) then -- A caused call was checked with the owner's rights.
+    verdict := statewall.check_family(definition, entry.event, entry.entity_id, before);
+  end if;
+  if verdict is not null then
+    perform statewall.refuse(definition, entry, verdict);
+  end if;
+  return route;
+end $$;
+
+create or replace function statewall.entry_at_hand(definition jsonb, id text, state text) returns statewall.history
+language plpgsql as $$
+declare
+  entry statewall.history := statewall.last_entry(definition ->> 'name', id);
+begin
+  if (entry.transaction = pg_current_xact_id() and entry.at >= statement_timestamp()) is not true then
+    entry := statewall.new_entry(definition, 'edit', id, state, state, statewall.current_intent(definition));
+    entry.seq := null;
+  end if;
+  return entry;
+end $$;
+
+create or replace function statewall.judge_new_link(definition jsonb, id text, state text, "row" anyelement) returns void
+language plpgsql as $$
+declare
+  via constant pg_catalog.text := (statewall.entry_at_hand(definition, id, state)).via;
+  entry constant statewall.history := statewall.new_entry(definition, 'edit', id, state, state, statewall.new_intent(via));
+  verdict constant pg_catalog.jsonb := coalesce(
+    statewall.check_quarantine(entry.machine, id), statewall.check_parent_in(definition, definition #> '{create,parentIn}', "row"));
+begin
+  if verdict is null or via = 'repair' then
+    return;
+  elsif via <> 'direct' then
+    perform statewall.refuse(definition, entry, verdict);
+  end if;
+  perform statewall.record(definition, entry, verdict, null, "row");
+end $$;
+
+create or replace function statewall.note_roll_ups(definition jsonb, id text, state text, parents jsonb[]) returns void
+language plpgsql as $$
+declare
+  link constant pg_catalog.jsonb := definition #> '{family,parent}';
+  entry constant statewall.history := statewall.entry_at_hand(definition, id, state);
+  parent pg_catalog.jsonb;
+  noted pg_catalog.tid;
+begin
+  if statewall.is_observed(definition, entry.via) or entry.via = 'import' then
+    return;
+  end if;
+  perform statewall.require_whole_family(definition);
+  foreach parent in array parents loop
+    continue when not statewall.has(link -> 'rollsUpFrom', parent ->> 'state')
+      or statewall.family_context() #> array['cascading', link ->> 'machine'] = parent -> 'id';
+    insert into statewall.pending_roll_ups values (
+      nullif(current_setting('statewall_call.pending', true), '')::tid, pg_trigger_depth(), link ->> 'machine', parent ->> 'id', to_jsonb(entry))
+    returning set_config('statewall_call.pending', ctid::text, true) into noted;
+  end loop;
+end $$;
+
+create or replace function statewall.finish_roll_ups() returns trigger
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+declare
+  last pg_catalog.tid := nullif(current_setting('statewall_call.pending', true), '');
+  note statewall.pending_roll_ups;
+  notes statewall.pending_roll_ups[];
+  due pg_catalog.record;
+begin
+  while last is not null loop
+    delete from statewall.pending_roll_ups p where p.ctid = last and p.depth >= pg_trigger_depth() returning * into note;
+    exit when not found;
+    notes := notes || note;
+    last := note.previous;
+  end loop;
+  if notes is null then
+    return null;
+  end if;
+  perform set_config('statewall_call.pending', coalesce(last::text, ''), true);
+  for due in
+    select n.machine, n.entity_id, array_agg(distinct n.cause ->> 'machine') as children, min(n.ordinality) as latest
+    from unnest(notes) with ordinality n group by 1, 2 order by 1, 2
+  loop
+    perform statewall.roll_up(statewall.definition_of(due.machine), due.entity_id,
+      jsonb_populate_record(null::statewall.history, notes[due.latest].cause), due.children);
+  end loop;
+  return null;
+end $$;
+
 create or replace function statewall.approval_status(request statewall.approvals, version text) returns text
 language sql as $$
   select case
@@ -1337,7 +1893,7 @@ $$;
 create or replace function statewall.draft_request(attempt statewall.attempt, seen jsonb, tenant text default null) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
-  definition constant jsonb := statewall.definition_of(attempt.machine);
+  definition constant pg_catalog.jsonb := statewall.definition_of(attempt.machine);
   intent constant statewall.intent := statewall.intent_of(definition, attempt);
 begin
   if definition #> array['events', attempt.event, 'approval'] is null then
@@ -1384,7 +1940,7 @@ $$;
 create or replace function statewall.check_approval(attempt statewall.attempt, seen jsonb) returns jsonb
 language plpgsql as $$
 declare
-  required constant jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');
+  required constant pg_catalog.jsonb := statewall.verdict('approval_required', true, 'it needs approval first.', '{approval}');
   standing statewall.approvals;
 begin
   -- A wrapped tool's grant is for the row as its body met it, before the body's own write.
@@ -1446,7 +2002,7 @@ $$;
 create or replace function statewall.show_in_scope(request statewall.approvals, scope jsonb) returns jsonb
 language plpgsql set plan_cache_mode = auto as $$
 declare
-  stored constant record := statewall.find_entity(request.machine, request.entity_id, scope);
+  stored constant pg_catalog.record := statewall.find_entity(request.machine, request.entity_id, scope);
 begin
   return case when stored.version is not null then statewall.show_approval(request, stored.version, stored.shown) end;
 end $$;
@@ -1472,12 +2028,12 @@ end $$;
 create or replace function statewall.approvals_part(part statewall.listing, previous statewall.approvals, filter jsonb, options jsonb)
 returns setof jsonb language plpgsql set plan_cache_mode = force_custom_plan set enable_sort = on set jit = off as $$
 declare
-  wanted constant text := filter ->> 'status';
-  only_id constant uuid := filter ->> 'id';
-  entity constant text := filter ->> 'entityId';
+  wanted constant pg_catalog.text := filter ->> 'status';
+  only_id constant pg_catalog.uuid := filter ->> 'id';
+  entity constant pg_catalog.text := filter ->> 'entityId';
   room integer := filter ->> 'limit';
   request statewall.approvals;
-  shown jsonb;
+  shown pg_catalog.jsonb;
 begin
   part.scope := null; -- Each row is looked up below.
   part.lives := null;
@@ -1503,9 +2059,9 @@ language plpgsql as $$
 declare
   attempt statewall.attempt := statewall.open_attempt(null, null, null, options);
   request statewall.approvals;
-  stored record;
-  status text;
-  verdict jsonb;
+  stored pg_catalog.record;
+  status pg_catalog.text;
+  verdict pg_catalog.jsonb;
 begin
   select * into request from statewall.approvals a where a.id = $1 and statewall.has(machines, a.machine);
   begin
@@ -1595,7 +2151,7 @@ end $$;
 create or replace function statewall.grant_for(machine text, id text, wrapped text, options jsonb) returns jsonb
 language plpgsql as $$
 declare
-  entity constant text := statewall.id_as_stored(machine, id);
+  entity constant pg_catalog.text := statewall.id_as_stored(machine, id);
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
   return (
@@ -1608,7 +2164,7 @@ end $$;
 create or replace function statewall.erasing_tenant(definition jsonb, request jsonb) returns text
 language plpgsql stable as $$
 declare
-  tenant constant text := statewall.tenant_named(definition, request -> 'scope');
+  tenant constant pg_catalog.text := statewall.tenant_named(definition, request -> 'scope');
 begin
   perform statewall.require_tenant(definition, request -> 'scope');
   if tenant is not null and exists (select from statewall.baselines b where b.machine = definition ->> 'name' and b.tenants_after is not null) then
@@ -1657,7 +2213,7 @@ end $$;
 create or replace function statewall.overwrite(definition jsonb, entity statewall.entity, columns jsonb) returns boolean
 language plpgsql as $$
 declare
-  outcome record;
+  outcome pg_catalog.record;
 begin
   if entity.version is null or columns = '{}' then
     return false;
@@ -1673,20 +2229,20 @@ end $$;
 create or replace function statewall.erase_entities(installed statewall.machines, request jsonb) returns jsonb
 language plpgsql as $$
 declare
-  definition constant jsonb := installed.definition;
-  columns constant jsonb := coalesce(request -> 'set', '{}');
-  problem text := coalesce(statewall.set_problem(definition, columns),
+  definition constant pg_catalog.jsonb := installed.definition;
+  columns constant pg_catalog.jsonb := coalesce(request -> 'set', '{}');
+  problem pg_catalog.text := coalesce(statewall.set_problem(definition, columns),
     case when columns ? (definition #>> '{tenant,column}') then '"set" cannot write the tenant column.' end);
-  own_tenant constant text := statewall.erasing_tenant(definition, request);
+  own_tenant constant pg_catalog.text := statewall.erasing_tenant(definition, request);
   sees_rows constant boolean := statewall.sees_every_row((definition ->> 'table')::regclass);
   is_bound constant boolean := own_tenant is null and statewall.is_partly_hidden(installed.name);
   entities statewall.entity[];
-  gone jsonb;
+  gone pg_catalog.jsonb;
   entity statewall.entity;
   broken statewall.violation[];
-  lives jsonb := '{}';
-  erased text[] := '{}';
-  unknown text[] := '{}';
+  lives pg_catalog.jsonb := '{}';
+  erased pg_catalog.text[] := '{}';
+  unknown pg_catalog.text[] := '{}';
 begin
   if problem is not null then
     raise invalid_parameter_value using message = problem;
@@ -1732,10 +2288,10 @@ end $$;
 create or replace function statewall.erase_person(request jsonb) returns jsonb
 language plpgsql as $$
 declare
-  person constant jsonb := request -> 'person' || jsonb_build_object('alias', 'erased-' || left(replace(gen_random_uuid()::text, '-', ''), 12));
-  tenants jsonb := '{}';
-  machine text;
-  tenant text;
+  person constant pg_catalog.jsonb := request -> 'person' || jsonb_build_object('alias', 'erased-' || left(replace(gen_random_uuid()::text, '-', ''), 12));
+  tenants pg_catalog.jsonb := '{}';
+  machine pg_catalog.text;
+  tenant pg_catalog.text;
 begin
   if (person ->> 'type' <> '' and person ->> 'id' <> '') is not true then
     raise invalid_parameter_value using message = 'The person needs a type and an id.';
@@ -1784,14 +2340,18 @@ returns setof statewall.timers language sql stable as $$
   order by coalesce(t.retry_at, t.due_at) limit most
 $$;
 
-create or replace function statewall.try_lock_entity(definition jsonb, id text, out outcome text, out state text)
+create or replace function statewall.try_lock_entity(definition jsonb, id text, event text, out outcome text, out state text)
 language plpgsql as $$
 declare
-  same_key constant text := (
+  same_key constant pg_catalog.text := (
     select string_agg(format('entity.%1$I = (seen."row").%1$I', name), ' and ')
     from jsonb_array_elements_text(definition -> 'key') name);
-  locked record;
+  locked pg_catalog.record;
 begin
+  if not statewall.lock_ahead(definition, jsonb_build_array(id), event, '{"lockTimeout": "1ms"}') then
+    outcome := 'busy';
+    return;
+  end if;
   execute format(
     'select seen.id, taken.* from statewall.%I($1) seen left join lateral ('
     'select true as is_taken, %s as state from %s as entity where %s for no key update skip locked) taken on true',
@@ -1814,7 +2374,10 @@ begin
   from (select * from statewall.timers t where t.machine = $1 and t.entity_id = $2 offset 0 for update) own
   where own.due_at is not null and coalesce(own.retry_at, own.due_at) <= until and statewall.has(events, own.event)
   order by own.due_at limit 1;
-  update statewall.timers t set due_at = null where t.machine = $1 and t.entity_id = $2 and t.after = timer.after;
+  update statewall.timers t
+  set due_at = statewall.next_beat(t.due_at, t.period_ms, t.times, t.firings + 1), firings = coalesce(t.firings, 0) + 1, fired_for = t.due_at,
+    failures = 0, retry_at = null, last_error = null
+  where t.machine = $1 and t.entity_id = $2 and t.after = timer.after;
   return timer;
 end $$;
 
@@ -1824,7 +2387,7 @@ declare
   most integer := 4;
   candidates statewall.timers[];
   candidate statewall.timers;
-  entity record;
+  entity pg_catalog.record;
   timer statewall.timers;
 begin
   loop
@@ -1832,7 +2395,7 @@ begin
     foreach candidate in array candidates loop
       begin
         perform statewall.act_for_tenant(statewall.definition_of(candidate.machine), candidate.entity_id);
-        entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id);
+        entity := statewall.try_lock_entity(statewall.definition_of(candidate.machine), candidate.entity_id, candidate.event);
       exception when syntax_error_or_access_rule_violation or data_exception then
         -- One machine's missing grant or broken policy must not stop the others. The call will say what it is.
         select 'hidden' as outcome, null as state into entity;
@@ -1849,17 +2412,24 @@ begin
   return null;
 end $$;
 
+create or replace function statewall.put_back(timer statewall.timers) returns void
+language sql set enable_seqscan = off set jit = off as $$
+  update statewall.timers t set (due_at, firings, fired_for, failures, retry_at, last_error)
+    = (timer.due_at, timer.firings, timer.fired_for, timer.failures, timer.retry_at, timer.last_error)
+  where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after)
+$$;
+
 create or replace function statewall.claim_timers(fireable jsonb, shareable jsonb, since timestamptz, until timestamptz, most integer)
 returns jsonb language plpgsql set lock_timeout = '5s' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
   candidates constant statewall.timers[] := array(select t from statewall.due_timers(fireable, since, until, 4 * most) t);
   first constant statewall.timers := candidates[1];
-  definition constant jsonb := statewall.definition_of(first.machine);
-  entity record;
+  definition constant pg_catalog.jsonb := statewall.definition_of(first.machine);
+  entity pg_catalog.record;
   timer statewall.timers;
   taken statewall.timers[] := '{}';
 begin
-  if not (statewall.has(shareable -> first.machine, first.event) and definition ? 'commonIntent') then
+  if not (statewall.has(shareable -> first.machine, first.event) and definition ? 'commonIntent' and not definition -> 'functions' ? 'queue') then
     return jsonb_build_object('timers', taken, 'left', coalesce((
       select min(c.ordinality) - 1 from unnest(candidates) with ordinality c where statewall.has(shareable -> c.machine, c.event)
     ), cardinality(candidates)));
@@ -1876,7 +2446,7 @@ begin
     if (timer.state, timer.event, timer.after) = (entity.state, first.event, first.after) then
       taken := taken || timer;
     else
-      update statewall.timers t set due_at = timer.due_at where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after);
+      perform statewall.put_back(timer);
     end if;
   end loop;
   return jsonb_build_object('timers', taken, 'left', 0, 'turn', coalesce(first.retry_at, first.due_at));
@@ -1885,18 +2455,23 @@ end $$;
 create or replace function statewall.is_claimed(machine text, entity_id text, after text) returns boolean
 language plpgsql set enable_seqscan = off set jit = off as $$
 begin
-  return exists (select from statewall.timers t where (t.machine, t.entity_id, t.after) = ($1, $2, $3) and t.due_at is null);
+  return exists (select from statewall.timers t where (t.machine, t.entity_id, t.after) = ($1, $2, $3)
+    and coalesce(t.firings, 1) > 0 and (t.due_at is null or t.period_ms is not null));
 end $$;
 
 create or replace function statewall.postpone_timer(claimed jsonb, error text, rolled_back boolean) returns void
 language plpgsql set enable_seqscan = off set jit = off as $$
 declare
-  timer constant statewall.timers := jsonb_populate_record(null::statewall.timers, claimed);
+  timer statewall.timers := jsonb_populate_record(null::statewall.timers, claimed);
 begin
-  update statewall.timers t
-  set due_at = timer.due_at, failures = timer.failures + 1, retry_at = statewall.next_try(timer.failures + 1), last_error = error
-  where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after)
-    and (not rolled_back or t.due_at is not distinct from timer.due_at);
+  timer.failures := timer.failures + 1;
+  timer.retry_at := statewall.next_try(timer.failures);
+  timer.last_error := error;
+  perform from statewall.timers t where (t.machine, t.entity_id, t.after) = (timer.machine, timer.entity_id, timer.after)
+    and (not rolled_back or t.due_at is not distinct from timer.due_at) for update;
+  if found then
+    perform statewall.put_back(timer);
+  end if;
 end $$;
 
 create or replace function statewall.touch_lease(machine text, entity_id text, keep boolean) returns void
@@ -1956,13 +2531,13 @@ end $$;
 create or replace function statewall.change_lease(machine text, id text, action text, options jsonb) returns jsonb
 language plpgsql as $$
 declare
-  definition constant jsonb := statewall.definition_of(machine);
-  owner constant text := case when action = 'acquire' then options ->> 'owner' end;
-  token constant text := case when action <> 'acquire' then options ->> 'lease' end;
+  definition constant pg_catalog.jsonb := statewall.definition_of(machine);
+  owner constant pg_catalog.text := case when action = 'acquire' then options ->> 'owner' end;
+  token constant pg_catalog.text := case when action <> 'acquire' then options ->> 'lease' end;
   milliseconds constant bigint := case when action <> 'release' then options ->> 'milliseconds' end;
-  attempt record := statewall.open_attempt(machine, id, action || ' a lease on', options);
-  entity record;
-  result jsonb;
+  attempt pg_catalog.record := statewall.open_attempt(machine, id, action || ' a lease on', options);
+  entity pg_catalog.record;
+  result pg_catalog.jsonb;
 begin
   if definition is null then
     raise undefined_function using message = format('The machine %s is not installed.', to_jsonb(machine));
@@ -1998,7 +2573,7 @@ end $$;
 create or replace function statewall.exposed(definition jsonb, "row" anyelement) returns jsonb
 language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare
-  columns constant jsonb := statewall.row_json("row");
+  columns constant pg_catalog.jsonb := statewall.row_json("row");
 begin
   return (
     select jsonb_object_agg(a.attname, case
@@ -2048,6 +2623,9 @@ language plpgsql as $$
 declare
   entity statewall.entity;
 begin
+  if not statewall.lock_ahead(installed.definition, ids, null, '{}') then
+    raise lock_not_available using message = 'canceling statement due to lock timeout';
+  end if;
   for entity.id in select distinct statewall.id_as_stored(installed.name, id) collate "C" from jsonb_array_elements_text(ids) id order by 1 loop
     select state, version, "row" into entity.state, entity.version, entity."row"
     from statewall.find_entity(installed.name, entity.id, locked => true);
@@ -2077,10 +2655,10 @@ $$;
 create or replace function statewall.write_columns(definition jsonb, id text, columns jsonb, intent statewall.intent, out written jsonb, out problem text)
 language plpgsql as $$
 declare
-  earlier_intent text;
-  detail text;
-  schema text;
-  rule text;
+  earlier_intent pg_catalog.text;
+  detail pg_catalog.text;
+  schema pg_catalog.text;
+  rule pg_catalog.text;
 begin
   if definition ->> 'touch' is not null then
     columns := jsonb_build_object(definition ->> 'touch', now()) || columns;
@@ -2188,13 +2766,13 @@ $$;
 create or replace function statewall.erase_batch(machine text, request jsonb) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
-  job constant jsonb := request -> 'job';
-  person constant jsonb := job -> 'person';
-  ids constant text[] := array(select jsonb_object_keys(job -> 'lives'));
-  target record;
-  walk text;
-  bound text;
-  last jsonb;
+  job constant pg_catalog.jsonb := request -> 'job';
+  person constant pg_catalog.jsonb := job -> 'person';
+  ids constant pg_catalog.text[] := array(select jsonb_object_keys(job -> 'lives'));
+  target pg_catalog.record;
+  walk pg_catalog.text;
+  bound pg_catalog.text;
+  last pg_catalog.jsonb;
   pending bigint;
 begin
   perform statewall.require_privilege('erase');
@@ -2233,8 +2811,8 @@ end $$;
 create or replace function statewall.take_expired(kind text, age interval, batch_size integer, whole boolean default true) returns setof jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp set jit = off as $$
 declare
-  target record;
-  taken jsonb[];
+  target pg_catalog.record;
+  taken pg_catalog.jsonb[];
 begin
   perform statewall.require_worker();
   select * into strict target from (values
@@ -2314,8 +2892,8 @@ create or replace function statewall.list_quarantined(machine text, request json
 language plpgsql set plan_cache_mode = force_custom_plan as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
-  ids constant text[] := statewall.own_ids(machine);
-  after constant text := case when request ->> 'after' is not null then statewall.id_as_stored(installed.name, request ->> 'after') end;
+  ids constant pg_catalog.text[] := statewall.own_ids(machine);
+  after constant pg_catalog.text := case when request ->> 'after' is not null then statewall.id_as_stored(installed.name, request ->> 'after') end;
 begin
   return (
     select coalesce(jsonb_agg(page order by page.entity_id), '[]') from (
@@ -2328,7 +2906,7 @@ create or replace function statewall.record_quarantine(machine text, kind text, 
 returns boolean language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   -- Not the row's state, which may be the very thing that is wrong.
-  state constant text := case when (entity.recorded).kind is null then entity.state else (entity.recorded).to_state end;
+  state constant pg_catalog.text := case when (entity.recorded).kind is null then entity.state else (entity.recorded).to_state end;
   entry statewall.history;
 begin
   perform statewall.require_privilege('quarantine');
@@ -2355,7 +2933,7 @@ language plpgsql set lock_timeout = '5s' as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
   entities constant statewall.entity[] := array(select e from statewall.lock_entities(installed, request -> 'ids') e);
-  unknown constant text[] := array(select e.id from unnest(entities) e where not statewall.is_known(e) limit 10);
+  unknown constant pg_catalog.text[] := array(select e.id from unnest(entities) e where not statewall.is_known(e) limit 10);
 begin
   if request -> 'ifViolating' = 'true' then
     return (
@@ -2394,8 +2972,8 @@ create or replace function statewall.log_receipt(machine text, entity_id text, o
 language plpgsql as $$
 declare
   attempt statewall.attempt := statewall.new_attempt(machine, entity_id, null, options, null);
-  definition constant jsonb := statewall.definition_of(machine);
-  seen jsonb;
+  definition constant pg_catalog.jsonb := statewall.definition_of(machine);
+  seen pg_catalog.jsonb;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
   begin
@@ -2412,12 +2990,12 @@ end $$;
 create or replace function statewall.rules_passed(definition jsonb, attempt statewall.attempt, verdict jsonb) returns text[]
 language plpgsql stable as $$
 declare
-  event constant jsonb := definition #> array['events', attempt.event];
-  code constant text := verdict ->> 'code';
-  failed constant text[] := coalesce(statewall.text_array(verdict -> 'failed'), '{}');
-  guards text[] := array(
+  event constant pg_catalog.jsonb := definition #> array['events', attempt.event];
+  code constant pg_catalog.text := verdict ->> 'code';
+  failed constant pg_catalog.text[] := coalesce(statewall.text_array(verdict -> 'failed'), '{}');
+  guards pg_catalog.text[] := array(
     select substr(step, 7) from unnest(statewall.text_array(event -> 'steps')) step where starts_with(step, 'guard '));
-  conditions text[];
+  conditions pg_catalog.text[];
 begin
   if code not in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')
     or verdict -> 'replayed' = 'true' or verdict -> 'changed' = 'false'
@@ -2452,7 +3030,7 @@ $$;
 create or replace function statewall.write_receipt(definition jsonb, attempt statewall.attempt, verdict jsonb, "row" anyelement)
 returns void language plpgsql as $$
 declare
-  outcome constant text := case
+  outcome constant pg_catalog.text := case
     when verdict -> 'code' is not null then 'rejected'
     when verdict -> 'replayed' = 'true' then 'replayed'
     when verdict -> 'changed' = 'false' then 'ignored'
@@ -2484,8 +3062,8 @@ end $$;
 create or replace function statewall.receipts_part(part statewall.listing, filter jsonb) returns setof statewall.receipts
 language plpgsql set plan_cache_mode = force_custom_plan set enable_sort = on set enable_seqscan = off set jit = off as $$
 declare
-  entity constant text := filter ->> 'entityId';
-  run constant text := filter ->> 'runId';
+  entity constant pg_catalog.text := filter ->> 'entityId';
+  run constant pg_catalog.text := filter ->> 'runId';
   previous constant bigint := filter ->> 'after';
 begin
   perform statewall.announce_listing(part);
@@ -2508,9 +3086,9 @@ $$;
 create or replace function statewall.claim_messages(after jsonb, batch_size integer) returns setof statewall.outbox
 language plpgsql set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
 declare
-  present constant timestamptz := statewall.clock();
-  at_machine text collate "C" := coalesce(after ->> 'machine', '');
-  at_entity text collate "C" := coalesce(after ->> 'entityId', '');
+  present constant pg_catalog.timestamptz := statewall.clock();
+  at_machine pg_catalog.text collate "C" := coalesce(after ->> 'machine', '');
+  at_entity pg_catalog.text collate "C" := coalesce(after ->> 'entityId', '');
   stays boolean := after ? 'seq';
   room integer := batch_size;
   changes integer := 1000;
@@ -2576,7 +3154,7 @@ $$;
 create or replace function statewall.settle_messages(outcomes jsonb) returns void
 language plpgsql set enable_seqscan = off set jit = off as $$
 declare
-  tried record;
+  tried pg_catalog.record;
 begin
   for tried in select * from jsonb_to_recordset(outcomes) as outcome (seq bigint, position integer, error text) loop
     if tried.error is null then
@@ -2598,7 +3176,7 @@ end $$;
 create or replace function statewall.record_repair(machine text, entity statewall.entity, target text, intent statewall.intent)
 returns void language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
-  definition constant jsonb := statewall.definition_of(machine);
+  definition constant pg_catalog.jsonb := statewall.definition_of(machine);
   entry statewall.history;
 begin
   perform statewall.require_privilege('repair');
@@ -2616,14 +3194,14 @@ begin
   end if;
   -- The timers that run are those of the state that history knew.
   if (entity.recorded).to_state is distinct from entry.to_state then
-    perform statewall.reset_timers(definition, entry);
+    perform statewall.reset_timers(definition, entry, entity."row");
   end if;
 end $$;
 
 create or replace function statewall.check_repair(definition jsonb, request jsonb) returns void
 language plpgsql as $$
 declare
-  problem constant text := case
+  problem constant pg_catalog.text := case
     when request ->> 'to' is not null and request -> 'restore' = 'true' then 'Give either "to" or "restore".'
     when request ->> 'to' <> all (statewall.in_order(definition -> 'states')) then format('%s is no state. Use %s.',
       request -> 'to', statewall.any_of(statewall.in_order(definition -> 'states')))
@@ -2640,15 +3218,15 @@ end $$;
 create or replace function statewall.repair_entity(definition jsonb, entity statewall.entity, fixes text[], request jsonb)
 returns jsonb language plpgsql as $$
 declare
-  target constant text := case when entity.version is not null then coalesce(request ->> 'to',
+  target constant pg_catalog.text := case when entity.version is not null then coalesce(request ->> 'to',
     case when request -> 'restore' = 'true' then (entity.recorded).to_state else entity.state end) end;
-  columns jsonb := coalesce(request -> 'set', '{}');
-  action constant text := case
+  columns pg_catalog.jsonb := coalesce(request -> 'set', '{}');
+  action constant pg_catalog.text := case
     when entity.version is null then 'record_deletion'
     when target is distinct from entity.state or columns <> '{}' then 'update'
     when fixes <> '{}' then 'settle'
     else 'none' end;
-  problem text := case
+  problem pg_catalog.text := case
     when not statewall.is_known(entity)
       or entity.version is null and not statewall.sees_every_row((definition ->> 'table')::regclass) then 'it was not found.'
     when entity.version is null then case when request ->> 'to' is not null or request -> 'restore' = 'true' or columns <> '{}'
@@ -2659,7 +3237,7 @@ declare
   intent constant statewall.intent := statewall.new_intent('repair', request -> 'actor', input => columns,
     context => jsonb_build_object('reason', request -> 'reason', 'fixes', fixes, 'previous',
       (select jsonb_object_agg(name, entity."row" ->> name) from jsonb_object_keys(columns) name)));
-  written jsonb := entity."row";
+  written pg_catalog.jsonb := entity."row";
 begin
   if problem is null and action <> 'none' then
     begin
@@ -2689,10 +3267,12 @@ language plpgsql set lock_timeout = '5s' as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
   entities statewall.entity[];
-  ids text[];
-  confirmation text;
-  changes jsonb;
-  status text;
+  ids pg_catalog.text[];
+  confirmation pg_catalog.text;
+  changes pg_catalog.jsonb;
+  earlier_caused pg_catalog.jsonb;
+  caused pg_catalog.jsonb := '{}';
+  status pg_catalog.text;
 begin
   perform statewall.check_repair(installed.definition, request);
   begin
@@ -2700,11 +3280,22 @@ begin
     ids := array(select id from unnest(entities));
     confirmation := left(encode(sha256(convert_to(jsonb_build_array(machine, request - 'confirm' - 'ids' - 'settings',
       array(select jsonb_build_array(id, version, (recorded).seq) from unnest(entities)))::text, 'utf8')), 'hex'), 12);
+    earlier_caused := case when installed.definition ? 'family' then statewall.open_caused('{}') end;
     changes := (
       select jsonb_agg(statewall.repair_entity(installed.definition, e, coalesce(found.rules, '{}'), request) order by e.id collate "C")
       from unnest(entities) e left join (
         select id, array_agg(rule order by rule) as rules from statewall.violations_of(installed, ids) group by id
       ) found using (id));
+    if request -> 'release' = 'true' then
+      perform statewall.record_quarantine(machine, 'release', e, request)
+      from statewall.lock_entities(installed, request -> 'ids') e;
+    end if;
+    if earlier_caused is not null then
+      perform statewall.catch_up(machine, change ->> 'id', statewall.text_array(change -> 'fixes'))
+      from jsonb_array_elements(changes) change where change -> 'problems' = '[]' and change ->> 'action' = 'settle' and request ->> 'to' is null;
+      caused := statewall.close_caused(installed.definition, statewall.new_attempt(machine, null, null, null, null), null, earlier_caused);
+      confirmation := left(encode(sha256(convert_to(confirmation || caused, 'utf8')), 'hex'), 12);
+    end if;
     changes := (
       select coalesce(jsonb_agg(case when change -> 'problems' = '[]' and remaining.messages is not null
         then change || jsonb_build_object('problems', remaining.messages) else change end order by place), '[]')
@@ -2717,17 +3308,13 @@ begin
       when request ->> 'confirm' is null then 'planned'
       when request ->> 'confirm' <> confirmation then 'stale'
       else 'applied' end;
-    if request -> 'release' = 'true' then
-      perform statewall.record_quarantine(machine, 'release', e, request)
-      from statewall.lock_entities(installed, request -> 'ids') e;
-    end if;
     if status <> 'applied' then
       raise sqlstate 'SW000';
     end if;
   exception when sqlstate 'SW000' then
     null;
   end;
-  return jsonb_build_object('status', status, 'changes', changes,
+  return caused || jsonb_build_object('status', status, 'changes', changes,
     'confirmation', case when status in ('planned', 'stale') then confirmation end);
 end $$;
 
@@ -2773,8 +3360,8 @@ end $$;
 create or replace function statewall.signals() returns table (machine text, signals jsonb)
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
-  present constant timestamptz := statewall.clock();
-  latest_retry constant timestamptz := statewall.next_try(1000);
+  present constant pg_catalog.timestamptz := statewall.clock();
+  latest_retry constant pg_catalog.timestamptz := statewall.next_try(1000);
 begin
   return query
   select m.name, jsonb_build_object(
@@ -2819,9 +3406,9 @@ end $$;
 create or replace function statewall.tenant_signals(machine text, request jsonb) returns jsonb
 language plpgsql as $$
 declare
-  definition constant jsonb := (statewall.hold_machine(machine, request)).definition;
+  definition constant pg_catalog.jsonb := (statewall.hold_machine(machine, request)).definition;
   is_bound constant boolean := statewall.is_partly_hidden(machine);
-  tenant text := statewall.tenant_named(definition, request -> 'scope', by_setting => is_bound);
+  tenant pg_catalog.text := statewall.tenant_named(definition, request -> 'scope', by_setting => is_bound);
 begin
   perform statewall.require_tenant(definition, request -> 'scope');
   if tenant is null then
@@ -2876,7 +3463,7 @@ $$;
 create or replace function statewall.tenant_as_stored(definition jsonb, given text) returns text
 language plpgsql stable strict set search_path = pg_catalog, pg_temp as $$
 declare
-  value constant jsonb := jsonb_build_object(definition #>> '{tenant,column}', given);
+  value constant pg_catalog.jsonb := jsonb_build_object(definition #>> '{tenant,column}', given);
 begin
   execute format('select to_jsonb(%s) #>> ''{}''', (select sql from statewall.column_values(definition, value))) into given using value;
   return given;
@@ -2956,19 +3543,52 @@ begin
   end if;
 end $$;
 
-create or replace function statewall.reset_timers(definition jsonb, entry statewall.history) returns void
+create or replace function statewall.time_in("row" jsonb, "column" text) returns timestamptz
+language sql stable strict set timezone = 'UTC' as $$
+  select nullif(("row" ->> "column")::timestamptz, 'infinity')
+$$;
+
+create or replace function statewall.timers_of(timers jsonb, since timestamptz, "row" jsonb)
+returns table (after text, event text, due_at timestamptz, period_ms bigint, times integer, at text) language sql stable as $$
+  select after, event, case when at is null then since else statewall.time_in("row", at) end + milliseconds * interval '1 millisecond',
+    case when repeats then milliseconds end, times, at
+  from jsonb_to_recordset(timers) as timer (after text, event text, milliseconds bigint, at text, repeats boolean, times integer)
+$$;
+
+create or replace function statewall.reset_timers(definition jsonb, entry statewall.history, "row" jsonb default null) returns void
 language plpgsql set enable_seqscan = off set jit = off as $$
+declare
+  present constant pg_catalog.timestamptz := statewall.clock();
 begin
   delete from statewall.timers t where t.machine = entry.machine and t.entity_id = entry.entity_id;
-  insert into statewall.timers (machine, entity_id, after, state, event, due_at)
-  select entry.machine, entry.entity_id, timer.after, entry.to_state, timer.event,
-    statewall.clock() + timer.milliseconds * interval '1 millisecond'
-  from jsonb_to_recordset(definition #> array['states', entry.to_state, 'timers'])
-    as timer (after text, event text, milliseconds bigint)
+  insert into statewall.timers (machine, entity_id, after, state, event, due_at, period_ms, times, firings)
+  select entry.machine, entry.entity_id, timer.after, entry.to_state, timer.event, timer.due_at, timer.period_ms, timer.times, 0
+  from statewall.timers_of(definition #> array['states', entry.to_state, 'timers'], present, "row") timer
   -- An open batch of the baseline may hold a timer that the delete could not see.
   on conflict on constraint timers_pkey do update
-  set state = excluded.state, event = excluded.event, due_at = excluded.due_at;
+  set state = excluded.state, event = excluded.event, due_at = excluded.due_at, period_ms = excluded.period_ms, times = excluded.times;
 end $$;
+
+create or replace function statewall.move_timers(definition jsonb, id text, state text, before jsonb, after jsonb) returns void
+language plpgsql set enable_seqscan = off set jit = off as $$
+#variable_conflict use_column
+declare
+  timer pg_catalog.record;
+begin
+  for timer in select * from statewall.timers_of(definition #> array['states', state, 'timers'], null, $5) where before -> at <> $5 -> at loop
+    insert into statewall.timers as t (machine, entity_id, after, state, event, due_at, firings)
+    values (definition ->> 'name', id, timer.after, $3, timer.event, timer.due_at, 0)
+    on conflict on constraint timers_pkey do update set failures = 0, retry_at = null, last_error = null, due_at = case
+      when t.fired_for is null or timer.due_at > t.fired_for and greatest(timer.due_at, statewall.time_in($5, timer.at)) > statewall.clock()
+      then timer.due_at end;
+  end loop;
+end $$;
+
+create or replace function statewall.next_beat(due_at timestamptz, period_ms bigint, times integer, firings integer) returns timestamptz
+language sql as $$
+  select case when period_ms is not null and (firings < times) is not false then due_at + interval '1 millisecond'
+    * period_ms * (floor(greatest(extract(epoch from statewall.clock() - due_at), 0) * 1000 / period_ms) + 1) end
+$$;
 
 create or replace function statewall.entered_at(machine text, entity_id text) returns timestamptz
 language plpgsql stable set enable_seqscan = off set jit = off as $$
@@ -2985,36 +3605,46 @@ end $$;
 
 create or replace function statewall.retime_state(definition jsonb, state text) returns void
 language plpgsql as $$
+declare
+  timers constant pg_catalog.jsonb := definition #> array['states', state, 'timers'];
 begin
+  update statewall.timers t set times = wanted.times, due_at = case
+    when t.firings >= wanted.times then null else coalesce(t.due_at, statewall.next_beat(t.fired_for, t.period_ms, null, null)) end
+  from statewall.timers_of(timers, null, null) wanted
+  where t.machine = definition ->> 'name' and t.state = $2 and t.after = wanted.after and t.times is distinct from wanted.times;
   execute format($sql$
-    with wanted as (
-      select * from jsonb_to_recordset($3) as timer (after text, event text, milliseconds bigint)
-    ), removed as (
+    with removed as (
       delete from statewall.timers t
-      where t.machine = $1 and t.state = $2 and (t.after, t.event) not in (select after, event from wanted)
-      returning t.entity_id, t.event, t.due_at
+      where t.machine = $1 and t.state = $2 and (t.after, t.event) not in (select after, event from statewall.timers_of($3, null, null))
+      returning t.*
     ), fired as (
-      select entity_id, event from removed group by 1, 2 having bool_or(due_at is null)
+      select entity_id, event, period_ms is not null as repeats, max(coalesce(firings, 1)) as firings, max(fired_for) as fired_for
+      from removed where coalesce(firings > 0, due_at is null) group by 1, 2, 3
     )
-    insert into statewall.timers (machine, entity_id, after, state, event, due_at)
-    select $1, present.id, wanted.after, $2, wanted.event, case when fired.event is null then
-      coalesce(statewall.entered_at($1, present.id), statewall.clock()) + wanted.milliseconds * interval '1 millisecond' end
-    from (select %s, %s from %s as entity) as present (id, state) cross join wanted
-    left join fired on fired.entity_id = present.id collate "C" and fired.event = wanted.event
-    where present.state = $2 and present.id is not null
+    insert into statewall.timers (machine, entity_id, after, state, event, due_at, period_ms, times, firings, fired_for)
+    select $1, present.id, wanted.after, $2, wanted.event,
+      case when fired.event is null then wanted.due_at else statewall.next_beat(fired.fired_for, wanted.period_ms, wanted.times, fired.firings) end,
+      wanted.period_ms, wanted.times, coalesce(fired.firings, 0),
+      case when fired.repeats then fired.fired_for when fired.event is not null then coalesce(wanted.due_at, fired.fired_for, '-infinity') end
+    from (
+      select id, coalesce(statewall.entered_at($1, id), statewall.clock()), "row"
+      from (select %s, %s, case when $4 then to_jsonb(entity.*) end from %s as entity) as stored (id, state, "row")
+      where state = $2 and id is not null and $3 <> '[]' offset 0
+    ) as present (id, since, "row") cross join statewall.timers_of($3, present.since, present."row") wanted
+    left join fired on fired.entity_id = present.id collate "C" and fired.event = wanted.event and fired.repeats = (wanted.period_ms is not null)
     on conflict do nothing$sql$, definition #>> '{sql,id}', definition #>> '{sql,state}', definition ->> 'table')
-  using definition ->> 'name', state, definition #> array['states', state, 'timers'];
+  using definition ->> 'name', state, timers, definition ? 'timeColumns';
 end $$;
 
 create or replace function statewall.follow_timers(machine text) returns void
 language plpgsql as $$
 declare
-  definition constant jsonb := statewall.definition_of(machine);
-  relation constant regclass := definition ->> 'table';
-  earlier constant jsonb := (
+  definition constant pg_catalog.jsonb := statewall.definition_of(machine);
+  relation constant pg_catalog.regclass := definition ->> 'table';
+  earlier constant pg_catalog.jsonb := (
     select d.definition from statewall.definitions d where d.machine = $1 order by d.seq desc offset 1 limit 1);
   -- A new state may have rows: those that held its value already, or those of a renamed state, with its timers.
-  changed constant text[] := array(
+  changed constant pg_catalog.text[] := array(
     select state.key from jsonb_each(definition -> 'states') state
     where coalesce(state.value -> 'timers' <> earlier #> array['states', state.key, 'timers'], state.value -> 'timers' <> '[]' or exists (
       select from jsonb_each(earlier -> 'states') gone
@@ -3032,7 +3662,7 @@ end $$;
 create or replace function statewall.transition_pending(definition jsonb, entity text, event text) returns jsonb
 language plpgsql stable set enable_seqscan = off set jit = off as $$
 declare
-  branches constant jsonb := definition #> array['events', event, 'branches'];
+  branches constant pg_catalog.jsonb := definition #> array['events', event, 'branches'];
   -- The entry after which the event became due: its last success, the entity's creation, or an arrival by
   -- other means where the event leads, as when a person marked an invoice paid.
   since constant statewall.history := (
@@ -3041,7 +3671,7 @@ declare
       and (h.event = $3 or h.kind = 'creation' or branches @> jsonb_build_array(jsonb_build_object('to', h.to_state))
         and not branches @> jsonb_build_array(jsonb_build_object('from', array[h.to_state])))
     order by h.seq desc limit 1);
-  key constant text := encode(sha256(convert_to(jsonb_build_array(
+  key constant pg_catalog.text := encode(sha256(convert_to(jsonb_build_array(
     definition -> 'name', entity, event, since.seq, (extract(epoch from since.at) * 1000)::bigint)::text, 'utf8')), 'hex');
 begin
   -- 160 bits, since some providers take no more than 45 characters.
@@ -3054,8 +3684,8 @@ end $$;
 create or replace function statewall.tool_standing(machine text, id text, events jsonb, options jsonb) returns jsonb
 language plpgsql set enable_seqscan = off set jit = off as $$
 declare
-  definition constant jsonb := statewall.definition_of(machine);
-  stored record;
+  definition constant pg_catalog.jsonb := statewall.definition_of(machine);
+  stored pg_catalog.record;
 begin
   perform set_config(key, value, true) from jsonb_each_text(options -> 'settings');
   stored := statewall.find_entity(machine, id, options -> 'scope');
@@ -3074,8 +3704,8 @@ create or replace function statewall.row_digest("row" anyelement, ignored text[]
 language plpgsql stable
 set timezone = 'UTC' set extra_float_digits = 1 set intervalstyle = 'postgres' set bytea_output = 'hex' as $$
 declare
-  columns constant jsonb := to_jsonb("row");
-  unknown constant text := (select min(name) from unnest(ignored) name where columns -> name is null);
+  columns constant pg_catalog.jsonb := to_jsonb("row");
+  unknown constant pg_catalog.text := (select min(name) from unnest(ignored) name where columns -> name is null);
 begin
   if unknown is not null then
     raise undefined_column using
@@ -3087,8 +3717,8 @@ end $$;
 create or replace function statewall.row_apart_from(machine text, id text, written jsonb, locked boolean, options jsonb)
 returns jsonb language plpgsql as $$
 declare
-  definition constant jsonb := statewall.definition_of(machine);
-  seen jsonb;
+  definition constant pg_catalog.jsonb := statewall.definition_of(machine);
+  seen pg_catalog.jsonb;
 begin
   perform statewall.apply_options(options);
   execute format(
@@ -3097,6 +3727,63 @@ begin
   into seen using id, options -> 'scope', locked, array_remove(statewall.text_array(written) || (definition ->> 'touch'), null);
   return seen;
 exception when lock_not_available then
+  return null;
+end $$;
+
+create or replace function statewall.take_turns(keys bigint[]) returns void
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  insert into statewall.turns as t select distinct key from unnest(keys) key order by key
+  on conflict (key) do update set transaction = default, taken_at = default where t.transaction <> excluded.transaction;
+end $$;
+
+create or replace function statewall.turn_of(machine text, entity_id text) returns bigint
+language sql immutable as $$
+  select hashtextextended(entity_id collate "C", hashtextextended(machine collate "C", 0))
+$$;
+
+create or replace function statewall.forget_turns() returns void
+language sql security definer set search_path = pg_catalog, pg_temp as $$
+  delete from statewall.turns where ctid = any (array(
+    select ctid from statewall.turns where taken_at < now() - interval '1 day' for update skip locked))
+$$;
+
+create or replace function statewall.lock_ahead(definition jsonb, ids jsonb, event text, options jsonb) returns boolean
+language plpgsql as $$
+declare
+  attempt statewall.attempt;
+begin
+  if definition #> '{functions,queue}' is null then
+    return true;
+  end if;
+  attempt := statewall.open_attempt(null, null, event, options - 'keepLockTimeout');
+  execute format('select statewall.%I($1, $2, $3, $4, $5)', definition #>> '{functions,queue}')
+  using statewall.text_array(ids), nullif(options -> 'scope', 'null'), event, attempt.actor, attempt.input;
+  perform statewall.restore_lock_timeout(attempt);
+  return true;
+exception when lock_not_available then
+  return false;
+end $$;
+
+create or replace function statewall.lock_ahead_of_insert(definition jsonb, attempt statewall.attempt, shape anyelement) returns jsonb
+language plpgsql as $$
+declare
+  parent constant pg_catalog.jsonb := statewall.definition_of(definition #>> '{family,parent,machine}');
+  found_parent pg_catalog.jsonb;
+begin
+  shape := statewall.stored_row(shape, attempt.input);
+  if parent is not null then
+    found_parent := statewall.parent_of(definition, shape);
+    if found_parent is not null and (row_security_active(parent ->> 'table') or attempt.options -> 'scope' <> 'null')
+      and statewall.visible_ids(definition, attempt.options -> 'scope', parent, array[found_parent ->> 'id']) = '{}'
+    then
+      return statewall.verdict('precondition_failed', true, format('its %s was not found.', parent ->> 'name'), '{parentIn}');
+    end if;
+    execute format('select statewall.%I(array[$1])', definition #>> '{functions,ancestors}') using shape;
+  end if;
+  if definition #> '{create,lockBy}' is not null then
+    execute format('select statewall.take_turns(statewall.%I(array[$1], '''', null, null))', definition #>> '{functions,turn_keys}') using shape;
+  end if;
   return null;
 end $$;
 
@@ -3135,7 +3822,7 @@ create or replace function statewall.visibility_query(machine text, entity_id te
 language plpgsql stable set search_path = pg_catalog, pg_temp set plan_cache_mode = force_generic_plan as $$
 declare
   registered statewall.machines;
-  relation regclass;
+  relation pg_catalog.regclass;
 begin
   select * into registered from statewall.machines m where m.name = machine;
   relation := to_regclass(registered.definition ->> 'table');
@@ -3182,12 +3869,12 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
     and statewall.sees_every_row(c.oid)
 $$;
 
-create or replace function statewall.sees_every_row(relation regclass) returns boolean
+create or replace function statewall.sees_every_row(relation regclass, command "char" default 'r') returns boolean
 language sql stable set search_path = pg_catalog, pg_temp as $$
   select not row_security_active(relation) or coalesce(
-    bool_or(polpermissive and shows_all) and bool_and(polpermissive or shows_all), false)
+    bool_or(polpermissive and shows_all and polcmd in (command, '*')) and bool_and(polpermissive or shows_all), false)
   from pg_policy, lateral (select pg_get_expr(polqual, polrelid) = 'true') policy (shows_all)
-  where polrelid = relation and polcmd in ('r', '*')
+  where polrelid = relation and (polcmd in ('r', '*') or polcmd = 'w' and command = '*')
     and exists (select from unnest(polroles) role where case role when 0 then true else pg_has_role(role, 'usage') end)
 $$;
 
@@ -3203,8 +3890,8 @@ $$;
 create or replace function statewall.audit_page(query jsonb) returns setof statewall.history
 language plpgsql as $$
 declare
-  machines constant text[] := statewall.text_array(query -> 'machines');
-  id text := query ->> 'id';
+  machines constant pg_catalog.text[] := statewall.text_array(query -> 'machines');
+  id pg_catalog.text := query ->> 'id';
 begin
   perform set_config(key, value, true) from jsonb_each_text(query -> 'settings');
   if id is not null and statewall.installed_definition(machines[1]) is not null then
@@ -3218,7 +3905,7 @@ end $$;
 create or replace function statewall.audit_part(part statewall.listing, id text, query jsonb) returns setof statewall.history
 language plpgsql set plan_cache_mode = force_custom_plan set enable_sort = on set enable_seqscan = off set jit = off as $$
 declare
-  before constant timestamptz := query #>> '{after,at}';
+  before constant pg_catalog.timestamptz := query #>> '{after,at}';
 begin
   perform statewall.announce_listing(part);
   return query
@@ -3281,7 +3968,7 @@ create or replace function statewall.view_entity(machine text, request jsonb) re
 language plpgsql set jit = off as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
-  entity constant text := statewall.id_as_stored(machine, request ->> 'id');
+  entity constant pg_catalog.text := statewall.id_as_stored(machine, request ->> 'id');
   born constant bigint := statewall.last_deletion(machine, entity);
 begin
   return jsonb_build_object(
@@ -3303,7 +3990,7 @@ language plpgsql as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
   asked statewall.approvals;
-  verdict jsonb;
+  verdict pg_catalog.jsonb;
 begin
   select * into asked from statewall.approvals a where a.id = ($2 ->> 'id')::uuid and a.machine = $1;
   execute format(
@@ -3319,7 +4006,7 @@ create or replace function statewall.view_timeline(machine text, request jsonb) 
 language plpgsql set enable_seqscan = off set enable_sort = off set jit = off as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
-  entity constant text := statewall.id_as_stored(machine, request ->> 'id');
+  entity constant pg_catalog.text := statewall.id_as_stored(machine, request ->> 'id');
   newest constant bigint := coalesce((request ->> 'from')::bigint, 9223372036854775807);
   size constant integer := request ->> 'limit';
 begin
@@ -3341,7 +4028,7 @@ create or replace function statewall.view_findings(machine text, request jsonb) 
 language plpgsql set plan_cache_mode = force_custom_plan set jit = off as $$
 declare
   installed constant statewall.machines := statewall.hold_machine(machine, request);
-  ids constant text[] := statewall.own_ids(machine);
+  ids constant pg_catalog.text[] := statewall.own_ids(machine);
 begin
   return to_jsonb(array(
     select jsonb_build_object('id', (page.f).entity_id, 'rule', (page.f).rule, 'message', (page.f).message,
@@ -3468,7 +4155,7 @@ $$;
 create or replace function statewall.privileged_record_scan(machine text, request jsonb) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
-  started constant timestamptz := request #>> '{finish,startedAt}';
+  started constant pg_catalog.timestamptz := request #>> '{finish,startedAt}';
 begin
   insert into statewall.findings
   select distinct on (v.id, v.rule) $1, v.id, v.rule, v.message, clock_timestamp(), clock_timestamp()
@@ -3576,11 +4263,11 @@ $$;
 create or replace function statewall.listings(machines text[], scope jsonb, is_narrow boolean) returns setof statewall.listing
 language plpgsql stable as $$
 declare
-  open constant text[] := case when row_security_active('statewall.history') then array(select statewall.open_machines()) else machines end;
+  open constant pg_catalog.text[] := case when row_security_active('statewall.history') then array(select statewall.open_machines()) else machines end;
   whole statewall.listing;
   part statewall.listing;
-  machine text;
-  definition jsonb;
+  machine pg_catalog.text;
+  definition pg_catalog.jsonb;
 begin
   foreach machine in array machines loop
     definition := statewall.installed_definition(machine);
@@ -3758,9 +4445,9 @@ create or replace function statewall.scan_rows(
   installed statewall.machines, after text, size integer, out last text, out rows bigint, out violations jsonb
 ) language plpgsql as $$
 declare
-  definition constant jsonb := installed.definition;
-  key constant text := statewall.columns_of(definition -> 'key');
-  selection text := format('(%s) is not null', key);
+  definition constant pg_catalog.jsonb := installed.definition;
+  key constant pg_catalog.text := statewall.columns_of(definition -> 'key');
+  selection pg_catalog.text := format('(%s) is not null', key);
 begin
   if after is not null then
     selection := format('%s and (%s) > (%s)', selection, key, statewall.key_values_sql(definition, quote_literal(after)));
@@ -3793,14 +4480,14 @@ create or replace function statewall.scan_batch(machine text, request jsonb) ret
 language plpgsql as $$
 declare
   size constant integer := coalesce(request ->> 'size', '5000');
-  passes constant text[] := '{rows,null keys,history,unique}';
-  pass constant text := coalesce(request #>> '{place,pass}', passes[1]);
-  after constant text := request #>> '{place,after}';
+  passes constant pg_catalog.text[] := '{rows,null keys,history,unique}';
+  pass constant pg_catalog.text := coalesce(request #>> '{place,pass}', passes[1]);
+  after constant pg_catalog.text := request #>> '{place,after}';
   installed constant statewall.machines := statewall.hold_machine(machine, request);
-  keyless text;
-  last text;
+  keyless pg_catalog.text;
+  last pg_catalog.text;
   rows bigint := 0;
-  violations jsonb;
+  violations pg_catalog.jsonb;
 begin
   case pass
     when 'rows' then
@@ -3829,10 +4516,10 @@ end $$;
 create or replace function statewall.view_counts(machine text, request jsonb) returns jsonb
 language plpgsql set jit = off as $$
 declare
-  definition constant jsonb := (statewall.hold_machine(machine, request)).definition;
+  definition constant pg_catalog.jsonb := (statewall.hold_machine(machine, request)).definition;
   share constant float8 := least(1, (request ->> 'pages')::float8
     / (select greatest(sum(pages), 1) from statewall.page_counts((definition ->> 'table')::regclass) pages));
-  counts jsonb;
+  counts pg_catalog.jsonb;
 begin
   execute format($query$
     select coalesce(jsonb_agg(counted order by state), '[]') from (
@@ -3861,8 +4548,8 @@ create or replace function statewall.view_traffic(machine text, request jsonb) r
 language plpgsql set enable_seqscan = off set enable_sort = off set jit = off as $$
 declare
   reach constant integer := request ->> 'reach';
-  yesterday constant timestamptz := now() - interval '24 hours';
-  earliest constant timestamptz := greatest(yesterday, statewall.horizon('infinity', reach));
+  yesterday constant pg_catalog.timestamptz := now() - interval '24 hours';
+  earliest constant pg_catalog.timestamptz := greatest(yesterday, statewall.horizon('infinity', reach));
 begin
   perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');
   return (
@@ -3883,14 +4570,14 @@ end $$;
 create or replace function statewall.view_activity(machine text, request jsonb) returns jsonb
 language plpgsql set enable_seqscan = off set enable_sort = off set jit = off as $$
 declare
-  machines constant text[] := statewall.text_array(request -> 'machines');
-  before constant timestamptz := coalesce(request #>> '{after,at}', 'infinity');
+  machines constant pg_catalog.text[] := statewall.text_array(request -> 'machines');
+  before constant pg_catalog.timestamptz := coalesce(request #>> '{after,at}', 'infinity');
   reach constant integer := request ->> 'reach';
-  earliest constant timestamptz := statewall.horizon(before, reach);
+  earliest constant pg_catalog.timestamptz := statewall.horizon(before, reach);
   room integer := request ->> 'limit';
-  seen record;
-  entries jsonb := '[]';
-  next jsonb;
+  seen pg_catalog.record;
+  entries pg_catalog.jsonb := '[]';
+  next pg_catalog.jsonb;
 begin
   perform set_config(key, value, true) from jsonb_each_text(request -> 'settings');
   for seen in
@@ -3943,7 +4630,7 @@ language sql stable as $$
 $$;
 
 create or replace function statewall.broken_rules_sql(definition jsonb) returns text
-language sql immutable as $$
+language sql stable as $$
   select coalesce(string_agg(format('case when %s then array[%L, %L] end', broken, rule, message), ' || '), 'null::text[]')
   from (
     select format('(%s) is false', value ->> 'sql'), value ->> 'rule', value ->> 'reason'
@@ -3952,15 +4639,17 @@ language sql immutable as $$
     -- A CASE, so that an invariant is never evaluated in a state that it was not written for.
     select format('case when %s = any (%L::text[]) then (%s) is not true end',
       definition #>> '{sql,state}', statewall.text_array(value -> 'in'), value ->> 'sql'), value ->> 'name', value ->> 'message'
-    from jsonb_array_elements(definition -> 'invariants')
+    from jsonb_array_elements((definition -> 'invariants') || coalesce(definition #> '{family,invariants}', '[]'))
+    -- Some of a row's children may seem to be all of them.
+    where not value ? 'relative' or exists (select from statewall.open_machines() name where name = value ->> 'relative')
   ) rules (broken, rule, message)
 $$;
 
 create or replace function statewall.row_violations(installed statewall.machines, selection text)
 returns setof statewall.violation language plpgsql set jit = off as $$
 declare
-  definition constant jsonb := installed.definition;
-  graphs constant jsonb := (
+  definition constant pg_catalog.jsonb := installed.definition;
+  graphs constant pg_catalog.jsonb := (
     select jsonb_object_agg(d.definition ->> 'version',
       jsonb_build_object('initial', d.definition -> 'initial', 'edges', d.definition -> 'edges'))
     from statewall.versions_of(installed.name) d);
@@ -4025,7 +4714,7 @@ end $$;
 create or replace function statewall.unique_violations(definition jsonb) returns setof statewall.violation
 language plpgsql as $$
 declare
-  rule jsonb;
+  rule pg_catalog.jsonb;
 begin
   for rule in
     select value from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'index' and not exists (
@@ -4079,11 +4768,11 @@ begin
   template.at := baseline.started_at;
   execute format($sql$
     with written as materialized (
-      select entity_id, to_state, statewall.append_entry(jsonb_populate_record($1, to_jsonb(lacking))) from (
+      select entity_id, to_state, "row", statewall.append_entry(jsonb_populate_record($1, to_jsonb(lacking))) from (
         select distinct on (1) entity.id collate "C" as entity_id,
           case when earliest.kind is null then entity.state else earliest.from_state end as to_state,
-          case when earliest.kind is null then entity.tenant else earliest.tenant end as tenant
-        from (%s) as entity (id, state, tenant) left join lateral (
+          case when earliest.kind is null then entity.tenant else earliest.tenant end as tenant, entity."row"
+        from (%s) as entity (id, state, tenant, "row") left join lateral (
           select h.kind, h.from_state, h.tenant from statewall.history h
           where h.machine = ($1).machine and h.entity_id = entity.id collate "C" and h.seq >= ($1).seq and h.outcome = 'applied'
           order by h.seq limit 1
@@ -4091,11 +4780,9 @@ begin
         where entity.id is not null and (earliest.kind is null or earliest.kind not in ('baseline', 'creation'))
       ) lacking
     ), timed as (
-      insert into statewall.timers (machine, entity_id, after, state, event, due_at)
-      select ($1).machine, written.entity_id, timer.after, written.to_state, timer.event,
-        ($1).at + timer.milliseconds * interval '1 millisecond'
-      from written, jsonb_to_recordset($2 #> array[written.to_state, 'timers'])
-        as timer (after text, event text, milliseconds bigint)
+      insert into statewall.timers (machine, entity_id, after, state, event, due_at, period_ms, times, firings)
+      select ($1).machine, written.entity_id, timer.after, written.to_state, timer.event, timer.due_at, timer.period_ms, timer.times, 0
+      from written, statewall.timers_of($2 #> array[written.to_state, 'timers'], ($1).at, written."row") timer
       where (
         select h.seq from statewall.history h
         where h.machine = ($1).machine and h.entity_id = written.entity_id and h.seq > ($1).seq and h.outcome = 'applied'
@@ -4112,11 +4799,12 @@ create or replace function statewall.continue_baseline(machine text, batch_pages
 language plpgsql as $$
 #variable_conflict use_variable
 declare
-  definition constant jsonb := statewall.installed_definition(machine);
-  present constant text := format('select %s, %s, statewall.tenant_of(%L, entity.*) from %s as entity',
-    definition #>> '{sql,id}', definition #>> '{sql,state}', jsonb_strip_nulls(jsonb_build_object('tenant', definition -> 'tenant')), definition ->> 'table');
+  definition constant pg_catalog.jsonb := statewall.installed_definition(machine);
+  present constant pg_catalog.text := format('select %s, %s, statewall.tenant_of(%L, entity.*), %s from %s as entity',
+    definition #>> '{sql,id}', definition #>> '{sql,state}', jsonb_strip_nulls(jsonb_build_object('tenant', definition -> 'tenant')),
+    case when definition ? 'timeColumns' then 'to_jsonb(entity.*)' else 'null::jsonb' end, definition ->> 'table');
   baseline statewall.baselines := (select b from statewall.baselines b where b.machine = machine);
-  relation regclass;
+  relation pg_catalog.regclass;
   unread_tables integer;
   end_page bigint;
 begin
@@ -4139,7 +4827,7 @@ begin
   else
     baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, present);
     baseline.entries := baseline.entries + statewall.write_baseline(definition, baseline, format(
-      'select h.entity_id, h.from_state, h.tenant from statewall.history h where h.machine = %L and h.kind = ''deletion'' '
+      'select h.entity_id, h.from_state, h.tenant, null::jsonb from statewall.history h where h.machine = %L and h.kind = ''deletion'' '
       'and h.outcome = ''applied'' and h.seq > %s', machine, baseline.seq));
     -- A writer cannot cancel a timer whose batch is still open.
     delete from statewall.timers where ctid = any (array(
@@ -4260,12 +4948,12 @@ $$;
 create or replace function statewall.find_rows(definition jsonb, names text[], stored text default null)
 returns setof statewall.row_finding language plpgsql as $$
 declare
-  key constant text := statewall.columns_of(definition -> 'key');
-  state constant text := format('entity.%I', definition ->> 'column');
-  source constant text := format('select %s, %s as %I from %s as entity',
+  key constant pg_catalog.text := statewall.columns_of(definition -> 'key');
+  state constant pg_catalog.text := format('entity.%I', definition ->> 'column');
+  source constant pg_catalog.text := format('select %s, %s as %I from %s as entity',
     statewall.columns_of((definition -> 'columns') - (definition ->> 'column')),
     coalesce(stored, state || '::text'), definition ->> 'column', definition ->> 'table');
-  rule record;
+  rule pg_catalog.record;
 begin
   for rule in
     select * from (
@@ -4295,12 +4983,43 @@ language sql immutable as $$
   from unnest(findings)
 $$;
 
+create or replace function statewall.verify_family(definition jsonb) returns void
+language plpgsql as $$
+declare
+  missing constant pg_catalog.text := (select min(name) from jsonb_array_elements_text(definition #> '{family,tables}') name where to_regclass(name) is null);
+begin
+  if missing is not null then
+    perform statewall.cannot_migrate(format('Table %s, in the family of the machine %s, does not exist.', missing, definition -> 'name'),
+      'Create the table first, or correct "table" in the definition and generate the migration again.');
+  end if;
+  if definition #> '{family,parent}' is not null then
+    perform statewall.verify_statement(format('The link of the machine %s to its parent', definition -> 'name'), definition #>> '{family,parent,join}');
+  end if;
+  perform statewall.require_whole_family(definition);
+end $$;
+
+create or replace function statewall.link_warnings() returns table (message text, fix text)
+language sql stable as $$
+  select format('No index of %s starts with %s, the link of the machine %s to its parent, so each cascade and roll-up reads the whole table.',
+      m.definition ->> 'table', link, m.definition -> 'name'),
+    format('Run: create index %son %s (%s)', case when not statewall.is_partitioned(c.oid) then 'concurrently ' end, m.definition ->> 'table',
+      replace(statewall.columns_of(link || (m.definition -> 'column')), 'entity.', ''))
+  from statewall.machines m, jsonb_extract_path(m.definition, 'family', 'parent', 'by') link, parse_ident(m.definition ->> 'table') name
+  join pg_namespace n on n.nspname = name[1] join pg_class c on c.relnamespace = n.oid and c.relname = name[2]
+  where m.removed_at is null and link is not null and not exists (
+    select from pg_index i, generate_series(1, i.indnkeyatts) size, lateral (
+      select jsonb_agg(attname) from pg_attribute where attrelid = c.oid and attnum = any (i.indkey[0:size - 1]) having count(*) = size) start (columns)
+    where i.indrelid = c.oid and i.indisvalid and link @> columns and columns ? (link ->> -1)
+      and (i.indpred is null or pg_get_expr(i.indpred, c.oid) = format('(%I IS NOT NULL)', link ->> -1)))
+  order by m.name
+$$;
+
 create or replace function statewall.grant_access(roles text[], worker text default null) returns void
 language plpgsql as $$
 declare
-  home constant regnamespace := statewall.home();
-  grantee text;
-  target text;
+  home constant pg_catalog.regnamespace := statewall.home();
+  grantee pg_catalog.text;
+  target pg_catalog.text;
 begin
   roles := array(select distinct name from unnest(roles || worker) name where name is not null);
   foreach grantee in array roles loop
@@ -4389,8 +5108,8 @@ create or replace function statewall.switch_row_security() returns void
 language plpgsql as $$
 declare
   needed constant boolean := statewall.needs_row_security();
-  names constant text[] := array(select relation::text from statewall.tables_with_policies() where is_secured <> needed);
-  name text;
+  names constant pg_catalog.text[] := array(select relation::text from statewall.tables_with_policies() where is_secured <> needed);
+  name pg_catalog.text;
 begin
   perform statewall.lock_tables(variadic names);
   foreach name in array names loop
@@ -4462,13 +5181,13 @@ $$;
 create or replace function statewall.lock_tables(variadic names text[]) returns void
 language plpgsql as $$
 declare
-  earlier constant text := current_setting('lock_timeout');
-  patience constant text := coalesce(nullif(earlier, '0'), '5s');
-  deadline constant timestamptz := clock_timestamp() + patience::interval;
-  tables constant regclass[] := array(
+  earlier constant pg_catalog.text := current_setting('lock_timeout');
+  patience constant pg_catalog.text := coalesce(nullif(earlier, '0'), '5s');
+  deadline constant pg_catalog.timestamptz := clock_timestamp() + patience::interval;
+  tables constant pg_catalog.regclass[] := array(
     select c.oid from unnest(names) with ordinality as listed (name, place) join pg_class c on c.oid = to_regclass(name)
     where relkind in ('r', 'p') order by place);
-  busy regclass := tables[1];
+  busy pg_catalog.regclass := tables[1];
   tries integer := 0;
   longest interval;
   wait interval;
@@ -4505,7 +5224,7 @@ end $$;
 create or replace function statewall.prepare_machine(definition jsonb, moved jsonb default '{}') returns jsonb
 language plpgsql as $$
 declare
-  setting constant text := 'statewall_call.prepared_' || (definition ->> 'version');
+  setting constant pg_catalog.text := 'statewall_call.prepared_' || (definition ->> 'version');
 begin
   return coalesce(nullif(current_setting(setting, true), ''), set_config(setting, jsonb_build_object(
     'checked', statewall.check_existing_rows(definition, moved),
@@ -4516,10 +5235,10 @@ create or replace function statewall.register_machine(definition jsonb, moved js
 language plpgsql as $$
 #variable_conflict use_variable
 declare
-  machine constant text := definition ->> 'name';
-  earlier constant jsonb := statewall.definition_of(machine);
+  machine constant pg_catalog.text := definition ->> 'name';
+  earlier constant pg_catalog.jsonb := statewall.definition_of(machine);
   strays constant statewall.state_move[] := statewall.stray_moves(definition);
-  prepared constant jsonb := statewall.prepare_machine(definition, moved);
+  prepared constant pg_catalog.jsonb := statewall.prepare_machine(definition, moved);
 begin
   perform set_config('statewall_call.prepared_' || (definition ->> 'version'), '', true);
   perform set_config('statewall_call.checked_machine', case when prepared -> 'checked' = 'true' then machine else '' end, true);
@@ -4631,10 +5350,10 @@ $$;
 create or replace function statewall.drop_retired(patience interval default '0') returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
-  retired constant regprocedure[] := array(
+  retired constant pg_catalog.regprocedure[] := array(
     select oid from pg_proc where pronamespace = statewall.home() and obj_description(oid, 'pg_proc') = 'Retired.');
-  deadline constant timestamptz := clock_timestamp() + patience;
-  earlier text[];
+  deadline constant pg_catalog.timestamptz := clock_timestamp() + patience;
+  earlier pg_catalog.text[];
 begin
   while retired <> '{}' loop
     earlier := array(
@@ -4654,12 +5373,12 @@ end $$;
 create or replace function statewall.check_existing_rows(definition jsonb, moved jsonb) returns boolean
 language plpgsql as $$
 declare
-  machine constant text := definition ->> 'name';
-  relation constant regclass := to_regclass(definition ->> 'table');
-  earlier constant jsonb := statewall.installed_definition(machine);
+  machine constant pg_catalog.text := definition ->> 'name';
+  relation constant pg_catalog.regclass := to_regclass(definition ->> 'table');
+  earlier constant pg_catalog.jsonb := statewall.installed_definition(machine);
   was_enforced constant boolean := coalesce(earlier ->> 'mode' <> 'observe', false);
-  stored constant text := statewall.moved_value_sql(definition ->> 'column', statewall.state_moves(earlier, definition, moved));
-  rules constant text[] := array(
+  stored constant pg_catalog.text := statewall.moved_value_sql(definition ->> 'column', statewall.state_moves(earlier, definition, moved));
+  rules constant pg_catalog.text[] := array(
     select key from jsonb_each(definition -> 'constraints')
     where not was_enforced or stored is not null
       or value - 'position' is distinct from (earlier #> array['constraints', key]) - 'position');
@@ -4708,7 +5427,7 @@ $$;
 create or replace function statewall.validate_rule(machine text, name text) returns void
 language plpgsql as $$
 declare
-  definition constant jsonb := statewall.definition_of(machine);
+  definition constant pg_catalog.jsonb := statewall.definition_of(machine);
 begin
   execute format('alter table %s validate constraint %I', definition ->> 'table', name);
 exception when check_violation then
@@ -4722,8 +5441,8 @@ end $$;
 create or replace function statewall.drop_object(machine text, kind text, name text) returns void
 language plpgsql as $$
 declare
-  relation constant regclass := statewall.table_of(machine);
-  command text;
+  relation constant pg_catalog.regclass := statewall.table_of(machine);
+  command pg_catalog.text;
 begin
   foreach command in array array(
     select format('drop function %s cascade', p.oid::regprocedure) from pg_proc p
@@ -4762,12 +5481,12 @@ end $$;
 create or replace function statewall.create_object(object statewall.objects) returns void
 language plpgsql as $$
 declare
-  relation constant regclass := statewall.table_of(object.machine);
+  relation constant pg_catalog.regclass := statewall.table_of(object.machine);
   -- Built beforehand, while writes went on.
-  staged constant regclass := (
+  staged constant pg_catalog.regclass := (
     select c.oid from pg_index i join pg_class c on c.oid = i.indexrelid where i.indrelid = relation and i.indisvalid
       and c.relname = 'statewall_staged_' || left(encode(sha256(convert_to(btrim(replace(object.statement, chr(13), ''), chr(10)), 'utf8')), 'hex'), 12));
-  leaf regclass;
+  leaf pg_catalog.regclass;
 begin
   if object.kind = 'function' then
     perform statewall.replace_function(object.machine, object.name, object.statement);
@@ -4808,10 +5527,10 @@ end $$;
 create or replace function statewall.edit_function(machine text, name text, diff text) returns void
 language plpgsql as $$
 declare
-  statement text := (
+  statement pg_catalog.text := (
     select replace(o.statement, chr(13), '') from statewall.objects o where (o.machine, o.kind, o.name) = ($1, 'function', $2));
-  hunk text;
-  was text;
+  hunk pg_catalog.text;
+  was pg_catalog.text;
 begin
   foreach hunk in array (string_to_array(left(replace(diff, chr(13), ''), -1), E'\n@@'))[2:] loop
     was := regexp_replace(regexp_replace(hunk, E'\n[+][^\n]*', '', 'g'), E'\n[- ]', E'\n', 'g') || E'\n';
@@ -4914,9 +5633,9 @@ end $$;
 create or replace function statewall.restore_registry() returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
-  home constant regnamespace := statewall.home();
-  rules regproc;
-  definition jsonb;
+  home constant pg_catalog.regnamespace := statewall.home();
+  rules pg_catalog.regproc;
+  definition pg_catalog.jsonb;
 begin
   insert into statewall.signing_key select gen_random_uuid()::text || gen_random_uuid()::text
   where not exists (select from statewall.signing_key);
@@ -4964,7 +5683,7 @@ $$;
 create or replace function statewall.reinstall() returns void
 language plpgsql set check_function_bodies = off as $$
 declare
-  shared text;
+  shared pg_catalog.text;
   drifted statewall.machines[];
   machine statewall.machines;
 begin
@@ -5002,8 +5721,8 @@ $$;
 create or replace function statewall.refuse_stranded_rows(definition jsonb, source text, moves statewall.state_move[])
 returns void language plpgsql as $$
 declare
-  counts text;
-  example text;
+  counts pg_catalog.text;
+  example pg_catalog.text;
 begin
   execute format(
     $sql$select string_agg(format('%%s in %%s', case total when 1 then '1 row' else total || ' rows' end, to_jsonb(state)),
@@ -5024,7 +5743,7 @@ end $$;
 create or replace function statewall.read_value(definition jsonb, stored text) returns text
 language plpgsql stable as $$
 declare
-  state text;
+  state pg_catalog.text;
 begin
   execute format('select %s from (select $1 as %I) entity', definition #>> '{sql,state}', definition ->> 'column')
   into state using stored;
@@ -5046,7 +5765,7 @@ $$;
 create or replace function statewall.moves_in_use(definition jsonb, moves statewall.state_move[]) returns statewall.state_move[]
 language plpgsql as $$
 declare
-  relation constant regclass := to_regclass(definition ->> 'table');
+  relation constant pg_catalog.regclass := to_regclass(definition ->> 'table');
 begin
   if moves <> '{}' and statewall.has_column(relation, definition ->> 'column') and statewall.sees_every_row(relation) then
     execute format('select array(select move from unnest($1) move where from_value in (select distinct entity.%I::text from %s as entity))',
@@ -5060,17 +5779,17 @@ create or replace function statewall.record_state_move(earlier jsonb, definition
 returns void language plpgsql as $$
 declare
   is_rename constant boolean := earlier #> array['states', move.to_state] is null;
-  unused_value constant text := (
+  unused_value constant pg_catalog.text := (
     select move.to_value except select state.value ->> 'value' from jsonb_each(earlier -> 'states') state);
 begin
   execute format(
     $sql$with moved as materialized (
       select statewall.new_entry($1, 'transition', %2$s, ($2).from_state, ($2).to_state, statewall.new_intent('migration'),
-        statewall.tenant_of($1, entity.*)) as entry
+        statewall.tenant_of($1, entity.*)) as entry, case when $1 ? 'timeColumns' then to_jsonb(entity.*) end as "row"
       from %1$s as entity where %2$s is not null and case entity.%3$I::text
         when $3 then (statewall.last_entry($1 ->> 'name', %2$s)).to_state = ($2).from_state
         when ($2).from_value then true end)
-    select count(statewall.append_entry(entry)), count(case when not $4 then statewall.reset_timers($1, entry) end) from moved$sql$,
+    select count(statewall.append_entry(entry)), count(case when not $4 then statewall.reset_timers($1, entry, "row") end) from moved$sql$,
     definition ->> 'table', definition #>> '{sql,id}', source)
   using definition, move, unused_value, is_rename;
   if is_rename then
@@ -5082,8 +5801,8 @@ end $$;
 create or replace function statewall.rewrite_values(definition jsonb, new_value text) returns void
 language plpgsql as $$
 declare
-  relation constant regclass := definition ->> 'table';
-  stored constant text := format('entity.%I::text', definition ->> 'column');
+  relation constant pg_catalog.regclass := definition ->> 'table';
+  stored constant pg_catalog.text := format('entity.%I::text', definition ->> 'column');
   expected constant numeric := statewall.states_digest(definition, new_value);
 begin
   if expected = statewall.states_digest(definition, stored) then
@@ -5113,12 +5832,12 @@ $$;
 create or replace function statewall.move_rows(earlier jsonb, definition jsonb, moved jsonb, strays statewall.state_move[])
 returns void language plpgsql as $$
 declare
-  relation constant regclass := definition ->> 'table';
-  target constant text := definition ->> 'column';
+  relation constant pg_catalog.regclass := definition ->> 'table';
+  target constant pg_catalog.text := definition ->> 'column';
   -- An earlier column that is gone was renamed.
-  source constant text := case when statewall.has_column(relation, earlier ->> 'column') then earlier ->> 'column' else target end;
+  source constant pg_catalog.text := case when statewall.has_column(relation, earlier ->> 'column') then earlier ->> 'column' else target end;
   moves constant statewall.state_move[] := statewall.state_moves(earlier, definition, moved);
-  new_value constant text := coalesce(statewall.moved_value_sql(source, moves), format('entity.%I::text', source));
+  new_value constant pg_catalog.text := coalesce(statewall.moved_value_sql(source, moves), format('entity.%I::text', source));
   differing bigint;
 begin
   if moves || strays <> '{}' or source <> target then
@@ -5172,7 +5891,7 @@ create or replace function statewall.end_lives(definition jsonb, of_all boolean)
 language plpgsql as $$
 declare
   entry statewall.history;
-  ended text[];
+  ended pg_catalog.text[];
 begin
   for entry in select * from statewall.lost_entities(definition, (not of_all)::text) loop
     entry := statewall.new_entry(definition, 'deletion', entry.entity_id, entry.to_state, null, statewall.new_intent('migration'), entry.tenant);
@@ -5187,7 +5906,7 @@ end $$;
 create or replace function statewall.follow_new_table(definition jsonb) returns void
 language plpgsql as $$
 declare
-  earlier constant jsonb := statewall.installed_definition(definition ->> 'name');
+  earlier constant pg_catalog.jsonb := statewall.installed_definition(definition ->> 'name');
   was_forced boolean;
   is_as_left boolean;
 begin
@@ -5213,10 +5932,10 @@ end $$;
 create or replace function statewall.verify_same_entities(earlier jsonb, definition jsonb) returns void
 language plpgsql as $$
 declare
-  machine constant text := definition ->> 'name';
-  relation constant regclass := definition ->> 'table';
-  earlier_relation constant regclass := statewall.table_of(machine);
-  fix constant text := 'Give the machine a new name. The history under the old name stays.';
+  machine constant pg_catalog.text := definition ->> 'name';
+  relation constant pg_catalog.regclass := definition ->> 'table';
+  earlier_relation constant pg_catalog.regclass := statewall.table_of(machine);
+  fix constant pg_catalog.text := 'Give the machine a new name. The history under the old name stays.';
 begin
   if earlier_relation <> relation and statewall.is_guarded(machine, earlier_relation) then
     perform statewall.cannot_migrate(format('The machine %s cannot move to %s: its history is about the rows of %s.',
@@ -5235,9 +5954,9 @@ create or replace function statewall.carry_over(definition jsonb, moved jsonb, s
 language plpgsql as $$
 #variable_conflict use_variable
 declare
-  machine constant text := definition ->> 'name';
-  relation constant regclass := definition ->> 'table';
-  earlier constant jsonb := statewall.definition_of(machine);
+  machine constant pg_catalog.text := definition ->> 'name';
+  relation constant pg_catalog.regclass := definition ->> 'table';
+  earlier constant pg_catalog.jsonb := statewall.definition_of(machine);
   was_forced boolean;
 begin
   if earlier is null then
@@ -5265,12 +5984,12 @@ create or replace function statewall.alter_table(relation regclass, statements t
 language plpgsql as $$
 #variable_conflict use_variable
 declare
-  machines constant text[] := array(
+  machines constant pg_catalog.text[] := array(
     select m.name from statewall.machines m where m.removed_at is null and statewall.table_of(m.name) = relation);
-  digests jsonb := '{}';
+  digests pg_catalog.jsonb := '{}';
   was_forced boolean;
-  machine text;
-  definition jsonb;
+  machine pg_catalog.text;
+  definition pg_catalog.jsonb;
 begin
   perform statewall.require_current_rows(relation);
   perform statewall.lock_tables(relation::text);
@@ -5362,8 +6081,8 @@ end $$;
 create or replace function statewall.fill_tenants(definition jsonb, after text) returns text
 language plpgsql set enable_seqscan = off set jit = off as $$
 declare
-  relation constant regclass := definition ->> 'table';
-  ids constant text[] := array(
+  relation constant pg_catalog.regclass := definition ->> 'table';
+  ids constant pg_catalog.text[] := array(
     select distinct entity_id from (
       select h.entity_id from statewall.history h
       where h.machine = definition ->> 'name' and h.entity_id > after order by h.entity_id limit 2000) batch order by 1);
@@ -5405,10 +6124,10 @@ end $$;
 create or replace function statewall.verify_columns(definition jsonb, relation regclass) returns void
 language plpgsql as $$
 declare
-  machine constant text := to_jsonb(definition ->> 'name');
-  missing constant text[] := array(
+  machine constant pg_catalog.text := to_jsonb(definition ->> 'name');
+  missing constant pg_catalog.text[] := array(
     select name from jsonb_array_elements_text(definition -> 'columns') name where not statewall.has_column(relation, name));
-  col record;
+  col pg_catalog.record;
 begin
   if missing <> '{}' then
     perform statewall.cannot_migrate(
@@ -5443,6 +6162,18 @@ begin
         format('The column %s of the machine %s is virtual, so triggers cannot see it.', to_jsonb(col.attname), machine),
         'Use plain or STORED columns as the key, and a plain one for the state.');
     end if;
+    if statewall.has(definition -> 'timeColumns', col.attname)
+      and (col.attgenerated = 'v' or col.base <> all ('{timestamptz,timestamp,date}'::regtype[]))
+    then
+      perform statewall.cannot_migrate(
+        format('A timer of the machine %s is at %s, which is virtual, or has the type %s.', machine, to_jsonb(col.attname), col.type),
+        'Use a plain or STORED column of the type timestamptz, timestamp or date.');
+    end if;
+    if col.attgenerated = 'v' and statewall.has(definition -> 'lockedColumns', col.attname) then
+      perform statewall.cannot_migrate(
+        format('The column %s of the machine %s is virtual, so triggers cannot see it.', to_jsonb(col.attname), machine),
+        'Use plain or STORED columns in parent.by and lockBy.');
+    end if;
     if col.attname = definition ->> 'column' then
       perform statewall.verify_values(definition, col.type, col.base);
     end if;
@@ -5452,7 +6183,7 @@ end $$;
 create or replace function statewall.verify_values(definition jsonb, type text, base regtype) returns void
 language plpgsql as $$
 declare
-  stored text;
+  stored pg_catalog.text;
   fits boolean;
 begin
   for stored in select state.value ->> 'value' from jsonb_each(definition -> 'states') state loop
@@ -5487,17 +6218,25 @@ end $$;
 create or replace function statewall.verify_expressions(definition jsonb) returns void
 language plpgsql as $$
 declare
-  machine constant text := definition -> 'name';
-  inputs constant text := '(select null::jsonb as sw_input, null::jsonb as sw_actor) as sw_call';
-  part jsonb;
+  machine constant pg_catalog.text := definition -> 'name';
+  inputs constant pg_catalog.text := '(select null::jsonb as sw_input, null::jsonb as sw_actor) as sw_call';
+  part pg_catalog.jsonb;
 begin
   for part in
     select jsonb_path_query(definition, path) from unnest(array[
-      '$.events.*.branches[*].when[*]', '$.events.*.approval.when', '$.invariants[*]']::jsonpath[]) path
+      '$.events.*.branches[*].when[*]', '$.events.*.approval.when', '$.create.when[*]', '$.invariants[*]']::jsonpath[]) path
   loop
     perform statewall.verify_statement(format('The condition %s of the machine %s', part -> 'name', machine),
       format('select (%s) is true from (select * from %s) as %s, %s',
         part ->> 'sql', definition ->> 'table', definition ->> 'alias', inputs));
+  end loop;
+  for part in select jsonb_path_query(definition, '$.lockedColumns[*]') loop
+    begin
+      execute format('select hash_record_extended(row((null::%s).%I), 0)', definition ->> 'table', part #>> '{}');
+    exception when undefined_function then
+      perform statewall.cannot_migrate(format('The machine %s locks by %s, whose values Postgres cannot hash.', machine, part),
+        'Use a column of another type, such as integer, uuid or text.');
+    end;
   end loop;
   for part in select jsonb_path_query(definition, '$.events.*.branches[*].set[*]') loop
     perform statewall.verify_statement(format('The value that the machine %s sets in %s', machine, part -> 'column'),
@@ -5509,9 +6248,9 @@ end $$;
 create or replace function statewall.verify_machine(definition jsonb) returns void
 language plpgsql as $$
 declare
-  machine constant text := to_jsonb(definition ->> 'name');
-  relation constant regclass := to_regclass(definition ->> 'table');
-  rule jsonb;
+  machine constant pg_catalog.text := to_jsonb(definition ->> 'name');
+  relation constant pg_catalog.regclass := to_regclass(definition ->> 'table');
+  rule pg_catalog.jsonb;
 begin
   if relation is null then
     perform statewall.cannot_migrate(
@@ -5528,6 +6267,7 @@ begin
   end if;
   perform statewall.verify_columns(definition, relation);
   perform statewall.verify_expressions(definition);
+  perform statewall.verify_family(definition) where definition ? 'family';
 
   for rule in select value from jsonb_each(definition -> 'constraints') where value ->> 'kind' = 'index' loop
     if exists (
@@ -5597,6 +6337,11 @@ language sql stable as $$
   order by rolname
 $$;
 
+create or replace function statewall.install_warnings() returns table (message text, fix text)
+language sql stable as $$
+  select * from statewall.backup_warnings() union all select * from statewall.link_warnings()
+$$;
+
 create or replace function statewall.is_in_order() returns boolean
 language sql stable as $$
   select pg_trigger_depth() <= 1 and current_setting('statewall_call.reordered', true) is distinct from 'true'
@@ -5644,11 +6389,16 @@ language sql immutable as $$
   select case options ->> 'via' when 'tool' then 'tool' when 'timer' then 'timer' else 'call' end
 $$;
 
+create or replace function statewall.is_caused(via text) returns boolean
+language sql immutable as $$
+  select via = any ('{cascade,roll_up}')
+$$;
+
 create or replace function statewall.intent_of(definition jsonb, attempt statewall.attempt, branch integer default null)
 returns statewall.intent language sql stable as $$
   select row(
     pg_trigger_depth() + 1, attempt.machine, definition ->> 'table', attempt.id, attempt.event, branch,
-    statewall.via_of(attempt.options), attempt.actor, nullif(attempt.options -> 'context', 'null'),
+    coalesce(attempt.options ->> 'caused', statewall.via_of(attempt.options)), attempt.actor, nullif(attempt.options -> 'context', 'null'),
     case when attempt.input <> '{}' then statewall.kept_input(definition #> array['events', attempt.event, 'redact'], attempt.input) end,
     attempt.key, case when attempt.key is not null then statewall.request_digest(attempt) end
   )::statewall.intent
@@ -5657,7 +6407,7 @@ $$;
 create or replace function statewall.announce(definition jsonb, intent statewall.intent) returns text
 language plpgsql as $$
 declare
-  earlier constant text := coalesce(current_setting('statewall_call.intent', true), '');
+  earlier constant pg_catalog.text := coalesce(current_setting('statewall_call.intent', true), '');
 begin
   intent.depth := pg_trigger_depth() + 1;
   intent.machine := definition ->> 'name';
@@ -5690,7 +6440,7 @@ end $$;
 
 create or replace function statewall.is_privileged(intent statewall.intent) returns boolean
 language sql immutable as $$
-  select intent.via <> all ('{call,tool,timer}')
+  select intent.via <> all ('{call,tool,timer,cascade,roll_up}')
 $$;
 
 create or replace function statewall.announced() returns statewall.intent
@@ -5735,6 +6485,17 @@ language sql stable as $$
     format('a new row starts as %s.', statewall.any_of(statewall.text_array(definition -> 'initial')))) end
 $$;
 
+create or replace function statewall.check_new_row(definition jsonb, actor jsonb, "row" anyelement) returns jsonb
+language plpgsql as $$
+begin
+  return coalesce(
+    statewall.check_actor(definition #> '{create,actors}', actor),
+    statewall.check_parent_in(definition, definition #> '{create,parentIn}', "row"),
+    (select statewall.verdict('precondition_failed', true, string_agg(rule ->> 'message', ' ' order by place), array_agg(rule ->> 'name' order by place))
+      from jsonb_array_elements(definition #> '{create,when}') with ordinality as listed (rule, place)
+      where statewall.has(current_setting(definition ->> 'judgedSetting')::jsonb -> '', rule ->> 'name') having count(*) > 0));
+end $$;
+
 create or replace function statewall.check_known(definition jsonb, state text) returns jsonb
 language sql stable as $$
   select case when definition #> array['states', state] is null then
@@ -5745,9 +6506,9 @@ create or replace function statewall.check_frozen(
   definition jsonb, from_state text, to_state text, before anycompatible, after anyelement
 ) returns jsonb language plpgsql stable set extra_float_digits = 1 set search_path = pg_catalog, pg_temp as $$
 declare
-  old constant jsonb := statewall.row_json(before);
-  new constant jsonb := statewall.row_json(after);
-  renamed constant text[] := array(
+  old constant pg_catalog.jsonb := statewall.row_json(before);
+  new constant pg_catalog.jsonb := statewall.row_json(after);
+  renamed constant pg_catalog.text[] := array(
     select name from jsonb_array_elements_text(definition #> array['states', from_state, 'frozen']) name
     where old -> name is null and exists (
       select from pg_trigger where tgrelid = (definition ->> 'table')::regclass
@@ -5851,6 +6612,9 @@ begin
   perform statewall.record_transfer(definition, id, from_state, statewall.tenant_of(definition, before), statewall.tenant_of(definition, after));
   perform statewall.record_update(definition, id, from_state, to_state, before, after, version,
     has_column_privilege(statewall.caller(), definition ->> 'table', definition ->> 'column', 'update'));
+  if definition ? 'timeColumns' and from_state = to_state then
+    perform statewall.move_timers(definition, id, to_state, to_jsonb(before), to_jsonb(after));
+  end if;
   insert into statewall.moves values (definition ->> 'name', id);
 end $$;
 
@@ -5877,9 +6641,9 @@ end $$;
 create or replace function statewall.record_truncate() returns trigger
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
-  definition constant jsonb := statewall.definition_of(tg_argv[0]);
-  root constant regclass := to_regclass(definition ->> 'table');
-  leaf regclass;
+  definition constant pg_catalog.jsonb := statewall.definition_of(tg_argv[0]);
+  root constant pg_catalog.regclass := to_regclass(definition ->> 'table');
+  leaf pg_catalog.regclass;
 begin
   if tg_relid <> root and not exists (select from pg_partition_ancestors(tg_relid) where relid = root) then
     return null; -- A partition that has since been detached.
@@ -5931,7 +6695,7 @@ create or replace function statewall.entry_of(
     clock_timestamp(), pg_current_xact_id(),
     false, kind, 'applied', event, from_state, to_state, coalesce(via, 'direct'),
     null, null, null, actor, input, context,
-    statewall.caller(), current_setting('application_name'), definition ->> 'version', tenant collate "C"
+    statewall.caller(), current_setting('application_name'), definition ->> 'version', tenant collate "C", null
   )::statewall.history
 $$;
 
@@ -5967,13 +6731,13 @@ begin
   if entry.seq > drawn or entry.seq = drawn and entry.from_state is distinct from entry.to_state
     and jsonb_exists_any(definition -> 'timed', array[entry.from_state, entry.to_state])
   then
-    perform statewall.reset_timers(definition, entry);
+    perform statewall.reset_timers(definition, entry, case when definition ? 'timeColumns' then to_jsonb("row") end);
   end if;
 end $$;
 
 create or replace function statewall.record(
   definition jsonb, entry statewall.history, verdict jsonb, topics jsonb, "row" anyelement
-) returns void language plpgsql as $$
+) returns bigint language plpgsql as $$
 declare
   drawn constant bigint := entry.seq;
   done pg_catalog.text;
@@ -5994,6 +6758,7 @@ begin
   if entry.kind = 'deletion' then
     perform statewall.forget(entry.machine, entry.entity_id);
   end if;
+  return entry.seq;
 end $$;
 
 create or replace function statewall.with_verdict(entry statewall.history, verdict jsonb) returns statewall.history
@@ -6014,8 +6779,8 @@ end $$;
 create or replace function statewall.refuse(definition jsonb, entry statewall.history, verdict jsonb) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
-  exits constant jsonb := definition #> array['edges', entry.from_state];
-  copy text;
+  exits constant pg_catalog.jsonb := definition #> array['edges', entry.from_state];
+  copy pg_catalog.text;
 begin
   entry := statewall.with_verdict(entry, verdict);
   entry.outcome := 'rejected';
@@ -6044,13 +6809,13 @@ $$;
 create or replace function statewall.log_rejection(machine text, entity_id text, intent statewall.intent, rejection jsonb, tenant text default null)
 returns jsonb language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
-  definition constant jsonb := statewall.definition_of(machine);
+  definition constant pg_catalog.jsonb := statewall.definition_of(machine);
   entry statewall.history := statewall.new_entry(
     definition, case when intent.event is null then 'creation' else 'transition' end,
     left(entity_id, 500), rejection ->> 'state', null, intent, left(tenant, 500));
-  copy text;
-  details text;
-  digest text;
+  copy pg_catalog.text;
+  details pg_catalog.text;
+  digest pg_catalog.text;
 begin
   if definition is null then
     raise object_not_in_prerequisite_state using
@@ -6059,7 +6824,8 @@ begin
   end if;
   entry := statewall.with_verdict(entry, rejection);
   entry.outcome := 'rejected';
-  entry.via := case when entry.via in ('tool', 'timer') then entry.via else 'call' end;
+  entry.via := case when statewall.is_privileged(intent) is false then entry.via else 'call' end;
+  entry.caused_by := case when statewall.is_caused(entry.via) then statewall.family_context() -> 'cause' end;
   perform statewall.append_entry(entry);
   copy := to_jsonb(entry) - '{actor,input,context}'::text[];
   details := jsonb_build_object('actor', entry.actor, 'input', entry.input, 'context', entry.context);
@@ -6090,8 +6856,8 @@ end $$;
 create or replace function statewall.row_json("row" anyelement) returns jsonb
 language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare
-  computed text;
-  virtual jsonb := '{}';
+  computed pg_catalog.text;
+  virtual pg_catalog.jsonb := '{}';
 begin
   if current_setting('server_version_num')::integer >= 180000 then
     select string_agg(format('(%s)::%s as %I', pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod), attname), ', ')
@@ -6144,12 +6910,18 @@ declare
   entry constant statewall.history := statewall.new_entry(
     definition, 'creation', id, null, state, statewall.new_intent(intent.via, intent.actor, intent.context));
   imported constant boolean := statewall.is_privileged(intent) is true;
-  verdict constant jsonb := case
+  verdict pg_catalog.jsonb := case
     when id is null then statewall.verdict('constraint_violated', false, 'its key is NULL.', '{key}')
     when twin then statewall.verdict('constraint_violated', false, 'another row has this key.', '{key}')
     when imported then statewall.check_known(definition, state)
     else statewall.check_initial(definition, state) end;
 begin
+  if definition ? 'create' and verdict is null and not imported then
+    verdict := statewall.check_new_row(definition, intent.actor, "row");
+    if verdict is not null and intent.machine = entry.machine then -- A call is held to the rules in any mode.
+      perform statewall.refuse(definition, entry, verdict);
+    end if;
+  end if;
   perform statewall.record(definition, entry, verdict,
     case when verdict is null and not imported then definition -> 'emitOnCreate' end, "row");
   if intent.key is not null and intent.machine = entry.machine then
@@ -6206,7 +6978,8 @@ begin
 
   entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, intent);
   if intent.via is null then
-    route := statewall.judge_direct_write(definition, from_state, to_state);
+    route := case when definition ? 'family' then statewall.judge_member(definition, entry, null, before)
+      else statewall.judge_direct_write(definition, from_state, to_state) end;
     entry.event := route ->> 'event';
     perform from statewall.quarantine q where q.machine = entry.machine and q.entity_id = id;
     if found or route -> 'code' is not null then
@@ -6214,27 +6987,38 @@ begin
     end if;
   elsif not statewall.is_privileged(intent) then
     done := statewall.use_up(intent);
+    if statewall.is_caused(intent.via) then
+      entry.caused_by := statewall.family_context() -> 'cause';
+      -- One UPDATE of a cascade may take several branches.
+      intent.branch := coalesce(intent.branch, (statewall.route_of_call(
+        definition #> array['edges', from_state, to_state], jsonb_build_object('event', intent.event), id) -> 'branch')::integer);
+    end if;
     route := definition #> array['events', intent.event, 'branches', intent.branch::text];
     if (jsonb_exists(route -> 'from', from_state) and route ->> 'to' = to_state) is not true then
       route := null;
       verdict := statewall.verdict('illegal_transition', false,
         format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));
+    elsif definition ? 'family' then
+      route := statewall.judge_member(definition, entry, route, before);
     end if;
   else
     perform statewall.record(definition, entry, coalesce(statewall.check_known(definition, to_state), verdict), null, after);
     return;
   end if;
-  done := statewall.record(definition, entry, verdict, route -> 'emit', after);
+  entry.seq := statewall.record(definition, entry, verdict, route -> 'emit', after);
   if intent.key is not null then
     insert into statewall.idempotency_keys
     values (entry.machine, id, intent.key, id, intent.request, statewall.stored_result(from_state, to_state, version, after));
+  end if;
+  if definition #> array['family', 'cascades', coalesce(entry.event, route ->> 'like')] is not null and not statewall.is_observed(definition, entry.via) then
+    perform statewall.cascade(definition, entry, coalesce(entry.event, route ->> 'like'));
   end if;
 end $$;
 
 create or replace function statewall.record_delete(definition jsonb, id text, state text, tenant text default null) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
-  deletable constant jsonb := definition -> 'deletable';
+  deletable constant pg_catalog.jsonb := definition -> 'deletable';
 begin
   perform statewall.record(
     definition, statewall.new_entry(definition, 'deletion', id, state, null, null, tenant),
@@ -6251,7 +7035,7 @@ create or replace function statewall.record_key_change(
   definition jsonb, id text, state text, new_id text, new_state text, tenant text default null, new_tenant text default null
 ) returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
-  verdict constant jsonb := statewall.verdict('constraint_violated', false, 'its key cannot change.', '{key}');
+  verdict constant pg_catalog.jsonb := statewall.verdict('constraint_violated', false, 'its key cannot change.', '{key}');
 begin
   if definition ->> 'mode' <> 'observe' then
     perform statewall.refuse(definition, statewall.new_entry(definition, 'edit', id, state, new_state, null, tenant), verdict);
@@ -6300,7 +7084,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('runtime b6759735b817') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime b3d336278468') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -6308,7 +7092,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> 'b6759735b817' and not exists (select from statewall.upgrades where name = 'runtime b6759735b817') then
+elsif sw_runtime <> 'b3d336278468' and not exists (select from statewall.upgrades where name = 'runtime b3d336278468') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';

@@ -17,7 +17,7 @@
 -- For "statewall migrate": {"versions":{"before":"e3b0c44298fc","after":"e1b1ab45b002"}}
 do $migration$
 declare
-  sw_checksum constant text := 'eef310c1da0bc6cc18e3d09b584befad5f2ab695291b132d81db83adcc89d383';
+  sw_checksum constant text := 'a7195ad83445fdd02278264a5edf66d1970a68f6a2e7e93027bb57bc77294803';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -30,7 +30,7 @@ if to_regproc('statewall.runtime') is null then
 end if;
 
 if statewall.begin_migration('0002_statewall', sw_checksum, null, null,
-  runtime => 'b6759735b817', follows => 'e3b0c44298fc') then
+  runtime => 'b3d336278468', follows => 'e3b0c44298fc') then
 
 -- Machine refund
 perform statewall.install('refund', 'function', 'refund_rules', $sql$
@@ -177,8 +177,8 @@ create or replace function statewall."refund_find"(
 ) language plpgsql as $body$
 #variable_conflict use_column
 declare
-  sw_scope constant jsonb := nullif(scope, 'null');
-  sw_found record;
+  sw_scope constant pg_catalog.jsonb := nullif(scope, 'null');
+  sw_found pg_catalog.record;
 begin
   if locked then
     select entity."id"::text as id, entity."status"::text as state,
@@ -207,8 +207,8 @@ create or replace function statewall."refund_check"(
 ) returns jsonb language plpgsql as $body$
 #variable_conflict use_column
 declare
-  sw_failed text[] := '{}';
-  sw_unmet text[];
+  sw_failed pg_catalog.text[] := '{}';
+  sw_unmet pg_catalog.text[];
 begin
   if sw_event = 'approve' then
     if sw_state in ('requested') then
@@ -237,10 +237,10 @@ create or replace function statewall."refund_general"(
 <<sw_call>>
 declare
   sw_attempt statewall.attempt := statewall.open_attempt('refund', id, event, options);
-  sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];
-  sw_scope constant jsonb := nullif(options -> 'scope', 'null');
-  sw_actor jsonb; sw_input jsonb; sw_old "public"."refunds"; sw_found record; sw_branch jsonb; sw_to text;
-  sw_earlier_intent text; sw_writes bigint; sw_done text; sw_detail text; sw_schema text; sw_rule text;
+  sw_event constant pg_catalog.jsonb := statewall."refund_rules"() #> array['events', event];
+  sw_scope constant pg_catalog.jsonb := nullif(options -> 'scope', 'null');
+  sw_actor pg_catalog.jsonb; sw_input pg_catalog.jsonb; sw_old "public"."refunds"; sw_found pg_catalog.record; sw_branch pg_catalog.jsonb; sw_to pg_catalog.text;
+  sw_earlier_intent pg_catalog.text; sw_writes bigint; sw_done pg_catalog.text; sw_detail pg_catalog.text; sw_schema pg_catalog.text; sw_rule pg_catalog.text;
 begin
   begin
     <<attempt>>
@@ -336,12 +336,12 @@ create or replace function statewall."refund_transition"(
 #variable_conflict use_column
 declare
   sw_options alias for options;
-  sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];
-  sw_scope constant jsonb := nullif(options -> 'scope', 'null');
-  sw_input constant jsonb := coalesce(nullif(sw_options -> 'input', 'null'), '{}');
-  sw_timeout text;
+  sw_event constant pg_catalog.jsonb := statewall."refund_rules"() #> array['events', event];
+  sw_scope constant pg_catalog.jsonb := nullif(options -> 'scope', 'null');
+  sw_input constant pg_catalog.jsonb := coalesce(nullif(sw_options -> 'input', 'null'), '{}');
+  sw_timeout pg_catalog.text;
   sw_writes bigint;
-  sw_found record;
+  sw_found pg_catalog.record;
 begin
   begin
     if statewall.is_common_call(sw_event, sw_options) then
@@ -401,13 +401,13 @@ create or replace function statewall."refund_transition_many"(
 #variable_conflict use_column
 declare
   sw_options alias for options;
-  sw_event constant jsonb := statewall."refund_rules"() #> array['events', event];
-  sw_scope constant jsonb := nullif(options -> 'scope', 'null');
-  sw_input constant jsonb := coalesce(nullif(sw_options -> 'input', 'null'), '{}');
-  sw_timeout text;
+  sw_event constant pg_catalog.jsonb := statewall."refund_rules"() #> array['events', event];
+  sw_scope constant pg_catalog.jsonb := nullif(options -> 'scope', 'null');
+  sw_input constant pg_catalog.jsonb := coalesce(nullif(sw_options -> 'input', 'null'), '{}');
+  sw_timeout pg_catalog.text;
   sw_writes bigint;
-  sw_rows statewall.batch_row[]; sw_addresses tid[]; sw_entries bigint;
-  sw_places integer[] := '{}'; sw_results jsonb[]; sw_changed "public"."refunds"[];
+  sw_rows statewall.batch_row[]; sw_addresses pg_catalog.tid[]; sw_entries bigint;
+  sw_places integer[] := '{}'; sw_results pg_catalog.jsonb[]; sw_changed "public"."refunds"[];
 begin
   if event is null then
     return query select given.place::integer, called.* from jsonb_array_elements($1) with ordinality as given (call, place),
@@ -484,12 +484,12 @@ create or replace function statewall."refund_record"() returns trigger language 
 security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $body$
 #variable_conflict use_column
 declare
-  sw_old_id constant text := old."id"::text;
-  sw_new_id constant text := new."id"::text;
-  sw_from constant text := old."status"::text;
-  sw_to constant text := new."status"::text;
-  sw_call jsonb; sw_routes jsonb; sw_route jsonb; sw_entry statewall.history;
-  sw_twin boolean; sw_moved record; sw_done text;
+  sw_old_id constant pg_catalog.text := old."id"::text;
+  sw_new_id constant pg_catalog.text := new."id"::text;
+  sw_from constant pg_catalog.text := old."status"::text;
+  sw_to constant pg_catalog.text := new."status"::text;
+  sw_call pg_catalog.jsonb; sw_routes pg_catalog.jsonb; sw_route pg_catalog.jsonb; sw_entry statewall.history;
+  sw_twin boolean; sw_moved pg_catalog.record; sw_done pg_catalog.text;
 begin
   if tg_op = 'UPDATE' then
     if tg_argv[0] = 'frozen' and sw_from is distinct from sw_to then -- The state's trigger has judged it.

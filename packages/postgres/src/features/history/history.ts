@@ -12,7 +12,8 @@ import type { Row } from '../../database/connection.js';
 export const entryColumn = `(to_jsonb(entry) || jsonb_build_object('seq', entry.seq::text))::text as entry`;
 
 interface StoredEntry
-  extends Omit<Stored<HistoryEntry>, 'from' | 'to' | 'bypass' | 'failed' | 'definitionVersion'> {
+  extends Omit<Stored<HistoryEntry>, 'from' | 'to' | 'bypass' | 'failed' | 'definitionVersion' | 'causedBy'> {
+  readonly caused_by?: HistoryEntry['causedBy'] | null;
   readonly from_state: string | null;
   readonly to_state: string | null;
   readonly failed: string[] | null;
@@ -79,5 +80,6 @@ export function entryOf(selected: Row): HistoryEntry {
     transaction: stored.transaction,
     definitionVersion: stored.definition_version,
     ...(stored.tenant && { tenant: stored.tenant }),
+    ...(stored.caused_by && { causedBy: stored.caused_by }),
   };
 }

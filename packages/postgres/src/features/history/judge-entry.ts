@@ -66,7 +66,12 @@ function judgeCaller(
 ): Judgement | undefined {
   if (via === 'tool' && past?.tool && !event.tool)
     return { code: 'forbidden', reason: `${event.name} is no tool.` };
-  if (event.actors && !event.actors.some((type) => type === actor?.type)) {
+  if (
+    via !== 'cascade' &&
+    via !== 'roll_up' &&
+    event.actors &&
+    !event.actors.some((type) => type === actor?.type)
+  ) {
     return {
       code: 'forbidden',
       reason: `${event.name} is closed to ${actor ? show(actor.type) : 'calls with no actor'}.`,
@@ -100,6 +105,9 @@ function newRules(
     ...[...earlier.flatMap((other) => other.when), ...when]
       .filter(({ sql }) => !known.includes(sql))
       .map(({ name }) => name),
+    ...(event.parentIn && !past?.parentIn?.every((state) => event.parentIn?.includes(state))
+      ? ['parentIn']
+      : []),
     ...event.steps.filter((step) => !past?.steps.includes(step)),
     ...(now !== undefined && now !== then ? ['approval'] : []),
   ].map((rule) => `${event.name}: ${rule}`);

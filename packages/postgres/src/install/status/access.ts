@@ -8,8 +8,8 @@ export function accessFindings(connection: Connection, schema: string): Promise<
   return rowsOf(connection, schema, 'access_findings', "'table' as kind, *");
 }
 
-export function backupWarnings(connection: Connection, schema: string): Promise<StatusWarning[]> {
-  return rowsOf(connection, schema, 'backup_warnings', '*');
+export function installWarnings(connection: Connection, schema: string): Promise<StatusWarning[]> {
+  return rowsOf(connection, schema, 'install_warnings', '*');
 }
 
 async function rowsOf<Row>(

@@ -1,11 +1,11 @@
 import { fileURLToPath } from 'node:url';
 import type { Config } from 'statewall';
-import { definitionVersion, describeMachine, schemaName } from '#codegen';
+import { definitionVersion, describeMachines, schemaName } from '#codegen';
 import { checkConfigOptions, checkOptions, defaultSchema } from '#core';
 import type { Connection } from '../../database/connection.js';
 import { type DatabaseHandle, databaseOf } from '../../database/database.js';
 import { readApplied } from '../applied.js';
-import { accessFindings, backupWarnings } from './access.js';
+import { accessFindings, installWarnings } from './access.js';
 import { catalogFindings } from './catalog.js';
 import { defaultFindings } from './defaults.js';
 import type { StatusFinding, StatusWarning } from './finding.js';
@@ -49,7 +49,7 @@ export async function status(options: StatusOptions): Promise<Status> {
     // These call functions that may be among those that drifted.
     const isSound = !findings.some(({ kind, machine }) => kind === 'function' && machine === null);
     if (isSound) findings.push(...(await accessFindings(connection, schema)));
-    const warnings = isSound ? await backupWarnings(connection, schema) : [];
+    const warnings = isSound ? await installWarnings(connection, schema) : [];
     return { ok: findings.length === 0, findings, ...(warnings.length > 0 && { warnings }) };
   });
 }
@@ -62,8 +62,7 @@ async function versionsIn({ query }: Connection, sw: string): Promise<Map<string
 }
 
 function definitionFindings(config: Config, versions: ReadonlyMap<string, string>): StatusFinding[] {
-  return config.machines
-    .map((machine) => describeMachine(machine, config.schema ?? defaultSchema))
+  return describeMachines(config.machines, config.schema ?? defaultSchema)
     .filter((spec) => versions.get(spec.name) !== definitionVersion(spec))
     .map(({ name }) => ({
       kind: 'definition',

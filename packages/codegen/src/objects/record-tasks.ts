@@ -1,0 +1,75 @@
+import type { Code } from '../code.js';
+import { functionOf } from '../names.js';
+import { literal, schemaName } from '../quote.js';
+import { columnsSql, tableSql } from '../row-sql.js';
+import { lockedColumns, type MachineSpec, type ParentSpec, timeColumns } from '../spec.js';
+import { judgesByClock } from './judge.js';
+import { takesTurns } from './queue.js';
+
+/** What the recording function does for the triggers that name a task. A machine has only those that it needs. */
+export function recordTasks(spec: MachineSpec): Code {
+  const [sw, rules] = [schemaName(spec.schema), `${functionOf(spec, 'rules')}()`];
+  const tasks: Record<string, Code | false> = {
+    begin: (lockedColumns(spec).length > 0 || judgesByClock(spec)) && begin(spec),
+    times: timeColumns(spec).length > 0 && [
+      `perform ${sw}.move_timers(${rules}, sw_new_id, sw_to, to_jsonb(old), to_jsonb(new)) where sw_old_id = sw_new_id;`,
+    ],
+    tell_parent: spec.parent !== undefined && tellParent(spec, spec.parent),
+  };
+  return Object.entries(tasks).flatMap(([name, code]) =>
+    code ? [`if tg_argv[0] = ${literal(name)} then`, [...code, 'return null;'], 'end if;'] : [],
+  );
+}
+
+// A call holds these locks already. A direct writer has to take them now, before its conditions are evaluated.
+function begin(spec: MachineSpec): Code {
+  const [sw, rules, table] = [schemaName(spec.schema), `${functionOf(spec, 'rules')}()`, tableSql(spec)];
+  const rows = `case tg_op when 'INSERT' then array[new::${table}] when 'DELETE' then array[old::${table}] else array[old::${table}, new::${table}] end`;
+  const via = `(${sw}.current_intent(${rules})).via`;
+  const turns = (event: string) =>
+    `${sw}.take_turns(${functionOf(spec, 'turn_keys')}(${rows}, ${event}, null, null))`;
+  const locks: Code = [
+    spec.parent !== undefined && `perform ${functionOf(spec, 'ancestors')}(${rows});`,
+    ...(takesTurns(spec)
+      ? [
+          "if tg_op = 'INSERT' then",
+          [`perform ${turns("''")};`],
+          `elsif ${via} is null then -- A deletion may be a move to another partition, and any event.`,
+          [
+            `perform ${turns("route ->> 'event'")}`,
+            `from jsonb_path_query(${rules} #> array['edges', sw_from], '$.keyvalue() ? ($to == null || @.key == $to).value[*]', jsonb_build_object('to', sw_to)) route`,
+            "where tg_op = 'UPDATE' or pg_partition_root(tg_relid) is not null;",
+          ],
+          'end if;',
+        ]
+      : []),
+  ];
+  return [
+    ...(spec.mode === 'observe' && lockedColumns(spec).length > 0
+      ? [`if ${via} is not null then`, locks, 'end if;']
+      : locks),
+    judgesByClock(spec) &&
+      `sw_done := set_config('statewall_call.now', to_json(${sw}.clock()) #>> '{}', true);`,
+  ];
+}
+
+function tellParent(spec: MachineSpec, parent: ParentSpec): Code {
+  const [sw, rules] = [schemaName(spec.schema), `${functionOf(spec, 'rules')}()`];
+  const parentOf = (row: string) => `${functionOf(spec, 'parent')}(${row})`;
+  const note = (parents: string) =>
+    `perform ${sw}.note_roll_ups(${rules}, coalesce(sw_new_id, sw_old_id), coalesce(sw_to, sw_from), array[${parents}]);`;
+  return [
+    `if tg_op = 'UPDATE' and ${hasOtherParent(parent, 'new')} then`,
+    [
+      `perform ${sw}.judge_new_link(${rules}, sw_new_id, sw_to, new);`,
+      note(`${parentOf('old')}, ${parentOf('new')}`),
+    ],
+    'else',
+    [note(`case tg_op when 'DELETE' then ${parentOf('old')} else ${parentOf('new')} end`)],
+    'end if;',
+  ];
+}
+
+export function hasOtherParent({ by }: ParentSpec, row: string): string {
+  return `row(${columnsSql('old', by)}) is distinct from row(${columnsSql(row, by)})`;
+}

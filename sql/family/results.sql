@@ -1,0 +1,115 @@
+-- What a caller is told of the relatives that changed with its row. That is decided with its own rights and scope.
+
+-- The ids that the caller can see among those of a `member` of the family. Of the scope, that machine's table is held
+-- to the columns that it has, and to the tenant.
+create function statewall.visible_ids(definition jsonb, scope jsonb, member jsonb, ids text[]) returns text[]
+language plpgsql as $$
+declare
+  relation regclass;
+begin
+  relation := member ->> 'table';
+  scope := (
+    select jsonb_agg(jsonb_build_object(name, value)) from jsonb_path_query(nullif(scope, 'null'), 'lax $[*]') part, jsonb_each(part),
+      coalesce(case when key = definition #>> '{tenant,column}' then member #>> '{tenant,column}' end, key) name
+    where statewall.has_column(relation, name));
+  if scope is not null or row_security_active(relation) or not has_table_privilege(relation, 'select') or array_position(ids, null) > 0 then
+    execute format('select array(select id from unnest($1) id where (statewall.%I(id, $2)).version is not null)', member #>> '{functions,find}')
+    into ids using ids, scope;
+  end if;
+  return ids;
+exception when data_exception or insufficient_privilege then
+  return '{}';
+end $$;
+
+create function statewall.naming(verdict jsonb, member jsonb) returns jsonb
+language sql immutable as $$
+  select verdict || jsonb_build_object('failed', member -> 'failed', 'reason',
+    format('%s %s cannot %s with it: %s', member ->> 'machine', member ->> 'id', member ->> 'event', member ->> 'reason'))
+$$;
+
+-- A verdict that a relative has caused. A call that was itself caused hands the relative on to its own caller.
+create function statewall.with_member(definition jsonb, attempt statewall.attempt, verdict jsonb, member jsonb) returns jsonb
+language sql as $$
+  select case when member is null then verdict else case
+    when statewall.visible_ids(definition, attempt.options -> 'scope', statewall.definition_of(member ->> 'machine'), array[member ->> 'id']) = '{}'
+    then verdict else statewall.naming(verdict, member) end
+    || case when attempt.options ? 'caused' then jsonb_build_object('member', member) else '{}' end end
+$$;
+
+-- A call gathers what it causes in a setting. This starts its list, and returns what `close_caused` must put back.
+create function statewall.open_caused(options jsonb) returns jsonb
+language plpgsql as $$
+declare
+  earlier constant jsonb := jsonb_build_object('caused', current_setting('statewall_call.caused', true), 'context', statewall.family_context());
+begin
+  perform set_config('statewall_call.caused', '[]', true),
+    statewall.set_family_context(earlier -> 'context' || jsonb_strip_nulls(jsonb_build_object('lease', options ->> 'lease')));
+  return earlier;
+end $$;
+
+create function statewall.note_caused(caused jsonb) returns void
+language sql as $$
+  select set_config('statewall_call.caused', (current_setting('statewall_call.caused')::jsonb || caused)::text, true)
+  where caused is not null and current_setting('statewall_call.caused', true) <> ''
+$$;
+
+-- The part of the call's result that lists them. A replay gives the same, so it is stored with the key.
+create function statewall.close_caused(definition jsonb, attempt statewall.attempt, subject text, earlier jsonb) returns jsonb
+language plpgsql as $$
+declare
+  caused jsonb := current_setting('statewall_call.caused');
+begin
+  perform set_config('statewall_call.caused', coalesce(earlier ->> 'caused', ''), true), statewall.set_family_context(earlier -> 'context');
+  if caused <> '[]' and not attempt.options ? 'caused' then
+    caused := statewall.shown_caused(definition, attempt.options -> 'scope', caused);
+    if attempt.key is not null then
+      perform statewall.remember_caused(attempt.machine, subject, attempt.key, caused);
+    end if;
+  end if;
+  return jsonb_build_object('caused', caused);
+end $$;
+
+create function statewall.remember_caused(machine text, subject text, key text, caused jsonb) returns void
+language sql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+  update statewall.idempotency_keys stored set result = result || jsonb_build_object('caused', caused)
+  where (stored.machine, stored.subject, stored.key) = ($1, $2, $3) and stored.stored_at = now()
+$$;
+
+-- Those that the caller can see, with each id as a call takes it.
+create function statewall.shown_caused(definition jsonb, scope jsonb, caused jsonb) returns jsonb
+language plpgsql set jit = off as $$
+declare
+  shown jsonb := '{}';
+  member jsonb;
+  ids text[];
+begin
+  for member, ids in
+    select statewall.definition_of(item ->> 'machine'), array_agg(item ->> 'id') from jsonb_array_elements(caused) item group by item ->> 'machine'
+  loop
+    shown := shown || jsonb_build_object(member ->> 'name', statewall.typed_ids(member, statewall.visible_ids(definition, scope, member, ids)));
+  end loop;
+  return (
+    select coalesce(jsonb_agg(item || jsonb_build_object('id', shown #> array[item ->> 'machine', item ->> 'id']) order by place), '[]')
+    from jsonb_array_elements(caused) with ordinality as listed (item, place) where shown #> array[item ->> 'machine', item ->> 'id'] is not null);
+end $$;
+
+-- Maps ids as history spells them to what a driver reads from their columns.
+create function statewall.typed_ids(definition jsonb, ids text[]) returns jsonb
+language plpgsql stable as $$
+declare
+  key constant text[] := statewall.text_array(definition -> 'key');
+  numbers text[];
+begin
+  if ids = '{}' then
+    return '{}';
+  end if;
+  numbers := array(
+    select a.attname from pg_attribute a join pg_type t on t.oid = a.atttypid
+    where a.attrelid = (definition ->> 'table')::regclass and a.attname = any (key::name[])
+      and coalesce(nullif(t.typbasetype, 0), t.oid) in ('smallint'::regtype, 'integer'::regtype));
+  return (
+    select jsonb_object_agg(id, case when definition -> 'compositeKey' = 'true' then (
+      select jsonb_object_agg(name, case when name = any (numbers) then part::jsonb else to_jsonb(part) end)
+      from unnest(key, statewall.text_array(id::jsonb)) as listed (name, part)
+    ) when numbers = '{}' then to_jsonb(id) else id::jsonb end) from unnest(ids) id);
+end $$;

@@ -1,0 +1,112 @@
+-- What the recording trigger does for a member of a family. In `observe` mode, a direct write is only judged.
+
+create function statewall.is_observed(definition jsonb, via text) returns boolean
+language sql immutable as $$
+  select definition ->> 'mode' = 'observe' and coalesce(via, 'direct') = 'direct'
+$$;
+
+-- The route of a transition, or a verdict. `route` is that of a call, which has passed its own checks.
+create function statewall.judge_member(definition jsonb, entry statewall.history, route jsonb, before anyelement) returns jsonb
+language plpgsql as $$
+declare
+  verdict jsonb;
+begin
+  if not statewall.is_observed(definition, entry.via) then
+    perform statewall.require_whole_family(definition);
+    -- Whoever changes a child takes this turn.
+    if current_setting('transaction_isolation') <> 'read committed' then
+      perform statewall.take_turns(array[statewall.turn_of(entry.machine, entry.entity_id)]);
+    end if;
+  end if;
+  if entry.via = 'direct' then
+    return statewall.judge_family_write(definition, entry.entity_id, entry.from_state, entry.to_state, before);
+  elsif not statewall.is_caused(entry.via) then -- A caused call was checked with the owner's rights.
+    verdict := statewall.check_family(definition, entry.event, entry.entity_id, before);
+  end if;
+  if verdict is not null then
+    perform statewall.refuse(definition, entry, verdict);
+  end if;
+  return route;
+end $$;
+
+-- The entry of the write at hand. A move that leaves the state alone has none, so this makes one up.
+create function statewall.entry_at_hand(definition jsonb, id text, state text) returns statewall.history
+language plpgsql as $$
+declare
+  entry statewall.history := statewall.last_entry(definition ->> 'name', id);
+begin
+  if (entry.transaction = pg_current_xact_id() and entry.at >= statement_timestamp()) is not true then
+    entry := statewall.new_entry(definition, 'edit', id, state, state, statewall.current_intent(definition));
+    entry.seq := null;
+  end if;
+  return entry;
+end $$;
+
+-- A row that comes to another parent is judged as a new one of that parent is.
+create function statewall.judge_new_link(definition jsonb, id text, state text, "row" anyelement) returns void
+language plpgsql as $$
+declare
+  via constant text := (statewall.entry_at_hand(definition, id, state)).via;
+  entry constant statewall.history := statewall.new_entry(definition, 'edit', id, state, state, statewall.new_intent(via));
+  verdict constant jsonb := coalesce(
+    statewall.check_quarantine(entry.machine, id), statewall.check_parent_in(definition, definition #> '{create,parentIn}', "row"));
+begin
+  if verdict is null or via = 'repair' then
+    return;
+  elsif via <> 'direct' then
+    perform statewall.refuse(definition, entry, verdict);
+  end if;
+  perform statewall.record(definition, entry, verdict, null, "row");
+end $$;
+
+-- A parent is rolled up once the statement has recorded all of its rows: closed after the first, it would refuse the
+-- second. `parents` are those of the row before and after the write.
+create function statewall.note_roll_ups(definition jsonb, id text, state text, parents jsonb[]) returns void
+language plpgsql as $$
+declare
+  link constant jsonb := definition #> '{family,parent}';
+  entry constant statewall.history := statewall.entry_at_hand(definition, id, state);
+  parent jsonb;
+  noted tid;
+begin
+  if statewall.is_observed(definition, entry.via) or entry.via = 'import' then
+    return;
+  end if;
+  perform statewall.require_whole_family(definition);
+  foreach parent in array parents loop
+    continue when not statewall.has(link -> 'rollsUpFrom', parent ->> 'state')
+      or statewall.family_context() #> array['cascading', link ->> 'machine'] = parent -> 'id';
+    insert into statewall.pending_roll_ups values (
+      nullif(current_setting('statewall_call.pending', true), '')::tid, pg_trigger_depth(), link ->> 'machine', parent ->> 'id', to_jsonb(entry))
+    returning set_config('statewall_call.pending', ctid::text, true) into noted;
+  end loop;
+end $$;
+
+-- Each parent once, for the last of its children. What an outer statement has noted stays for that.
+create function statewall.finish_roll_ups() returns trigger
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+declare
+  last tid := nullif(current_setting('statewall_call.pending', true), '');
+  note statewall.pending_roll_ups;
+  notes statewall.pending_roll_ups[];
+  due record;
+begin
+  while last is not null loop
+    delete from statewall.pending_roll_ups p where p.ctid = last and p.depth >= pg_trigger_depth() returning * into note;
+    exit when not found;
+    notes := notes || note;
+    last := note.previous;
+  end loop;
+  if notes is null then
+    return null;
+  end if;
+  perform set_config('statewall_call.pending', coalesce(last::text, ''), true);
+  for due in
+    select n.machine, n.entity_id, array_agg(distinct n.cause ->> 'machine') as children, min(n.ordinality) as latest
+    from unnest(notes) with ordinality n group by 1, 2 order by 1, 2
+  loop
+    perform statewall.roll_up(statewall.definition_of(due.machine), due.entity_id,
+      jsonb_populate_record(null::statewall.history, notes[due.latest].cause), due.children);
+  end loop;
+  return null;
+end $$;

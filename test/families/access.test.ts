@@ -1,0 +1,143 @@
+import { generateMigration } from 'statewall/codegen';
+import { createClient, migrate } from 'statewall/postgres';
+import { expect, test } from 'vitest';
+import { connectionFor, freshDatabase, poolFor, serverTest } from '../support/database.js';
+import { loggedInAs, sharedRoles } from '../support/roles.js';
+import { refusal } from '../writers/orders.js';
+import { documents, family, lines, rows, states, tables } from './documents.js';
+
+const { owner, app, legacy } = sharedRoles('owner', 'app', 'legacy');
+
+const policies = ['envelopes', 'signers']
+  .map(
+    (table) =>
+      `alter table ${table} enable row level security; create policy own on ${table} using (team = 'a');`,
+  )
+  .join('');
+
+/** `app` sees team a, and `legacy` has no right in Statewall's schema. Signer 12 and envelope 2 are another team's. */
+async function secured() {
+  const { machines, ...named } = family();
+  const database = await freshDatabase({});
+  await database.query(`do $$ begin
+    execute format('grant create on database %I to ${owner}', current_database()); grant create on schema public to ${owner};
+  end $$`);
+  const db = poolFor(loggedInAs(owner, database));
+  await db.query(
+    `${tables} ${policies} grant all on envelopes, signers to ${app}; grant all on signers to ${legacy}`,
+  );
+  await migrate({ db, migrations: [generateMigration({ machines, grantTo: app })] });
+  await db.query(
+    `${rows(2)} update signers set team = 'b' where id = 12; update envelopes set team = 'b' where id = 2`,
+  );
+  return {
+    ...named,
+    db,
+    database,
+    client: createClient({ db: poolFor(loggedInAs(app, database)), machines }),
+  };
+}
+
+const scoped = async () => {
+  const { client, query, ...rest } = await documents({}, { count: 2 });
+  await query("update signers set team = 'b' where id = 12");
+  await query("update envelopes set team = 'b' where id = 2");
+  return { ...rest, client: client.with({ scope: { team: 'a' } }) };
+};
+
+serverTest.for([
+  ['row-level security', secured],
+  ['a scope', scoped],
+])('under %s, a hidden relative counts, and is not named', async ([, open]) => {
+  const { database, client, envelope, signer } = await open();
+  expect((await client.transition(signer, 11, 'sign')).caused).toEqual([]);
+  expect(await client.transition(envelope, 1, 'complete')).toMatchObject({ failed: ['rollUp'] });
+
+  await database.query('update signers set notary = true where id = 12');
+  const rejection = await client.transition(envelope, 1, 'cancel');
+  expect(rejection).toMatchObject({
+    failed: ['cascade'],
+    message: 'Cannot cancel envelope 1: a signer that would change with it stands in the way.',
+  });
+  expect(
+    JSON.stringify([rejection, (await client.history(envelope, 1)).map(({ message }) => message)]),
+  ).not.toMatch(/12|notary/);
+  await database.query('update signers set notary = false');
+  expect(await client.transition(envelope, 1, 'cancel', { idempotencyKey: 'k' })).toMatchObject({
+    ok: true,
+    caused: [],
+  });
+  expect((await client.transition(envelope, 1, 'cancel', { idempotencyKey: 'k' })).caused).toEqual([]);
+
+  expect(lines((await client.transition(signer, 21, 'refuse')).caused)).toEqual(['signer 22 void']);
+  expect(await states(database)).toMatchObject({ 12: 'voided', 2: 'declined' });
+
+  await database.query("insert into envelopes (id, team) values (3, 'b')");
+  const [hidden, absent] = await Promise.all(
+    [3, 4].map((envelope_id) => client.create(signer, { id: 31, envelope_id })),
+  );
+  expect(hidden).toEqual(absent);
+  expect(hidden.message).toBe('Cannot create signer: its envelope was not found.');
+});
+
+serverTest('parentIn holds where the caller cannot see the parent', async () => {
+  const { client, signer } = await secured();
+  expect((await client.inspect(signer, 21)).events).toMatchObject({
+    sign: { open: true },
+    void: { failed: ['parentIn'] },
+  });
+  expect(await client.transition(signer, 21, 'void')).toMatchObject({
+    code: 'precondition_failed',
+    failed: ['parentIn'],
+    retryable: true,
+  });
+});
+
+serverTest('a direct writer needs no right to the parent, and learns nothing of a hidden child', async () => {
+  const { database } = await secured();
+  await (await connectionFor(loggedInAs(legacy, database))).query(
+    "update signers set status = 'signed' where envelope_id = 2",
+  );
+  expect((await states(database))[2]).toBe('completed');
+
+  await database.query('update signers set notary = true where id = 12');
+  const session = await connectionFor(loggedInAs(app, database));
+  const error = await session.query("update envelopes set status = 'cancelled'").catch((thrown) => thrown);
+  expect((await refusal(Promise.reject(error))).failed).toEqual(['cascade']);
+  expect(error.message + error.detail).not.toMatch(/notary|signer 12|member/);
+});
+
+serverTest(
+  'forced policies that hide rows from the owner stop the write, until it has one of its own',
+  async () => {
+    const { db, database, client, envelope } = await secured();
+    await db.query('alter table signers force row level security');
+    const error = await client.transition(envelope, 1, 'cancel').catch((thrown) => thrown);
+    expect(error.message).toContain('row-level security hides rows of "public"."signers"');
+    await db.query(error.hint.split('run: ')[1]);
+    expect(lines((await client.transition(envelope, 1, 'cancel')).caused)).toEqual(['signer 11 void']);
+    expect((await states(database))[12]).toBe('voided');
+  },
+);
+
+serverTest(
+  "a client cannot pass its call off as caused, nor lend its own types to the owner's cascade",
+  async () => {
+    const { database } = await secured();
+    const session = await connectionFor(loggedInAs(app, database));
+    await expect(
+      session.query(`select statewall.signer_transition('11', 'void', '{"caused": "cascade"}')`),
+    ).rejects.toThrow('"caused" is not an option');
+    await session.query(`
+    create function pg_temp.as_caller() returns boolean language sql as 'select current_user = session_user';
+    create domain pg_temp.jsonb as pg_catalog.jsonb check (pg_temp.as_caller());
+    select statewall.signer_transition_many('["11"]', 'void');
+    update envelopes set status = 'cancelled' where id = 1`);
+    expect(await states(database)).toMatchObject({ 11: 'voided', 12: 'voided' });
+  },
+);
+
+test('a scope on a column that a relative lacks does not hide it', async () => {
+  const { client, envelope } = await documents();
+  expect((await client.transition(envelope, 1, 'cancel', { scope: { held: false } })).caused).toHaveLength(2);
+});
