@@ -6,6 +6,7 @@ import { againstRelease } from './cases/against-release.js';
 import { backlog } from './cases/backlog.js';
 import { calls } from './cases/calls.js';
 import { directWrites } from './cases/direct-writes.js';
+import { families } from './cases/families.js';
 import { growth } from './cases/growth.js';
 import { largeMachine } from './cases/large-machine.js';
 import { scan } from './cases/scan.js';
@@ -13,7 +14,18 @@ import { storage } from './cases/storage.js';
 import { tenants } from './cases/tenants.js';
 import type { Finding } from './rounds.js';
 
-const cases = { calls, directWrites, largeMachine, againstRelease, growth, backlog, scan, storage, tenants };
+const cases = {
+  calls,
+  directWrites,
+  largeMachine,
+  againstRelease,
+  growth,
+  backlog,
+  scan,
+  storage,
+  tenants,
+  families,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(cases);
 const unknown = chosen.filter((name) => !Object.hasOwn(cases, name));
 if (unknown.length > 0)

@@ -1,5 +1,6 @@
 import type pg from 'pg';
 import type { Answer } from './callers.js';
+import { familyChecks } from './family-checks.js';
 
 /** `breaches` finds what is wrong. `sabotage` makes something wrong, to prove that it would be found. */
 const checks = {
@@ -33,20 +34,22 @@ const checks = {
   'every timer fired once': {
     breaches: `select entity_id from applied group by 1
       having count(*) filter (where event = 'freeze') <> count(*) filter (where via = 'timer')
-      union all select entity_id from statewall.history where via = 'timer' and outcome = 'rejected'`,
+      union all select entity_id from statewall.history where machine = 'account' and via = 'timer' and outcome = 'rejected'`,
     sabotage: "delete from applied where seq = (select max(seq) from applied where via = 'timer')",
   },
   'every transition has a message that reached the broker': {
     breaches: `select seq from applied
       except select seq from statewall.outbox join arrivals using (id) where delivered_at is not null`,
-    sabotage: 'delete from arrivals where id = (select id from arrivals limit 1)',
+    sabotage:
+      "delete from arrivals where id = (select id from statewall.outbox where machine = 'account' limit 1)",
   },
   'messages first arrive in order for their entity': {
     breaches: `select seq from (
-        select seq, min(place) < lag(min(place)) over (partition by entity_id order by seq) as is_early
-        from statewall.outbox join arrivals using (id) group by entity_id, seq
+        select seq, min(place) < lag(min(place)) over (partition by machine, entity_id order by seq) as is_early
+        from statewall.outbox join arrivals using (id) group by machine, entity_id, seq
       ) firsts where is_early`,
-    sabotage: 'insert into arrivals select id, 0 from statewall.outbox order by seq desc limit 1',
+    sabotage:
+      "insert into arrivals select id, 0 from statewall.outbox where machine = 'account' order by seq desc limit 1",
   },
   'pg-boss has exactly one job for each message': {
     breaches: `select id from (
@@ -54,21 +57,32 @@ const checks = {
       ) counted group by id having sum(jobs) <> 0`,
     sabotage: 'delete from pgboss.job where id = (select id from pgboss.job limit 1)',
   },
+  ...familyChecks,
 };
 
-/** Puts what the callers were told, and what the broker got, beside the tables. */
-export async function loadEvidence(db: pg.Client, answers: Answer[], arrivals: string[]): Promise<void> {
+/** Puts what the callers were told, what the broker got and what the server logged beside the tables. */
+export async function loadEvidence(
+  db: pg.Client,
+  answers: Answer[],
+  arrivals: string[],
+  log: string,
+): Promise<void> {
+  await db.query(
+    'create table told as select * from json_to_recordset($1) as caused (machine text, id text, event text)',
+    [JSON.stringify(answers.flatMap(({ caused }) => caused ?? []))],
+  );
+  await db.query('create table server_log as select string_to_table($1, chr(10)) as line', [log]);
   await db.query(
     `create table answers as select * from json_to_recordset($1)
      as answer (key text, id integer, event text, amount integer, ok boolean)`,
-    [JSON.stringify(answers)],
+    [JSON.stringify(answers.filter(({ amount }) => amount !== undefined))],
   );
   await db.query(
     'create table arrivals as select * from unnest($1::uuid[]) with ordinality arrival (id, place)',
     [arrivals],
   );
   await db.query(
-    "create view applied as select *, context ->> 'key' as key from statewall.history where outcome = 'applied'; analyze",
+    "create view applied as select *, context ->> 'key' as key from statewall.history where outcome = 'applied' and machine = 'account'; analyze",
   );
 }
 

@@ -10,6 +10,7 @@ import { installPostgres, startPrivateServer } from '../../test/support/private-
 import { account, tables } from './account.js';
 import { type Answer, accounts, callAll, callers, type Operation, planOperations } from './callers.js';
 import { loadEvidence, runChecks } from './checks.js';
+import { envelope, familyRows, familyTables, field, signer } from './family.js';
 import { droppingReplies, faults, type Stage } from './faults.js';
 import { startWorker } from './workers.js';
 
@@ -21,14 +22,16 @@ if (!coalescing) throw new Error(`Coalescing must be on, off or both, not "${mod
 if (!/^[1-9]\d*$/.test(count))
   throw new Error(`The number of operations must be a whole number, not "${count}".`);
 const random = randomNumbers(seed);
-const operations = planOperations(Number(count), random);
+const { operations, families } = planOperations(Number(count), random);
 
+const machines = [account, envelope, signer, field];
 const server = startPrivateServer({ durable: true });
 if (!server) throw new Error(`The soak needs Postgres: ${installPostgres}`);
 const admin = poolOn(server.url, 1);
-await admin.query(tables);
-await migrate({ db: admin, migrations: [generateMigration({ machines: [account] }) as Migration] });
+await admin.query(tables + familyTables);
+await migrate({ db: admin, migrations: [generateMigration({ machines }) as Migration] });
 await admin.query('insert into accounts (id) select generate_series(1, $1::integer)', [accounts]);
+await admin.query(familyRows(families));
 
 const doomed = new Set(operations.filter(({ dropsReply }) => dropsReply).map(({ key }) => key));
 const dropped = new Set<string>();
@@ -41,7 +44,7 @@ const stage = { server, admin, restart, workers: [await restart('worker-1'), awa
 
 const started = performance.now();
 const { answers, landed } = await callUnderFaults(
-  coalescing.map((coalesce) => createClient({ db: pool, machines: [account], coalesce })),
+  coalescing.map((coalesce) => createClient({ db: pool, machines, coalesce })),
   stage,
   operations,
 );
@@ -51,11 +54,11 @@ await Promise.all([...stage.workers.map((worker) => worker.end('SIGTERM')), pool
 
 const db = await admin.connect();
 const arrivals = readFileSync(broker, 'utf8').trimEnd().split('\n');
-await loadEvidence(db, answers, arrivals);
+await loadEvidence(db, answers, arrivals, readFileSync(join(server.folder, 'log'), 'utf8'));
 const checks = await runChecks(db);
 const [totals] = (
   await db.query(`select count(*)::integer as messages, count(*) filter (where failures > 0)::integer as refused,
-    count(*) filter (where payload ->> 'via' = 'timer')::integer as timers from statewall.outbox`)
+    (select count(*) from statewall.history where via = 'timer')::integer as timers from statewall.outbox`)
 ).rows;
 // Only a replay proves that the reply was dropped after its commit.
 landed['a reply dropped after commit'] = answers.filter(
@@ -69,6 +72,10 @@ console.log(
 console.log(
   `${totals.timers} timers, ${totals.messages} messages, ${arrivals.length - totals.messages} repeated deliveries.`,
 );
+const endings = await db.query(
+  "select count(*) || ' ' || status as line from envelopes group by status order by status",
+);
+console.log(`Envelopes: ${endings.rows.map(({ line }) => line).join(', ')}.`);
 let failed = false;
 const report = (ok: boolean, line: string) => {
   failed ||= !ok;
@@ -104,7 +111,7 @@ async function callUnderFaults(clients: Client[], stage: Stage, operations: Oper
         landed[kind] += hits;
       }
     };
-    await Promise.all([callAll(client, queue, answers), strike()]);
+    await Promise.all([callAll(client, pool, queue, answers), strike()]);
   }
   return { answers, landed };
 }

@@ -3,6 +3,7 @@ import PgBoss from 'pg-boss';
 import { defineConfig } from 'statewall';
 import { toPgBoss } from 'statewall/postgres';
 import { account } from './account.js';
+import { envelope, field, signer } from './family.js';
 
 const boss = new PgBoss({ connectionString: process.env.DATABASE_URL, supervise: false, schedule: false });
 boss.on('error', () => {});
@@ -10,7 +11,7 @@ const enqueue = toPgBoss(boss, { queue: 'accounts' });
 const refused = new Set<string>();
 
 export default defineConfig({
-  machines: [account],
+  machines: [account, envelope, signer, field],
   worker: {
     pollInterval: '20ms',
     async onStart() {
