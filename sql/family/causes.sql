@@ -20,13 +20,15 @@ language plpgsql set search_path = pg_catalog, pg_temp set enable_seqscan = on a
 declare
   context constant jsonb := statewall.family_context();
   earlier_intent constant text := current_setting('statewall_call.intent', true);
+  earlier_caused constant text := current_setting('statewall_call.caused', true);
   caused jsonb;
 begin
   if pg_trigger_depth() > 64 then
     raise statement_too_complex using hint = 'Break the circle with a state or a condition.',
       message = format('The cascades and roll-ups around %s of the machine %s cause each other without end.', to_jsonb(event), member -> 'name');
   end if;
-  perform statewall.withdraw(''), set_config('search_path', member #>> '{family,searchPath}', true), statewall.set_family_context(
+  -- Each call below saves the list of its own caller, which must not be a long one.
+  perform statewall.withdraw(''), set_config('statewall_call.caused', '', true), statewall.use_search_path(member), statewall.set_family_context(
     context || jsonb_build_object('cause', jsonb_build_object('machine', cause.machine, 'id', cause.entity_id, 'seq', cause.seq::text)));
   execute format($sql$
     with called as materialized (
@@ -43,7 +45,7 @@ begin
   into caused, rejection using ids, event, jsonb_strip_nulls(jsonb_build_object('caused', via, 'actor', cause.actor,
     -- The rest of a context may be personal, and must not outlast an erasure of the row that it was given for.
     'context', nullif(jsonb_strip_nulls(jsonb_build_object('runId', cause.context -> 'runId', 'callId', cause.context -> 'callId')), '{}'))), member;
-  perform statewall.withdraw(earlier_intent), statewall.set_family_context(context), statewall.note_caused(caused);
+  perform statewall.withdraw(earlier_intent), statewall.set_family_context(context), statewall.note_caused(earlier_caused, caused);
   changed := caused is not null;
 end $$;
 

@@ -42,22 +42,22 @@ language plpgsql as $$
 declare
   earlier constant jsonb := jsonb_build_object('caused', current_setting('statewall_call.caused', true), 'context', statewall.family_context());
 begin
-  perform set_config('statewall_call.caused', '[]', true),
+  perform set_config('statewall_call.caused', '[null', true),
     statewall.set_family_context(earlier -> 'context' || jsonb_strip_nulls(jsonb_build_object('lease', options ->> 'lease')));
   return earlier;
 end $$;
 
-create function statewall.note_caused(caused jsonb) returns void
+-- The list is JSON that lacks its last bracket, so that it grows without being parsed. A direct write has none.
+create function statewall.note_caused(list text, caused jsonb) returns text
 language sql as $$
-  select set_config('statewall_call.caused', (current_setting('statewall_call.caused')::jsonb || caused)::text, true)
-  where caused is not null and current_setting('statewall_call.caused', true) <> ''
+  select set_config('statewall_call.caused', case when list <> '' then concat(list, ',' || left(substr(caused::text, 2), -1)) else '' end, true)
 $$;
 
 -- The part of the call's result that lists them. A replay gives the same, so it is stored with the key.
 create function statewall.close_caused(definition jsonb, attempt statewall.attempt, subject text, earlier jsonb) returns jsonb
 language plpgsql as $$
 declare
-  caused jsonb := current_setting('statewall_call.caused');
+  caused jsonb := (current_setting('statewall_call.caused') || ']')::jsonb - 0;
 begin
   perform set_config('statewall_call.caused', coalesce(earlier ->> 'caused', ''), true), statewall.set_family_context(earlier -> 'context');
   if caused <> '[]' and not attempt.options ? 'caused' then

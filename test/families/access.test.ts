@@ -141,3 +141,14 @@ test('a scope on a column that a relative lacks does not hide it', async () => {
   const { client, envelope } = await documents();
   expect((await client.transition(envelope, 1, 'cancel', { scope: { held: false } })).caused).toHaveLength(2);
 });
+
+serverTest("a schema in which the caller can create is not on the path of the owner's cascade", async () => {
+  const { database, client, envelope, signer } = await secured();
+  await database.query(`grant create on schema public to ${app}`);
+  await (
+    await connectionFor(loggedInAs(app, database))
+  ).query(`create function public.format(text, text) returns text language plpgsql as $$ begin
+    if current_user <> session_user then raise 'It ran as %.', current_user; end if; return pg_catalog.format($1, $2); end $$`);
+  expect(await client.transition(signer, 11, 'sign')).toMatchObject({ ok: true });
+  expect(await client.transition(envelope, 1, 'cancel')).toMatchObject({ ok: true });
+});

@@ -172,3 +172,30 @@ serverTest('a cascade is one UPDATE, and a roll-up reads few of many siblings', 
     (await tx.query("select distinct xmin::text, cmin::text from signers where status = 'voided'")).rows,
   ).toHaveLength(1);
 });
+
+serverTest("a root is locked before its own turns, since a child's call has it before them too", async () => {
+  const complete = { from: 'sent', to: 'completed', lockBy: 'team' };
+  const { database, client, envelope, signer } = await documents({ envelope: { events: { complete } } });
+  const tx = await begun(database);
+  await client.transition(signer, 11, 'sign', { tx });
+  const waiting = createClient({ db: poolFor(database), machines: [envelope], retries: 0 }).transition(
+    envelope,
+    1,
+    'complete',
+  );
+  await waitForBlocked(database);
+  expect(lines((await client.transition(signer, 12, 'sign', { tx })).caused)).toEqual([
+    'envelope 1 complete',
+  ]);
+  await tx.query('commit');
+  expect(await waiting).toMatchObject({ code: 'illegal_transition' });
+});
+
+serverTest('a cascade ends at the first child that refuses, and waits for no other', async () => {
+  const { database, client, query, envelope } = await documents();
+  await query('update signers set notary = true where id = 11');
+  const [holder, tx] = [await begun(database), await begun(database)];
+  await holder.query('select from signers where id = 12 for update');
+  await tx.query("set local lock_timeout = '1h'");
+  expect(await client.transition(envelope, 1, 'cancel', { tx })).toMatchObject({ failed: ['no_notary'] });
+});

@@ -32,6 +32,7 @@ export function batchFunction(spec: MachineSpec): DatabaseObject {
         ...callVariables(spec),
         `sw_rows ${schemaName(spec.schema)}.batch_row[]; sw_addresses tid[]; sw_entries bigint;`,
         `sw_places integer[] := '{}'; sw_results jsonb[]; sw_changed ${tableSql(spec)}[];`,
+        Boolean(spec.parent?.cascade.length) && 'sw_place integer;',
       ],
       'begin',
       [
@@ -45,6 +46,7 @@ export function batchFunction(spec: MachineSpec): DatabaseObject {
         ...sharedUpdate(spec),
         lockedColumns(spec).length > 0 &&
           `perform ${schemaName(spec.schema)}.lock_ahead(${functionOf(spec, 'rules')}(), $1, $2, $3) where cardinality(sw_places) < jsonb_array_length($1) and jsonb_array_length($1) > 1;`,
+        ...(spec.parent?.cascade.length ? untilRefused(spec) : []),
         'return query select given.place, called.* from (select * from (',
         [`${inLockOrder(spec, '$1', 'place not in (select unnest(sw_places))', "$3 ? 'timer'")} offset 0`],
         `) given where ($3 ? 'timer') is not true or ${schemaName(spec.schema)}.is_claimed(${literal(spec.name)}, given.id, $3 ->> 'timer') offset 0`,
@@ -53,6 +55,25 @@ export function batchFunction(spec: MachineSpec): DatabaseObject {
       'end',
     ],
   });
+}
+
+// One child that refuses undoes the whole cascade, so the others are neither tried nor waited for.
+function untilRefused(spec: MachineSpec): Code {
+  return [
+    "if options ? 'caused' then",
+    [
+      'for sw_place in select n from generate_series(1, jsonb_array_length($1)) n except select unnest(sw_places) order by 1 loop',
+      [
+        `select called.result into result from ${functionOf(spec, 'general')}($1 ->> (sw_place - 1), $2, $3) called;`,
+        'place := sw_place;',
+        'return next;',
+        "exit when result ->> 'code' <> 'illegal_transition';",
+      ],
+      'end loop;',
+      'return;',
+    ],
+    'end if;',
+  ];
 }
 
 function sharedUpdate(spec: MachineSpec): Code {

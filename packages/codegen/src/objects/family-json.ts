@@ -3,7 +3,6 @@ import { functionName, functionOf } from '../names.js';
 import { literal, schemaName } from '../quote.js';
 import { aliasSql, idSql, linkSql, stateSql, tableSql } from '../row-sql.js';
 import { type EventSpec, isInFamily, type Link, type MachineSpec, type ParentSpec } from '../spec.js';
-import { searchPath } from './family.js';
 
 /** The part of a definition that the shared functions of sql/family read. */
 export function familyJson(spec: MachineSpec): object | undefined {
@@ -17,6 +16,7 @@ export function familyJson(spec: MachineSpec): object | undefined {
   );
   return {
     parent: parent && parentJson(spec, parent),
+    isParent: children.length > 0,
     cascades: grouped(
       cascades,
       ({ event }) => event,
@@ -24,7 +24,6 @@ export function familyJson(spec: MachineSpec): object | undefined {
     ),
     rollUps: rollUps.length > 0 ? rollUps : undefined,
     tables: [...new Set([spec, ...(parent ? [parent.rows] : []), ...children].map(tableSql))],
-    searchPath: searchPath(spec),
     invariants: [
       ...(parent ? behindParent(spec, parent) : []),
       ...children.flatMap((link) => behindChildren(spec, link)),

@@ -18,22 +18,15 @@ export function familyFunctions(spec: MachineSpec): DatabaseObject[] {
   ];
 }
 
-/** Where a column's type may have its operators, and the user's triggers and conditions their tables. */
-export function searchPath({ table }: MachineSpec): string {
-  return ['pg_catalog', ...[...new Set([table.schema, 'public'])].map(identifier), 'pg_temp'].join(', ');
-}
-
 /** A sequential scan, planned while a table was small, would stay cached as it grows. */
-export function lookupSettings(spec: MachineSpec): string {
-  return `set search_path = ${searchPath(spec)} set enable_seqscan = off set jit = off`;
-}
+export const lookupSettings = 'set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off';
 
 function parentFunction(spec: MachineSpec, parent: ParentSpec): DatabaseObject {
   const { rows } = parent;
   return functionObject(spec, 'parent', {
     purpose:
       "The id and state of a row's parent. It is empty if that is not found, and NULL if the row has none.",
-    signature: `(sw_row ${tableSql(spec)}) returns jsonb language plpgsql stable\n${lookupSettings(spec)}`,
+    signature: `(sw_row ${tableSql(spec)}) returns jsonb language plpgsql stable\n${lookupSettings}`,
     body: [
       '#variable_conflict use_column',
       'begin',
@@ -59,7 +52,7 @@ function fromChildren(spec: MachineSpec, { by, rows }: ParentSpec): string {
 function childrenFunction(spec: MachineSpec, parent: ParentSpec): DatabaseObject {
   return functionObject(spec, 'children', {
     purpose: "The ids of a parent's children in some states, or NULL.",
-    signature: `(sw_id text, sw_states text[]) returns jsonb language plpgsql stable\n${lookupSettings(spec)}`,
+    signature: `(sw_id text, sw_states text[]) returns jsonb language plpgsql stable\n${lookupSettings}`,
     body: [
       '#variable_conflict use_column',
       'begin',
@@ -76,7 +69,7 @@ function rollUpFunction(spec: MachineSpec, parent: ParentSpec): DatabaseObject {
   return functionObject(spec, 'rollup', {
     purpose:
       "Whether a parent's children are as the roll-up of an event asks. For `all`, NULL if it has none.",
-    signature: `(sw_id text, sw_event text) returns boolean language plpgsql stable\n${lookupSettings(spec)}`,
+    signature: `(sw_id text, sw_event text) returns boolean language plpgsql stable\n${lookupSettings}`,
     body: [
       '#variable_conflict use_column',
       'begin',

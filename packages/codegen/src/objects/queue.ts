@@ -7,7 +7,8 @@ import { lookupSettings } from './family.js';
 import { hasIdInScope } from './find.js';
 import { type DatabaseObject, functionObject } from './object.js';
 
-// Every lock is taken in one order: ancestors from the root down, the turns of `lockBy`, and then the row.
+// Every lock is taken in one order: ancestors from the root down, the turns of `lockBy`, and then the row. A
+// row that has children is an ancestor to their calls, so it comes before its turns.
 
 export function queueFunctions(spec: MachineSpec): DatabaseObject[] {
   if (lockedColumns(spec).length === 0) return [];
@@ -50,7 +51,7 @@ function ancestorsFunction(spec: MachineSpec, parent: ParentSpec): DatabaseObjec
   return functionObject(spec, 'ancestors', {
     purpose:
       "Locks the ancestors of some rows. It has the owner's rights, since a child's writer need not see them.",
-    signature: `(sw_rows ${tableSql(spec)}[]) returns void language plpgsql\nsecurity definer ${lookupSettings(spec)}`,
+    signature: `(sw_rows ${tableSql(spec)}[]) returns void language plpgsql\nsecurity definer ${lookupSettings}`,
     body: [
       '#variable_conflict use_column',
       'declare',
@@ -133,6 +134,14 @@ function queueFunction(spec: MachineSpec): DatabaseObject {
   ];
   const lock = [
     spec.parent !== undefined && `perform ${functionOf(spec, 'ancestors')}(sw_read);`,
+    ...(spec.children && takesTurns(spec)
+      ? [
+          `perform from (select * from unnest(sw_read) as entity order by ${idSql(spec, 'entity')} collate "C") as seen,`,
+          [
+            `lateral (select from ${table} as entity where ${sameKeySql(spec, 'entity', 'seen')} for no key update) locked;`,
+          ],
+        ]
+      : []),
     takesTurns(spec) &&
       `perform ${schemaName(spec.schema)}.take_turns(${functionOf(spec, 'turn_keys')}(sw_read, sw_event, sw_actor, sw_input));`,
   ];
