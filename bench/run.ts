@@ -12,6 +12,7 @@ import { largeMachine } from './cases/large-machine.js';
 import { scan } from './cases/scan.js';
 import { storage } from './cases/storage.js';
 import { tenants } from './cases/tenants.js';
+import { unchanged } from './cases/unchanged.js';
 import type { Finding } from './rounds.js';
 
 const cases = {
@@ -25,6 +26,7 @@ const cases = {
   storage,
   tenants,
   families,
+  unchanged,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(cases);
 const unknown = chosen.filter((name) => !Object.hasOwn(cases, name));

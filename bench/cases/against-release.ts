@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
 import { testDatabase } from 'statewall/testing';
-import { buildFirstRelease, root } from '../first-release.js';
+import { buildCommit, firstRelease, root } from '../earlier-build.js';
 import { compare } from '../rounds.js';
 import { ring, table, timed } from '../shop.js';
 
@@ -16,7 +16,7 @@ export default defineConfig({ machines: [defineMachine({
 })] });`;
 
 export async function* againstRelease(url: string) {
-  const [was, is] = [await projectOn(buildFirstRelease(), url), await projectOn(root, url)];
+  const [was, is] = [await projectOn(buildCommit(firstRelease), url), await projectOn(root, url)];
   const { ratio } = await compare({
     timersWas: was.timers,
     timers: is.timers,

@@ -13,6 +13,23 @@ language sql as $$
   select set_config('statewall_call.family', context::text, true)
 $$;
 
+-- The user's conditions and triggers expect their table's schema and `public` on the search path. One in which the
+-- caller could put a function of its own stays off it, since that would run with the owner's rights. pg_catalog comes
+-- first unnamed, as on a usual path, so that the plans which were made under that are kept.
+create function statewall.use_search_path(definition jsonb) returns text
+language plpgsql as $$
+declare
+  name text;
+  path text;
+begin
+  foreach name in array array[(parse_ident(definition ->> 'table'))[1], 'public'] loop
+    if pg_has_role(statewall.caller(), current_user, 'member') or not has_schema_privilege(statewall.caller(), to_regnamespace(quote_ident(name)), 'create') then
+      path := concat_ws(', ', path, quote_ident(name));
+    end if;
+  end loop;
+  return set_config('search_path', coalesce(path, 'pg_catalog') || ', pg_temp', true);
+end $$;
+
 -- Has the rows with these ids take an event, as one batch. It says whether any `changed`, and gives the first rejection.
 -- The user's conditions and triggers run here, so they get a usual search path, and the planner its usual freedom.
 create function statewall.cause(cause statewall.history, via text, member jsonb, ids jsonb, event text, out changed boolean, out rejection jsonb)

@@ -69,15 +69,6 @@ begin
   return verdict;
 end $$;
 
--- The user's conditions and triggers expect their table's schema and `public` on the search path. One in which the
--- caller could put a function of its own stays off it, since that would run with the owner's rights.
-create function statewall.use_search_path(definition jsonb) returns text
-language sql as $$
-  select set_config('search_path', concat_ws(', ', 'pg_catalog', string_agg(quote_ident(name), ', ' order by place), 'pg_temp'), true)
-  from unnest(array[(parse_ident(definition ->> 'table'))[1], 'public']) with ordinality as wanted (name, place)
-  where pg_has_role(statewall.caller(), current_user, 'member') or not has_schema_privilege(statewall.caller(), to_regnamespace(quote_ident(name)), 'create')
-$$;
-
 -- As `check_family`, for a call, whose caller need not see the relatives. The row's version shows that it has seen the row.
 create function statewall.ask_family(machine text, event text, id text, version text, via text default null) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -85,14 +76,13 @@ declare
   definition constant jsonb := statewall.definition_of(machine);
   verdict jsonb;
 begin
-  perform statewall.use_search_path(definition);
   execute format('select statewall.check_family($1, $2, id, "row", $5) from statewall.%I($3) where version = $4', definition #>> '{functions,find}')
   into verdict using definition, event, id, version, via;
   return verdict;
 end $$;
 
 create function statewall.leaves(definition jsonb, event text, state text) returns boolean
-language sql immutable as $$
+language sql stable as $$
   select coalesce(definition #> array['events', event, 'branches'] @> jsonb_build_array(jsonb_build_object('from', array[state])), false)
 $$;
 

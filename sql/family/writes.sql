@@ -5,28 +5,17 @@ language sql immutable as $$
   select definition ->> 'mode' = 'observe' and coalesce(via, 'direct') = 'direct'
 $$;
 
--- The route of a transition, or a verdict. `route` is that of a call, which has passed its own checks.
-create function statewall.judge_member(definition jsonb, entry statewall.history, route jsonb, before anyelement) returns jsonb
+-- Comes before each transition is recorded. Whoever changes a child takes its parent's turn.
+create function statewall.require_current_family(definition jsonb, entry statewall.history) returns void
 language plpgsql as $$
-declare
-  verdict jsonb;
 begin
-  if not statewall.is_observed(definition, entry.via) then
-    perform statewall.require_whole_family(definition);
-    -- Whoever changes a child takes this turn.
-    if current_setting('transaction_isolation') <> 'read committed' then
-      perform statewall.take_turns(array[statewall.turn_of(entry.machine, entry.entity_id)]);
-    end if;
+  if statewall.is_observed(definition, entry.via) then
+    return;
   end if;
-  if entry.via = 'direct' then
-    return statewall.judge_family_write(definition, entry.entity_id, entry.from_state, entry.to_state, before);
-  elsif not statewall.is_caused(entry.via) then -- A caused call was checked with the owner's rights.
-    verdict := statewall.check_family(definition, entry.event, entry.entity_id, before);
+  perform statewall.require_whole_family(definition);
+  if current_setting('transaction_isolation') <> 'read committed' then
+    perform statewall.take_turns(array[statewall.turn_of(entry.machine, entry.entity_id)]);
   end if;
-  if verdict is not null then
-    perform statewall.refuse(definition, entry, verdict);
-  end if;
-  return route;
 end $$;
 
 -- The entry of the write at hand. A move that leaves the state alone has none, so this makes one up.
@@ -65,17 +54,21 @@ create function statewall.note_roll_ups(definition jsonb, id text, state text, p
 language plpgsql as $$
 declare
   link constant jsonb := definition #> '{family,parent}';
-  entry constant statewall.history := statewall.entry_at_hand(definition, id, state);
+  entry statewall.history;
   parent jsonb;
   noted tid;
 begin
+  -- A parent that is cascading looks at its children afterwards.
+  if cardinality(parents) = 1 and statewall.family_context() #> array['cascading', link ->> 'machine'] = parents[1] -> 'id' then
+    return;
+  end if;
+  entry := statewall.entry_at_hand(definition, id, state);
   if statewall.is_observed(definition, entry.via) or entry.via = 'import' then
     return;
   end if;
   perform statewall.require_whole_family(definition);
   foreach parent in array parents loop
-    continue when not statewall.has(link -> 'rollsUpFrom', parent ->> 'state')
-      or statewall.family_context() #> array['cascading', link ->> 'machine'] = parent -> 'id';
+    continue when not statewall.has(link -> 'rollsUpFrom', parent ->> 'state');
     insert into statewall.pending_roll_ups values (
       nullif(current_setting('statewall_call.pending', true), '')::tid, pg_trigger_depth(), link ->> 'machine', parent ->> 'id', to_jsonb(entry))
     returning set_config('statewall_call.pending', ctid::text, true) into noted;
@@ -103,7 +96,7 @@ begin
   perform set_config('statewall_call.pending', coalesce(last::text, ''), true);
   for due in
     select n.machine, n.entity_id, array_agg(distinct n.cause ->> 'machine') as children, min(n.ordinality) as latest
-    from unnest(notes) with ordinality n group by 1, 2 order by 1, 2
+    from unnest((select notes)) with ordinality n group by 1, 2 order by 1, 2
   loop
     perform statewall.roll_up(statewall.definition_of(due.machine), due.entity_id,
       jsonb_populate_record(null::statewall.history, notes[due.latest].cause), due.children);

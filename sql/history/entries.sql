@@ -15,10 +15,12 @@ $$;
 
 -- The last entry, or the last before `before`, that says which state an entity is in.
 create function statewall.last_entry(machine text, entity_id text, since bigint default 0, before bigint default null)
-returns statewall.history language sql stable set enable_seqscan = off set jit = off as $$
-  select * from statewall.state_entries($1, $3) h
-  where h.entity_id = $2 and h.seq < coalesce($4, 9223372036854775807) order by h.seq desc limit 1
-$$;
+returns statewall.history language plpgsql stable set enable_seqscan = off set jit = off as $$
+begin
+  return (
+    select h from statewall.state_entries($1, $3) h
+    where h.entity_id = $2 and h.seq < coalesce($4, 9223372036854775807) order by h.seq desc limit 1);
+end $$;
 
 create function statewall.show_entry(entry statewall.history) returns jsonb
 language sql stable as $$

@@ -7,12 +7,12 @@ declare
   foreign_type constant text := (
     select format_type(base.oid, null) from pg_attribute a join pg_type t on t.oid = a.atttypid join pg_type base on base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
     where a.attrelid = to_regclass(definition ->> 'table') and base.typnamespace <> 'pg_catalog'::regnamespace and base.typtype <> 'e'
-      and (statewall.has(definition #> '{family,parent,by}', a.attname) or definition #> '{family,isParent}' = 'true' and statewall.has(definition -> 'key', a.attname))
+      and (statewall.has(definition #> '{family,parent,by}', a.attname) or statewall.has(definition -> 'key', a.attname))
     limit 1);
 begin
   if foreign_type is not null then
-    perform statewall.cannot_migrate(format('The machine %s is linked to its family by a column of the type %s, whose operators are not Postgres''s own.',
-      definition -> 'name', foreign_type), 'Link it by integer, uuid, text or enum columns.');
+    perform statewall.cannot_migrate(format('The machine %s is in a family, and its key or link has the type %s, whose operators are not Postgres''s own.',
+      definition -> 'name', foreign_type), 'Use integer, uuid, text or enum columns.');
   end if;
   if missing is not null then
     perform statewall.cannot_migrate(format('Table %s, in the family of the machine %s, does not exist.', missing, definition -> 'name'),

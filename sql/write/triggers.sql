@@ -79,8 +79,11 @@ begin
   end if;
 
   entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, intent);
+  if definition ? 'family' then
+    perform statewall.require_current_family(definition, entry);
+  end if;
   if intent.via is null then
-    route := case when definition ? 'family' then statewall.judge_member(definition, entry, null, before)
+    route := case when definition ? 'family' then statewall.judge_family_write(definition, id, from_state, to_state, before)
       else statewall.judge_direct_write(definition, from_state, to_state) end;
     entry.event := route ->> 'event';
     perform from statewall.quarantine q where q.machine = entry.machine and q.entity_id = id;
@@ -100,8 +103,6 @@ begin
       route := null;
       verdict := statewall.verdict('illegal_transition', false,
         format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));
-    elsif definition ? 'family' then
-      route := statewall.judge_member(definition, entry, route, before);
     end if;
   else
     perform statewall.record(definition, entry, coalesce(statewall.check_known(definition, to_state), verdict), null, after);

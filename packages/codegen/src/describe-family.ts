@@ -1,5 +1,5 @@
 import { DefinitionError, type Machine } from 'statewall';
-import { type Child, childrenOf, straysOf } from '#core';
+import { type Child, childrenOf, impossiblePairs } from '#core';
 import { columnName, tableName } from './names.js';
 import type { MachineSpec, RowSpec } from './spec.js';
 
@@ -16,7 +16,7 @@ export function describeParent(machine: Machine, schema: string): Pick<MachineSp
       rows: describeRows(parent, schema),
       ...(parent.parent && { above: columnNames(parent, parent.parent.by) }),
       rollsUpFrom: [...new Set(rollingUp.flatMap(({ branches }) => branches.flatMap(({ from }) => from)))],
-      strays: straysOf(machine as Child),
+      impossible: impossiblePairs(machine as Child),
     },
   };
 }

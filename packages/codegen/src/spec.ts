@@ -1,5 +1,5 @@
 import type { Mode } from 'statewall';
-import type { InputField, Parent, RulesAcrossRows, Stray, Timer } from '#core';
+import type { ImpossiblePair, InputField, Parent, RulesAcrossRows, Timer } from '#core';
 import type { TableName } from './names.js';
 
 /** A machine as plain JSON: columns by their names in the database, and expressions as SQL. */
@@ -59,7 +59,7 @@ export interface ParentSpec extends Link {
   readonly above?: readonly string[];
   /** The parent's states that one of the roll-ups leaves. */
   readonly rollsUpFrom: readonly string[];
-  readonly strays: readonly Stray[];
+  readonly impossible: readonly ImpossiblePair[];
 }
 
 export interface CreateSpec extends RulesAcrossRows {

@@ -14,7 +14,7 @@ export function childrenOf(machine: Machine, machines: readonly Machine[]): Chil
 }
 
 /** A state of a child that the rules never leave it in while its parent is in `under`. */
-export interface Stray {
+export interface ImpossiblePair {
   readonly state: string;
   readonly under: string;
   /** The child's event that a cascade would have had it take, if only one would. */
@@ -22,7 +22,7 @@ export interface Stray {
 }
 
 /** It judges only the parent's states that a cascade or an `all` leads to, and takes each condition as able to hold. */
-export function straysOf(child: Child): Stray[] {
+export function impossiblePairs(child: Child): ImpossiblePair[] {
   const { machine: parent, cascade, rollUp } = child.parent;
   const possible = possiblePairs(child);
   const binding = [...cascade, ...rollUp.filter(({ of }) => of === 'all')].map(({ event }) => event);

@@ -28,7 +28,7 @@ export function parentChanges(was: ParentSpec | undefined, is: ParentSpec | unde
       rows: 'elsewhere',
       above: 'elsewhere',
       rollsUpFrom: 'elsewhere',
-      strays: 'elsewhere',
+      impossible: 'elsewhere',
       cascade: keyed(cascade, {
         added: (rule) => loosening(`Rows now take ${cascade(rule)}, whoever calls that`),
         removed: (rule) => loosening(`Rows no longer take ${cascade(rule)}`),

@@ -16,7 +16,6 @@ export function familyJson(spec: MachineSpec): object | undefined {
   );
   return {
     parent: parent && parentJson(spec, parent),
-    isParent: children.length > 0,
     cascades: grouped(
       cascades,
       ({ event }) => event,
@@ -40,13 +39,13 @@ export function asksFamily({ children = [] }: MachineSpec, { name, parentIn }: E
 }
 
 function parentJson(spec: MachineSpec, parent: ParentSpec): object {
-  const { machine, by, rollsUpFrom, strays, rows } = parent;
+  const { machine, by, rollsUpFrom, impossible, rows } = parent;
   return {
     machine,
     by,
     rollsUpFrom,
     missed: grouped(
-      strays,
+      impossible,
       ({ state }) => state,
       (some) => Object.fromEntries(some.map(({ under, missed }) => [under, missed])),
     ),
@@ -56,9 +55,9 @@ function parentJson(spec: MachineSpec, parent: ParentSpec): object {
 
 // The scan checks these as it does invariants, if its role sees every row of the `relative`.
 
-function behindParent(spec: MachineSpec, { machine, strays }: ParentSpec): object[] {
+function behindParent(spec: MachineSpec, { machine, impossible }: ParentSpec): object[] {
   const parentState = `${functionOf(spec, 'parent')}(${wholeRow(spec)}) ->> 'state'`;
-  return strays.map(({ state, under }) => ({
+  return impossible.map(({ state, under }) => ({
     name: 'behind_parent',
     message: `it is ${JSON.stringify(state)}, but its ${machine} is ${JSON.stringify(under)}.`,
     in: [state],

@@ -18,8 +18,9 @@ export function familyFunctions(spec: MachineSpec): DatabaseObject[] {
   ];
 }
 
-/** A sequential scan, planned while a table was small, would stay cached as it grows. */
-export const lookupSettings = 'set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off';
+/** A lookup by key is planned once. A sequential scan, planned while a table was small, would stay cached as it grows. */
+const plannedOnce = 'set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off';
+export const lookupSettings = `set search_path = pg_catalog, pg_temp ${plannedOnce}`;
 
 function parentFunction(spec: MachineSpec, parent: ParentSpec): DatabaseObject {
   const { rows } = parent;
@@ -42,12 +43,20 @@ function parentFunction(spec: MachineSpec, parent: ParentSpec): DatabaseObject {
   });
 }
 
-/** The children of the parent whose id is `$1`, up to further conditions. */
-function fromChildren(spec: MachineSpec, { by, rows }: ParentSpec): string {
-  const keyPart = (index: number) =>
-    idPart(rows, '$1', index, `(null::${tableSql(rows)}).${identifier(rows.key[index] as string)}`);
-  return `from ${tableSql(spec)} as entity where ${by.map((column, index) => `entity.${identifier(column)} = ${keyPart(index)}`).join(' and ')}`;
+/** Each column of the link, with its value for the parent whose id is `$1`. */
+function linkValues({ by, rows }: ParentSpec): [column: string, value: string][] {
+  const sample = (index: number) => `(null::${tableSql(rows)}).${identifier(rows.key[index] as string)}`;
+  return by.map((column, index) => [
+    `entity.${identifier(column)}`,
+    idPart(rows, '$1', index, sample(index)),
+  ]);
 }
+
+function fromChildren(spec: MachineSpec, conditions: readonly string[]): string {
+  return `from ${tableSql(spec)} as entity where ${conditions.join(' and ')}`;
+}
+
+const equal = ([column, value]: [string, string]) => `${column} = ${value}`;
 
 function childrenFunction(spec: MachineSpec, parent: ParentSpec): DatabaseObject {
   return functionObject(spec, 'children', {
@@ -58,7 +67,7 @@ function childrenFunction(spec: MachineSpec, parent: ParentSpec): DatabaseObject
       'begin',
       [
         `return (select jsonb_agg(${idSql(spec, 'entity')} order by ${idSql(spec, 'entity')} collate "C")`,
-        [`${fromChildren(spec, parent)} and ${stateSql(spec, 'entity')} = any ($2));`],
+        [`${fromChildren(spec, linkValues(parent).map(equal))} and ${stateSql(spec, 'entity')} = any ($2));`],
       ],
       'end',
     ],
@@ -82,22 +91,28 @@ function rollUpFunction(spec: MachineSpec, parent: ParentSpec): DatabaseObject {
   });
 }
 
-// An index on the link and the state answers each query with one entry. It cannot answer NOT IN, so a value that
-// is no state is looked for before the first of the rule's, and after each.
+// An index on the link and the state cannot answer NOT IN. It can give the last value, and the one before each of the
+// rule's. A look at a few children comes first, which serves an index on the link alone. All of these read backwards:
+// a batch goes forwards, and each of its calls would otherwise pass over the old versions of all rows before.
 function ruleHolds(spec: MachineSpec, parent: ParentSpec, rule: RollUp): Code {
-  const [from, state] = [fromChildren(spec, parent), `entity.${identifier(spec.column)}`];
-  const isIn = (states: readonly string[]) => `${state} in (${storedValuesSql(spec, states)})`;
-  if (rule.of === 'any') return [`return exists (select ${from} and ${isIn(rule.in)});`];
-  const others = spec.states.map(({ name }) => name).filter((name) => !rule.in.includes(name));
-  const first = (condition: string) =>
-    `(select ${isIn(rule.in)} ${from} and ${condition} order by ${state} limit 1)`;
+  const link = linkValues(parent);
+  const [from, state] = [fromChildren(spec, link.map(equal)), `entity.${identifier(spec.column)}`];
+  const fits = `${state} in (${storedValuesSql(spec, rule.in)})`;
+  if (rule.of === 'any') return [`return exists (select ${from} and ${fits});`];
+  const [column, value] = link.at(-1) as [string, string];
+  const inRange = fromChildren(spec, [
+    ...link.slice(0, -1).map(equal),
+    `${column} between ${value} and ${value}`,
+  ]);
+  const last = (condition: string) =>
+    `(select ${fits} ${from} and ${condition} order by ${state} desc limit 1)`;
   return [
     'return case',
     [
-      others.length > 0 && `when exists (select ${from} and ${isIn(others)}) then false`,
+      `when false = any (select ${fits} ${inRange} order by ${column} desc limit 8) then false`,
+      ...rule.in.map((name) => `when not ${last(`${state} < ${storedValuesSql(spec, [name])}`)} then false`),
       `when exists (select ${from} and ${state} is null) then false`,
-      ...rule.in.map((name) => `when not ${first(`${state} > ${storedValuesSql(spec, [name])}`)} then false`),
-      `else ${first(`${state} is not null`)} end;`,
+      `else ${last(`${state} is not null`)} end;`,
     ],
   ];
 }

@@ -123,10 +123,11 @@ function turnsFunction(spec: MachineSpec): DatabaseObject {
   });
 }
 
+// `(select $1)` hides the list's length from the planner, which would otherwise plan each call anew.
 function queueFunction(spec: MachineSpec): DatabaseObject {
   const table = tableSql(spec);
   const read = [
-    'sw_read := array(select found.entity from unnest($1) as given (id), lateral (',
+    'sw_read := array(select found.entity from unnest((select $1)) as given (id), lateral (',
     [
       `select (entity.*)::${table} as entity from ${table} as entity`,
       `where ${hasIdInScope(spec, 'entity', 'given.id', 'as_type_of_or_null')} offset 0) found);`,

@@ -29,7 +29,13 @@ function begin(spec: MachineSpec): Code {
   const turns = (event: string) =>
     `${sw}.take_turns(${functionOf(spec, 'turn_keys')}(${rows}, ${event}, null, null))`;
   const locks: Code = [
-    spec.parent !== undefined && `perform ${functionOf(spec, 'ancestors')}(${rows});`,
+    ...(spec.parent
+      ? [
+          `if tg_op <> 'UPDATE' or ${hasOtherParent(spec.parent, 'new')} or (${sw}.current_intent(${rules})).machine is distinct from ${literal(spec.name)} then`,
+          [`perform ${functionOf(spec, 'ancestors')}(${rows});`],
+          'end if;',
+        ]
+      : []),
     ...(takesTurns(spec)
       ? [
           "if tg_op = 'INSERT' then",
