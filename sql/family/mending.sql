@@ -1,4 +1,12 @@
--- Bringing a family back in step, as part of a repair.
+-- Finding a family that is out of step, and bringing it back as part of a repair.
+
+-- Whether the rules let a row be created under its parent as that is now.
+create function statewall.is_latecomer(machine text, id text, parent_machine text, parent_id text) returns boolean
+language sql stable as $$
+  select exists (
+    select from statewall.entries_since($1, $2, (statewall.last_entry($3, $4)).seq) h
+    where h.kind = 'creation' and h.outcome = 'applied' and not h.violation and h.via not in ('import', 'transfer'))
+$$;
 
 -- Makes the roll-up or the cascade that a locked entity has missed. `fixes` are the rules that it breaks.
 create function statewall.catch_up(machine text, id text, fixes text[]) returns void

@@ -47,6 +47,14 @@ test('the scan finds the families of a live table that are out of step, and repa
   for (const machine of machines) expect(findings(await client.scan(machine))).toEqual([]);
 });
 
+test('a child that the rules let come after its parent had closed is no finding', async () => {
+  const { client, envelope, signer } = await documents({ signer: { create: {} } });
+  await client.transition(envelope, 1, 'cancel');
+  await client.create(signer, { id: 13, envelope_id: 1 });
+  await client.importRows(signer, [{ id: 14, envelope_id: 1 }]);
+  expect(findings(await client.scan(signer))).toEqual(['14 behind_parent']);
+});
+
 test('a link can be added and taken away, also for code that knows only the parent', async () => {
   const { envelope, signer, machines } = family();
   const { sign, refuse } = signerDefinition.events;

@@ -56,12 +56,13 @@ function parentJson(spec: MachineSpec, parent: ParentSpec): object {
 // The scan checks these as it does invariants, if its role sees every row of the `relative`.
 
 function behindParent(spec: MachineSpec, { machine, impossible }: ParentSpec): object[] {
-  const parentState = `${functionOf(spec, 'parent')}(${wholeRow(spec)}) ->> 'state'`;
+  const parent = `${functionOf(spec, 'parent')}(${wholeRow(spec)})`;
+  const isLatecomer = `${schemaName(spec.schema)}.is_latecomer(${literal(spec.name)}, ${idSql(spec, aliasSql(spec))}, ${literal(machine)}, ${parent} ->> 'id')`;
   return impossible.map(({ state, under }) => ({
     name: 'behind_parent',
     message: `it is ${JSON.stringify(state)}, but its ${machine} is ${JSON.stringify(under)}.`,
     in: [state],
-    sql: `${parentState} is distinct from ${literal(under)}`,
+    sql: `case when ${parent} ->> 'state' = ${literal(under)} then ${isLatecomer} else true end`,
     relative: machine,
   }));
 }
