@@ -95,5 +95,6 @@ function entryOf(row: Row): AuditEntry {
       outcome,
     },
     ...{ event, from: row.from_state, to: row.to_state, via, code, actor, input },
+    ...(row.caused_by ? { causedBy: row.caused_by } : {}),
   } as AuditEntry;
 }

@@ -11,7 +11,18 @@ export interface OutboxMessage extends Message {
 }
 
 type EntryFields =
-  'seq' | 'at' | 'kind' | 'outcome' | 'event' | 'from' | 'to' | 'via' | 'code' | 'actor' | 'input';
+  | 'seq'
+  | 'at'
+  | 'kind'
+  | 'outcome'
+  | 'event'
+  | 'from'
+  | 'to'
+  | 'via'
+  | 'code'
+  | 'actor'
+  | 'input'
+  | 'causedBy';
 
 export interface AuditEntry extends Pick<HistoryEntry, EntryFields> {
   readonly machine: string;

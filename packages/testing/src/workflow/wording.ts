@@ -18,9 +18,12 @@ export function showEntry({
   code,
   actor,
   via,
+  causedBy,
 }: AuditEntry): string {
   const result = to === null && code ? `rejected as ${code}` : `${from ?? '(none)'} → ${to ?? '(none)'}`;
-  return `${machine} ${entityId}: ${event ?? kind}, ${result}, ${actor ? `by ${actor.id}` : `via ${via}`}`;
+  // A caused entry has the first caller's actor, who did not send this event.
+  const cause = causedBy && `via ${via} from ${causedBy.machine} ${causedBy.id}`;
+  return `${machine} ${entityId}: ${event ?? kind}, ${result}, ${cause ?? (actor ? `by ${actor.id}` : `via ${via}`)}`;
 }
 
 export const showJob = ({ queue, state, error }: Job): string =>
