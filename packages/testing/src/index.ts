@@ -7,7 +7,7 @@ export { models } from './claims/models/index.js';
 export type { Model } from './claims/models/model.js';
 export type { TestClock } from './clock.js';
 export { legalPaths, type Path } from './legal-paths.js';
-export type { Fixtures } from './paths/fixtures.js';
+export type { Fixtures, RelativeFixtures } from './paths/fixtures.js';
 export { proveMachine } from './paths/prove.js';
 export { type WalkOptions, walkMachine } from './paths/walk.js';
 export {

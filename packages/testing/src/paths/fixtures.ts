@@ -17,6 +17,17 @@ export interface Occasion<M extends Machine = Machine> {
 type PerCall<M extends Machine, Value> =
   Value | ((call: Occasion<M> & { readonly row: RowOf<M> }) => Value | Promise<Value>);
 
+type Columns = Readonly<Record<string, unknown>>;
+type PerRelative<Value> = Value | ((call: Occasion & { readonly row: Columns }) => Value | Promise<Value>);
+
+/** The same for another machine of the family. `goal` stays that of the machine under test. */
+export interface RelativeFixtures {
+  /** The values of a row that the kit adds, without its state and its link. Default: none. */
+  readonly row?: (occasion: Occasion) => Columns | Promise<Columns>;
+  readonly inputs?: Readonly<Record<string, PerRelative<Columns>>>;
+  readonly actors?: Readonly<Record<string, PerRelative<Actor>>>;
+}
+
 /** What a definition cannot know. */
 export interface Fixtures<M extends Machine = Machine, DB = UntypedDB> extends ReportOptions {
   /** The rows that are made stay in it. */
@@ -28,6 +39,19 @@ export interface Fixtures<M extends Machine = Machine, DB = UntypedDB> extends R
   readonly inputs?: { readonly [Event in EventOf<M>]?: PerCall<M, EventInput<M, Event>> };
   /** Default: one of a type that the event allows. */
   readonly actors?: { readonly [Event in EventOf<M>]?: PerCall<M, Actor> };
+  /** Who creates a row. Default: one of a type that `create` allows. */
+  readonly creator?: Actor | ((occasion: Occasion<M>) => Actor | Promise<Actor>);
+  /** By the name of a machine in the same family. */
+  readonly relatives?: Readonly<Record<string, RelativeFixtures>>;
 }
 
-export const fixtureOptions = ['database', 'row', 'prepare', 'inputs', 'actors', ...reportOptions] as const;
+export const fixtureOptions = [
+  'database',
+  'row',
+  'prepare',
+  'inputs',
+  'actors',
+  'creator',
+  'relatives',
+  ...reportOptions,
+] as const;

@@ -16,17 +16,12 @@ export function judge(
   if (result.ok && result.changed && !result.replayed) {
     if (!targets.includes(result.to))
       return `It led to "${result.to}", by an edge that the definition lacks.`;
-    if (after.state !== result.to)
+    // What it caused may have come back to this row, and moved it on.
+    const last = after.entries.slice(before.entries.length).at(-1);
+    if (after.state !== (last?.causedBy ? last.to : result.to))
       return `It answered "${result.to}", but the table holds ${show(after.state)}.`;
-    if (after.entries <= before.entries) return 'It was applied, but history has no entry for it.';
-    const written = after.topics.slice(before.topics.length);
-    // Several branches may join the same two states, and any of them may have been taken.
-    const lacking = event.branches
-      .filter((branch) => branch.from.includes(from) && branch.to === result.to)
-      .map(({ emit }) => emit.find((topic) => !written.includes(topic)));
-    return lacking.length > 0 && lacking.every(Boolean)
-      ? `It was applied, but the outbox has no message "${lacking[0]}".`
-      : undefined;
+    if (!last) return 'It was applied, but history has no entry for it.';
+    return lostMessage(event, from, result.to, after.topics.slice(before.topics.length));
   }
   if (show(before) !== show(after))
     return 'It answered that nothing had changed, but the row or its history did.';
@@ -36,7 +31,19 @@ export function judge(
   return isWrong || result.code === 'definition_mismatch' ? result.message : undefined;
 }
 
+export function lostMessage(event: MachineEvent, from: string, to: string, written: readonly string[]) {
+  // Several branches may join the same two states, and any of them may have been taken.
+  const lacking = event.branches
+    .filter((branch) => branch.from.includes(from) && branch.to === to)
+    .map(({ emit }) => emit.find((topic) => !written.includes(topic)));
+  return lacking.length > 0 && lacking.every(Boolean)
+    ? `It was applied, but the outbox has no message "${lacking[0]}".`
+    : undefined;
+}
+
 export function answerOf(result: TransitionResult): string {
   if (!result.ok) return `${result.code}: ${result.message}`;
-  return result.replayed ? 'replayed' : result.changed ? `now ${result.to}` : 'ignored';
+  if (result.replayed) return 'replayed';
+  const caused = (result.caused ?? []).map(({ machine, id, to }) => `, ${machine} ${show(id)} now ${to}`);
+  return result.changed ? `now ${result.to}${caused.join('')}` : 'ignored';
 }

@@ -13,7 +13,14 @@ const labels = {
   trigger: 'Illegal writes caught by the trigger',
 };
 
-export type Layer = keyof typeof labels;
+/** Counted only where there are any. */
+const familyLabels = {
+  rule: 'Calls and writes refused for a relative',
+  cascade: 'Cascades seen',
+  'roll-up': 'Roll-ups seen',
+};
+
+export type Layer = keyof typeof labels | keyof typeof familyLabels;
 
 /** What came of one check. With no blame, it passed. */
 export interface Outcome {
@@ -37,9 +44,10 @@ export class ProofLog {
         blame ? [{ name: `${layer} ${name}`, message, blame }] : [],
       )
       .concat(scanned);
-    const counts = Object.entries(labels).map(([layer, label]) => {
+    const counts = Object.entries({ ...labels, ...familyLabels }).flatMap(([layer, label]) => {
       const own = checks.filter((check) => check.layer === layer);
-      return [label, `${own.filter(({ blame }) => !blame).length} of ${own.length}`];
+      if (own.length === 0 && layer in familyLabels) return [];
+      return [[label, `${own.filter(({ blame }) => !blame).length} of ${own.length}`]];
     });
     const timeline = checks.map(
       ({ at, layer, name, message, blame }): TimelineEvent => ({

@@ -1,19 +1,15 @@
-import {
-  type Edge,
-  edges,
-  type Machine,
-  type MachineEvent,
-  type TransitionResult,
-  type UntypedDB,
-} from 'statewall';
+import { type Edge, edges, type Machine, type TransitionResult, type UntypedDB } from 'statewall';
 import { checkOptions, timerActor } from '#core';
-import { conclude, type Finding, type Report, rowDifferences, stoppedBy } from '../report/index.js';
-import { tryDirectWrite } from './direct-write.js';
+import { conclude, type Finding, type Report, stoppedBy } from '../report/index.js';
+import { attempt, observe, observeWrite, unexercised } from './checks.js';
+import { allow, create, holdOrCopy } from './family/arrange.js';
+import { Family } from './family/family.js';
+import { scanFamily, tidy } from './family/in-step.js';
+import { proveFamily, type Start } from './family/prove-family.js';
 import { type Fixtures, fixtureOptions } from './fixtures.js';
-import { answerOf, judge } from './judge.js';
+import { lostMessage } from './judge.js';
 import { type Outcome, ProofLog } from './proof-log.js';
-import { broken, type Entity, Subject } from './subject.js';
-import { callTool } from './tool-call.js';
+import { broken, type Entity, type Subject } from './subject.js';
 
 /**
  * Walks each legal edge, and sees each illegal one refused by the function, the trigger and the tool.
@@ -24,7 +20,7 @@ export async function proveMachine<M extends Machine, DB = UntypedDB>(
   fixtures: Fixtures<NoInfer<M>, DB>,
 ): Promise<Report> {
   checkOptions(fixtures, fixtureOptions);
-  const proof = new Proof(new Subject(machine, fixtures as unknown as Fixtures));
+  const proof = new Proof(new Family(machine, fixtures as unknown as Fixtures));
   return conclude(await proof.run(), fixtures);
 }
 
@@ -36,36 +32,34 @@ interface Route {
 }
 
 const nameOf = ({ from, event, to }: Edge) => `${from} -${event}-> ${to}`;
-const unexercised = (reason: string): Outcome => ({ message: `Not exercised. ${reason}`, blame: 'harness' });
-
-async function attempt(check: () => Promise<Outcome>): Promise<Outcome> {
-  return check().catch((error) => {
-    const { message, blame } = stoppedBy('', error);
-    return blame === 'system' ? { message, blame } : { ...unexercised(message), blame };
-  });
-}
+const endOf = ({ initial, steps }: Route) => steps.at(-1)?.to ?? initial;
 
 class Proof {
   private readonly log = new ProofLog();
   private readonly routes: Route[] = [];
   /** Why no row is in a state. */
   private readonly unreached = new Map<string, Outcome>();
+  private readonly subject: Subject;
   private readonly machine: Machine;
   private readonly legal: Edge[];
 
-  constructor(private readonly subject: Subject) {
-    this.machine = subject.machine;
-    this.legal = edges(this.machine).filter(({ event, from }) => !this.event(event).ignoreIn.includes(from));
+  constructor(private readonly family: Family) {
+    this.subject = family.subject;
+    this.machine = family.subject.machine;
+    this.legal = edges(this.machine).filter(
+      ({ event, from }) => !this.subject.event(event).ignoreIn.includes(from),
+    );
   }
 
   async run(): Promise<Report> {
     await this.walkEdges();
     for (const { name } of this.machine.states) await this.tryIllegal(name);
-    const scanned = await this.subject
-      .scan(this.routes.map(({ entity }) => entity))
-      .catch((error) => [stoppedBy('scan', error)]);
+    await proveFamily(this.family, this.starts(), this.log);
+    const walked = this.routes.map(({ entity }) => entity);
+    const scanned = await scanFamily(this.family, walked).catch((error) => [stoppedBy('scan', error)]);
+    await tidy(this.family);
     return this.log.report(`The machine "${this.machine.name}" obeys its definition`, [
-      ...(await this.subject.drift()),
+      ...(await this.family.drift()),
       ...this.barredTimers(),
       ...scanned,
     ]);
@@ -75,7 +69,7 @@ class Proof {
   private barredTimers(): Finding[] {
     return this.machine.states.flatMap(({ name, timers }) =>
       timers
-        .filter(({ event }) => this.event(event).actors?.includes(timerActor.type) === false)
+        .filter(({ event }) => this.subject.event(event).actors?.includes(timerActor.type) === false)
         .map(({ event }) =>
           broken(
             `timer ${event} in ${name}`,
@@ -89,14 +83,14 @@ class Proof {
   private async walkEdges(): Promise<void> {
     for (const initial of this.machine.initial) {
       const outcome = await attempt(async () => {
-        this.routes.push({ initial, steps: [], entity: await this.subject.create(initial, undefined) });
+        this.routes.push({ initial, steps: [], entity: await create(this.family, initial, undefined) });
         return { message: 'created' };
       });
       if (outcome.blame) this.unreached.set(initial, outcome);
     }
     const left = new Map(this.legal.map((edge) => [edge, this.noRowIn(edge.from)]));
     for (const route of this.routes) {
-      for (const edge of [...left.keys()].filter(({ from }) => from === route.entity.state)) {
+      for (const edge of [...left.keys()].filter(({ from }) => from === endOf(route))) {
         let outcome = await attempt(() => this.walk(route, edge, edge));
         // A row that is made for this edge may not get that far, though the route's own did.
         if (outcome.blame === 'harness' && route.steps.length > 0) {
@@ -112,38 +106,68 @@ class Proof {
   }
 
   private async walk({ initial, steps: approach }: Route, edge: Edge, goal: Edge | undefined) {
-    const entity = await this.subject.create(initial, goal);
+    const entity = await create(this.family, initial, goal);
     const steps = [...approach, edge];
-    for (const step of steps) {
-      const event = this.event(step.event);
-      const outcome = await this.observe(
-        entity,
-        event,
-        'function',
-        (result) => result.ok && result.to === step.to,
-      );
-      if (outcome.blame) return outcome;
-    }
+    const stopped = await this.follow(entity, steps);
+    if (stopped) return stopped;
     this.routes.push({ initial, steps, entity });
     return { message: 'walked' };
   }
 
+  /** Gives the outcome of the first step that does not pass. */
+  private async follow(entity: Entity, steps: readonly Edge[]): Promise<Outcome | undefined> {
+    for (const step of steps) {
+      const outcome = await this.take(entity, step);
+      if (outcome.blame) return outcome;
+    }
+    return undefined;
+  }
+
+  private async take(entity: Entity, { from, event: name, to }: Edge): Promise<Outcome> {
+    const { family, subject } = this;
+    const event = subject.event(name);
+    await holdOrCopy(family, entity, from);
+    if (family.asksRelatives(this.machine, name)) {
+      const before = await subject.read(entity);
+      await allow(family, entity, name);
+      const after = await subject.read(entity);
+      // The last child to meet an `all` takes its parent along the edge, before any call can.
+      const taken = after.entries.slice(before.entries.length);
+      if (taken.some((entry) => entry.event === name && entry.from === from && entry.to === to)) {
+        const lost = lostMessage(event, from, to, after.topics.slice(before.topics.length));
+        return lost ? { message: lost, blame: 'system' } : { message: 'caused' };
+      }
+      await holdOrCopy(family, entity, from);
+    }
+    return observe(entity, event, 'function', (result) => result.ok && result.to === to);
+  }
+
+  /** For each edge that was walked, a way to get a new row that is about to take it. */
+  private starts(): Start[] {
+    return this.routes.flatMap(({ initial, steps, entity: { occasion } }) =>
+      steps.slice(-1).map((edge) => ({
+        edge,
+        row: async () => {
+          const entity = await create(this.family, initial, occasion.goal);
+          const stopped = await this.follow(entity, steps.slice(0, -1));
+          if (stopped) throw new Error(stopped.message);
+          return holdOrCopy(this.family, entity, edge.from);
+        },
+      })),
+    );
+  }
+
   private async tryIllegal(state: string): Promise<void> {
-    const { machine, subject, log } = this;
-    const entity = this.routes.find((route) => route.entity.state === state)?.entity;
+    const { machine, family, log } = this;
+    const route = this.routes.find((route) => endOf(route) === state);
+    const entity = route && { ...route.entity };
     const withRow = (check: (entity: Entity) => Promise<Outcome>) =>
-      entity ? attempt(() => check(entity)) : this.noRowIn(state);
+      entity ? attempt(async () => check(await holdOrCopy(family, entity, state))) : this.noRowIn(state);
 
     const exits = edges(machine).filter(({ from }) => from === state);
-    for (const { name, value } of machine.states) {
+    for (const { name } of machine.states) {
       if (name === state || (machine.mode !== 'strict' && exits.some(({ to }) => to === name))) continue;
-      const outcome = await withRow(async (entity) => {
-        const fate = await tryDirectWrite(subject, entity, value);
-        const expected = machine.mode === 'observe' ? 'recorded as a violation' : 'refused';
-        return fate === expected
-          ? { message: fate }
-          : { message: `A plain UPDATE was ${fate}.`, blame: 'system' };
-      });
+      const outcome = await withRow((entity) => observeWrite(entity, name));
       log.add('trigger', `${state} -> ${name}`, outcome);
     }
 
@@ -151,44 +175,13 @@ class Proof {
     for (const event of machine.events) {
       if (this.legal.some((edge) => edge.from === state && edge.event === event.name)) continue;
       for (const layer of event.tool ? (['function', 'tool'] as const) : (['function'] as const)) {
-        const outcome = await withRow((entity) => this.observe({ ...entity }, event, layer, isRefused));
+        const outcome = await withRow((entity) => observe({ ...entity }, event, layer, isRefused));
         log.add(layer, `${event.name} in ${state}`, outcome);
       }
     }
   }
 
-  /** One call. An answer that is sound, but not the one that was `wanted`, proves nothing. */
-  private async observe(
-    entity: Entity,
-    event: MachineEvent,
-    layer: 'function' | 'tool',
-    wanted: (result: TransitionResult) => boolean,
-  ): Promise<Outcome> {
-    const { subject } = this;
-    const options = await subject.optionsFor(entity, event);
-    const before = await subject.read(entity);
-    const result = await (layer === 'tool'
-      ? callTool(subject, entity, event, options)
-      : subject.send(entity, event, options));
-    const after = await subject.read(entity);
-    const wrong = judge(this.machine, event, result, before, after);
-    if (wrong)
-      return {
-        message: wrong,
-        blame: 'system',
-        differences: rowDifferences(before.snapshot, after.snapshot),
-      };
-    if (wanted(result)) return { message: result.ok ? answerOf(result) : 'refused' };
-    return unexercised(
-      `Give a row, an input or an actor that gets past this: ${event.name}, ${answerOf(result)}`,
-    );
-  }
-
   private noRowIn(state: string): Outcome {
     return this.unreached.get(state) ?? unexercised(`No row reached "${state}".`);
-  }
-
-  private event(name: string): MachineEvent {
-    return this.machine.events.find((event) => event.name === name) as MachineEvent;
   }
 }

@@ -1,14 +1,15 @@
-import type { Actor, Edge, Machine, MachineEvent, TransitionResult } from 'statewall';
-import { status } from 'statewall/postgres';
+import type { Actor, Edge, HistoryEntry, Machine, MachineEvent, TransitionResult } from 'statewall';
 import { describeMachine, identifier, schemaName, stateSql, tableSql } from '#codegen';
 import { randomNumbers } from '../random.js';
-import { type Finding, type Row, type Snapshot, show, stoppedBy } from '../report/index.js';
+import { type Finding, type Row, type Snapshot, show } from '../report/index.js';
 import type { Fixtures, Occasion } from './fixtures.js';
 
 export interface Entity {
+  readonly subject: Subject;
   readonly id: unknown;
   /** The key's columns as text. */
   readonly key: string[];
+  /** A row shares it with its relatives. */
   readonly occasion: Occasion;
   row: Row;
   state: string;
@@ -17,7 +18,8 @@ export interface Entity {
 /** What the table and history hold for an entity, read with no help from the machine's functions. */
 export interface Stored {
   readonly state: string | undefined;
-  readonly entries: number;
+  /** The applied ones, oldest first. */
+  readonly entries: readonly HistoryEntry[];
   /** Of its messages in the outbox, oldest first. */
   readonly topics: readonly string[];
   readonly snapshot: Snapshot;
@@ -26,6 +28,14 @@ export interface Stored {
 const rowsMade = new WeakMap<object, number>();
 
 export const broken = (name: string, message: string): Finding => ({ name, message, blame: 'system' });
+
+const anActor = ({ actors }: Pick<MachineEvent, 'actors'>): Actor => ({
+  type: actors?.[0] ?? 'user',
+  id: '1',
+});
+
+const matching = (columns: readonly string[]) =>
+  columns.map((column, index) => `${identifier(column)} = $${index + 1}`).join(' and ');
 
 /** A machine in a database, with the user's fixtures: what proofs and walks drive. */
 export class Subject {
@@ -37,7 +47,7 @@ export class Subject {
 
   constructor(
     readonly machine: Machine,
-    private readonly fixtures: Fixtures,
+    readonly fixtures: Fixtures,
   ) {
     this.database = fixtures.database;
     if (!this.database?.client?.machines.includes(machine)) {
@@ -45,24 +55,53 @@ export class Subject {
     }
     this.spec = describeMachine(machine, this.database.schema);
     this.table = tableSql(this.spec);
-    this.where = this.spec.key.map((column, index) => `${identifier(column)} = $${index + 1}`).join(' and ');
+    this.where = matching(this.spec.key);
   }
 
-  async create(state: string, goal: Edge | undefined, seed = 0): Promise<Entity> {
-    const { machine, database } = this;
-    const n = (rowsMade.get(database) ?? 0) + 1;
-    rowsMade.set(database, n);
-    const occasion = { goal, n, random: randomNumbers(seed) };
-    const values = { ...(await this.fixtures.row(occasion)), [machine.column]: state };
-    const created = await database.client.create(machine, values);
-    if (!created.ok) throw new Error(`The row factory's values were rejected. ${created.message}`);
-    const row = created.row as Row;
-    await this.fixtures.prepare?.({ ...occasion, row });
-    const key = machine.key.map((column) => String(row[column]));
+  occasion(goal: Edge | undefined, seed = 0): Occasion {
+    const n = (rowsMade.get(this.database) ?? 0) + 1;
+    rowsMade.set(this.database, n);
+    return { goal, n, random: randomNumbers(seed) };
+  }
+
+  async insert(values: Row, state: string, occasion: Occasion) {
+    const { machine } = this;
+    const { creator = machine.create && anActor(machine.create) } = this.fixtures;
+    const actor = typeof creator === 'function' ? await creator(occasion) : creator;
+    return this.database.client.create(machine, { ...values, [machine.column]: state }, { actor });
+  }
+
+  entity(key: string[], occasion: Occasion, row: Row, state: string): Entity {
+    const { machine } = this;
     const id = machine.compositeKey
       ? Object.fromEntries(machine.key.map((name, at) => [name, key[at]]))
       : key[0];
-    return { id, key, occasion, row, state };
+    return { subject: this, id, key, occasion, row, state };
+  }
+
+  keyOf(row: Row): string[] {
+    return this.machine.key.map((column) => String(row[column]));
+  }
+
+  event(name: string): MachineEvent {
+    return this.machine.events.find((event) => event.name === name) as MachineEvent;
+  }
+
+  /** The rows that have these values in these columns. */
+  async find(columns: readonly string[], values: string[], occasion: Occasion): Promise<Entity[]> {
+    const key = this.spec.key.map(identifier);
+    const found = await this.database.query<{ key: string }>(
+      `select json_build_array(${key.map((column) => `${column}::text`).join(', ')})::text as key
+       from ${this.table} where ${matching(columns)} order by ${key.join(', ')}`,
+      values,
+    );
+    return Promise.all(found.map(({ key }) => this.refresh(this.entity(JSON.parse(key), occasion, {}, ''))));
+  }
+
+  /** A cascade or a roll-up may have moved the row. */
+  async refresh(entity: Entity): Promise<Entity> {
+    const now = await this.database.client.inspect(this.machine, entity.id);
+    return Object.assign(entity, now && { row: now.row, state: now.state });
   }
 
   async optionsFor({ occasion, row }: Entity, event: MachineEvent, seed = 0) {
@@ -71,7 +110,7 @@ export class Subject {
     const actor: Actor | undefined = await given(this.fixtures.actors?.[event.name]);
     return {
       input: await given(this.fixtures.inputs?.[event.name]),
-      actor: actor ?? { type: event.actors?.[0] ?? 'user', id: '1' },
+      actor: actor ?? anActor(event),
     };
   }
 
@@ -85,17 +124,28 @@ export class Subject {
       result = decided.ok ? (decided.result ?? result) : decided;
     }
     if (result.ok && !result.replayed) Object.assign(entity, { row: result.row, state: result.to });
+    if (result.ok && result.caused?.length) await this.refresh(entity);
     return result;
   }
 
-  async read({ id, key }: Entity): Promise<Stored> {
+  history({ id }: Entity): Promise<HistoryEntry[]> {
+    return this.database.client.history(this.machine, id);
+  }
+
+  /** Gives a way to read the entries that a row gets from now on. */
+  async watch(entity: Entity): Promise<() => Promise<HistoryEntry[]>> {
+    const { length } = await this.history(entity);
+    return async () => (await this.history(entity)).slice(length);
+  }
+
+  async read(entity: Entity): Promise<Stored> {
     const { spec, database } = this;
     const [found] = await database.query<{ state: string; row: string }>(
       `select ${stateSql(spec, 'entity')} as state, to_jsonb(entity.*)::text as row
        from ${this.table} entity where ${this.where}`,
-      key,
+      entity.key,
     );
-    const history = await database.client.history(this.machine, id);
+    const history = await this.history(entity);
     const applied = history.filter(({ outcome }) => outcome === 'applied');
     const messages = await database.query<{ topic: string }>(
       `select topic from ${schemaName(spec.schema)}.outbox where seq = any ($1::text[]::bigint[]) order by seq, position`,
@@ -104,30 +154,20 @@ export class Subject {
     return {
       topics: messages.map(({ topic }) => topic),
       state: found?.state,
-      entries: applied.length,
+      entries: applied,
       snapshot: { [this.machine.table]: { key: spec.key, rows: found ? [JSON.parse(found.row)] : [] } },
     };
   }
 
-  /** Stale migrations may differ in a rule that no call meets, such as a frozen column or a timer. */
-  async drift(): Promise<Finding[]> {
-    const { db, schema } = this.database;
-    try {
-      const { findings } = await status({ db, config: { machines: [this.machine], schema } });
-      return findings
-        .filter(({ kind }) => kind === 'definition')
-        .map(({ message, fix }) => broken('definition', `${message} ${fix}`));
-    } catch (error) {
-      return [stoppedBy('definition', error)];
-    }
-  }
-
   /** The production scan's findings about these entities. */
-  async scan(entities: readonly Entity[]): Promise<Finding[]> {
-    const own = new Set(entities.map(({ id }) => show(id)));
+  async scan(entities: readonly Entity[]): Promise<(readonly [Entity, Finding])[]> {
+    const own = new Map(entities.map((entity) => [show(entity.id), entity]));
     const { violations, partial } = await this.database.client.scan(this.machine, { limit: 100_000 });
     if (partial)
       throw new Error('Row-level security hides rows from the scan. Test as a role that sees all.');
-    return violations.filter(({ id }) => own.has(show(id))).map(({ rule, message }) => broken(rule, message));
+    return violations.flatMap(({ id, rule, message }) => {
+      const entity = own.get(show(id));
+      return entity ? [[entity, broken(rule, message)] as const] : [];
+    });
   }
 }

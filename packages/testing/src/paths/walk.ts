@@ -20,9 +20,13 @@ import {
   type TimelineEvent,
   verdictOf,
 } from '../report/index.js';
+import { create } from './family/arrange.js';
+import { Family } from './family/family.js';
+import { scanFamily, tidy } from './family/in-step.js';
+import { makeWay, pickMember } from './family/walk-family.js';
 import { type Fixtures, fixtureOptions } from './fixtures.js';
 import { answerOf, judge } from './judge.js';
-import { broken, type Entity, Subject } from './subject.js';
+import { broken, type Entity } from './subject.js';
 
 export interface WalkOptions<M extends Machine = Machine, DB = UntypedDB> extends Fixtures<M, DB> {
   /** Default: 1. */
@@ -65,8 +69,8 @@ export async function walkMachine<M extends Machine, DB = UntypedDB>(
   checkCount('seed', seed, 0);
   checkCount('walks', walks);
   checkCount('steps', steps);
-  const subject = new Subject(machine, options);
-  const walker = new Walker(subject, options.check);
+  const family = new Family(machine, options);
+  const walker = new Walker(family, options.check);
 
   let shown: Walk | undefined;
   const property = fc.asyncProperty(plans(machine, steps), async (plan) => {
@@ -79,12 +83,14 @@ export async function walkMachine<M extends Machine, DB = UntypedDB>(
   });
   const { numRuns, numShrinks, failed } = await fc.check(property, { seed, numRuns: walks });
 
+  await tidy(family);
+
   const { findings, timeline, differences } = shown as Walk;
   if (!failed && walker.applied.size === 0) {
     const message = 'No event was applied. Give a row and inputs that meet the conditions.';
     findings.push({ name: 'walks', message, blame: 'harness' });
   }
-  findings.push(...(await subject.drift()));
+  findings.push(...(await family.drift()));
   const neverApplied = machine.events.map(({ name }) => name).filter((name) => !walker.applied.has(name));
   const facts = {
     Seed: String(seed),
@@ -113,37 +119,47 @@ class Walker {
   readonly applied = new Set<string>();
 
   constructor(
-    private readonly subject: Subject,
+    private readonly family: Family,
     private readonly check: WalkOptions['check'],
   ) {}
 
   async walk({ initial, seed, steps }: Plan): Promise<Walk> {
-    const { subject } = this;
+    const { family } = this;
     const walk: Walk = { findings: [], timeline: [], differences: [] };
     const began = performance.now();
     const note = (source: string, text: string, ok: boolean) =>
       walk.timeline.push({ at: performance.now() - began, source, text, status: ok ? 'ok' : 'fail' });
     try {
-      const entity = await subject.create(initial, undefined, seed);
-      const first = await subject.read(entity);
+      const entity = await create(family, initial, undefined, seed);
+      const first = await family.subject.read(entity);
       note('(create)', show(entity.row), true);
       walk.findings.push(...(await this.checkRules(entity)));
-      let before = first;
+      let own = first;
       for (const [index, step] of steps.entries()) {
-        const event = this.eventFor(step, entity.state);
-        if (!event || walk.findings.length > 0) break;
-        const options = await subject.optionsFor(entity, event, step.seed);
+        if (walk.findings.length > 0) break;
+        const relative = await pickMember(family, entity, step.seed);
+        const member = relative?.member ?? entity;
+        const { subject } = member;
+        const event = relative?.event ?? this.eventFor(step, entity.state);
+        if (!event) break;
+        if (step.kind !== 'any') await makeWay(family, member, event);
+        const source = relative ? `${event.name} of ${subject.machine.name} ${member.key}` : event.name;
+        const options = await subject.optionsFor(member, event, step.seed);
+        let before = family.isAlone ? own : await subject.read(member);
         for (let sent = step.kind === 'twice' ? 2 : 1; sent > 0 && walk.findings.length === 0; sent--) {
-          const result = await subject.send(entity, event, { ...options, idempotencyKey: `step ${index}` });
-          note(event.name, (options.input ? `${show(options.input)} ` : '') + answerOf(result), result.ok);
-          const after = await subject.read(entity);
+          const result = await subject.send(member, event, { ...options, idempotencyKey: `step ${index}` });
+          note(source, (options.input ? `${show(options.input)} ` : '') + answerOf(result), result.ok);
+          const after = await subject.read(member);
+          const earlier = own.entries.length;
+          own = relative ? await family.subject.read(entity) : after;
+          for (const { event } of own.entries.slice(earlier)) if (event) this.applied.add(event);
           const wrong = judge(subject.machine, event, result, before, after);
-          if (wrong) walk.findings.push(broken(event.name, wrong));
-          else if (after.entries > before.entries) {
-            this.applied.add(event.name);
+          if (wrong) walk.findings.push(broken(source, wrong));
+          // In a family, a call that changes nothing may follow moves that made way for it.
+          else if (after.entries.length > before.entries.length || !family.isAlone) {
             walk.findings.push(...(await this.checkRules(entity)));
           }
-          walk.differences = rowDifferences(first.snapshot, after.snapshot);
+          walk.differences = rowDifferences(first.snapshot, own.snapshot);
           before = after;
         }
       }
@@ -154,12 +170,12 @@ class Walker {
   }
 
   private eventFor({ preference, kind }: Step, state: string): MachineEvent | undefined {
-    const legal = eventsFrom(this.subject.machine, state);
+    const legal = eventsFrom(this.family.subject.machine, state);
     return preference.find(({ name }) => kind === 'any' || legal.includes(name)) ?? preference[0];
   }
 
   private async checkRules(entity: Entity): Promise<Finding[]> {
-    const findings = await this.subject.scan([entity]);
+    const findings = await scanFamily(this.family, [await this.family.refresh(entity)]);
     return [...findings, ...(await runCheck(() => this.check?.({ row: entity.row, state: entity.state })))];
   }
 }
