@@ -1,22 +1,25 @@
 import type { Actor, Branch, Machine, MachineEvent } from 'statewall';
-import { anyOf } from '#core';
+import { anyOf, scheduleOf, type Timer } from '#core';
+import { describeEffects, describeLinks, describeNeeds } from './family-description.js';
+import type { Toolbox } from './tool.js';
 
-/** What a model needs to know before it calls: what the event does, from where, and under which conditions. */
+/** What a model needs to know before it calls: what the event does, from where, under which conditions, and what else it changes. */
 export function describeTool(
-  machine: Machine,
+  { client, machine, actor }: Toolbox,
   event: MachineEvent,
-  actor: Actor,
   purpose = event.description,
 ): string {
   const { guards, ignoreIn, actors, approval } = event;
   return [
     purpose ?? `Apply ${event.name} to one ${machine.name}.`,
     ...event.branches.map((branch, index) => describeBranch(machine, branch, index)),
+    ...describeNeeds(machine, event, client.machines),
     ignoreIn.length > 0 && `If it is already ${anyOf(ignoreIn)}, the call succeeds and changes nothing.`,
     guards.length > 0 && `It must also pass: ${guards.map(({ name }) => name).join(', ')}.`,
     actors && !actors.includes(actor.type) && 'You are not allowed to do this, so a call will be refused.',
     mayNeedApproval(event, actor) &&
       `It ${approval?.when ? 'may need' : 'needs'} approval: the call then changes nothing, and opens a request for a reviewer.`,
+    ...describeEffects(machine, event.name, client.machines),
   ]
     .filter(Boolean)
     .join('\n');
@@ -26,23 +29,35 @@ export function mayNeedApproval({ approval }: MachineEvent, actor: Actor): boole
   return approval !== undefined && (approval.for?.includes(actor.type) ?? true);
 }
 
-/** A machine's states and events as Markdown. It names no column. */
-export function describeLifecycle(machine: Machine): string {
+/** A machine's states, events and links as Markdown. Its children are found among `machines`. It names no column. */
+export function describeLifecycle(machine: Machine, machines: readonly Machine[]): string {
   const states = machine.states.map(({ name, description, final, timers }) => [
     `- ${JSON.stringify(name)}.`,
     description,
     machine.initial.includes(name) && `A new ${machine.name} can start here.`,
     final && 'It is final.',
-    ...timers.map(({ after, event }) => `After ${after}, ${event} happens by itself.`),
+    ...timers.map((timer) => describeTimer(machine, timer)),
   ]);
-  const events = machine.events.map(({ name, description, branches, approval }) => [
-    `- ${name}.`,
-    description,
-    ...branches.map((branch, index) => describeBranch(machine, branch, index)),
-    approval && 'It may need approval.',
+  const events = machine.events.map((event) => [
+    `- ${event.name}.`,
+    event.description,
+    ...event.branches.map((branch, index) => describeBranch(machine, branch, index)),
+    ...describeNeeds(machine, event, machines),
+    event.approval && 'It may need approval.',
   ]);
   const list = (items: unknown[][]) => items.map((parts) => parts.filter(Boolean).join(' ')).join('\n');
-  return `# The lifecycle of each ${machine.name}\n\n## States\n\n${list(states)}\n\n## Events\n\nYou can cause only those for which you have a tool.\n\n${list(events)}\n`;
+  const links = describeLinks(machine, machines);
+  const family = links.length > 0 ? `\n## Family\n\n${links.join('\n')}\n` : '';
+  return `# The lifecycle of each ${machine.name}\n\n## States\n\n${list(states)}\n\n## Events\n\nYou can cause only those for which you have a tool.\n\n${list(events)}\n${family}`;
+}
+
+function describeTimer(machine: Machine, timer: Timer): string {
+  const schedule = scheduleOf(timer);
+  // The schedule ends with its column, which may be hidden.
+  const when = timer.at
+    ? `${schedule.slice(0, -timer.at.length)}a time set on the ${machine.name}`
+    : schedule;
+  return `${when.charAt(0).toUpperCase()}${when.slice(1)}, ${timer.event} happens by itself.`;
 }
 
 function describeBranch(machine: Machine, { from, to, when }: Branch, index: number): string {

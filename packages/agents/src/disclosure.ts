@@ -1,6 +1,8 @@
 // All that passes from the database to a model goes through here. A text is shown only if it is known to
 // come from the definition or from the call itself, so a code that is new to this file shows none.
 import type { Machine, Rejection } from 'statewall';
+import { effectsOf } from './effects.js';
+import type { Toolbox } from './tool.js';
 
 type Verdict = Pick<Rejection, 'code' | 'message' | 'failed'> & Partial<Pick<Rejection, 'allowed'>>;
 
@@ -23,11 +25,8 @@ const quotesNoValue =
 const aboutTheCall = /: (the (input|arguments|actor|context|expectedVersion) |this event takes no input)/;
 
 /** The first line of a rejection, and the rules that it names. */
-export function disclosed(
-  machine: Machine,
-  event: string,
-  verdict: Verdict,
-): { line: string; failed: string[] } {
+export function disclosed(box: Toolbox, event: string, verdict: Verdict): { line: string; failed: string[] } {
+  const { machine } = box;
   const { code, failed } = verdict;
   const line = firstLine(verdict);
   const opening = `Cannot ${event} ${machine.name}`;
@@ -37,8 +36,12 @@ export function disclosed(
   });
 
   if (plainCodes.includes(code)) return { line, failed };
-  if (code === 'leased') return instead('something else is working on it.');
-  if (code === 'quarantined') return instead('it is quarantined until a person releases it.');
+  const relative = relativeInTheWay(box, event, verdict);
+  const subject = relative ? `a ${relative.name} that would change with it` : 'it';
+  const rules = [...new Set(failed.flatMap((rule) => disclosedRule(relative ?? machine, rule)))];
+  if (code === 'leased') return instead(`something else is working on ${subject}.`);
+  if (code === 'quarantined') return instead(`${subject} is quarantined until a person releases it.`);
+  if (relative) return instead(`${subject} would break a rule of the database.`, rules);
   if (code === 'invalid_input') {
     if (!line.includes('a value does not fit') && (failed.length > 0 || aboutTheCall.test(line)))
       return { line, failed };
@@ -47,8 +50,20 @@ export function disclosed(
       failed.length > 0 ? ` Check ${failed.map((field) => JSON.stringify(field)).join(' and ')}.` : '';
     return instead(`a value does not fit${harmless ? `: ${harmless}` : ''}.${check}`, failed);
   }
-  const rules = [...new Set(failed.flatMap((rule) => disclosedRule(machine, rule)))];
   return instead('the change would break a rule of the database.', rules);
+}
+
+/** The machine of the parent or child that stopped a call. Only the message tells, by naming its row or its kind. */
+export function relativeInTheWay(
+  { client, machine }: Toolbox,
+  event: string,
+  { message }: Verdict,
+): Machine | undefined {
+  return effectsOf(machine, event, client.machines).find(
+    ({ machine: { name }, event: taken }) =>
+      message.includes(`: a ${name} that would change with it `) ||
+      (message.includes(`: ${name} `) && message.includes(` cannot ${taken} with it: `)),
+  )?.machine;
 }
 
 /** A message without the events that it suggests, for which the model may have no tool. */

@@ -1,12 +1,7 @@
-import {
-  eventsFrom,
-  type MachineEvent,
-  type Rejection,
-  type Success,
-  type TransitionResult,
-} from 'statewall';
+import { eventsFrom, type MachineEvent, type Rejection, type TransitionResult } from 'statewall';
 import type { Arguments } from './arguments.js';
-import { firstLine } from './disclosure.js';
+import { withCaused } from './caused.js';
+import { firstLine, relativeInTheWay } from './disclosure.js';
 import { effectsOfEarlierCalls } from './earlier-calls.js';
 import { digest, type Invocation } from './invocation.js';
 import { explained, refusal } from './rejection.js';
@@ -70,7 +65,8 @@ export async function answer(
   advice?: string,
 ): Promise<ToolSuccess | ToolRejection> {
   if (!result.ok) return rejected(box, call, result, advice);
-  return result.replayed ? replay(box, call, result) : result;
+  const success = withCaused(box, result);
+  return result.replayed ? replay(box, call, success) : success;
 }
 
 /** It suggests the same tool where other arguments may pass, and none that an earlier call has closed. */
@@ -81,7 +77,9 @@ export async function rejected(
   advice?: string,
 ): Promise<ToolRejection> {
   const { client, machine } = box;
-  const correctable = client['~tools'].turnsOnInput(machine, event, rejection);
+  // A relative's rule gets no input, though it may have the name of one that does.
+  const correctable =
+    !relativeInTheWay(box, event, rejection) && client['~tools'].turnsOnInput(machine, event, rejection);
   const open = machine.events
     .map(({ name }) => name)
     .filter((name) => rejection.allowed.includes(name) || (correctable && name === event));
@@ -100,7 +98,11 @@ export async function rejected(
  * If the row has come back to where the event applies, this is either a late retry or a new wish under an
  * old call id. Applying it would harm the first, and reporting success the second, so it does neither.
  */
-async function replay(box: Toolbox, call: EventCall, stored: Success): Promise<ToolSuccess | ToolRejection> {
+async function replay(
+  box: Toolbox,
+  call: EventCall,
+  stored: ToolSuccess,
+): Promise<ToolSuccess | ToolRejection> {
   const { client, machine, readers } = box;
   const now = await client.inspect(machine, call.id, { lease: call.lease });
   if (!now || now.version === stored.version) return stored;

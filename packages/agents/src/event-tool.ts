@@ -8,7 +8,7 @@ import type { Tool, Toolbox } from './tool.js';
 
 /** Its arguments are flat: the id, the input's own fields, and the version where one is needed. */
 export function eventTool(box: Toolbox, event: MachineEvent, name: string): Tool {
-  const { client, machine, actor, readers } = box;
+  const { client, machine, readers } = box;
   const fields = parametersOf(event.input);
   const parameters = withVersion(
     name,
@@ -21,7 +21,7 @@ export function eventTool(box: Toolbox, event: MachineEvent, name: string): Tool
   const { properties, required } = parameters.schema;
   return {
     name,
-    description: describeTool(machine, event, actor),
+    description: describeTool(box, event),
     inputSchema: parameters.schema,
     readOnly: false,
     idempotent: !('version' in properties) || required.includes('version'),

@@ -21,7 +21,7 @@ export function entityTool(box: Toolbox): Tool {
       const status = events[event] as EventStatus;
       const effect = effects.get(event);
       if (status.open) return effect?.open === false ? effect : { ...status, ...effect };
-      const { line, failed } = disclosed(machine, event, status);
+      const { line, failed } = disclosed(box, event, status);
       return { open: false, code: status.code, message: line, failed };
     };
     const tools = Object.fromEntries([...toolOf].map(([event, tool]) => [tool, statusOf(event)]));
@@ -29,13 +29,13 @@ export function entityTool(box: Toolbox): Tool {
   });
 }
 
-/** It leaves out inputs, messages and actors' ids: any of them may be what a hidden column holds. */
+/** It leaves out inputs, messages, and the ids of actors and relatives: any of them may be what a hidden column holds. */
 export function historyTool(box: Toolbox): Tool {
   const { client, machine, actor, readers } = box;
   const description = `Read what has happened to one ${machine.name}, oldest first: its last ${entriesShown} changes and refused attempts.`;
   return rowReader(box, readers.history, description, async (_found, id) => {
     const { entries: latest, ...earlier } = await client['~tools'].latest(machine, id, entriesShown);
-    const entries = latest.map(({ at, event, outcome, from, to, code, actor: by, context }) => ({
+    const entries = latest.map(({ at, event, outcome, from, to, code, actor: by, context, causedBy }) => ({
       at: at.toISOString(),
       event,
       outcome,
@@ -43,6 +43,7 @@ export function historyTool(box: Toolbox): Tool {
       to,
       code,
       by: isSame(by, actor) ? 'you' : (by?.type ?? null),
+      ...(causedBy && { causedBy: causedBy.machine }),
       ...(context?.bodyRan === true && { bodyRan: true as const }),
     }));
     return { ok: true, entries, ...earlier };

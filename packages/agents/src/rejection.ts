@@ -1,5 +1,5 @@
 import type { Rejection } from 'statewall';
-import { disclosed } from './disclosure.js';
+import { disclosed, relativeInTheWay } from './disclosure.js';
 import type { Toolbox, ToolRejection } from './tool.js';
 
 /** A rejection for a model: why, what is true now, which of its tools would work, and whether to try again. */
@@ -9,7 +9,7 @@ export function explained(box: Toolbox, event: string, rejection: Rejection, adv
     tools.length > 0
       ? `Tools that apply now: ${tools.join(', ')}.`
       : 'No other tool of yours can change it now.';
-  const ending = [rejection.state !== null && choices, advice ?? adviceFor(box, rejection)];
+  const ending = [rejection.state !== null && choices, advice ?? adviceFor(box, event, rejection)];
   return worded(box, event, rejection, ending);
 }
 
@@ -29,7 +29,7 @@ function worded(
   ending: (string | false)[],
 ): ToolRejection {
   const { code, state, allowed, retryable, approvalId } = rejection;
-  const { line, failed } = disclosed(box.machine, event, rejection);
+  const { line, failed } = disclosed(box, event, rejection);
   const namesRules = ['precondition_failed', 'constraint_violated'].includes(code) && failed.length > 0;
   const message = [
     line,
@@ -42,8 +42,12 @@ function worded(
   return { ok: false, code, message, state, allowed, failed, retryable, ...(approvalId && { approvalId }) };
 }
 
-function adviceFor({ readers }: Toolbox, { code, retryable, approvalId }: Rejection): string {
-  switch (code) {
+function adviceFor(box: Toolbox, event: string, rejection: Rejection): string {
+  const { readers } = box;
+  const { code, retryable, approvalId } = rejection;
+  // No argument reaches a relative, so there is none to correct.
+  const isRelatives = code === 'invalid_input' && relativeInTheWay(box, event, rejection);
+  switch (isRelatives ? 'constraint_violated' : code) {
     case 'approval_required':
       return `Nothing has changed yet. The request ${approvalId} waits for a reviewer, and calling again will not speed it up. ${readers.approval} tells the decision.`;
     case 'version_conflict':

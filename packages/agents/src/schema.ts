@@ -100,6 +100,10 @@ function idArguments(machine: Machine): { column: string; name: string }[] {
   return machine.key.map((column) => ({ column, name: column }));
 }
 
+export function idArgumentOf(machine: Machine, column: string): string {
+  return idArguments(machine).find((id) => id.column === column)?.name ?? column;
+}
+
 export function idOf(machine: Machine, values: Record<string, unknown>): unknown {
   const parts = idArguments(machine).map(({ column, name }) => [column, values[name]] as const);
   if (parts.some(([, value]) => typeof value !== 'string')) return undefined;

@@ -1,4 +1,4 @@
-import type { Actor, EventStatus, Machine, Rejection, Success } from 'statewall';
+import type { Actor, Caused, EventStatus, Machine, Rejection, Success } from 'statewall';
 import type { ApprovalStatus, Client } from 'statewall/postgres';
 import type { InputSchema } from './schema.js';
 
@@ -25,6 +25,10 @@ export interface Tool {
 }
 
 export interface ToolSuccess extends Success {
+  /** The first ten relatives that changed with it, with ids as their tools take them. Absent if there is none. */
+  readonly caused?: Caused[];
+  /** If there are more than ten: how many there are in all. */
+  readonly causedCounts?: { readonly machine: string; readonly event: string; readonly count: number }[];
   /** With a replay: that nothing was done this time, and what the state is now. */
   readonly message?: string;
   /** This call ran the body of a wrapped tool. */
@@ -69,6 +73,8 @@ export interface HistoryReading {
     readonly code: string | null;
     /** `'you'`, or the type of another actor. */
     readonly by: string | null;
+    /** For a cascade or a roll-up: the machine of the relative whose change caused it. */
+    readonly causedBy?: string;
     /** The call started the body of a wrapped tool, whatever came of the transition. */
     readonly bodyRan?: true;
   }[];

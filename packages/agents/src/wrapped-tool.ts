@@ -19,7 +19,7 @@ export function wrappedTool(box: Toolbox, wrapped: WrappedTool): Tool {
   refuseTransaction(box, name);
   return {
     name,
-    description: describeTool(machine, event, box.actor, wrapped.description),
+    description: describeTool(box, event, wrapped.description),
     inputSchema: parameters.schema,
     readOnly: false,
     idempotent: false,

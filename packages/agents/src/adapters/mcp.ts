@@ -28,14 +28,21 @@ export function registerTools(server: McpServer, tools: readonly Tool[]): void {
   }
 }
 
-/** Offers each machine's states and events as the resource `statewall://lifecycle/<name>`. */
-export function registerLifecycles(server: McpServer, machines: readonly Machine[]): void {
+/**
+ * Offers each machine's states and events as the resource `statewall://lifecycle/<name>`. Its children are
+ * found among `known`: pass `client.machines` if some get no resource. Default: `machines`.
+ */
+export function registerLifecycles(
+  server: McpServer,
+  machines: readonly Machine[],
+  known: readonly Machine[] = machines,
+): void {
   const mimeType = 'text/markdown';
   for (const machine of machines) {
     const uri = `statewall://lifecycle/${encodeURIComponent(machine.name)}`;
     const description = `The states of each ${machine.name}, and the events that lead between them.`;
     server.registerResource(`${machine.name} lifecycle`, uri, { description, mimeType }, () => ({
-      contents: [{ uri, mimeType, text: describeLifecycle(machine) }],
+      contents: [{ uri, mimeType, text: describeLifecycle(machine, known) }],
     }));
   }
 }

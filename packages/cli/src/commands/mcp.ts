@@ -57,7 +57,7 @@ async function serve(flags: McpFlags, version: string): Promise<void> {
       const build = () => {
         const server = new McpServer({ name: 'statewall', version });
         registerTools(server, tools);
-        registerLifecycles(server, machines);
+        registerLifecycles(server, machines, client.machines);
         return server;
       };
       const connection = serveStdio(build, {
