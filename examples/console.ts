@@ -1,20 +1,21 @@
-// The console on the embedded database, with activity of both examples and a few things gone wrong.
+// The console on the embedded database, with activity of three examples and a few things gone wrong.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createTools } from 'statewall/agents';
 import { status } from 'statewall/postgres';
 import { testDatabase } from 'statewall/testing';
 import { startConsole } from '../dist/console/src/index.js';
+import { envelope, signer } from './document-signing/signing.js';
 import { invoice } from './invoice-approval/invoice.js';
 import { subscription } from './subscription/subscription.js';
 
-const machines = [invoice, subscription];
+const machines = [invoice, subscription, envelope, signer];
 const tablesOf = (example: string) => readFileSync(new URL(`${example}/tables.sql`, import.meta.url), 'utf8');
 
 console.log('Filling the embedded database.');
 const { db, client, query, close } = await testDatabase({
   machines,
-  setup: tablesOf('invoice-approval') + tablesOf('subscription'),
+  setup: ['invoice-approval', 'subscription', 'document-signing'].map(tablesOf).join(''),
 });
 const billing = client.with({ actor: { type: 'service', id: 'billing' } });
 const clerk = client.with({ actor: { type: 'user', id: 'u_4' } });
@@ -47,6 +48,18 @@ for (const id of range(101, 140)) {
 }
 await clerk.transitionMany(invoice, range(101, 116), 'approve');
 await clerk.transitionMany(invoice, range(126, 128), 'reject', { input: { note: 'Billed twice.' } });
+
+// Envelope n has the signers 2n - 1 and 2n.
+await query(
+  "insert into envelopes (title, expires_at) select 'Lease', now() + '10 days' from generate_series(1, 6)",
+);
+await query(
+  "insert into signers (envelope_id, email) select (n + 1) / 2, n || '@example.com' from generate_series(1, 12) n",
+);
+await clerk.transitionMany(envelope, range(1, 6), 'send');
+await clerk.transitionMany(signer, range(1, 5), 'sign');
+await clerk.transition(signer, 7, 'refuse');
+await clerk.transition(envelope, 5, 'cancel');
 
 // Agents at work. Some of their calls are turned down, and some wait for a reviewer.
 const support = agent('support-bot', 'ticket-5512');
