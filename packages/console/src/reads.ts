@@ -1,7 +1,8 @@
 import type { Machine } from 'statewall';
 import type { ApprovalStatus } from 'statewall/postgres';
-import { approvalIdForm } from '#core';
+import { approvalIdForm, type Child } from '#core';
 import type { Source } from './api.js';
+import { linkLinesOf } from './diagram/family.js';
 import { type Layout, layoutOf } from './diagram/layout.js';
 import type { Query } from './query.js';
 
@@ -29,7 +30,7 @@ export function readsOver({ client, database, status, reviewer }: Source) {
 
     layout(query: Query): Promise<Layout> {
       const machine = query.machine();
-      const layout = layouts.get(machine) ?? layoutOf(machine);
+      const layout = layouts.get(machine) ?? layoutOf(machine, client.machines);
       layouts.set(machine, layout);
       return layout;
     },
@@ -83,12 +84,14 @@ export function readsOver({ client, database, status, reviewer }: Source) {
   };
 }
 
-function summaryOf({ name, table, column, key, compositeKey, expose, mode, states, events }: Machine) {
+function summaryOf(machine: Machine) {
+  const { name, table, column, key, compositeKey, expose, mode, states, events, parent } = machine;
   const actorTypes = events.flatMap(({ actors = [], approval }) => [...actors, ...(approval?.for ?? [])]);
   return {
     ...{ name, table, column, key, compositeKey, mode },
     states: states.map((state) => state.name),
     columns: [...key, column, ...expose],
     actorTypes: [...new Set(actorTypes)],
+    link: parent && { parent: parent.machine.name, ...linkLinesOf(machine as Child) },
   };
 }

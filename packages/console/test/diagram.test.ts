@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { defineMachine } from 'statewall';
 import { expect, test } from 'vitest';
+import { family } from '../../../test/families/documents.js';
 import { root, userProject } from '../../../test/support/cli.js';
 import { layoutOf } from '../src/diagram/layout.js';
-import { diagram } from '../src/index.js';
+import { diagram, familyDiagram, familyOf } from '../src/index.js';
 import { claim, lifecycle } from './machines.js';
 
 const entities = { lt: '<', gt: '>', amp: '&', quot: '"' };
@@ -89,6 +90,61 @@ test('the 30-state lifecycle has every edge, and no label lies on a state or on 
   ];
   const overlap = (a, b) => [0, 1].every((i) => Math.abs(a.at[i] - b.at[i]) < (a.size[i] + b.size[i]) / 2);
   expect(boxes.filter((a) => boxes.some((b) => a !== b && overlap(a, b)))).toEqual([]);
+});
+
+test('a member of a family shows its links to parent and children, and timers say when they fire', async () => {
+  const timers = [
+    { event: 'void', at: 'ends_at', before: '24h' },
+    { event: 'void', every: '2d', times: 3 },
+  ];
+  const { signer, machines } = family({ fields: true, signer: { states: { waiting: { timers } } } });
+  const text = await diagram(signer, { format: 'mermaid' }, machines);
+  expect(
+    text.match(/(?<=--> \w+: ).*/g).map((label) => label.replaceAll('<br>', ' ')),
+  ).toMatchInlineSnapshot(`
+    [
+      "[envelope is draft]",
+      "sign [envelope is sent] (when every field is filled) (may roll up to complete of envelope)",
+      "refuse [envelope is sent] (may roll up to decline of envelope)",
+      "void [no_notary] [envelope is draft] (24h before ends_at) (every 2d, 3 times) (with cancel of envelope) (with decline of envelope) (cascades to drop of field)",
+    ]
+  `);
+  const { starts, arrows } = await layoutOf(signer, machines);
+  expect(starts[0].label.text).toBe('[envelope is draft]');
+  expect(arrows.filter(({ timed }) => timed).map(({ to }) => to)).toEqual(['voided']);
+});
+
+test('a whole family is drawn from any member, with a link for each direction', async () => {
+  const { field, machines } = family({ fields: true });
+  const text = await familyDiagram(familyOf(field, [claim, ...machines.toReversed()]), { format: 'mermaid' });
+  expect(text.match(/(?<=^ {2})(state|m\d ).*/gm)).toMatchInlineSnapshot(`
+    [
+      "state "envelope" as m0 {",
+      "state "signer" as m1 {",
+      "state "field" as m2 {",
+      "m0 --> m1: by envelope_id<br>cancel cascades to void<br>decline cascades to void<br>draft allows create<br>sent allows sign<br>sent allows refuse<br>draft allows void",
+      "m1 --> m0: all signed rolls up to complete<br>any declined rolls up to decline",
+      "m1 --> m2: by signer_id<br>void cascades to drop<br>waiting allows fill",
+      "m2 --> m1: all filled rolls up to sign",
+    ]
+  `);
+});
+
+test('names on the links of a family are text too', async () => {
+  const name = '<b>"]; \\N {';
+  const parent = chain([name]);
+  const child = defineMachine({
+    ...{ name: 'kid', table: 'kids', initial: name },
+    parent: { machine: parent, by: name, cascade: { [name]: name }, rollUp: { [name]: { any: [name] } } },
+    states: { [name]: { timers: [{ event: name, at: name }] } },
+    events: { [name]: { from: name, to: name, parentIn: [name] } },
+  });
+  const drawn = (format) =>
+    Promise.all([familyDiagram([parent, child], { format }), diagram(child, { format })]);
+  expect((await drawn('svg')).flatMap(textsOf)).toEqual(
+    expect.arrayContaining([`${name} cascades to ${name}`, `(at ${name})`, `[odd is ${name}]`]),
+  );
+  expect((await drawn('mermaid')).join()).not.toMatch(/<b>|\\N/);
 });
 
 test('the command needs no database, and takes the format from the name of a file', async () => {

@@ -54,11 +54,16 @@ export function Diagram({ label, layout, state, arrow }: DiagramProps) {
           viewBox={layout.box.join(' ')}
           width={width * (width < 800 ? 1.15 : 1)}
         >
-          {layout.starts.map(({ at: [x, y], line, tip }) => (
+          {layout.starts.map(({ at: [x, y], line, tip, label }) => (
             <g key={line} class="arrow">
               <circle cx={x} cy={y} r="5" />
               <path class="line" d={line} />
               <path class="tip" d={tip} />
+              {label && (
+                <text x={label.at[0]} y={label.at[1]}>
+                  {label.text}
+                </text>
+              )}
             </g>
           ))}
           {layout.arrows.map((placed) => (

@@ -41,6 +41,16 @@ export function Headline({ entry }: { entry: Entry }) {
   );
 }
 
+/** For a cascade or a roll-up, a link to the entry behind it. */
+export function Cause({ entry: { causedBy } }: { entry: Entry }) {
+  if (!causedBy) return null;
+  return (
+    <p class="muted">
+      Caused by <EntityLink machine={causedBy.machine} id={causedBy.id} entry={causedBy.seq ?? undefined} />
+    </p>
+  );
+}
+
 /** A direct write has no actor, so its role and its application are all that is known. */
 export function authorOf({ actor, role, application }: Entry): string {
   return actor ? actorName(actor) : `role ${role}${application && ` (${application})`}`;
@@ -60,6 +70,7 @@ export function EntryTable({ entries }: Pick<Answer<'activity'>, 'entries'>) {
           <td class="wide">
             <Headline entry={entry} />
             {entry.message && <p class="muted">{entry.message}</p>}
+            <Cause entry={entry} />
           </td>
           <td class="actor">
             {authorOf({ ...entry, application: '' })}

@@ -1,5 +1,6 @@
 import { brief, moment, percent, whole } from '../format.js';
 import { type ArrowOverlay, Diagram, type Overlay, timesTaken } from '../parts/diagram.js';
+import { Family } from '../parts/family.js';
 import { Card, Empty, Failure, Heading, Loaded, Table } from '../parts/frame.js';
 import { Latest } from '../parts/latest.js';
 import { Drift, SignalTiles } from '../parts/signals.js';
@@ -43,6 +44,7 @@ export function MachineView({ setup, params, signals }: ViewProps) {
       <Loaded reading={signals}>{(all) => <SignalTiles machine={name} signals={all[name]} />}</Loaded>
       <Drift key={name} machine={name} />
       <Lifecycle machine={machine} />
+      <Family machine={name} machines={setup.machines} />
       <Latest machine={name} />
     </>
   );

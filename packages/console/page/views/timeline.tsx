@@ -2,7 +2,7 @@ import { type ComponentChildren, Fragment } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { actorName } from '#core';
 import { href, type Params } from '../location.js';
-import { authorOf, type Entry, Headline, toneOf } from '../parts/entry.js';
+import { authorOf, Cause, type Entry, Headline, toneOf } from '../parts/entry.js';
 import { Card, Empty, Loaded, Pager } from '../parts/frame.js';
 import { Fields, Move, Time, Value } from '../parts/values.js';
 import { type Answer, useRead } from '../server.js';
@@ -88,6 +88,7 @@ function Item({ entry, receipt, writeBefore, marked }: Moment & { marked: boolea
           <Time at={at} />
         </header>
         {entry?.message && <p>{entry.message}</p>}
+        {entry && <Cause entry={entry} />}
         <details open={marked}>
           <summary>
             {entry

@@ -2,7 +2,7 @@ import type { Machine } from 'statewall';
 import { type Chart, chartOf } from './chart.js';
 import { type Direction, toDot } from './dot.js';
 import { render } from './graphviz.js';
-import { isTimed, isTool, type Line, linesOf, shown } from './labels.js';
+import { isTimed, isTool, type Line, linesOf, parentInLines, shown } from './labels.js';
 
 type Point = readonly [x: number, y: number];
 
@@ -11,7 +11,7 @@ export interface Layout {
   readonly box: readonly [x: number, y: number, width: number, height: number];
   readonly states: readonly PlacedState[];
   readonly arrows: readonly PlacedArrow[];
-  readonly starts: readonly (Curve & { readonly at: Point })[];
+  readonly starts: readonly (Curve & { readonly at: Point; readonly label?: { text: string; at: Point } })[];
 }
 
 export interface PlacedState {
@@ -60,8 +60,8 @@ const labelLift = { right: 4, down: 0 };
 const widestAcross = 1150;
 
 /** From left to right if that fits a screen, and otherwise downwards. */
-export async function layoutOf(machine: Machine): Promise<Layout> {
-  const chart = chartOf(machine);
+export async function layoutOf(machine: Machine, machines: readonly Machine[] = []): Promise<Layout> {
+  const chart = chartOf(machine, machines);
   const across = await place(chart, 'right');
   return across.box[2] <= widestAcross ? across : place(chart, 'down');
 }
@@ -88,6 +88,7 @@ async function place(chart: Chart, direction: Direction): Promise<Layout> {
     const [start, ...rest] = pointsOf(_draw_);
     return { line: `M${start}C${rest.join(' ')}`, tip: `M${pointsOf(_hdraw_).join(' ')}Z` };
   };
+  const [startText] = parentInLines(chart.parentIn);
   return {
     box: [-margin, -margin, width + 2 * margin, height + 2 * margin],
     states: chart.states.map(({ id, name, final }) => ({
@@ -108,6 +109,12 @@ async function place(chart: Chart, direction: Direction): Promise<Layout> {
     })),
     starts: chart.states
       .filter(({ initial }) => initial)
-      .map(({ id }) => ({ at: pointOf(node(`start_${id}`).pos), ...curveOf(edge(`start_${id}`, id)) })),
+      .map(({ id }) => ({
+        at: pointOf(node(`start_${id}`).pos),
+        ...curveOf(edge(`start_${id}`, id)),
+        ...(startText && {
+          label: { text: startText, at: pointOf(edge(`start_${id}`, id).lp, labelLift[direction]) },
+        }),
+      })),
   };
 }
