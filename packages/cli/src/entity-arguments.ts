@@ -22,7 +22,7 @@ export function idOf(machine: Machine, text: string): unknown {
 }
 
 export function showId(id: unknown): string {
-  return typeof id === 'string' ? id : JSON.stringify(Object.values(id as object));
+  return typeof id === 'object' ? JSON.stringify(Object.values(id as object)) : String(id);
 }
 
 export function idsOf(machine: Machine, given: readonly string[], file: string | undefined): unknown[] {

@@ -52,6 +52,11 @@ export async function regressionTest(
   const body = stepLines(spec, start, steps, present, calls);
   const tables = (files.setup ?? standInTable(spec, columns.all)).replace(/[`\\]|\$\{/g, '\\$&');
   const typed = (text: string) => (files.isTypeScript ? text : '');
+  const found = machine.parent ? 'child' : 'machine';
+  const apart = `  // History keeps no relative's row, so the machine runs without its parent.
+  const { parent, create, events, ...rest } = child;
+  const machine${typed(': Machine')} = { ...rest, events: events.map(({ parentIn, ...event }) => event) };
+`;
   return `${typed("import type { Machine } from 'statewall';\n")}import { testDatabase } from 'statewall/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import config from ${code(files.config)};
@@ -67,9 +72,9 @@ ${calls.map((call) => `  ${code(call)},\n`).join('')}]${typed(' as const')};
 const setup = \`${tables}\`;
 
 test(${code(`${machine.name}: a recorded history happens again`)}, async () => {
-  const machine${typed(': Machine | undefined')} = config.machines.find(({ name }) => name === ${code(machine.name)});
-  if (!machine) throw new Error('The config no longer has this machine.');
-  const { client, query, close } = await testDatabase({ url: process.env.TEST_DATABASE_URL, machines: [machine], setup });
+  const ${found}${typed(': Machine | undefined')} = config.machines.find(({ name }) => name === ${code(machine.name)});
+  if (!${found}) throw new Error('The config no longer has this machine.');
+${machine.parent ? apart : ''}  const { client, query, close } = await testDatabase({ url: process.env.TEST_DATABASE_URL, machines: [machine], setup });
   onTestFinished(close);
   const columns = Object.fromEntries(machine.key.map((column, place) => [column, key[place]]));
   const id = ${machine.compositeKey ? 'columns' : 'key[0]'};
@@ -131,13 +136,15 @@ function stepLines(
   };
 
   return steps.flatMap((step): string[] => {
-    const { kind, outcome, event, from, to, via, actor } = step;
+    const { kind, outcome, event, from, to, via, actor, causedBy } = step;
     const reviewer: unknown = Object(step.context?.approval).by;
     if (kind !== 'transition') return [`// Left out: ${kind}, ${outcome}.`];
-    const isCall = ['call', 'tool', 'timer'].includes(via);
-    // Any other rejection hangs on what the row, a lease or a key was at the time.
     const { actors } = spec.events.find(({ name }) => name === event) ?? {};
     const isClosed = actors && !actors.some((type) => type === actor?.type);
+    // With no relative to cause it, it takes a call, by an actor that may make one.
+    const standIn = causedBy && isClosed && actors[0] && { type: actors[0], id: 'test' };
+    const isCall = causedBy ? !isClosed || standIn : ['call', 'tool', 'timer'].includes(via);
+    // Any other rejection hangs on what the row, a lease or a key was at the time.
     const repeats = step.code === 'illegal_transition' || (step.code === 'forbidden' && isClosed);
     if (outcome === 'rejected' && !(isCall && repeats))
       return [`// Left out: ${code(event ?? via)} was rejected as ${step.code}.`];
@@ -146,12 +153,13 @@ function stepLines(
     const lines = jump(from);
     if (isCall) {
       calls.push({
-        actor: actor ?? undefined,
+        actor: standIn || (actor ?? undefined),
         input: inputOf(spec, step),
-        via: via === 'call' ? undefined : via,
+        via: via === 'call' || causedBy ? undefined : via,
       });
       const call = `await client.transition(machine, id, ${code(event)}, calls[${calls.length - 1}])`;
       const expected = outcome === 'applied' ? { ok: true, from, to } : { ok: false, code: step.code };
+      if (causedBy) lines.push(`// A change of a relative, ${code(causedBy.machine)}, caused this.`);
       if (reviewer) {
         calls.push({ actor: reviewer });
         const approve = `await client.approve(Object(${call}).approvalId, calls[${calls.length - 1}])`;

@@ -4,7 +4,7 @@ import { oneLine } from './output.js';
 
 /** An entry for a person: what happened, then who did it and by which way. */
 export function entryLines(entry: HistoryEntry, subject = ''): string {
-  const { at, message, input, context, seq } = entry;
+  const { at, message, input, context, seq, causedBy } = entry;
   const origin = [
     entry.actor && `by ${actorName(entry.actor)}`,
     `via ${entry.via}`,
@@ -17,6 +17,8 @@ export function entryLines(entry: HistoryEntry, subject = ''): string {
   ];
   const details = [
     message,
+    causedBy &&
+      `caused by ${causedBy.machine} ${causedBy.id}${causedBy.seq ? `, entry ${causedBy.seq}` : ''}`,
     input && `input ${JSON.stringify(input)}`,
     context && `context ${JSON.stringify(context)}`,
     origin.filter(Boolean).join(', '),

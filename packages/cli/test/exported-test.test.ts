@@ -2,9 +2,11 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { generateMigration } from 'statewall/codegen';
 import { expect } from 'vitest';
+import { options, send } from '../../../examples/document-signing/database.js';
+import { envelope } from '../../../examples/document-signing/signing.js';
 import { invoice, invoiceTables } from '../../../test/fixtures/invoice.js';
 import { defineTicket, ticket, ticketTables } from '../../../test/fixtures/ticket.js';
-import { projectOver, root, run } from '../../../test/support/cli.js';
+import { projectOver, root, run, runCommand } from '../../../test/support/cli.js';
 import { freshDatabase, serverTest, serverUrl } from '../../../test/support/database.js';
 import { withTriggersOff } from '../../../test/support/tamper.js';
 import { onCall, repairNow, tickets } from '../../postgres/test/tickets.js';
@@ -100,31 +102,51 @@ serverTest("one from before a rename uses today's names", async () => {
   expect(read('renamed.test.js')).not.toContain('"new"');
 });
 
-serverTest('one with an approval, a redacted input, a guard and a write runs and compiles', async () => {
-  const database = await freshDatabase({ machines: [invoice], setup: invoiceTables });
-  const { client } = database;
-  const { row } = await client.create(invoice, { amount: 5000, purchase_order_id: 1 });
-  const bot = { type: 'agent', id: 'bot' };
-  const { approvalId } = await client.transition(invoice, row.id, 'approve', {
-    actor: bot,
-    input: { note: 'ok' },
-  });
-  await client.approve(approvalId, { actor: bot });
-  await client.approve(approvalId, { actor: onCall.actor });
-  await client.transitionOrThrow(invoice, row.id, 'pay');
+/** Exports the history of a signer that a cascade has voided, by an event that is closed to its actor. */
+async function exportChild({ folder, write }, file: string) {
+  const database = await freshDatabase(options);
+  const { id, ada } = await send(database, 'Lease');
+  await database.client.transitionOrThrow(envelope, id, 'cancel', { actor: onCall.actor });
+  for (const name of ['signing.ts', 'statewall.config.ts'])
+    write(`signing/${name}`, readFileSync(join(root, 'examples/document-signing', name), 'utf8'));
+  const command = ['history', 'signer', `${ada}`, '--export', join(folder, file), '--url', database.url];
+  await runCommand(command, join(folder, 'signing'));
+}
 
-  const { statewall, read, write, tool, outcomes } = withVitest(projectOver(database, 'invoice'));
-  write(
-    'invoice.ts',
-    read('invoice.ts')
-      .replace('z.object({ note', 'z.object({ card: z.string(), note')
-      .replace('tool: true,', "tool: true, redact: ['card'],"),
-  );
-  write('package.json', '{ "type": "module" }');
-  write('tables.sql', `\ufeff${invoiceTables.replaceAll('\n', '\r\n')} -- \`\${a}\` \\u`);
-  await statewall('history', 'invoice', '1', '--export', 'paid.test.ts', '--setup', 'tables.sql');
-  const strict = '--noEmit --strict --noUncheckedIndexedAccess --skipLibCheck --module nodenext --types node';
-  const [compiled, ran] = await Promise.all([tool('tsc', ...strict.split(' '), 'paid.test.ts'), outcomes()]);
-  expect(compiled).toMatchObject({ code: 0, stdout: '' });
-  expect(ran).toEqual({ 'paid.test.ts': 'passed' });
-});
+serverTest(
+  'one with an approval, a redacted input and steps, and one of a child, run and compile',
+  async () => {
+    const database = await freshDatabase({ machines: [invoice], setup: invoiceTables });
+    const { client } = database;
+    const { row } = await client.create(invoice, { amount: 5000, purchase_order_id: 1 });
+    const bot = { type: 'agent', id: 'bot' };
+    const { approvalId } = await client.transition(invoice, row.id, 'approve', {
+      actor: bot,
+      input: { note: 'ok' },
+    });
+    await client.approve(approvalId, { actor: bot });
+    await client.approve(approvalId, { actor: onCall.actor });
+    await client.transitionOrThrow(invoice, row.id, 'pay');
+
+    const { folder, statewall, read, write, tool, outcomes } = withVitest(projectOver(database, 'invoice'));
+    write(
+      'invoice.ts',
+      read('invoice.ts')
+        .replace('z.object({ note', 'z.object({ card: z.string(), note')
+        .replace('tool: true,', "tool: true, redact: ['card'],"),
+    );
+    write('package.json', '{ "type": "module" }');
+    write('tables.sql', `\ufeff${invoiceTables.replaceAll('\n', '\r\n')} -- \`\${a}\` \\u`);
+    await statewall('history', 'invoice', '1', '--export', 'paid.test.ts', '--setup', 'tables.sql');
+    await exportChild({ folder, write }, 'child.test.ts');
+    expect(read('child.test.ts')).toContain('client.transition(machine, id, "void"');
+    const strict =
+      '--noEmit --strict --noUncheckedIndexedAccess --skipLibCheck --module nodenext --types node';
+    const [compiled, ran] = await Promise.all([
+      tool('tsc', ...strict.split(' '), 'paid.test.ts', 'child.test.ts'),
+      outcomes(),
+    ]);
+    expect(compiled).toMatchObject({ code: 0, stdout: '' });
+    expect(ran).toEqual({ 'paid.test.ts': 'passed', 'child.test.ts': 'passed' });
+  },
+);

@@ -1,5 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Caused } from 'statewall';
 import type { RepairChange, RepairResult } from 'statewall/postgres';
+import { counted } from '#core';
 import { idsOf, showId } from '../entity-arguments.js';
 import { machineNamed, withClient } from '../operating.js';
 import { exitCodes, oneLine, print, printJson } from '../output.js';
@@ -71,6 +73,7 @@ async function repair(name: string, given: string[], flags: RepairFlags): Promis
   else
     for (const line of [
       ...result.changes.flatMap((change) => linesOf(name, change)),
+      ...causedLines(result.status === 'refused' ? [] : (result.caused ?? [])),
       closing(result, release),
     ])
       print(oneLine(line));
@@ -96,6 +99,24 @@ function linesOf(
     ...Object.entries(columns).map(
       ([column, values]) => `  ${column}: ${show(values.from)} → ${show(values.to)}`,
     ),
+  ];
+}
+
+const causedShown = 20;
+
+/** A cascade may change thousands of rows, so those after the first are counted. */
+function causedLines(caused: readonly Caused[]): string[] {
+  if (caused.length === 0) return [];
+  const what = ({ event, from, to }: Caused) => `${show(from)} → ${show(to)} (${event})`;
+  const rest = new Map<string, number>();
+  for (const one of caused.slice(causedShown)) {
+    const kind = `${one.machine}: ${what(one)}`;
+    rest.set(kind, (rest.get(kind) ?? 0) + 1);
+  }
+  return [
+    `With it, in the family (${counted(caused.length, 'transition')}):`,
+    ...caused.slice(0, causedShown).map((one) => `  ${one.machine} ${showId(one.id)}: ${what(one)}`),
+    ...[...rest].map(([kind, count]) => `  and ${count.toLocaleString('en')} more of ${kind}`),
   ];
 }
 
