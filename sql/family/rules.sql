@@ -25,7 +25,7 @@ begin
   if parent is null or statewall.has(states, parent ->> 'state') or parent = '{}' and not statewall.sees_every_row(statewall.table_of(machine)) then
     return null;
   end if;
-  return statewall.verdict('precondition_failed', true,
+  return statewall.verdict('precondition_failed', parent = '{}' or statewall.leads_to(statewall.definition_of(machine), parent ->> 'state', statewall.text_array(states)),
     format('its %s must be %s.', machine, statewall.any_of(statewall.text_array(states))), '{parentIn}');
 end $$;
 
@@ -110,7 +110,7 @@ begin
   return (
     select case when count(distinct coalesce(definition #> array['family', 'cascades', event], '[]')) > 1
       then statewall.verdict('forbidden', false,
-        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event))))
+        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event))), '{cascade}')
       else statewall.judge_direct_write(jsonb_set(definition, edge, fitting), from_state, to_state) || jsonb_build_object('like', min(event)) end
     from jsonb_to_recordset(fitting) as listed (event text));
 end $$;

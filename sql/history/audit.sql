@@ -61,7 +61,7 @@ begin
       order by h.entity_id, h.seq limit (request ->> 'size')::integer) page);
 end $$;
 
--- The installed states. And by version, the events of each past definition and today's names of its states.
+-- The installed states. And by version, the rules of each past definition and today's names of its states.
 create function statewall.past_definitions(machine text, request jsonb) returns jsonb
 language plpgsql as $$
 declare
@@ -69,6 +69,6 @@ declare
 begin
   return jsonb_build_object('states', statewall.in_order(installed.definition -> 'states'), 'versions', (
     select jsonb_object_agg(d.definition ->> 'version',
-      jsonb_build_object('events', d.definition -> 'events', 'namesNow', d.names_now))
+      jsonb_build_object('events', d.definition -> 'events', 'create', d.definition -> 'create', 'namesNow', d.names_now))
     from statewall.versions_of($1) d));
 end $$;

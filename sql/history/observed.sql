@@ -25,7 +25,7 @@ returns table (
       when t.kind = 'transition' and definition #> array['states', t.to_state] is not null
         and (definition #> array['states', t.from_state] is null or t.from_state = t.to_state) then null
       else coalesce(statewall.judge_past_write(definition, t.kind, t.from_state, t.to_state, null),
-        case when t.kind = 'transition' and t.code not in ('illegal_transition', 'forbidden') then t.code end)
+        case when t.kind <> 'deletion' and (t.code not in ('illegal_transition', 'forbidden') or t.failed <> '{}') then t.code end)
     end as verdict
     from taken t, statewall.definition_of($1) definition
   )

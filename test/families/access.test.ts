@@ -89,7 +89,6 @@ serverTest('parentIn holds where the caller cannot see the parent', async () => 
   expect(await client.transition(signer, 21, 'void')).toMatchObject({
     code: 'precondition_failed',
     failed: ['parentIn'],
-    retryable: true,
   });
 });
 

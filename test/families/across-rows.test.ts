@@ -156,6 +156,20 @@ describe('create', () => {
     expect(code).toBe('forbidden');
   });
 
+  test('rules that are new show in a replay, and what they let through in the report', async () => {
+    const { client, query } = await loans(
+      { mode: 'observe', create: { when: { small: create.when.small } } },
+      '(1, 7)',
+    );
+    expect(await query("select kind, failed from statewall.observed_writes('loan', null)")).toEqual([
+      { kind: 'creation', failed: ['small'] },
+    ]);
+    expect(JSON.stringify(await client.replay(loanWith({ create })))).toMatch(/"create: round"/);
+    expect(JSON.stringify(await client.replay(loanWith({ create: { actors: ['user'] } })))).toContain(
+      'create is closed to writes with no actor',
+    );
+  });
+
   test('is refused while the database lacks the rules that the code has', async () => {
     const { database } = await loans();
     const loan = loanWith({ create });

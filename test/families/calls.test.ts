@@ -231,13 +231,18 @@ test('three levels change as one, upwards and downwards', async () => {
 test('parentIn holds for events and for create, and a row with no parent passes', async () => {
   const { client, query, signer } = await documents();
   await query('insert into envelopes (id) values (2)');
-  const refused = { code: 'precondition_failed', failed: ['parentIn'], retryable: true };
+  const refused = { code: 'precondition_failed', failed: ['parentIn'] };
   expect(await client.create(signer, { id: 13, envelope_id: 1 })).toMatchObject({
     ...refused,
     message: 'Cannot create signer: its envelope must be "draft".',
+    retryable: false,
   });
   expect(await client.create(signer, { id: 21, envelope_id: 2 })).toMatchObject({ ok: true, caused: [] });
-  expect(await client.transition(signer, 21, 'sign')).toMatchObject({ ...refused, allowed: ['void'] });
+  expect(await client.transition(signer, 21, 'sign')).toMatchObject({
+    ...refused,
+    retryable: true,
+    allowed: ['void'],
+  });
   await client.create(signer, { id: 99 });
   expect(await client.transition(signer, 99, 'sign')).toMatchObject({ ok: true, caused: [] });
   expect(await client.transition(signer, 99, 'void')).toMatchObject({ code: 'illegal_transition' });

@@ -124,13 +124,18 @@ serverTest(
 
 serverTest('a call that waited while its row was moved locks the new parent before the row', async () => {
   const { database, client, query, signer } = await documents({ signer: { create: {} } }, { count: 2 });
-  const [mover, holder] = [await begun(database), await begun(database)];
+  const [mover, gate, holder] = [await begun(database), await begun(database), await begun(database)];
   await mover.query('update signers set envelope_id = 2 where id = 11');
-  const held = holder.query('select from envelopes where id = 2 for no key update');
-  const call = client.transition(signer, 11, 'sign');
+  // The gate is ahead of the call for the old parent, and lets it go once the new one is held.
+  const held = [gate, holder].map((tx, index) =>
+    tx.query('select from envelopes where id = $1 for no key update', [index + 1]),
+  );
   await waitForBlocked(database, 2);
+  const call = client.transition(signer, 11, 'sign');
+  await waitForBlocked(database, 3);
   await mover.query('commit');
-  await held;
+  await Promise.all(held);
+  await gate.query('commit');
   const blockedBy = 'select from pg_stat_activity where $1 = any (pg_blocking_pids(pid))';
   await expect.poll(async () => (await query(blockedBy, [holder.processID])).length).toBe(1);
   expect(await isFree(database, 'signers', 11)).toBe(true);

@@ -189,7 +189,7 @@ test('a rejection says what the parent or the children must be', async () => {
     "Cannot void signer 501: its envelope must be "draft".
     State now: "waiting". Failed: parentIn.
     Tools that apply now: refuse_signer.
-    Nothing was changed. The same call can work only after something else has changed."
+    Nothing was changed. Trying again cannot help."
   `);
   expect((await tool('complete_envelope').execute({ envelope_id: 5 })).message).toMatchInlineSnapshot(`
     "Cannot complete envelope 5: it needs one signer at least, and each must be "signed".

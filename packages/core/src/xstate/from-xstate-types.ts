@@ -4,15 +4,17 @@ import type { Id, Values } from '../define-machine.js';
 import type {
   Column,
   ConditionDefinition,
+  CreateDefinition,
   Duration,
   EventDefinition,
   InputOf,
   InputSchema,
   MachineOptions,
   OutputOf,
+  ParentDefinition,
   StateDefinition,
 } from '../definition.js';
-import type { Machine } from '../machine.js';
+import type { Machine, StateOf } from '../machine.js';
 
 type Paths<Value> = Value extends string
   ? Value
@@ -35,12 +37,20 @@ export type FromXState<DB> = <
   Schemas extends Record<string, unknown> = Record<never, never>,
   const Key extends Column<DB, Table> | readonly Column<DB, Table>[] = 'id' & Column<DB, Table>,
   StateColumn extends Column<DB, Table> = 'status' & Column<DB, Table>,
+  Parent extends Machine = never,
 >(
   machine: Source,
   options: Partial<MachineOptions<DB, NoInfer<Table>, NoInfer<StateIn<Source>>>> & {
     readonly table: Table;
     readonly key?: Key;
     readonly column?: StateColumn;
+    readonly parent?: ParentDefinition<
+      Parent,
+      Column<DB, NoInfer<Table>>,
+      NoInfer<StateIn<Source>>,
+      NoInfer<EventIn<Source>>
+    >;
+    readonly create?: CreateDefinition<DB, NoInfer<Table>, Record<never, never>, NoInfer<StateOf<Parent>>>;
     /** A condition for each named guard. A guard with params takes a function of them. */
     readonly guards?: Readonly<
       Record<string, Mapped<DB, NoInfer<Table>> | ((params: never) => Mapped<DB, NoInfer<Table>>)>
@@ -54,7 +64,13 @@ export type FromXState<DB> = <
     /** More options for events. Their edges come from the XState machine. */
     readonly events?: {
       readonly [Name in keyof Schemas]: { readonly input?: Schemas[Name] & InputSchema } & Omit<
-        EventDefinition<DB, NoInfer<Table>, NoInfer<StateIn<Source>>, NoInfer<OutputOf<Schemas[Name]>>>,
+        EventDefinition<
+          DB,
+          NoInfer<Table>,
+          NoInfer<StateIn<Source>>,
+          NoInfer<OutputOf<Schemas[Name]>>,
+          NoInfer<StateOf<Parent>>
+        >,
         'from' | 'to' | 'branches'
       >;
     };

@@ -1,5 +1,6 @@
 import { type Generated, sql } from 'kysely';
 import { setup } from 'statewall';
+import { createMachine } from 'xstate';
 import { z } from 'zod';
 
 interface DB {
@@ -7,7 +8,7 @@ interface DB {
   lines: { id: number; order_id: number | null; status: string; due_at: Date | null };
 }
 
-const { defineMachine } = setup<DB>();
+const { defineMachine, fromXState } = setup<DB>();
 
 const order = defineMachine({
   name: 'order',
@@ -96,4 +97,11 @@ defineMachine({
   },
   states: { a: {} },
   events: { go: { from: 'a', to: 'a' } },
+});
+
+fromXState(createMachine({}), {
+  table: 'lines',
+  parent: { machine: order, by: 'order_id' },
+  create: { emit: 'made', parentIn: 'open' },
+  events: { go: { parentIn: ['sent'] } }, // error: "sent"
 });

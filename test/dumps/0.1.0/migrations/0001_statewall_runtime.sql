@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"b3d336278468"}}
+-- For "statewall migrate": {"runtime":{"to":"96b54b087013"}}
 do $migration$
 declare
-  sw_checksum constant text := '490236ea3430ac3480c601164427f9bc9d00f5b716dd7ef9288f4d781dfbb112';
+  sw_checksum constant text := 'eb706824f7973b69942cd5d07ce1ff186ac331e906e0f602e0a2525e78ee2120';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -421,7 +421,7 @@ create unlogged table statewall.pending_roll_ups (
 );
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select 'b3d336278468' $$;
+language sql stable as $$ select '96b54b087013' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -1374,18 +1374,34 @@ language sql as $$
   select set_config('statewall_call.family', context::text, true)
 $$;
 
+create or replace function statewall.use_search_path(definition jsonb) returns text
+language plpgsql as $$
+declare
+  name pg_catalog.text;
+  path pg_catalog.text;
+begin
+  foreach name in array array[(parse_ident(definition ->> 'table'))[1], 'public'] loop
+    if pg_has_role(statewall.caller(), current_user, 'member') or not has_schema_privilege(statewall.caller(), to_regnamespace(quote_ident(name)), 'create') then
+      path := concat_ws(', ', path, quote_ident(name));
+    end if;
+  end loop;
+  return set_config('search_path', coalesce(path, 'pg_catalog') || ', pg_temp', true);
+end $$;
+
 create or replace function statewall.cause(cause statewall.history, via text, member jsonb, ids jsonb, event text, out changed boolean, out rejection jsonb)
 language plpgsql set search_path = pg_catalog, pg_temp set enable_seqscan = on as $$
 declare
   context constant pg_catalog.jsonb := statewall.family_context();
   earlier_intent constant pg_catalog.text := current_setting('statewall_call.intent', true);
+  earlier_caused constant pg_catalog.text := current_setting('statewall_call.caused', true);
   caused pg_catalog.jsonb;
 begin
   if pg_trigger_depth() > 64 then
     raise statement_too_complex using hint = 'Break the circle with a state or a condition.',
       message = format('The cascades and roll-ups around %s of the machine %s cause each other without end.', to_jsonb(event), member -> 'name');
   end if;
-  perform statewall.withdraw(''), set_config('search_path', member #>> '{family,searchPath}', true), statewall.set_family_context(
+  -- Each call below saves the list of its own caller, which must not be a long one.
+  perform statewall.withdraw(''), set_config('statewall_call.caused', '', true), statewall.use_search_path(member), statewall.set_family_context(
     context || jsonb_build_object('cause', jsonb_build_object('machine', cause.machine, 'id', cause.entity_id, 'seq', cause.seq::text)));
   execute format($sql$
     with called as materialized (
@@ -1402,7 +1418,7 @@ begin
   into caused, rejection using ids, event, jsonb_strip_nulls(jsonb_build_object('caused', via, 'actor', cause.actor,
     -- The rest of a context may be personal, and must not outlast an erasure of the row that it was given for.
     'context', nullif(jsonb_strip_nulls(jsonb_build_object('runId', cause.context -> 'runId', 'callId', cause.context -> 'callId')), '{}'))), member;
-  perform statewall.withdraw(earlier_intent), statewall.set_family_context(context), statewall.note_caused(caused);
+  perform statewall.withdraw(earlier_intent), statewall.set_family_context(context), statewall.note_caused(earlier_caused, caused);
   changed := caused is not null;
 end $$;
 
@@ -1486,6 +1502,13 @@ language sql as $$
   where held.token::text = statewall.family_context() ->> 'lease' and held.expires_at > statewall.clock()
 $$;
 
+create or replace function statewall.is_latecomer(machine text, id text, parent_machine text, parent_id text) returns boolean
+language sql stable as $$
+  select exists (
+    select from statewall.entries_since($1, $2, (statewall.last_entry($3, $4)).seq) h
+    where h.kind = 'creation' and h.outcome = 'applied' and not h.violation and h.via not in ('import', 'transfer'))
+$$;
+
 create or replace function statewall.catch_up(machine text, id text, fixes text[]) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -1543,21 +1566,20 @@ language plpgsql as $$
 declare
   earlier constant pg_catalog.jsonb := jsonb_build_object('caused', current_setting('statewall_call.caused', true), 'context', statewall.family_context());
 begin
-  perform set_config('statewall_call.caused', '[]', true),
+  perform set_config('statewall_call.caused', '[null', true),
     statewall.set_family_context(earlier -> 'context' || jsonb_strip_nulls(jsonb_build_object('lease', options ->> 'lease')));
   return earlier;
 end $$;
 
-create or replace function statewall.note_caused(caused jsonb) returns void
+create or replace function statewall.note_caused(list text, caused jsonb) returns text
 language sql as $$
-  select set_config('statewall_call.caused', (current_setting('statewall_call.caused')::jsonb || caused)::text, true)
-  where caused is not null and current_setting('statewall_call.caused', true) <> ''
+  select set_config('statewall_call.caused', case when list <> '' then concat(list, ',' || left(substr(caused::text, 2), -1)) else '' end, true)
 $$;
 
 create or replace function statewall.close_caused(definition jsonb, attempt statewall.attempt, subject text, earlier jsonb) returns jsonb
 language plpgsql as $$
 declare
-  caused pg_catalog.jsonb := current_setting('statewall_call.caused');
+  caused pg_catalog.jsonb := (current_setting('statewall_call.caused') || ']')::jsonb - 0;
 begin
   perform set_config('statewall_call.caused', coalesce(earlier ->> 'caused', ''), true), statewall.set_family_context(earlier -> 'context');
   if caused <> '[]' and not attempt.options ? 'caused' then
@@ -1635,7 +1657,7 @@ begin
   if parent is null or statewall.has(states, parent ->> 'state') or parent = '{}' and not statewall.sees_every_row(statewall.table_of(machine)) then
     return null;
   end if;
-  return statewall.verdict('precondition_failed', true,
+  return statewall.verdict('precondition_failed', parent = '{}' or statewall.leads_to(statewall.definition_of(machine), parent ->> 'state', statewall.text_array(states)),
     format('its %s must be %s.', machine, statewall.any_of(statewall.text_array(states))), '{parentIn}');
 end $$;
 
@@ -1683,14 +1705,13 @@ declare
   definition constant pg_catalog.jsonb := statewall.definition_of(machine);
   verdict pg_catalog.jsonb;
 begin
-  perform set_config('search_path', definition #>> '{family,searchPath}', true);
   execute format('select statewall.check_family($1, $2, id, "row", $5) from statewall.%I($3) where version = $4', definition #>> '{functions,find}')
   into verdict using definition, event, id, version, via;
   return verdict;
 end $$;
 
 create or replace function statewall.leaves(definition jsonb, event text, state text) returns boolean
-language sql immutable as $$
+language sql stable as $$
   select coalesce(definition #> array['events', event, 'branches'] @> jsonb_build_array(jsonb_build_object('from', array[state])), false)
 $$;
 
@@ -1717,7 +1738,7 @@ begin
   return (
     select case when count(distinct coalesce(definition #> array['family', 'cascades', event], '[]')) > 1
       then statewall.verdict('forbidden', false,
-        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event))))
+        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event))), '{cascade}')
       else statewall.judge_direct_write(jsonb_set(definition, edge, fitting), from_state, to_state) || jsonb_build_object('like', min(event)) end
     from jsonb_to_recordset(fitting) as listed (event text));
 end $$;
@@ -1743,27 +1764,16 @@ language sql immutable as $$
   select definition ->> 'mode' = 'observe' and coalesce(via, 'direct') = 'direct'
 $$;
 
-create or replace function statewall.judge_member(definition jsonb, entry statewall.history, route jsonb, before anyelement) returns jsonb
+create or replace function statewall.require_current_family(definition jsonb, entry statewall.history) returns void
 language plpgsql as $$
-declare
-  verdict pg_catalog.jsonb;
 begin
-  if not statewall.is_observed(definition, entry.via) then
-    perform statewall.require_whole_family(definition);
-    -- Whoever changes a child takes this turn.
-    if current_setting('transaction_isolation') <> 'read committed' then
-      perform statewall.take_turns(array[statewall.turn_of(entry.machine, entry.entity_id)]);
-    end if;
+  if statewall.is_observed(definition, entry.via) then
+    return;
   end if;
-  if entry.via = 'direct' then
-    return statewall.judge_family_write(definition, entry.entity_id, entry.from_state, entry.to_state, before);
-  elsif not statewall.is_caused(entry.via) then -- A caused call was checked with the owner's rights.
-    verdict := statewall.check_family(definition, entry.event, entry.entity_id, before);
+  perform statewall.require_whole_family(definition);
+  if current_setting('transaction_isolation') <> 'read committed' then
+    perform statewall.take_turns(array[statewall.turn_of(entry.machine, entry.entity_id)]);
   end if;
-  if verdict is not null then
-    perform statewall.refuse(definition, entry, verdict);
-  end if;
-  return route;
 end $$;
 
 create or replace function statewall.entry_at_hand(definition jsonb, id text, state text) returns statewall.history
@@ -1798,17 +1808,21 @@ create or replace function statewall.note_roll_ups(definition jsonb, id text, st
 language plpgsql as $$
 declare
   link constant pg_catalog.jsonb := definition #> '{family,parent}';
-  entry constant statewall.history := statewall.entry_at_hand(definition, id, state);
+  entry statewall.history;
   parent pg_catalog.jsonb;
   noted pg_catalog.tid;
 begin
+  -- A parent that is cascading looks at its children afterwards.
+  if cardinality(parents) = 1 and statewall.family_context() #> array['cascading', link ->> 'machine'] = parents[1] -> 'id' then
+    return;
+  end if;
+  entry := statewall.entry_at_hand(definition, id, state);
   if statewall.is_observed(definition, entry.via) or entry.via = 'import' then
     return;
   end if;
   perform statewall.require_whole_family(definition);
   foreach parent in array parents loop
-    continue when not statewall.has(link -> 'rollsUpFrom', parent ->> 'state')
-      or statewall.family_context() #> array['cascading', link ->> 'machine'] = parent -> 'id';
+    continue when not statewall.has(link -> 'rollsUpFrom', parent ->> 'state');
     insert into statewall.pending_roll_ups values (
       nullif(current_setting('statewall_call.pending', true), '')::tid, pg_trigger_depth(), link ->> 'machine', parent ->> 'id', to_jsonb(entry))
     returning set_config('statewall_call.pending', ctid::text, true) into noted;
@@ -1835,7 +1849,7 @@ begin
   perform set_config('statewall_call.pending', coalesce(last::text, ''), true);
   for due in
     select n.machine, n.entity_id, array_agg(distinct n.cause ->> 'machine') as children, min(n.ordinality) as latest
-    from unnest(notes) with ordinality n group by 1, 2 order by 1, 2
+    from unnest((select notes)) with ordinality n group by 1, 2 order by 1, 2
   loop
     perform statewall.roll_up(statewall.definition_of(due.machine), due.entity_id,
       jsonb_populate_record(null::statewall.history, notes[due.latest].cause), due.children);
@@ -3951,7 +3965,7 @@ declare
 begin
   return jsonb_build_object('states', statewall.in_order(installed.definition -> 'states'), 'versions', (
     select jsonb_object_agg(d.definition ->> 'version',
-      jsonb_build_object('events', d.definition -> 'events', 'namesNow', d.names_now))
+      jsonb_build_object('events', d.definition -> 'events', 'create', d.definition -> 'create', 'namesNow', d.names_now))
     from statewall.versions_of($1) d));
 end $$;
 
@@ -4067,10 +4081,12 @@ language sql stable as $$
 $$;
 
 create or replace function statewall.last_entry(machine text, entity_id text, since bigint default 0, before bigint default null)
-returns statewall.history language sql stable set enable_seqscan = off set jit = off as $$
-  select * from statewall.state_entries($1, $3) h
-  where h.entity_id = $2 and h.seq < coalesce($4, 9223372036854775807) order by h.seq desc limit 1
-$$;
+returns statewall.history language plpgsql stable set enable_seqscan = off set jit = off as $$
+begin
+  return (
+    select h from statewall.state_entries($1, $3) h
+    where h.entity_id = $2 and h.seq < coalesce($4, 9223372036854775807) order by h.seq desc limit 1);
+end $$;
 
 create or replace function statewall.show_entry(entry statewall.history) returns jsonb
 language sql stable as $$
@@ -4357,7 +4373,7 @@ returns table (
       when t.kind = 'transition' and definition #> array['states', t.to_state] is not null
         and (definition #> array['states', t.from_state] is null or t.from_state = t.to_state) then null
       else coalesce(statewall.judge_past_write(definition, t.kind, t.from_state, t.to_state, null),
-        case when t.kind = 'transition' and t.code not in ('illegal_transition', 'forbidden') then t.code end)
+        case when t.kind <> 'deletion' and (t.code not in ('illegal_transition', 'forbidden') or t.failed <> '{}') then t.code end)
     end as verdict
     from taken t, statewall.definition_of($1) definition
   )
@@ -4987,7 +5003,16 @@ create or replace function statewall.verify_family(definition jsonb) returns voi
 language plpgsql as $$
 declare
   missing constant pg_catalog.text := (select min(name) from jsonb_array_elements_text(definition #> '{family,tables}') name where to_regclass(name) is null);
+  foreign_type constant pg_catalog.text := (
+    select format_type(base.oid, null) from pg_attribute a join pg_type t on t.oid = a.atttypid join pg_type base on base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
+    where a.attrelid = to_regclass(definition ->> 'table') and base.typnamespace <> 'pg_catalog'::regnamespace and base.typtype <> 'e'
+      and (statewall.has(definition #> '{family,parent,by}', a.attname) or statewall.has(definition -> 'key', a.attname))
+    limit 1);
 begin
+  if foreign_type is not null then
+    perform statewall.cannot_migrate(format('The machine %s is in a family, and its key or link has the type %s, whose operators are not Postgres''s own.',
+      definition -> 'name', foreign_type), 'Use integer, uuid, text or enum columns.');
+  end if;
   if missing is not null then
     perform statewall.cannot_migrate(format('Table %s, in the family of the machine %s, does not exist.', missing, definition -> 'name'),
       'Create the table first, or correct "table" in the definition and generate the migration again.');
@@ -6977,8 +7002,11 @@ begin
   end if;
 
   entry := statewall.new_entry(definition, 'transition', id, from_state, to_state, intent);
+  if definition ? 'family' then
+    perform statewall.require_current_family(definition, entry);
+  end if;
   if intent.via is null then
-    route := case when definition ? 'family' then statewall.judge_member(definition, entry, null, before)
+    route := case when definition ? 'family' then statewall.judge_family_write(definition, id, from_state, to_state, before)
       else statewall.judge_direct_write(definition, from_state, to_state) end;
     entry.event := route ->> 'event';
     perform from statewall.quarantine q where q.machine = entry.machine and q.entity_id = id;
@@ -6998,8 +7026,6 @@ begin
       route := null;
       verdict := statewall.verdict('illegal_transition', false,
         format('the write left it %s, where the event does not lead.', statewall.show_state(to_state)));
-    elsif definition ? 'family' then
-      route := statewall.judge_member(definition, entry, route, before);
     end if;
   else
     perform statewall.record(definition, entry, coalesce(statewall.check_known(definition, to_state), verdict), null, after);
@@ -7084,7 +7110,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime b3d336278468') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime 96b54b087013') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -7092,7 +7118,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> 'b3d336278468' and not exists (select from statewall.upgrades where name = 'runtime b3d336278468') then
+elsif sw_runtime <> '96b54b087013' and not exists (select from statewall.upgrades where name = 'runtime 96b54b087013') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';

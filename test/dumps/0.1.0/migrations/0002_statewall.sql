@@ -17,7 +17,7 @@
 -- For "statewall migrate": {"versions":{"before":"e3b0c44298fc","after":"e1b1ab45b002"}}
 do $migration$
 declare
-  sw_checksum constant text := 'a7195ad83445fdd02278264a5edf66d1970a68f6a2e7e93027bb57bc77294803';
+  sw_checksum constant text := '58c68b1eb436cac0a9cb54f9f5dbb7bb4fd9bda3297b8ea63b4dbd3b75ca68f2';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -30,7 +30,7 @@ if to_regproc('statewall.runtime') is null then
 end if;
 
 if statewall.begin_migration('0002_statewall', sw_checksum, null, null,
-  runtime => 'b3d336278468', follows => 'e3b0c44298fc') then
+  runtime => '96b54b087013', follows => 'e3b0c44298fc') then
 
 -- Machine refund
 perform statewall.install('refund', 'function', 'refund_rules', $sql$

@@ -1,5 +1,6 @@
 import type { HistoryEntry, RejectionCode } from 'statewall';
 import { type EventSpec, type MachineSpec, routes } from '#codegen';
+import type { RulesAcrossRows } from '#core';
 
 /** What a definition makes of a write that took place. */
 export type Judgement =
@@ -7,8 +8,13 @@ export type Judgement =
   /** It passes, but for these rules: they are new since, and history keeps no row to try them on. */
   | { readonly unchecked: string[] };
 
-/** The events of the definition that was in force for an entry. */
-export type PastEvents = Readonly<Record<string, Omit<EventSpec, 'name'>>>;
+type PastEvents = Readonly<Record<string, Omit<EventSpec, 'name'>>>;
+
+/** Of the definition that was in force for an entry. */
+export interface PastRules {
+  readonly events: PastEvents;
+  readonly create?: MachineSpec['create'] | null;
+}
 
 export type Write = Pick<
   HistoryEntry,
@@ -24,11 +30,11 @@ const show = (name: string | null) => JSON.stringify(name);
  */
 export function judgeFor(
   spec: MachineSpec,
-): (write: Write, code: RejectionCode | null, past: PastEvents) => Judgement {
+): (write: Write, code: RejectionCode | null, past: PastRules) => Judgement {
   const allRoutes = routes(spec);
   const eventNamed = (name: string | null) => spec.events.find((event) => event.name === name);
 
-  return (write, code, past) => {
+  return (write, code, { events: past, create }) => {
     const called = calledEvent(write);
     const event = eventNamed(called);
     if (called !== null && !event)
@@ -36,6 +42,7 @@ export function judgeFor(
     const refusal = event && judgeCaller(event, write, past[event.name]);
     if (refusal) return refusal;
     if (code) return { code, reason: reasonFor(write, code) };
+    if (write.kind === 'creation' && spec.create) return judgeCreation(spec.create, write, create);
     if (write.kind !== 'transition' || (!event && write.from === write.to)) return passes;
 
     const doubts = allRoutes
@@ -84,10 +91,33 @@ function judgeCaller(
   return missing && { code: 'invalid_input', reason: `${event.name} needs the input ${show(missing.name)}.` };
 }
 
+function judgeCreation(
+  create: NonNullable<MachineSpec['create']>,
+  { actor }: Write,
+  past: PastRules['create'],
+): Judgement {
+  if (create.actors && !create.actors.some((type) => type === actor?.type)) {
+    return {
+      code: 'forbidden',
+      reason: `create is closed to ${actor ? show(actor.type) : 'writes with no actor'}.`,
+    };
+  }
+  const conditions = create.when.filter(({ sql }) => !past?.when.some((known) => known.sql === sql));
+  return {
+    unchecked: [...conditions.map(({ name }) => name), ...newParentIn(create, past)].map(
+      (rule) => `create: ${rule}`,
+    ),
+  };
+}
+
+function newParentIn({ parentIn }: RulesAcrossRows, past: RulesAcrossRows | null | undefined): string[] {
+  return parentIn && !past?.parentIn?.every((state) => parentIn.includes(state)) ? ['parentIn'] : [];
+}
+
 function newRules(
   event: EventSpec,
   branch: number,
-  { actor }: Write,
+  { actor, via }: Write,
   past: PastEvents[string] | undefined,
 ): string[] {
   const known = past?.branches.flatMap(({ when }) => when.map(({ sql }) => sql)) ?? [];
@@ -105,9 +135,7 @@ function newRules(
     ...[...earlier.flatMap((other) => other.when), ...when]
       .filter(({ sql }) => !known.includes(sql))
       .map(({ name }) => name),
-    ...(event.parentIn && !past?.parentIn?.every((state) => event.parentIn?.includes(state))
-      ? ['parentIn']
-      : []),
+    ...(via === 'cascade' ? [] : newParentIn(event, past)),
     ...event.steps.filter((step) => !past?.steps.includes(step)),
     ...(now !== undefined && now !== then ? ['approval'] : []),
   ].map((rule) => `${event.name}: ${rule}`);

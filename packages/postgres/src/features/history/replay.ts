@@ -8,7 +8,7 @@ import { limits } from '../../client/limits.js';
 import type { CallOptions } from '../../client/options.js';
 import type { AuditEntry } from './audit.js';
 import { entryOf } from './history.js';
-import { judgeFor, type PastEvents } from './judge-entry.js';
+import { judgeFor, type PastRules } from './judge-entry.js';
 import { pastWriteCodes } from './past-write-codes.js';
 import { prunedSince } from './pruned.js';
 
@@ -41,7 +41,7 @@ export interface ReplayResult {
 
 interface Past {
   readonly states: string[];
-  readonly versions: Record<string, { events: PastEvents; namesNow: NamesNow }>;
+  readonly versions: Record<string, PastRules & { namesNow: NamesNow }>;
 }
 
 const pastDefinitions = sharedFunction<Record<string, never>, Past>('read', 'past_definitions');
@@ -78,13 +78,13 @@ export async function replay(
   let [entries, total] = [0, 0];
   for await (const entry of writesOf(context, proposed, since)) {
     entries++;
-    const { events = {}, namesNow = {} } = past.versions[entry.definitionVersion ?? ''] ?? {};
+    const { events = {}, create, namesNow = {} } = past.versions[entry.definitionVersion ?? ''] ?? {};
     const write = {
       ...entry,
       from: proposedName(entry.from, namesNow),
       to: proposedName(entry.to, namesNow),
     };
-    const judgement = judge(write, await codeOf(write), events);
+    const judgement = judge(write, await codeOf(write), { events, create });
     if ('unchecked' in judgement) {
       for (const rule of judgement.unchecked) unchecked.set(rule, (unchecked.get(rule) ?? 0) + 1);
     } else {
