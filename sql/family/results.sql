@@ -17,8 +17,19 @@ begin
     into ids using ids, scope;
   end if;
   return ids;
-exception when data_exception or insufficient_privilege then
+exception when data_exception or insufficient_privilege or undefined_table or undefined_function then
   return '{}';
+end $$;
+
+-- A parent's entry names the child that rolled it up only to a reader who can see that child.
+create function statewall.as_read(inout entry statewall.history, scope jsonb default null)
+language plpgsql as $$
+begin
+  if entry.via = 'roll_up' and statewall.visible_ids(statewall.definition_of(entry.machine), scope,
+    statewall.definition_of(entry.caused_by ->> 'machine'), array[entry.caused_by ->> 'id']) = '{}'
+  then
+    entry.caused_by := null;
+  end if;
 end $$;
 
 create function statewall.naming(verdict jsonb, member jsonb) returns jsonb

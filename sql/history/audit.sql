@@ -12,7 +12,8 @@ begin
     id := statewall.id_as_stored(machines[1], id);
   end if;
   return query
-    select h.* from statewall.listings(machines, query -> 'scope', id is not null) part, statewall.audit_part(part, id, query) h
+    select shown.* from statewall.listings(machines, query -> 'scope', id is not null) part, statewall.audit_part(part, id, query) h,
+      statewall.as_read(h, query -> 'scope') shown
     order by case when id is null then h.at end desc, h.seq desc limit (query ->> 'limit')::integer;
 end $$;
 

@@ -24,7 +24,7 @@ end $$;
 
 create function statewall.show_entry(entry statewall.history) returns jsonb
 language sql stable as $$
-  select to_jsonb(entry) || jsonb_build_object('seq', entry.seq::text) where entry.seq is not null
+  select to_jsonb(case when entry.caused_by is null then entry else statewall.as_read(entry) end) || jsonb_build_object('seq', entry.seq::text) where entry.seq is not null
 $$;
 
 -- A sequential scan, planned while the table was small, would stay cached as it grows.
@@ -91,11 +91,12 @@ begin
   if since = 9223372036854775807 then
     return;
   end if;
-  return query select * from (
+  return query select (shown.entry).* from (
     select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer) where options ? 'latest'
     union all
     select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval) where options ? 'before'
     union all
     select * from statewall.entries_since(machine, id, since) where not options ?| '{latest,before}'
-  ) h where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state));
+  ) h, lateral (select case when h.caused_by is null then h::statewall.history else statewall.as_read(h, options -> 'scope') end as entry offset 0) shown
+  where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state));
 end $$;

@@ -39,7 +39,10 @@ async function secured() {
 }
 
 const scoped = async () => {
-  const { client, query, ...rest } = await documents({}, { count: 2 });
+  const { client, query, ...rest } = await documents(
+    { envelope: { tenant: { column: 'team' } } },
+    { count: 2 },
+  );
   await query("update signers set team = 'b' where id = 12");
   await query("update envelopes set team = 'b' where id = 2");
   return { ...rest, client: client.with({ scope: { team: 'a' } }) };
@@ -78,6 +81,23 @@ serverTest.for([
   );
   expect(hidden).toEqual(absent);
   expect(hidden.message).toBe('Cannot create signer: its envelope was not found.');
+});
+
+serverTest.for([
+  ['row-level security', secured],
+  ['a scope', scoped],
+])("under %s, a parent's history names only the children that its reader sees", async ([, open]) => {
+  const { database, client, envelope } = await open();
+  await database.query("update envelopes set team = 'a'");
+  for (const id of [11, 12, 21, 22])
+    await database.query(`update signers set status = 'signed' where id = ${id}`);
+  const causes = (entries) =>
+    entries.filter(({ via }) => via === 'roll_up').map(({ causedBy }) => causedBy?.id);
+  expect(causes([...(await client.history(envelope, 1)), ...(await client.history(envelope, 2))])).toEqual([
+    undefined,
+    '22',
+  ]);
+  expect(causes((await client.audit({ machine: envelope })).entries)).toEqual(['22', undefined]);
 });
 
 serverTest('parentIn holds where the caller cannot see the parent', async () => {

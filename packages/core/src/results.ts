@@ -146,7 +146,7 @@ export interface HistoryEntry {
   readonly definitionVersion: string | null;
   /** On a machine with `tenant`, as text. */
   readonly tenant?: string;
-  /** With the `via` `cascade` or `roll_up`: the entry that caused it. A move to another parent has no `seq`. */
+  /** With the `via` `cascade` or `roll_up`: the entry that caused it, unless that is a hidden child's. A move to another parent has no `seq`. */
   readonly causedBy?: { readonly machine: string; readonly id: string; readonly seq: string | null };
 }
 

@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"96b54b087013"}}
+-- For "statewall migrate": {"runtime":{"to":"6ba1f2cf61d7"}}
 do $migration$
 declare
-  sw_checksum constant text := 'eb706824f7973b69942cd5d07ce1ff186ac331e906e0f602e0a2525e78ee2120';
+  sw_checksum constant text := '75ee1b805bb3a3fffe1a27354626a5183637b5002a49b2a2b2903de436f6196a';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -421,7 +421,7 @@ create unlogged table statewall.pending_roll_ups (
 );
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select '96b54b087013' $$;
+language sql stable as $$ select '6ba1f2cf61d7' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -1543,8 +1543,18 @@ begin
     into ids using ids, scope;
   end if;
   return ids;
-exception when data_exception or insufficient_privilege then
+exception when data_exception or insufficient_privilege or undefined_table or undefined_function then
   return '{}';
+end $$;
+
+create or replace function statewall.as_read(inout entry statewall.history, scope jsonb default null)
+language plpgsql as $$
+begin
+  if entry.via = 'roll_up' and statewall.visible_ids(statewall.definition_of(entry.machine), scope,
+    statewall.definition_of(entry.caused_by ->> 'machine'), array[entry.caused_by ->> 'id']) = '{}'
+  then
+    entry.caused_by := null;
+  end if;
 end $$;
 
 create or replace function statewall.naming(verdict jsonb, member jsonb) returns jsonb
@@ -3912,7 +3922,8 @@ begin
     id := statewall.id_as_stored(machines[1], id);
   end if;
   return query
-    select h.* from statewall.listings(machines, query -> 'scope', id is not null) part, statewall.audit_part(part, id, query) h
+    select shown.* from statewall.listings(machines, query -> 'scope', id is not null) part, statewall.audit_part(part, id, query) h,
+      statewall.as_read(h, query -> 'scope') shown
     order by case when id is null then h.at end desc, h.seq desc limit (query ->> 'limit')::integer;
 end $$;
 
@@ -4090,7 +4101,7 @@ end $$;
 
 create or replace function statewall.show_entry(entry statewall.history) returns jsonb
 language sql stable as $$
-  select to_jsonb(entry) || jsonb_build_object('seq', entry.seq::text) where entry.seq is not null
+  select to_jsonb(case when entry.caused_by is null then entry else statewall.as_read(entry) end) || jsonb_build_object('seq', entry.seq::text) where entry.seq is not null
 $$;
 
 create or replace function statewall.entries_since(machine text, entity_id text, seq bigint) returns setof statewall.history
@@ -4152,13 +4163,14 @@ begin
   if since = 9223372036854775807 then
     return;
   end if;
-  return query select * from (
+  return query select (shown.entry).* from (
     select * from statewall.latest_entries(machine, id, since, (options -> 'latest')::integer) where options ? 'latest'
     union all
     select * from statewall.write_before(machine, id, since, timestamptz 'epoch' + (options ->> 'before')::interval) where options ? 'before'
     union all
     select * from statewall.entries_since(machine, id, since) where not options ?| '{latest,before}'
-  ) h where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state));
+  ) h, lateral (select case when h.caused_by is null then h::statewall.history else statewall.as_read(h, options -> 'scope') end as entry offset 0) shown
+  where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state));
 end $$;
 
 create or replace function statewall.begin_scan(machine text, request jsonb) returns jsonb
@@ -7110,7 +7122,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime 96b54b087013') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime 6ba1f2cf61d7') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -7118,7 +7130,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> '96b54b087013' and not exists (select from statewall.upgrades where name = 'runtime 96b54b087013') then
+elsif sw_runtime <> '6ba1f2cf61d7' and not exists (select from statewall.upgrades where name = 'runtime 6ba1f2cf61d7') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
