@@ -8,6 +8,7 @@ import { calls } from './cases/calls.js';
 import { directWrites } from './cases/direct-writes.js';
 import { families } from './cases/families.js';
 import { growth } from './cases/growth.js';
+import { indexes } from './cases/indexes.js';
 import { largeMachine } from './cases/large-machine.js';
 import { scan } from './cases/scan.js';
 import { storage } from './cases/storage.js';
@@ -21,6 +22,7 @@ const cases = {
   largeMachine,
   againstRelease,
   growth,
+  indexes,
   backlog,
   scan,
   storage,

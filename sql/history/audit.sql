@@ -33,6 +33,7 @@ begin
         when part.ids is not null or part.tenant is not null then h.kind || '' <> 'baseline' else h.kind <> 'baseline' end
       and (query ->> 'runId' is null or h.context ->> 'runId' = query ->> 'runId')
       and (query -> 'actor' is null or h.actor @> (query -> 'actor'))
+      and (query #> '{actor,id}' is null or h.actor ->> 'id' = query #>> '{actor,id}') -- For the optional index.
       and (query ->> 'outcome' is null or h.outcome = query ->> 'outcome')
       and (query ->> 'code' is null or h.code = query ->> 'code')
       and (query ->> 'via' is null or h.via = query ->> 'via')

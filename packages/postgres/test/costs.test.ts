@@ -4,9 +4,10 @@ import { createTools } from 'statewall/agents';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { connectionFor, freshDatabase, poolFor, serverTest } from '../../../test/support/database.js';
+import { optionalIndexes } from '../../../test/support/optional-indexes.js';
 import { rowsRead } from '../../../test/support/rows-read.js';
 import { setClockAhead } from '../../../test/support/time.js';
-import { createClient, createWorker } from '../src/index.js';
+import { createClient, createWorker, status } from '../src/index.js';
 
 const lamp = defineMachine({
   name: 'lamp',
@@ -273,3 +274,26 @@ test('timers of one batch fire in the order of their times, and not if an earlie
   );
   expect(fired.map(({ entity_id }) => Number(entity_id))).toEqual([1, 8, 100, 20, 110]);
 });
+
+serverTest(
+  'with the optional indexes, a rare actor or via, and a state behind many rejections, read few entries',
+  async () => {
+    const database = await withLamps(1);
+    const { client, query } = database;
+    await client.transition(lamp, 1, 'flip', { actor: { type: 'user', id: 'rare' }, via: 'tool' });
+    await client.transition(lamp, 1, 'label', { actor: { type: 'user', id: 'busy' }, input: { text: '' } });
+    await query(`insert into statewall.history select (jsonb_populate_record(h, jsonb_build_object('seq', seq + n, 'at', clock_timestamp()))).*
+    from statewall.history h, generate_series(1, 1000) n where outcome = 'rejected'`);
+    for (const statement of [...optionalIndexes, 'analyze']) await query(statement);
+    const { tx, reads } = await inTransaction(database);
+    const found = [];
+    const read = async () => {
+      for (const filter of [{ actor: { type: 'user', id: 'rare' } }, { via: 'tool' }])
+        found.push((await client.audit({ ...filter, tx })).entries.length);
+      found.push(await client.stateAt(lamp, 1, new Date(Date.now() + 1000), { tx }));
+    };
+    expect(await reads('history', read)).toBeLessThan(20);
+    expect(found).toEqual([1, 1, 'on']);
+    expect(await status({ db: database.db, config: { machines: [lamp] } })).toMatchObject({ ok: true });
+  },
+);
