@@ -99,8 +99,7 @@ begin
     verdict := coalesce(
       statewall.recall(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt)),
       statewall.check_quarantine(attempt.machine, attempt.id),
-      statewall.check_lease(attempt.machine, attempt.id, case when attempt.options ? 'caused'
-        then statewall.carried_lease(attempt.machine, attempt.id) else attempt.options ->> 'lease' end, locked => true),
+      statewall.check_lease(attempt.machine, attempt.id, statewall.token_for(attempt), locked => true),
       case when attempt.options ->> 'expectedVersion' <> attempt.version then statewall.verdict(
         'version_conflict', false, 'it has changed since that version was read. Read it again, then decide.') end);
   end if;
@@ -115,7 +114,7 @@ end $$;
 create function statewall.check_guards(attempt statewall.attempt, branch jsonb) returns jsonb
 language sql stable as $$
   select case
-    when attempt.options -> 'refusal' is not null then statewall.verdict('precondition_failed', true,
+    when attempt.options -> 'refusal' is not null then statewall.verdict(coalesce(attempt.options #>> '{refusal,code}', 'precondition_failed'), true,
       attempt.options #>> '{refusal,reason}', statewall.text_array(attempt.options #> '{refusal,failed}'))
     when attempt.options -> 'pause' = 'true' then
       statewall.success(true, attempt.state, branch ->> 'to', attempt.version) || '{"paused": true}'

@@ -1,7 +1,7 @@
 -- Cascades and roll-ups. They run with the owner's rights, as a foreign key's actions do, and each is a call like any other.
 --
--- The setting `statewall_call.family` has the `cause` of the call at hand, the parents that are `cascading`, and the
--- `lease` of the first caller.
+-- The setting `statewall_call.family` has the `cause` of the call at hand, the parents that are `cascading`, the `lease`
+-- of the first caller, and the machine whose parents are rolled up `later`, after its event's `write`.
 
 create function statewall.family_context() returns jsonb
 language sql stable as $$
@@ -145,9 +145,20 @@ begin
   end loop;
 end $$;
 
--- The lease that lets a caused call change a row: that of the first caller, if it is this row's.
-create function statewall.carried_lease(machine text, entity_id text) returns text
-language sql as $$
-  select held.token::text from statewall.lease_of(machine, entity_id) held
-  where held.token::text = statewall.family_context() ->> 'lease' and held.expires_at > statewall.clock()
-$$;
+-- The token that a call's own row is held to. In a family, a live lease may be that of another member, which the call
+-- may then cause to change.
+create function statewall.token_for(attempt statewall.attempt) returns text
+language plpgsql as $$
+declare
+  given constant text := case when attempt.options ? 'caused' then statewall.family_context() ->> 'lease' else attempt.options ->> 'lease' end;
+begin
+  if given is null or given = (statewall.lease_of(attempt.machine, attempt.id)).token::text or not statewall.definition_of(attempt.machine) ? 'family' then
+    return given;
+  elsif attempt.options ? 'caused' or exists (
+    select from statewall.leases l
+    where l.token::text = given and l.expires_at > statewall.clock() and statewall.definition_of(l.machine) ? 'family'
+  ) then
+    return null;
+  end if;
+  return given;
+end $$;

@@ -8,8 +8,30 @@ language sql stable as $$
     where h.kind = 'creation' and h.outcome = 'applied' and not h.violation and h.via not in ('import', 'transfer'))
 $$;
 
--- Makes the roll-up or the cascade that a locked entity has missed. `fixes` are the rules that it breaks.
-create function statewall.catch_up(machine text, id text, fixes text[]) returns void
+-- Whether an entity last left the states that have this event by taking it, and so was brought back on purpose.
+create function statewall.was_reopened(definition jsonb, id text, event text) returns boolean
+language sql stable as $$
+  select coalesce((
+    select h.event = $3 from statewall.entries_since(definition ->> 'name', id, 0) h
+    where h.outcome = 'applied' and statewall.leaves(definition, $3, h.from_state) and not statewall.leaves(definition, $3, h.to_state)
+    order by h.seq desc limit 1), false)
+$$;
+
+-- For each rule of a family, how many rows break it, and the first five.
+create function statewall.family_findings(definition jsonb) returns setof statewall.row_finding
+language plpgsql as $$
+begin
+  if not definition ? 'family' then
+    return;
+  end if;
+  return query execute format($sql$
+    select broken[1], broken[2], count(*), (array_agg(id order by id collate "C"))[:5]
+    from (select %s as id, (select %s from (select entity.*) as %s) as broken from %s as entity) checked where broken is not null group by 1, 2 order by 1, 2$sql$,
+    definition #>> '{sql,id}', statewall.broken_rules_sql(definition || '{"constraints": {}, "invariants": []}'), definition ->> 'alias', definition ->> 'table');
+end $$;
+
+-- Makes the roll-up or the cascade that a locked entity has missed, or says why not. `fixes` are the rules that it breaks.
+create function statewall.catch_up(machine text, id text, fixes text[]) returns text
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant jsonb := statewall.definition_of(machine);
@@ -26,4 +48,5 @@ begin
   if 'behind_children' = any (fixes) then
     perform statewall.roll_up(definition, id, entry, null);
   end if;
+  return (select max(h.message) from statewall.entries_since(machine, id, entry.seq) h where h.outcome = 'rejected');
 end $$;

@@ -54,7 +54,7 @@ declare
   earlier constant jsonb := jsonb_build_object('caused', current_setting('statewall_call.caused', true), 'context', statewall.family_context());
 begin
   perform set_config('statewall_call.caused', '[null', true),
-    statewall.set_family_context(earlier -> 'context' || jsonb_strip_nulls(jsonb_build_object('lease', options ->> 'lease')));
+    statewall.set_family_context(earlier -> 'context' || jsonb_strip_nulls(jsonb_build_object('lease', options ->> 'lease', 'later', options ->> 'rollUpLater')));
   return earlier;
 end $$;
 
@@ -65,19 +65,35 @@ language sql as $$
 $$;
 
 -- The part of the call's result that lists them. A replay gives the same, so it is stored with the key.
-create function statewall.close_caused(definition jsonb, attempt statewall.attempt, subject text, earlier jsonb) returns jsonb
+create function statewall.close_caused(definition jsonb, attempt statewall.attempt, subject text, earlier jsonb, shown jsonb default '[]') returns jsonb
 language plpgsql as $$
 declare
   caused jsonb := (current_setting('statewall_call.caused') || ']')::jsonb - 0;
 begin
   perform set_config('statewall_call.caused', coalesce(earlier ->> 'caused', ''), true), statewall.set_family_context(earlier -> 'context');
   if caused <> '[]' and not attempt.options ? 'caused' then
-    caused := statewall.shown_caused(definition, attempt.options -> 'scope', caused);
+    shown := shown || statewall.shown_caused(definition, attempt.options -> 'scope', caused);
     if attempt.key is not null then
-      perform statewall.remember_caused(attempt.machine, subject, attempt.key, caused);
+      perform statewall.remember_caused(attempt.machine, subject, attempt.key, shown);
     end if;
   end if;
-  return jsonb_build_object('caused', caused);
+  return jsonb_build_object('caused', case when attempt.options ? 'caused' then caused else shown end);
+end $$;
+
+-- Ends a call that has left its roll-ups until after its `write`: { caused }, or a verdict. `caused` is its list so far.
+create function statewall.finish_call(definition jsonb, id text, event text, options jsonb, caused jsonb) returns jsonb
+language plpgsql as $$
+declare
+  attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', statewall.id_as_stored(definition ->> 'name', id), event, options);
+  earlier jsonb;
+  detail text;
+begin
+  earlier := statewall.open_caused(options);
+  perform statewall.roll_up_noted(), statewall.restore_lock_timeout(attempt);
+  return statewall.close_caused(definition, attempt, attempt.id, earlier, caused);
+exception when sqlstate 'SW001' then
+  get stacked diagnostics detail = pg_exception_detail;
+  return statewall.explain_error(definition, attempt, sqlstate, sqlerrm, detail, null, null);
 end $$;
 
 create function statewall.remember_caused(machine text, subject text, key text, caused jsonb) returns void

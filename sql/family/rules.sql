@@ -13,6 +13,26 @@ exception when insufficient_privilege then
   return null;
 end $$;
 
+create function statewall.parent_not_found(definition jsonb) returns jsonb
+language sql stable as $$
+  select statewall.verdict('precondition_failed', true, format('its %s was not found.', definition #>> '{family,parent,machine}'), '{parentIn}')
+$$;
+
+-- With the caller's rights: whether its scope or its policies hide the parent that a row is to have.
+create function statewall.check_parent_seen(definition jsonb, scope jsonb, "row" anyelement) returns jsonb
+language plpgsql as $$
+declare
+  parent constant jsonb := statewall.definition_of(definition #>> '{family,parent,machine}');
+  found_parent constant jsonb := statewall.parent_of(definition, "row");
+begin
+  if found_parent is not null and (row_security_active(parent ->> 'table') or scope <> 'null')
+    and statewall.visible_ids(definition, scope, parent, array[found_parent ->> 'id']) = '{}'
+  then
+    return statewall.parent_not_found(definition);
+  end if;
+  return null;
+end $$;
+
 create function statewall.check_parent_in(definition jsonb, states jsonb, "row" anyelement) returns jsonb
 language plpgsql as $$
 declare
@@ -24,8 +44,10 @@ begin
   end if;
   if parent is null or statewall.has(states, parent ->> 'state') or parent = '{}' and not statewall.sees_every_row(statewall.table_of(machine)) then
     return null;
+  elsif parent = '{}' then
+    return statewall.parent_not_found(definition);
   end if;
-  return statewall.verdict('precondition_failed', parent = '{}' or statewall.leads_to(statewall.definition_of(machine), parent ->> 'state', statewall.text_array(states)),
+  return statewall.verdict('precondition_failed', statewall.leads_to(statewall.definition_of(machine), parent ->> 'state', statewall.text_array(states)),
     format('its %s must be %s.', machine, statewall.any_of(statewall.text_array(states))), '{parentIn}');
 end $$;
 

@@ -31,8 +31,20 @@ begin
   return entry;
 end $$;
 
+-- Whoever cannot see a parent may not give it a child, which could then roll it up.
+create function statewall.refuse_hidden(definition jsonb, id text, from_state text, to_state text) returns void
+language plpgsql as $$
+declare
+  intent constant statewall.intent := statewall.current_intent(definition);
+begin
+  if statewall.is_privileged(intent) is not true then
+    perform statewall.refuse(definition,
+      statewall.new_entry(definition, case when from_state is null then 'creation' else 'edit' end, id, from_state, to_state, intent), statewall.parent_not_found(definition));
+  end if;
+end $$;
+
 -- A row that comes to another parent is judged as a new one of that parent is.
-create function statewall.judge_new_link(definition jsonb, id text, state text, "row" anyelement) returns void
+create function statewall.judge_joining(definition jsonb, id text, state text, "row" anyelement) returns void
 language plpgsql as $$
 declare
   via constant text := (statewall.entry_at_hand(definition, id, state)).via;
@@ -70,13 +82,14 @@ begin
   foreach parent in array parents loop
     continue when not statewall.has(link -> 'rollsUpFrom', parent ->> 'state');
     insert into statewall.pending_roll_ups values (
-      nullif(current_setting('statewall_call.pending', true), '')::tid, pg_trigger_depth(), link ->> 'machine', parent ->> 'id', to_jsonb(entry))
+      nullif(current_setting('statewall_call.pending', true), '')::tid,
+      case when statewall.family_context() ->> 'later' = entry.machine then 0 else pg_trigger_depth() end, link ->> 'machine', parent ->> 'id', to_jsonb(entry))
     returning set_config('statewall_call.pending', ctid::text, true) into noted;
   end loop;
 end $$;
 
 -- Each parent once, for the last of its children. What an outer statement has noted stays for that.
-create function statewall.finish_roll_ups() returns trigger
+create function statewall.roll_up_noted() returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
   last tid := nullif(current_setting('statewall_call.pending', true), '');
@@ -91,7 +104,7 @@ begin
     last := note.previous;
   end loop;
   if notes is null then
-    return null;
+    return;
   end if;
   perform set_config('statewall_call.pending', coalesce(last::text, ''), true);
   for due in
@@ -101,5 +114,13 @@ begin
     perform statewall.roll_up(statewall.definition_of(due.machine), due.entity_id,
       jsonb_populate_record(null::statewall.history, notes[due.latest].cause), due.children);
   end loop;
+end $$;
+
+create function statewall.finish_roll_ups() returns trigger
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  if current_setting('statewall_call.pending', true) <> '' then
+    perform statewall.roll_up_noted();
+  end if;
   return null;
 end $$;

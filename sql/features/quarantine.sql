@@ -67,7 +67,8 @@ begin
         where statewall.record_quarantine(machine, 'quarantine', e, request || jsonb_build_object('reason', found.reason))), '[]')
       from unnest(entities) e join (
         select id, 'The scan found: ' || string_agg(rule, ', ' order by rule) || '.' as reason
-        from statewall.violations_of(installed, array(select id from unnest(entities))) group by id
+        from statewall.violations_of(installed, array(select id from unnest(entities)))
+        where rule <> 'behind_children' group by id -- A quarantine would stop the very event that it lacks.
       ) found using (id));
   elsif unknown <> '{}' then
     raise no_data_found using message = format('There is no %s %s. Nothing was changed.', machine, statewall.any_of(unknown));

@@ -122,8 +122,10 @@ begin
       from statewall.lock_entities(installed, request -> 'ids') e;
     end if;
     if earlier_caused is not null then
-      perform statewall.catch_up(machine, change ->> 'id', statewall.text_array(change -> 'fixes'))
-      from jsonb_array_elements(changes) change where change -> 'problems' = '[]' and change ->> 'action' = 'settle' and request ->> 'to' is null;
+      changes := (
+        select jsonb_agg(change || case when change -> 'problems' = '[]' and change ->> 'action' = 'settle' and request ->> 'to' is null then jsonb_build_object(
+          'problems', array_remove(array[statewall.catch_up(machine, change ->> 'id', statewall.text_array(change -> 'fixes'))], null)) else '{}' end order by place)
+        from jsonb_array_elements(changes) with ordinality as listed (change, place));
       caused := statewall.close_caused(installed.definition, statewall.new_attempt(machine, null, null, null, null), null, earlier_caused);
       confirmation := left(encode(sha256(convert_to(confirmation || caused, 'utf8')), 'hex'), 12);
     end if;

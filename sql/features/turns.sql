@@ -40,21 +40,17 @@ exception when lock_not_available then
   return false;
 end $$;
 
--- The same for a row that is about to be inserted. `shape` is a NULL of its type. Whoever cannot see a parent may
--- not give it a child, which could then roll it up.
+-- The same for a row that is about to be inserted. `shape` is a NULL of its type. A hidden parent is not locked.
 create function statewall.lock_ahead_of_insert(definition jsonb, attempt statewall.attempt, shape anyelement) returns jsonb
 language plpgsql as $$
 declare
-  parent constant jsonb := statewall.definition_of(definition #>> '{family,parent,machine}');
-  found_parent jsonb;
+  verdict jsonb;
 begin
   shape := statewall.stored_row(shape, attempt.input);
-  if parent is not null then
-    found_parent := statewall.parent_of(definition, shape);
-    if found_parent is not null and (row_security_active(parent ->> 'table') or attempt.options -> 'scope' <> 'null')
-      and statewall.visible_ids(definition, attempt.options -> 'scope', parent, array[found_parent ->> 'id']) = '{}'
-    then
-      return statewall.verdict('precondition_failed', true, format('its %s was not found.', parent ->> 'name'), '{parentIn}');
+  if definition #> '{family,parent}' is not null then
+    verdict := statewall.check_parent_seen(definition, attempt.options -> 'scope', shape);
+    if verdict is not null then
+      return verdict;
     end if;
     execute format('select statewall.%I(array[$1])', definition #>> '{functions,ancestors}') using shape;
   end if;

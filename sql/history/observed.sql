@@ -40,5 +40,6 @@ $$;
 create function statewall.observed_rows(machine text) returns setof statewall.row_finding
 language sql as $$
   select statewall.require_every_row((statewall.definition_of(machine) ->> 'table')::regclass, format('report on the machine %s', to_jsonb(machine)));
-  select * from statewall.find_rows(statewall.definition_of(machine), null);
+  select * from statewall.find_rows(statewall.definition_of(machine), null)
+  union all select finding.* from statewall.definition_of(machine) definition, statewall.family_findings(definition) finding;
 $$;

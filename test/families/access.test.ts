@@ -16,8 +16,8 @@ const policies = ['envelopes', 'signers']
   .join('');
 
 /** `app` sees team a, and `legacy` has no right in Statewall's schema. Signer 12 and envelope 2 are another team's. */
-async function secured() {
-  const { machines, ...named } = family();
+async function secured(changes = {}) {
+  const { machines, ...named } = family(changes);
   const database = await freshDatabase({});
   await database.query(`do $$ begin
     execute format('grant create on database %I to ${owner}', current_database()); grant create on schema public to ${owner};
@@ -38,9 +38,9 @@ async function secured() {
   };
 }
 
-const scoped = async () => {
+const scoped = async (changes = {}) => {
   const { client, query, ...rest } = await documents(
-    { envelope: { tenant: { column: 'team' } } },
+    { envelope: { tenant: { column: 'team' } }, ...changes },
     { count: 2 },
   );
   await query("update signers set team = 'b' where id = 12");
@@ -98,6 +98,29 @@ serverTest.for([
     '22',
   ]);
   expect(causes((await client.audit({ machine: envelope })).entries)).toEqual(['22', undefined]);
+});
+
+serverTest.for([
+  ['row-level security', secured],
+  ['a scope', scoped],
+])('under %s, no row can be given to a hidden parent', async ([how, open]) => {
+  const pass = { from: 'waiting', to: 'waiting', set: () => ({ envelope_id: 2 }) };
+  const { database, client, signer } = await open({ signer: { create: {}, events: { pass } } });
+  expect((await client.transition(signer, 11, 'pass')).message).toContain('its envelope was not found');
+  if (how === 'row-level security') {
+    const session = await connectionFor(loggedInAs(app, database));
+    for (const write of [
+      'insert into signers (id, envelope_id) values (23, 2)',
+      'update signers set envelope_id = 2 where id = 11',
+    ]) {
+      expect((await refusal(session.query(write))).message).toContain('its envelope was not found');
+    }
+    await session.query('insert into signers (id, envelope_id) values (13, 1), (99, null)');
+  }
+  expect(await database.query('select id from signers where envelope_id = 2 order by 1')).toEqual([
+    { id: 21 },
+    { id: 22 },
+  ]);
 });
 
 serverTest('parentIn holds where the caller cannot see the parent', async () => {

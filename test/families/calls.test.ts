@@ -303,6 +303,49 @@ test('an event with steps, an approval and a timer each bring their family along
   expect((await client.history(envelope, 3)).at(-1).via).toBe('timer');
 });
 
+test("a roll-up comes after the child's `write`", async () => {
+  const write = async ({ db, row }) => {
+    if (row.id === 12) await db.insertInto('signers').values({ id: 13, envelope_id: 1 }).execute();
+    if (row.id === 13) await db.updateTable('envelopes').set({ held: false }).execute();
+  };
+  const { database, client, query, envelope, signer } = await documents({
+    signer: { create: {}, events: { sign: { ...signerDefinition.events.sign, write } } },
+  });
+  await client.transitionMany(signer, [11, 12], 'sign');
+  expect(await states(database)).toMatchObject({ 1: 'sent', 13: 'waiting' });
+
+  await query('update envelopes set held = true');
+  await client.quarantine(envelope, 1, operator);
+  const sign = () => client.transition(signer, 13, 'sign', { idempotencyKey: 'k' });
+  expect(await sign()).toMatchObject({
+    code: 'quarantined',
+    message: expect.stringContaining('envelope 1 cannot complete'),
+  });
+  expect(await query('select held from envelopes')).toEqual([{ held: true }]);
+  await client.release(envelope, 1, operator);
+  for (const replayed of [false, true])
+    expect(await sign()).toMatchObject({ replayed, caused: [{ id: 1, to: 'completed' }] });
+  expect(await query('select from statewall.pending_roll_ups')).toEqual([]);
+});
+
+test("a call may bring a relative's lease, while that lasts", async () => {
+  const { client, envelope, signer } = await documents({}, { count: 2 });
+  const lease = async (machine, id) =>
+    (await client.acquireLease(machine, id, { owner: 'job', duration: '1m' })).token;
+  const [parents, childs] = [await lease(envelope, 1), await lease(signer, 21)];
+  expect(lines((await client.transition(signer, 11, 'refuse', { lease: parents })).caused)).toEqual([
+    'envelope 1 decline',
+    'signer 12 void',
+  ]);
+  expect(await client.transition(signer, 21, 'sign', { lease: parents })).toMatchObject({ code: 'leased' });
+  expect((await client.preview(envelope, 2, 'cancel', { lease: childs })).caused).toHaveLength(2);
+  await client.releaseLease(signer, 21, { token: childs });
+  expect(await client.transition(envelope, 2, 'cancel', { lease: childs })).toMatchObject({
+    code: 'leased',
+    retryable: false,
+  });
+});
+
 test('composite keys, stored values and plugins', async () => {
   const { defineMachine } = setup({ plugins: [new CamelCasePlugin()] });
   const order = defineMachine({

@@ -204,3 +204,34 @@ serverTest('a cascade ends at the first child that refuses, and waits for no oth
   await tx.query("set local lock_timeout = '1h'");
   expect(await client.transition(envelope, 1, 'cancel', { tx })).toMatchObject({ failed: ['no_notary'] });
 });
+
+serverTest.for([
+  ['roll-ups', { envelope: { events: { complete: { from: 'sent', to: 'completed', lockBy: 'team' } } } }],
+  ['cascades', { signer: { events: { void: { from: 'waiting', to: 'voided', lockBy: 'team' } } } }],
+])('two batches whose %s take turns in opposite orders do not deadlock', async ([kind, changes]) => {
+  const { database, query, machines, envelope, signer } = await documents(changes, { count: 5 });
+  await query('delete from signers where id % 10 = 2');
+  await query("update envelopes set team = case when id in (1, 4) then 'a' else 'b' end");
+  await query('update signers set team = envelopes.team from envelopes where envelopes.id = envelope_id');
+  const client = createClient({ db: poolFor(database), machines, retries: 0 });
+  const batch = (ids, options = {}) =>
+    kind === 'cascades'
+      ? client.transitionMany(envelope, ids, 'cancel', options)
+      : client.transitionMany(
+          signer,
+          ids.map((id) => 10 * id + 1),
+          'sign',
+          options,
+        );
+  // The turn of b is held, so that the second batch is first in line for it, and the first gets that of a.
+  const tx = await begun(database);
+  await batch([5], { tx });
+  const second = batch([3, 4]);
+  await waitForBlocked(database);
+  const first = batch([1, 2]);
+  await waitForBlocked(database, 2);
+  await tx.query('commit');
+  expect((await Promise.all([first, second])).flat().map(({ caused }) => caused.length)).toEqual([
+    1, 1, 1, 1,
+  ]);
+});

@@ -36,6 +36,13 @@ test('the scan finds the families of a live table that are out of step, and repa
   expect(findings(await client.scan(envelope))).toEqual(['1 behind_children']);
   expect(findings(await client.scan(signer))).toEqual(['21 behind_parent', '31 behind_parent']);
 
+  expect(await database.query("select rule, ids from statewall.observed_rows('signer')")).toEqual([
+    { rule: 'behind_parent', ids: ['21'] },
+    { rule: 'behind_parent', ids: ['31'] },
+  ]);
+  await client.scan(envelope, { quarantine: true });
+  expect(await client.quarantined(envelope)).toEqual([]);
+
   await client.quarantine(envelope, 1, operator);
   expect(await repaired(client, envelope, 1, { release: true })).toEqual(['envelope 1 complete']);
   expect(await repaired(client, signer, 21)).toEqual(['signer 21 void']);
@@ -53,6 +60,21 @@ test('a child that the rules let come after its parent had closed is no finding'
   await client.create(signer, { id: 13, envelope_id: 1 });
   await client.importRows(signer, [{ id: 14, envelope_id: 1 }]);
   expect(findings(await client.scan(signer))).toEqual(['14 behind_parent']);
+});
+
+test('a parent that was reopened is no finding, and a repair says what stops a roll-up', async () => {
+  const { client, query, envelope, signer } = await documents(
+    { envelope: { states: { completed: {} }, events: { reopen: { from: 'completed', to: 'sent' } } } },
+    { count: 2 },
+  );
+  await client.transitionMany(signer, [11, 12], 'sign');
+  await client.transition(envelope, 1, 'reopen');
+  await query('update signers set notary = true where id = 22');
+  await client.transition(signer, 21, 'refuse');
+  expect(findings(await client.scan(envelope))).toEqual(['2 behind_children']);
+  expect((await client.repair(envelope, 2, operator)).changes[0].problems).toEqual([
+    'Cannot decline envelope 2: signer 22 cannot void with it: A notary is booked.',
+  ]);
 });
 
 test('a link can be added and taken away, also for code that knows only the parent', async () => {

@@ -1,5 +1,5 @@
 import { DefinitionError, type Machine } from 'statewall';
-import { type Child, childrenOf, impossiblePairs } from '#core';
+import { ancestorsOf, type Child, childrenOf, impossiblePairs } from '#core';
 import { columnName, tableName } from './names.js';
 import type { MachineSpec, RowSpec } from './spec.js';
 
@@ -41,6 +41,22 @@ export function describeChildren(
       rollUp: child.parent.rollUp,
     }));
   return children.length > 0 ? { children } : {};
+}
+
+export function describeCausedTurns(
+  machine: Machine,
+  machines: readonly Machine[],
+): Pick<MachineSpec, 'causesTurnsIn'> {
+  const rootOf = (member: Machine) => (ancestorsOf(member).at(-1) ?? member).name;
+  const locks = ({ events }: Machine, event: string) =>
+    events.some(({ name, lockBy }) => name === event && lockBy);
+  const causesTurns = (child: Machine) =>
+    child.parent?.cascade.some(({ takes }) => locks(child, takes)) ||
+    child.parent?.rollUp.some(({ event }) => locks((child as Child).parent.machine, event));
+  const root = rootOf(machine);
+  return machines.some((member) => rootOf(member) === root && causesTurns(member))
+    ? { causesTurnsIn: root }
+    : {};
 }
 
 function describeRows(machine: Machine, schema: string): RowSpec {

@@ -9,7 +9,7 @@ import {
 } from 'statewall';
 import { type CreateRules, deadFrom, inputFields, type RulesAcrossRows } from '#core';
 import { sqlContext } from './call-value.js';
-import { describeChildren, describeParent } from './describe-family.js';
+import { describeCausedTurns, describeChildren, describeParent } from './describe-family.js';
 import { compileExpression } from './expression.js';
 import { columnName, tableName } from './names.js';
 import { digest, identifier } from './quote.js';
@@ -36,6 +36,7 @@ export function describeMachines(machines: readonly Machine[], schema: string): 
   return machines.map((machine) => ({
     ...describeMachine(machine, schema),
     ...describeChildren(machine, machines),
+    ...describeCausedTurns(machine, machines),
   }));
 }
 

@@ -21,4 +21,4 @@ export { identifier, literal, schemaName } from './quote.js';
 export { aliasSql, idSql, stateSql, tableSql } from './row-sql.js';
 export { firstRuntimeId, sharedExpression } from './runtime/runtime.js';
 export { parseSnapshot, snapshotFile } from './snapshot.js';
-export { type EventSpec, lockedColumns, type MachineSpec } from './spec.js';
+export type { EventSpec, MachineSpec } from './spec.js';

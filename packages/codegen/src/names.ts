@@ -65,6 +65,7 @@ export const commonRoles = [
 export const functionRoles = [
   ...commonRoles,
   'parent',
+  'link',
   'children',
   'rollup',
   'ancestors',

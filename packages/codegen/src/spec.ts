@@ -18,6 +18,8 @@ export interface MachineSpec {
   readonly parent?: ParentSpec;
   /** Only a spec that was made with all of the config's machines has these. */
   readonly children?: readonly (Link & { readonly table: TableName })[];
+  /** The name of its family's root, if some caused event in that family has `lockBy`. It comes as `children` does. */
+  readonly causesTurnsIn?: string;
   readonly tenant?: { readonly column: string; readonly setting?: string };
   readonly touch?: string;
   readonly expose: readonly string[];
@@ -140,4 +142,8 @@ export function lockedColumns({ parent, create, events }: MachineSpec): string[]
   return [
     ...new Set([...(parent?.by ?? []), ...[create, ...events].flatMap((rules) => rules?.lockBy ?? [])]),
   ];
+}
+
+export function hasQueue(spec: MachineSpec): boolean {
+  return lockedColumns(spec).length > 0 || spec.causesTurnsIn !== undefined;
 }

@@ -90,7 +90,9 @@ function linesOf(
   if (problems.length > 0) return problems.map((problem) => `${entity} cannot be repaired so: ${problem}`);
   const what = {
     update: from === to ? `stays ${show(to)}` : `${show(from)} → ${show(to)}`,
-    settle: `stays ${show(to)}, and history accepts that`,
+    settle: fixes.some((rule) => rule.startsWith('behind_'))
+      ? 'catches up with its family'
+      : `stays ${show(to)}, and history accepts that`,
     record_deletion: `its deletion as ${show(recorded)} is recorded`,
     none: 'nothing to repair',
   }[action];

@@ -60,6 +60,7 @@ export function machineChanges(earlier: MachineSpec, after: MachineSpec): Differ
       create: createChanges,
       parent: parentChanges,
       children: 'elsewhere',
+      causesTurnsIn: 'elsewhere',
       tenant: (was, is) => {
         if (!is) return loosening('Records no longer carry a tenant, and keys of create are shared');
         const text = `Records carry the tenant in ${quoted([is.column])}${is.setting ? `, which reads them by ${quoted([is.setting])}` : ''}`;

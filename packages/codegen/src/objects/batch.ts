@@ -2,7 +2,7 @@ import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { literal, schemaName } from '../quote.js';
 import { aliasSql, idSql, stateSql, tableSql } from '../row-sql.js';
-import { type EventSpec, isInFamily, lockedColumns, type MachineSpec } from '../spec.js';
+import { type EventSpec, hasQueue, isInFamily, type MachineSpec } from '../spec.js';
 import { cascadesAtOnce, compiledAs, takes, updateOf } from './compiled.js';
 import { type Arm, dispatch } from './dispatch.js';
 import { hasId, hasIdInScope } from './find.js';
@@ -44,7 +44,7 @@ export function batchFunction(spec: MachineSpec): DatabaseObject {
         ],
         'end if;',
         ...sharedUpdate(spec),
-        lockedColumns(spec).length > 0 &&
+        hasQueue(spec) &&
           `perform ${schemaName(spec.schema)}.lock_ahead(${functionOf(spec, 'rules')}(), $1, $2, $3) where cardinality(sw_places) < jsonb_array_length($1) and jsonb_array_length($1) > 1;`,
         ...(spec.parent?.cascade.length ? untilRefused(spec) : []),
         'return query select given.place, called.* from (select * from (',

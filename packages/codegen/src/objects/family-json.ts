@@ -78,7 +78,8 @@ function behindChildren(spec: MachineSpec, { machine, rollUp }: Link): object[] 
       name: 'behind_children',
       message: `${of === 'all' ? 'each' : 'a'} ${machine} of it is ${anyOf(states)}, but it has not taken ${event}.`,
       in: [...new Set(branches.flatMap(({ from }) => from))].filter((name) => !ignoreIn.includes(name)),
-      sql: `case when ${functionOf({ ...spec, name: machine }, 'rollup')}(${id}, ${literal(event)}) then coalesce(${verdict} ->> 'to', ${state}) = ${state} else true end`,
+      sql: `case when ${functionOf({ ...spec, name: machine }, 'rollup')}(${id}, ${literal(event)}) then coalesce(${verdict} ->> 'to', ${state}) = ${state}
+      or ${sw}.was_reopened(${functionOf(spec, 'rules')}(), ${id}, ${literal(event)}) else true end`,
       relative: machine,
     };
   });

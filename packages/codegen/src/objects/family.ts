@@ -1,6 +1,6 @@
 import type { RollUp } from '#core';
 import type { Code } from '../code.js';
-import { identifier } from '../quote.js';
+import { identifier, literal } from '../quote.js';
 import { columnsSql, idSql, linkSql, stateSql, storedValuesSql, tableSql } from '../row-sql.js';
 import type { MachineSpec, ParentSpec } from '../spec.js';
 import { type Arm, dispatch } from './dispatch.js';
@@ -13,6 +13,7 @@ export function familyFunctions(spec: MachineSpec): DatabaseObject[] {
   if (!parent) return [];
   return [
     parentFunction(spec, parent),
+    linkFunction(spec, parent),
     ...(parent.cascade.length > 0 ? [childrenFunction(spec, parent)] : []),
     ...(parent.rollUp.length > 0 ? [rollUpFunction(spec, parent)] : []),
   ];
@@ -38,6 +39,32 @@ function parentFunction(spec: MachineSpec, parent: ParentSpec): DatabaseObject {
           `from ${tableSql(rows)} as entity where ${linkSql(parent, 'sw_row', 'entity')} limit 1), '{}') end;`,
         ],
       ],
+      'end',
+    ],
+  });
+}
+
+// As the judging trigger, it names nothing in Statewall's schema.
+function linkFunction(spec: MachineSpec, parent: ParentSpec): DatabaseObject {
+  const table = tableSql(parent.rows);
+  const isHidden = (sql: string) =>
+    `perform set_config('statewall_call.parent_hidden', (${sql})::text, true);`;
+  return functionObject(spec, 'link', {
+    purpose:
+      "For a row that gets a parent: whether policies hide that from the writer, asked with the writer's rights.",
+    signature: '() returns trigger language plpgsql',
+    body: [
+      '#variable_conflict use_column',
+      'begin',
+      [
+        isHidden('false'),
+        `if row_security_active(${literal(table)}) and num_nulls(${columnsSql('new', parent.by)}) = 0 then`,
+        [isHidden(`not exists (select from ${table} as entity where ${linkSql(parent, 'new', 'entity')})`)],
+        'end if;',
+        'return null;',
+      ],
+      'exception when insufficient_privilege then -- A writer needs no right to the parent.',
+      [isHidden('false'), 'return null;'],
       'end',
     ],
   });

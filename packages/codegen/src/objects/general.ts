@@ -1,7 +1,7 @@
 import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { identifier, literal, schemaName } from '../quote.js';
-import { aliasSql, sameKeySql, stateSql, tableSql } from '../row-sql.js';
+import { aliasSql, columnsSql, sameKeySql, stateSql, tableSql } from '../row-sql.js';
 import { type EventSpec, isInFamily, type MachineSpec } from '../spec.js';
 import { update, updateOf } from './compiled.js';
 import { type Arm, dispatch } from './dispatch.js';
@@ -138,10 +138,29 @@ function apply(spec: MachineSpec): Code {
     "if not found or current_setting('statewall_call.intent') <> '' or sw_earlier_intent <> '' then",
     [`perform ${sw}.require_recorded(found);`, `perform ${sw}.withdraw(sw_earlier_intent);`],
     'end if;',
+    ...checkNewParent(spec),
     `result := ${sw}.success(true, sw_attempt.state, sw_to, sw_found.version);`,
     isInFamily(spec) &&
       `result := result || ${sw}.close_caused(${rules}, sw_attempt, sw_attempt.id, sw_caused);`,
     ...readAgain(spec, 'sw_attempt.id'),
+  ];
+}
+
+// The triggers know of policies, and not of a scope.
+function checkNewParent(spec: MachineSpec): Code {
+  const { parent, events } = spec;
+  const written = events.flatMap(({ branches }) =>
+    branches.flatMap(({ set }) => set.map(({ column }) => column)),
+  );
+  if (!parent?.by.some((column) => written.includes(column))) return [];
+  return [
+    `result := case when row(${columnsSql('sw_old', parent.by)}) is distinct from row(${columnsSql('(sw_found.entity)', parent.by)})`,
+    [
+      `then ${schemaName(spec.schema)}.check_parent_seen(${functionOf(spec, 'rules')}(), sw_scope, sw_found.entity) end;`,
+    ],
+    'if result is not null then',
+    ["raise sqlstate 'SW999';"],
+    'end if;',
   ];
 }
 

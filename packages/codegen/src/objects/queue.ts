@@ -2,7 +2,7 @@ import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { identifier, literal, schemaName } from '../quote.js';
 import { aliasSql, columnsSql, idSql, linkSql, sameKeySql, tableSql } from '../row-sql.js';
-import { type EventSpec, lockedColumns, type MachineSpec, type ParentSpec } from '../spec.js';
+import { type EventSpec, hasQueue, lockedColumns, type MachineSpec, type ParentSpec } from '../spec.js';
 import { lookupSettings } from './family.js';
 import { hasIdInScope } from './find.js';
 import { type DatabaseObject, functionObject } from './object.js';
@@ -11,7 +11,7 @@ import { type DatabaseObject, functionObject } from './object.js';
 // row that has children is an ancestor to their calls, so it comes before its turns.
 
 export function queueFunctions(spec: MachineSpec): DatabaseObject[] {
-  if (lockedColumns(spec).length === 0) return [];
+  if (!hasQueue(spec)) return [];
   return [
     ...(spec.parent ? [ancestorsFunction(spec, spec.parent)] : []),
     ...(takesTurns(spec) ? [turnsFunction(spec)] : []),
@@ -125,7 +125,7 @@ function turnsFunction(spec: MachineSpec): DatabaseObject {
 
 // `(select $1)` hides the list's length from the planner, which would otherwise plan each call anew.
 function queueFunction(spec: MachineSpec): DatabaseObject {
-  const table = tableSql(spec);
+  const [sw, table] = [schemaName(spec.schema), tableSql(spec)];
   const read = [
     'sw_read := array(select found.entity from unnest((select $1)) as given (id), lateral (',
     [
@@ -135,7 +135,7 @@ function queueFunction(spec: MachineSpec): DatabaseObject {
   ];
   const lock = [
     spec.parent !== undefined && `perform ${functionOf(spec, 'ancestors')}(sw_read);`,
-    ...(spec.children && takesTurns(spec)
+    ...(spec.children && (takesTurns(spec) || spec.causesTurnsIn)
       ? [
           `perform from (select * from unnest(sw_read) as entity order by ${idSql(spec, 'entity')} collate "C") as seen,`,
           [
@@ -143,8 +143,11 @@ function queueFunction(spec: MachineSpec): DatabaseObject {
           ],
         ]
       : []),
+    // What several rows will cause is not known yet, so those turns cannot be sorted. Such calls go one at a time.
+    spec.causesTurnsIn !== undefined &&
+      `perform ${sw}.take_turns(array[${sw}.turn_of('', ${literal(spec.causesTurnsIn)})]) where cardinality($1) > 1;`,
     takesTurns(spec) &&
-      `perform ${schemaName(spec.schema)}.take_turns(${functionOf(spec, 'turn_keys')}(sw_read, sw_event, sw_actor, sw_input));`,
+      `perform ${sw}.take_turns(${functionOf(spec, 'turn_keys')}(sw_read, sw_event, sw_actor, sw_input));`,
   ];
   return functionObject(spec, 'queue', {
     purpose: 'Takes the locks that come before those of some rows. A row outside the scope takes none.',

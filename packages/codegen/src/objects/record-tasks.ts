@@ -31,6 +31,9 @@ function begin(spec: MachineSpec): Code {
   const locks: Code = [
     ...(spec.parent
       ? [
+          `if (tg_op = 'INSERT' or tg_op = 'UPDATE' and ${hasOtherParent(spec.parent, 'new')}) and current_setting('statewall_call.parent_hidden')::boolean then`,
+          [`perform ${sw}.refuse_hidden(${rules}, sw_new_id, sw_from, sw_to);`],
+          'end if;',
           `if tg_op <> 'UPDATE' or ${hasOtherParent(spec.parent, 'new')} or (${sw}.current_intent(${rules})).machine is distinct from ${literal(spec.name)} then`,
           [`perform ${functionOf(spec, 'ancestors')}(${rows});`],
           'end if;',
@@ -67,7 +70,7 @@ function tellParent(spec: MachineSpec, parent: ParentSpec): Code {
   return [
     `if tg_op = 'UPDATE' and ${hasOtherParent(parent, 'new')} then`,
     [
-      `perform ${sw}.judge_new_link(${rules}, sw_new_id, sw_to, new);`,
+      `perform ${sw}.judge_joining(${rules}, sw_new_id, sw_to, new);`,
       note(`${parentOf('old')}, ${parentOf('new')}`),
     ],
     'else',

@@ -110,7 +110,7 @@ function onDelete(spec: MachineSpec): Code {
               `if ${hasOtherParent(spec.parent, '(sw_moved.entity)')} then`,
               [
                 `perform ${functionOf(spec, 'ancestors')}(array[sw_moved.entity]);`,
-                `${perform(spec, 'judge_new_link')} sw_old_id, sw_moved.state, sw_moved.entity);`,
+                `${perform(spec, 'judge_joining')} sw_old_id, sw_moved.state, sw_moved.entity);`,
               ],
               'end if;',
             ]

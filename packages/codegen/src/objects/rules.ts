@@ -2,7 +2,7 @@ import { readableJson } from '../code.js';
 import { commonRoles, type FunctionRole, functionName } from '../names.js';
 import { digest, dollarQuoted } from '../quote.js';
 import { aliasSql, idSql, stateSql, tableSql } from '../row-sql.js';
-import { lockedColumns, type MachineSpec, timeColumns, versionedJson } from '../spec.js';
+import { hasQueue, lockedColumns, type MachineSpec, timeColumns, versionedJson } from '../spec.js';
 import { cascadesAtOnce, commonIntent, compiledAs } from './compiled.js';
 import { judgedSetting, type Route, routes } from './direct-routes.js';
 import { asksFamily, familyJson } from './family-json.js';
@@ -74,7 +74,7 @@ function rolesOf(spec: MachineSpec): FunctionRole[] {
     ...commonRoles,
     ...(spec.parent ? (['parent', 'children', 'ancestors'] as const) : []),
     ...(takesTurns(spec) ? (['turn_keys'] as const) : []),
-    ...(lockedColumns(spec).length > 0 ? (['queue'] as const) : []),
+    ...(hasQueue(spec) ? (['queue'] as const) : []),
   ];
 }
 

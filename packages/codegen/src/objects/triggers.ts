@@ -17,18 +17,21 @@ interface Trigger {
 
 /**
  * AFTER triggers see what other triggers made of a row, and only the half of an upsert that happened.
- * They fire in the order of their names: begin, judge, record, then the user's own.
+ * They fire in the order of their names: ask, begin, judge, record, then the user's own.
  */
 export function triggers(spec: MachineSpec): DatabaseObject[] {
   const judged = routes(spec).some(({ direct }) => direct === 'judged');
   const record = `${functionOf(spec, 'record')}()`;
   const judge = `${functionOf(spec, 'judge')}()`;
+  const [asks, link] = [spec.parent !== undefined, `${functionOf(spec, 'link')}()`];
   const rollsUp = spec.parent !== undefined && spec.parent.rollUp.length > 0;
   const rollUp = {
     on: 'after insert or update or delete',
     run: `${schemaName(spec.schema)}.finish_roll_ups()`,
   };
   const all: Record<string, Trigger | false> = {
+    ask_insert: asks && { on: 'after insert', run: link },
+    ask_update: asks && { on: 'after update', when: changed(spec.parent?.by ?? []), run: link },
     ...aroundEachWrite('begin', lockedColumns(spec).length > 0 || judgesByClock(spec), spec),
     judge_insert: judgesInserts(spec) && { on: 'after insert', run: judge },
     judge_update: judged && { on: 'after update', when: changed([spec.column]), run: judge },

@@ -54,7 +54,9 @@ interface FromClient {
   /** Stops after the lock and the checks, so that the guards can run. */
   pause?: true;
   /** The no of a guard, a `write` or a tool, which the database logs and returns as a rejection. */
-  refusal?: { readonly reason: string; readonly failed: readonly string[] };
+  refusal?: { readonly reason: string; readonly failed: readonly string[]; readonly code?: string };
+  /** The name of a child's machine. Its parent is rolled up by `finish_call`, once `write` has run. */
+  rollUpLater?: string;
   /** Returns a signed copy of a rejection, to log again if the caller's transaction rolls back. */
   logCopy?: true;
   /** For a batch: the `after` of the claimed timers that it fires. An id whose timer has stopped gets no result. */

@@ -64,7 +64,8 @@ export function causedOf({ machines }: Context, called: Machine, caused: readonl
     ]),
   );
   return caused.map(({ machine, id, event, from, to }) => {
-    const parts = typeof id === 'object' && keys.get(machine)?.map(([name, column]) => [name, id[column]]);
+    const parts =
+      typeof id === 'object' && keys.get(machine)?.map(([name, column]) => [name, id[column] ?? id[name]]);
     return { machine, id: parts ? Object.fromEntries(parts) : id, event, from, to };
   });
 }

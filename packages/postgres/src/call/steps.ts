@@ -1,22 +1,23 @@
-import type { GuardContext, Machine, UntypedDB } from 'statewall';
+import type { Caused, GuardContext, Machine, UntypedDB } from 'statewall';
 import { functionOf } from '#codegen';
 import { asStep } from '#core';
 import { ambientTransaction, withAmbientTransaction } from '../database/ambient-transaction.js';
 import type { Connection, Row } from '../database/connection.js';
 import { kyselyOver } from '../database/kysely-over.js';
 import { inSavepoint } from '../database/savepoint.js';
-import { storable, toJson } from './json.js';
+import { fromJson, storable, toJson } from './json.js';
 import type { Request } from './request.js';
-import { type Outcome, outcomeOf, resultColumnsFor } from './results.js';
+import { causedOf, type Outcome, outcomeOf, resultColumnsFor } from './results.js';
 import type { TransitionCall } from './transition-call.js';
 
 type StepContext = GuardContext<UntypedDB, string, Row>;
 
-/** Why a guard or `write` said no. The database logs it, and makes the rejection of it. */
+/** Why a guard or `write` said no, or a roll-up after it was stopped. The database logs it, and makes the rejection of it. */
 class StepRejection extends Error {
   constructor(
-    readonly rule: string,
+    readonly failed: readonly string[],
     reason: string,
+    readonly code?: string,
   ) {
     super(reason);
   }
@@ -48,18 +49,20 @@ export async function runWithSteps<M extends Machine>(
       names.add(db);
       const step = { db, row: locked.row, input: request.input ?? {}, actor: context.actor };
       await runGuards(call, step);
-      const applied = await send({});
+      const rollUpLater = machine.parent && event.write && !request.preview ? machine.name : undefined;
+      const applied = await send({ rollUpLater });
       if (request.preview) await undo();
       if (!applied.ok || !event.write || request.preview) return applied;
       await runWrite(call, step, applied.row);
-      return { ...applied, ...(await readAgain(connection, call, id)) };
+      const caused = rollUpLater && applied.caused && (await rollUp(connection, call, id, applied.caused));
+      return { ...applied, ...(caused && { caused }), ...(await readAgain(connection, call, id)) };
     });
   try {
     return await inSavepoint(connection, runSteps);
   } catch (error) {
     if (!(error instanceof StepRejection)) throw error;
     return send({
-      refusal: { failed: [error.rule], reason: storable(error.message) },
+      refusal: { failed: error.failed, reason: storable(error.message), code: error.code },
       expectedVersion: undefined,
     });
   }
@@ -70,7 +73,7 @@ async function runGuards({ event }: TransitionCall, step: StepContext): Promise<
     const answer = await asStep(`guard "${name}" of "${event.name}"`, () => run(step));
     if (answer === true) continue;
     throw new StepRejection(
-      name,
+      [name],
       (typeof answer === 'string' && answer) || `the guard "${name}" refused it.`,
     );
   }
@@ -79,7 +82,7 @@ async function runGuards({ event }: TransitionCall, step: StepContext): Promise<
 async function runWrite({ event }: TransitionCall, step: StepContext, row: Row): Promise<void> {
   let rejection: StepRejection | undefined;
   const reject = (message: string): never => {
-    rejection = new StepRejection('write', String(message));
+    rejection = new StepRejection(['write'], String(message));
     throw rejection;
   };
   try {
@@ -89,6 +92,25 @@ async function runWrite({ event }: TransitionCall, step: StepContext, row: Row):
   }
   // A `write` that catches its own rejection has still rejected.
   if (rejection) throw rejection;
+}
+
+// It comes last, since `write` may add a child, or write what the parent's conditions read.
+async function rollUp(
+  connection: Connection,
+  call: TransitionCall,
+  id: string | null,
+  soFar: Caused[],
+): Promise<Caused[]> {
+  const { context, machine, event, request } = call;
+  const { rows } = await connection.query(
+    `select ${context.schema}.finish_call(${functionOf(context.specOf(machine), 'rules')}(), $1::text, $2::text, $3::text::jsonb, $4::text::jsonb)::text as outcome`,
+    [id, event.name, toJson(request), toJson(soFar)],
+  );
+  const outcome = fromJson<{ caused: Caused[] } | { code: string; reason: string; failed: string[] }>(
+    rows[0]?.outcome,
+  );
+  if ('code' in outcome) throw new StepRejection(outcome.failed, outcome.reason, outcome.code);
+  return causedOf(context, machine, outcome.caused);
 }
 
 // `write` may have changed the row, and with it the version.

@@ -1,5 +1,5 @@
 import type { EventOf, IdOf, Machine, TransitionResult } from 'statewall';
-import { functionOf, inLockOrder, lockedColumns } from '#codegen';
+import { functionOf, inLockOrder } from '#codegen';
 import { type Context, executorOf, narrow } from '../client/context.js';
 import { limits } from '../client/limits.js';
 import type { BatchOptions } from '../client/options.js';
@@ -70,9 +70,11 @@ export async function runBatch<M extends Machine>(
     executor.transaction((connection) =>
       inSavepoint(connection, async () => {
         const results: TransitionResult<M>[] = [];
-        if (lockedColumns(spec).length > 0) {
+        // Only the database knows whether the machine has children, and one from before an upgrade has no such function.
+        const rules = `${functionOf(spec, 'rules')}()`;
+        if ((await connection.query(`select 1 where ${rules} -> 'functions' ? 'queue'`)).rows.length > 0) {
           await connection.query(
-            `select ${context.schema}.lock_ahead(${functionOf(spec, 'rules')}(), $1::text::jsonb, $2::text, $3::text::jsonb)`,
+            `select ${context.schema}.lock_ahead(${rules}, $1::text::jsonb, $2::text, $3::text::jsonb)`,
             [texts, event, toJson(call.request)],
           );
         }

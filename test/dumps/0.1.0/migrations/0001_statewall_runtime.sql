@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"6ba1f2cf61d7"}}
+-- For "statewall migrate": {"runtime":{"to":"b9ccbea3fe02"}}
 do $migration$
 declare
-  sw_checksum constant text := '75ee1b805bb3a3fffe1a27354626a5183637b5002a49b2a2b2903de436f6196a';
+  sw_checksum constant text := '00c9f2bcccab01e334946617f7d3c5ce79cf36b1dab2595d467fb6c4000c5839';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -421,13 +421,13 @@ create unlogged table statewall.pending_roll_ups (
 );
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select '6ba1f2cf61d7' $$;
+language sql stable as $$ select 'b9ccbea3fe02' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
 declare
   documented constant pg_catalog.text[] := '{input,actor,scope,idempotencyKey,expectedVersion,settings,context,lease,lockTimeout,preview}';
-  internal constant pg_catalog.text[] := '{approval,bodyMet,createVersion,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,steps,timer,via,wrapped}';
+  internal constant pg_catalog.text[] := '{approval,bodyMet,createVersion,defaulted,eventVersion,inputTypes,invalid,invalidFields,invalidId,keepLockTimeout,logCopy,milliseconds,owner,pause,receipt,refusal,rollUpLater,steps,timer,via,wrapped}';
   unknown constant pg_catalog.jsonb := options - documented - internal;
 begin
   -- A caused call skips `actors` and `parentIn`, so it takes the owner's rights.
@@ -658,8 +658,7 @@ begin
     verdict := coalesce(
       statewall.recall(attempt.machine, attempt.id, attempt.key, statewall.request_digest(attempt)),
       statewall.check_quarantine(attempt.machine, attempt.id),
-      statewall.check_lease(attempt.machine, attempt.id, case when attempt.options ? 'caused'
-        then statewall.carried_lease(attempt.machine, attempt.id) else attempt.options ->> 'lease' end, locked => true),
+      statewall.check_lease(attempt.machine, attempt.id, statewall.token_for(attempt), locked => true),
       case when attempt.options ->> 'expectedVersion' <> attempt.version then statewall.verdict(
         'version_conflict', false, 'it has changed since that version was read. Read it again, then decide.') end);
   end if;
@@ -672,7 +671,7 @@ end $$;
 create or replace function statewall.check_guards(attempt statewall.attempt, branch jsonb) returns jsonb
 language sql stable as $$
   select case
-    when attempt.options -> 'refusal' is not null then statewall.verdict('precondition_failed', true,
+    when attempt.options -> 'refusal' is not null then statewall.verdict(coalesce(attempt.options #>> '{refusal,code}', 'precondition_failed'), true,
       attempt.options #>> '{refusal,reason}', statewall.text_array(attempt.options #> '{refusal,failed}'))
     when attempt.options -> 'pause' = 'true' then
       statewall.success(true, attempt.state, branch ->> 'to', attempt.version) || '{"paused": true}'
@@ -1496,11 +1495,21 @@ begin
   end loop;
 end $$;
 
-create or replace function statewall.carried_lease(machine text, entity_id text) returns text
-language sql as $$
-  select held.token::text from statewall.lease_of(machine, entity_id) held
-  where held.token::text = statewall.family_context() ->> 'lease' and held.expires_at > statewall.clock()
-$$;
+create or replace function statewall.token_for(attempt statewall.attempt) returns text
+language plpgsql as $$
+declare
+  given constant pg_catalog.text := case when attempt.options ? 'caused' then statewall.family_context() ->> 'lease' else attempt.options ->> 'lease' end;
+begin
+  if given is null or given = (statewall.lease_of(attempt.machine, attempt.id)).token::text or not statewall.definition_of(attempt.machine) ? 'family' then
+    return given;
+  elsif attempt.options ? 'caused' or exists (
+    select from statewall.leases l
+    where l.token::text = given and l.expires_at > statewall.clock() and statewall.definition_of(l.machine) ? 'family'
+  ) then
+    return null;
+  end if;
+  return given;
+end $$;
 
 create or replace function statewall.is_latecomer(machine text, id text, parent_machine text, parent_id text) returns boolean
 language sql stable as $$
@@ -1509,7 +1518,27 @@ language sql stable as $$
     where h.kind = 'creation' and h.outcome = 'applied' and not h.violation and h.via not in ('import', 'transfer'))
 $$;
 
-create or replace function statewall.catch_up(machine text, id text, fixes text[]) returns void
+create or replace function statewall.was_reopened(definition jsonb, id text, event text) returns boolean
+language sql stable as $$
+  select coalesce((
+    select h.event = $3 from statewall.entries_since(definition ->> 'name', id, 0) h
+    where h.outcome = 'applied' and statewall.leaves(definition, $3, h.from_state) and not statewall.leaves(definition, $3, h.to_state)
+    order by h.seq desc limit 1), false)
+$$;
+
+create or replace function statewall.family_findings(definition jsonb) returns setof statewall.row_finding
+language plpgsql as $$
+begin
+  if not definition ? 'family' then
+    return;
+  end if;
+  return query execute format($sql$
+    select broken[1], broken[2], count(*), (array_agg(id order by id collate "C"))[:5]
+    from (select %s as id, (select %s from (select entity.*) as %s) as broken from %s as entity) checked where broken is not null group by 1, 2 order by 1, 2$sql$,
+    definition #>> '{sql,id}', statewall.broken_rules_sql(definition || '{"constraints": {}, "invariants": []}'), definition ->> 'alias', definition ->> 'table');
+end $$;
+
+create or replace function statewall.catch_up(machine text, id text, fixes text[]) returns text
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   definition constant pg_catalog.jsonb := statewall.definition_of(machine);
@@ -1526,6 +1555,7 @@ begin
   if 'behind_children' = any (fixes) then
     perform statewall.roll_up(definition, id, entry, null);
   end if;
+  return (select max(h.message) from statewall.entries_since(machine, id, entry.seq) h where h.outcome = 'rejected');
 end $$;
 
 create or replace function statewall.visible_ids(definition jsonb, scope jsonb, member jsonb, ids text[]) returns text[]
@@ -1577,7 +1607,7 @@ declare
   earlier constant pg_catalog.jsonb := jsonb_build_object('caused', current_setting('statewall_call.caused', true), 'context', statewall.family_context());
 begin
   perform set_config('statewall_call.caused', '[null', true),
-    statewall.set_family_context(earlier -> 'context' || jsonb_strip_nulls(jsonb_build_object('lease', options ->> 'lease')));
+    statewall.set_family_context(earlier -> 'context' || jsonb_strip_nulls(jsonb_build_object('lease', options ->> 'lease', 'later', options ->> 'rollUpLater')));
   return earlier;
 end $$;
 
@@ -1586,19 +1616,34 @@ language sql as $$
   select set_config('statewall_call.caused', case when list <> '' then concat(list, ',' || left(substr(caused::text, 2), -1)) else '' end, true)
 $$;
 
-create or replace function statewall.close_caused(definition jsonb, attempt statewall.attempt, subject text, earlier jsonb) returns jsonb
+create or replace function statewall.close_caused(definition jsonb, attempt statewall.attempt, subject text, earlier jsonb, shown jsonb default '[]') returns jsonb
 language plpgsql as $$
 declare
   caused pg_catalog.jsonb := (current_setting('statewall_call.caused') || ']')::jsonb - 0;
 begin
   perform set_config('statewall_call.caused', coalesce(earlier ->> 'caused', ''), true), statewall.set_family_context(earlier -> 'context');
   if caused <> '[]' and not attempt.options ? 'caused' then
-    caused := statewall.shown_caused(definition, attempt.options -> 'scope', caused);
+    shown := shown || statewall.shown_caused(definition, attempt.options -> 'scope', caused);
     if attempt.key is not null then
-      perform statewall.remember_caused(attempt.machine, subject, attempt.key, caused);
+      perform statewall.remember_caused(attempt.machine, subject, attempt.key, shown);
     end if;
   end if;
-  return jsonb_build_object('caused', caused);
+  return jsonb_build_object('caused', case when attempt.options ? 'caused' then caused else shown end);
+end $$;
+
+create or replace function statewall.finish_call(definition jsonb, id text, event text, options jsonb, caused jsonb) returns jsonb
+language plpgsql as $$
+declare
+  attempt statewall.attempt := statewall.open_attempt(definition ->> 'name', statewall.id_as_stored(definition ->> 'name', id), event, options);
+  earlier pg_catalog.jsonb;
+  detail pg_catalog.text;
+begin
+  earlier := statewall.open_caused(options);
+  perform statewall.roll_up_noted(), statewall.restore_lock_timeout(attempt);
+  return statewall.close_caused(definition, attempt, attempt.id, earlier, caused);
+exception when sqlstate 'SW001' then
+  get stacked diagnostics detail = pg_exception_detail;
+  return statewall.explain_error(definition, attempt, sqlstate, sqlerrm, detail, null, null);
 end $$;
 
 create or replace function statewall.remember_caused(machine text, subject text, key text, caused jsonb) returns void
@@ -1655,6 +1700,25 @@ exception when insufficient_privilege then
   return null;
 end $$;
 
+create or replace function statewall.parent_not_found(definition jsonb) returns jsonb
+language sql stable as $$
+  select statewall.verdict('precondition_failed', true, format('its %s was not found.', definition #>> '{family,parent,machine}'), '{parentIn}')
+$$;
+
+create or replace function statewall.check_parent_seen(definition jsonb, scope jsonb, "row" anyelement) returns jsonb
+language plpgsql as $$
+declare
+  parent constant pg_catalog.jsonb := statewall.definition_of(definition #>> '{family,parent,machine}');
+  found_parent constant pg_catalog.jsonb := statewall.parent_of(definition, "row");
+begin
+  if found_parent is not null and (row_security_active(parent ->> 'table') or scope <> 'null')
+    and statewall.visible_ids(definition, scope, parent, array[found_parent ->> 'id']) = '{}'
+  then
+    return statewall.parent_not_found(definition);
+  end if;
+  return null;
+end $$;
+
 create or replace function statewall.check_parent_in(definition jsonb, states jsonb, "row" anyelement) returns jsonb
 language plpgsql as $$
 declare
@@ -1666,8 +1730,10 @@ begin
   end if;
   if parent is null or statewall.has(states, parent ->> 'state') or parent = '{}' and not statewall.sees_every_row(statewall.table_of(machine)) then
     return null;
+  elsif parent = '{}' then
+    return statewall.parent_not_found(definition);
   end if;
-  return statewall.verdict('precondition_failed', parent = '{}' or statewall.leads_to(statewall.definition_of(machine), parent ->> 'state', statewall.text_array(states)),
+  return statewall.verdict('precondition_failed', statewall.leads_to(statewall.definition_of(machine), parent ->> 'state', statewall.text_array(states)),
     format('its %s must be %s.', machine, statewall.any_of(statewall.text_array(states))), '{parentIn}');
 end $$;
 
@@ -1798,7 +1864,18 @@ begin
   return entry;
 end $$;
 
-create or replace function statewall.judge_new_link(definition jsonb, id text, state text, "row" anyelement) returns void
+create or replace function statewall.refuse_hidden(definition jsonb, id text, from_state text, to_state text) returns void
+language plpgsql as $$
+declare
+  intent constant statewall.intent := statewall.current_intent(definition);
+begin
+  if statewall.is_privileged(intent) is not true then
+    perform statewall.refuse(definition,
+      statewall.new_entry(definition, case when from_state is null then 'creation' else 'edit' end, id, from_state, to_state, intent), statewall.parent_not_found(definition));
+  end if;
+end $$;
+
+create or replace function statewall.judge_joining(definition jsonb, id text, state text, "row" anyelement) returns void
 language plpgsql as $$
 declare
   via constant pg_catalog.text := (statewall.entry_at_hand(definition, id, state)).via;
@@ -1834,12 +1911,13 @@ begin
   foreach parent in array parents loop
     continue when not statewall.has(link -> 'rollsUpFrom', parent ->> 'state');
     insert into statewall.pending_roll_ups values (
-      nullif(current_setting('statewall_call.pending', true), '')::tid, pg_trigger_depth(), link ->> 'machine', parent ->> 'id', to_jsonb(entry))
+      nullif(current_setting('statewall_call.pending', true), '')::tid,
+      case when statewall.family_context() ->> 'later' = entry.machine then 0 else pg_trigger_depth() end, link ->> 'machine', parent ->> 'id', to_jsonb(entry))
     returning set_config('statewall_call.pending', ctid::text, true) into noted;
   end loop;
 end $$;
 
-create or replace function statewall.finish_roll_ups() returns trigger
+create or replace function statewall.roll_up_noted() returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
   last pg_catalog.tid := nullif(current_setting('statewall_call.pending', true), '');
@@ -1854,7 +1932,7 @@ begin
     last := note.previous;
   end loop;
   if notes is null then
-    return null;
+    return;
   end if;
   perform set_config('statewall_call.pending', coalesce(last::text, ''), true);
   for due in
@@ -1864,6 +1942,14 @@ begin
     perform statewall.roll_up(statewall.definition_of(due.machine), due.entity_id,
       jsonb_populate_record(null::statewall.history, notes[due.latest].cause), due.children);
   end loop;
+end $$;
+
+create or replace function statewall.finish_roll_ups() returns trigger
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  if current_setting('statewall_call.pending', true) <> '' then
+    perform statewall.roll_up_noted();
+  end if;
   return null;
 end $$;
 
@@ -2965,7 +3051,8 @@ begin
         where statewall.record_quarantine(machine, 'quarantine', e, request || jsonb_build_object('reason', found.reason))), '[]')
       from unnest(entities) e join (
         select id, 'The scan found: ' || string_agg(rule, ', ' order by rule) || '.' as reason
-        from statewall.violations_of(installed, array(select id from unnest(entities))) group by id
+        from statewall.violations_of(installed, array(select id from unnest(entities)))
+        where rule <> 'behind_children' group by id -- A quarantine would stop the very event that it lacks.
       ) found using (id));
   elsif unknown <> '{}' then
     raise no_data_found using message = format('There is no %s %s. Nothing was changed.', machine, statewall.any_of(unknown));
@@ -3315,8 +3402,10 @@ begin
       from statewall.lock_entities(installed, request -> 'ids') e;
     end if;
     if earlier_caused is not null then
-      perform statewall.catch_up(machine, change ->> 'id', statewall.text_array(change -> 'fixes'))
-      from jsonb_array_elements(changes) change where change -> 'problems' = '[]' and change ->> 'action' = 'settle' and request ->> 'to' is null;
+      changes := (
+        select jsonb_agg(change || case when change -> 'problems' = '[]' and change ->> 'action' = 'settle' and request ->> 'to' is null then jsonb_build_object(
+          'problems', array_remove(array[statewall.catch_up(machine, change ->> 'id', statewall.text_array(change -> 'fixes'))], null)) else '{}' end order by place)
+        from jsonb_array_elements(changes) with ordinality as listed (change, place));
       caused := statewall.close_caused(installed.definition, statewall.new_attempt(machine, null, null, null, null), null, earlier_caused);
       confirmation := left(encode(sha256(convert_to(confirmation || caused, 'utf8')), 'hex'), 12);
     end if;
@@ -3792,16 +3881,13 @@ end $$;
 create or replace function statewall.lock_ahead_of_insert(definition jsonb, attempt statewall.attempt, shape anyelement) returns jsonb
 language plpgsql as $$
 declare
-  parent constant pg_catalog.jsonb := statewall.definition_of(definition #>> '{family,parent,machine}');
-  found_parent pg_catalog.jsonb;
+  verdict pg_catalog.jsonb;
 begin
   shape := statewall.stored_row(shape, attempt.input);
-  if parent is not null then
-    found_parent := statewall.parent_of(definition, shape);
-    if found_parent is not null and (row_security_active(parent ->> 'table') or attempt.options -> 'scope' <> 'null')
-      and statewall.visible_ids(definition, attempt.options -> 'scope', parent, array[found_parent ->> 'id']) = '{}'
-    then
-      return statewall.verdict('precondition_failed', true, format('its %s was not found.', parent ->> 'name'), '{parentIn}');
+  if definition #> '{family,parent}' is not null then
+    verdict := statewall.check_parent_seen(definition, attempt.options -> 'scope', shape);
+    if verdict is not null then
+      return verdict;
     end if;
     execute format('select statewall.%I(array[$1])', definition #>> '{functions,ancestors}') using shape;
   end if;
@@ -3941,6 +4027,7 @@ begin
         when part.ids is not null or part.tenant is not null then h.kind || '' <> 'baseline' else h.kind <> 'baseline' end
       and (query ->> 'runId' is null or h.context ->> 'runId' = query ->> 'runId')
       and (query -> 'actor' is null or h.actor @> (query -> 'actor'))
+      and (query #> '{actor,id}' is null or h.actor ->> 'id' = query #>> '{actor,id}') -- For the optional index.
       and (query ->> 'outcome' is null or h.outcome = query ->> 'outcome')
       and (query ->> 'code' is null or h.code = query ->> 'code')
       and (query ->> 'via' is null or h.via = query ->> 'via')
@@ -4400,7 +4487,8 @@ $$;
 create or replace function statewall.observed_rows(machine text) returns setof statewall.row_finding
 language sql as $$
   select statewall.require_every_row((statewall.definition_of(machine) ->> 'table')::regclass, format('report on the machine %s', to_jsonb(machine)));
-  select * from statewall.find_rows(statewall.definition_of(machine), null);
+  select * from statewall.find_rows(statewall.definition_of(machine), null)
+  union all select finding.* from statewall.definition_of(machine) definition, statewall.family_findings(definition) finding;
 $$;
 
 create or replace function statewall.judge_past_write(definition jsonb, kind text, from_state text, to_state text, event text)
@@ -7122,7 +7210,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime 6ba1f2cf61d7') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime b9ccbea3fe02') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -7130,7 +7218,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> '6ba1f2cf61d7' and not exists (select from statewall.upgrades where name = 'runtime 6ba1f2cf61d7') then
+elsif sw_runtime <> 'b9ccbea3fe02' and not exists (select from statewall.upgrades where name = 'runtime b9ccbea3fe02') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
