@@ -1,7 +1,7 @@
 -- Cascades and roll-ups. They run with the owner's rights, as a foreign key's actions do, and each is a call like any other.
 --
 -- The setting `statewall_call.family` has the `cause` of the call at hand, the parents that are `cascading`, the `lease`
--- of the first caller, and the machine whose parents are rolled up `later`, after its event's `write`.
+-- and `scope` of the first caller, and the machine whose parents are rolled up `later`, after its event's `write`.
 
 create function statewall.family_context() returns jsonb
 language sql stable as $$
@@ -66,8 +66,7 @@ begin
   changed := caused is not null;
 end $$;
 
--- Refuses a write for the sake of a relative. A call's own function names that, if its caller can see it. A direct
--- writer's policies cannot be asked from here, so it is told only if there are none.
+-- Refuses a write for the sake of a relative. A call's own function names that, if its caller can see it.
 create function statewall.stop_for(entry statewall.history, via text, rejection jsonb) returns void
 language plpgsql as $$
 declare
@@ -77,7 +76,7 @@ declare
 begin
   if entry.via <> 'direct' then
     verdict := verdict || jsonb_build_object('member', member);
-  elsif (select not relrowsecurity and has_table_privilege(statewall.caller(), oid, 'select') from pg_class where oid = statewall.table_of(member ->> 'machine')) then
+  elsif statewall.is_open_to_caller(member ->> 'machine') then
     verdict := statewall.naming(verdict, member);
   end if;
   perform statewall.refuse(statewall.definition_of(entry.machine), entry, verdict);

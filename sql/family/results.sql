@@ -38,13 +38,27 @@ language sql immutable as $$
     format('%s %s cannot %s with it: %s', member ->> 'machine', member ->> 'id', member ->> 'event', member ->> 'reason'))
 $$;
 
--- A verdict that a relative has caused. A call that was itself caused hands the relative on to its own caller.
+-- A verdict that a relative has caused. A call that was itself caused hands the relative on to its own caller. It has
+-- the owner's rights, so its entry names the relative only if nothing could hide that from the first caller.
 create function statewall.with_member(definition jsonb, attempt statewall.attempt, verdict jsonb, member jsonb) returns jsonb
-language sql as $$
-  select case when member is null then verdict else case
-    when statewall.visible_ids(definition, attempt.options -> 'scope', statewall.definition_of(member ->> 'machine'), array[member ->> 'id']) = '{}'
-    then verdict else statewall.naming(verdict, member) end
-    || case when attempt.options ? 'caused' then jsonb_build_object('member', member) else '{}' end end
+language plpgsql as $$
+declare
+  machine constant text := member ->> 'machine';
+begin
+  if member is null then
+    return verdict;
+  elsif attempt.options ? 'caused' then
+    return jsonb_build_object('member', member) || case
+      when statewall.is_open_to_caller(machine) and not statewall.family_context() ? 'scope' then statewall.naming(verdict, member) else verdict end;
+  end if;
+  return case when statewall.visible_ids(definition, attempt.options -> 'scope', statewall.definition_of(machine), array[member ->> 'id']) = '{}'
+    then verdict else statewall.naming(verdict, member) end;
+end $$;
+
+-- With the owner's rights, the caller's policies cannot be asked. This says that there are none.
+create function statewall.is_open_to_caller(machine text) returns boolean
+language sql stable as $$
+  select not relrowsecurity and has_table_privilege(statewall.caller(), oid, 'select') from pg_class where oid = statewall.table_of(machine)
 $$;
 
 -- A call gathers what it causes in a setting. This starts its list, and returns what `close_caused` must put back.
@@ -54,7 +68,8 @@ declare
   earlier constant jsonb := jsonb_build_object('caused', current_setting('statewall_call.caused', true), 'context', statewall.family_context());
 begin
   perform set_config('statewall_call.caused', '[null', true),
-    statewall.set_family_context(earlier -> 'context' || jsonb_strip_nulls(jsonb_build_object('lease', options ->> 'lease', 'later', options ->> 'rollUpLater')));
+    statewall.set_family_context(earlier -> 'context' || jsonb_strip_nulls(jsonb_build_object(
+      'lease', options ->> 'lease', 'scope', options -> 'scope', 'later', options ->> 'rollUpLater')));
   return earlier;
 end $$;
 

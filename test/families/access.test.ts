@@ -123,6 +123,19 @@ serverTest.for([
   ]);
 });
 
+serverTest.for([
+  ['row-level security', secured],
+  ['a scope', scoped],
+])('under %s, a roll-up that a hidden sibling stops is logged without its name', async ([, open]) => {
+  const { database, client, envelope, signer } = await open();
+  await database.query('update signers set notary = true where id = 12');
+  await client.transition(signer, 11, 'refuse');
+  expect((await client.history(envelope, 1)).at(-1)).toMatchObject({
+    failed: ['cascade'],
+    message: 'Cannot decline envelope 1: a signer that would change with it stands in the way.',
+  });
+});
+
 serverTest('parentIn holds where the caller cannot see the parent', async () => {
   const { client, signer } = await secured();
   expect((await client.inspect(signer, 21)).events).toMatchObject({

@@ -61,6 +61,16 @@ describe('a roll-up', () => {
     });
   });
 
+  test("is tried again after a child's self-transition", async () => {
+    const { client, query, signer } = await documents({
+      signer: { states: { signed: {} }, events: { amend: { from: 'signed', to: 'signed' } } },
+    });
+    await query('update envelopes set held = true');
+    await client.transitionMany(signer, [11, 12], 'sign');
+    await query('update envelopes set held = false');
+    expect(lines((await client.transition(signer, 11, 'amend')).caused)).toEqual(['envelope 1 complete']);
+  });
+
   test('takes each step that is due, whatever the order of the rules', async () => {
     const { client, query, signer } = await documents({
       envelope: {

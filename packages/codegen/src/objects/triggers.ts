@@ -24,6 +24,7 @@ export function triggers(spec: MachineSpec): DatabaseObject[] {
   const record = `${functionOf(spec, 'record')}()`;
   const judge = `${functionOf(spec, 'judge')}()`;
   const [asks, link] = [spec.parent !== undefined, `${functionOf(spec, 'link')}()`];
+  const isAnnounced = "current_setting('statewall_call.intent', true) <> ''";
   const rollsUp = spec.parent !== undefined && spec.parent.rollUp.length > 0;
   const rollUp = {
     on: 'after insert or update or delete',
@@ -48,7 +49,7 @@ export function triggers(spec: MachineSpec): DatabaseObject[] {
     // A call that leaves the state as it was: a self-transition, or one that another trigger undid.
     record_repeat: {
       on: `after update of ${identifier(spec.column)}`,
-      when: `current_setting('statewall_call.intent', true) <> '' and not (${changed([spec.column])})`,
+      when: `${isAnnounced} and not (${changed([spec.column])})`,
       run: `${functionOf(spec, 'record')}('self-transition')`,
     },
     record_delete: { on: 'after delete', run: record },
@@ -65,6 +66,11 @@ export function triggers(spec: MachineSpec): DatabaseObject[] {
       run: `${functionOf(spec, 'record')}('times')`,
     },
     ...aroundEachWrite('tell_parent', spec.parent !== undefined, spec),
+    tell_parent_repeat: rollsUp && {
+      on: `after update of ${identifier(spec.column)}`,
+      when: `${isAnnounced} and not (${changed([spec.column, ...(spec.parent?.by ?? [])])})`,
+      run: `${functionOf(spec, 'record')}('tell_parent')`,
+    },
     roll_up: rollsUp && { ...rollUp, timing: 'statement' },
     // A statement that names a partition fires no statement trigger of the table.
     roll_up_late: rollsUp && { ...rollUp, kind: 'partitioned trigger', timing: 'commit' },

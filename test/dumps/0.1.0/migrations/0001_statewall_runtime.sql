@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"b9ccbea3fe02"}}
+-- For "statewall migrate": {"runtime":{"to":"9f137e88b0dc"}}
 do $migration$
 declare
-  sw_checksum constant text := '00c9f2bcccab01e334946617f7d3c5ce79cf36b1dab2595d467fb6c4000c5839';
+  sw_checksum constant text := '07c8ebe6b7cd2116679b90bc6350f309be4b04e6454250301c14d7708677c7da';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -421,7 +421,7 @@ create unlogged table statewall.pending_roll_ups (
 );
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select 'b9ccbea3fe02' $$;
+language sql stable as $$ select '9f137e88b0dc' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -1430,7 +1430,7 @@ declare
 begin
   if entry.via <> 'direct' then
     verdict := verdict || jsonb_build_object('member', member);
-  elsif (select not relrowsecurity and has_table_privilege(statewall.caller(), oid, 'select') from pg_class where oid = statewall.table_of(member ->> 'machine')) then
+  elsif statewall.is_open_to_caller(member ->> 'machine') then
     verdict := statewall.naming(verdict, member);
   end if;
   perform statewall.refuse(statewall.definition_of(entry.machine), entry, verdict);
@@ -1594,11 +1594,23 @@ language sql immutable as $$
 $$;
 
 create or replace function statewall.with_member(definition jsonb, attempt statewall.attempt, verdict jsonb, member jsonb) returns jsonb
-language sql as $$
-  select case when member is null then verdict else case
-    when statewall.visible_ids(definition, attempt.options -> 'scope', statewall.definition_of(member ->> 'machine'), array[member ->> 'id']) = '{}'
-    then verdict else statewall.naming(verdict, member) end
-    || case when attempt.options ? 'caused' then jsonb_build_object('member', member) else '{}' end end
+language plpgsql as $$
+declare
+  machine constant pg_catalog.text := member ->> 'machine';
+begin
+  if member is null then
+    return verdict;
+  elsif attempt.options ? 'caused' then
+    return jsonb_build_object('member', member) || case
+      when statewall.is_open_to_caller(machine) and not statewall.family_context() ? 'scope' then statewall.naming(verdict, member) else verdict end;
+  end if;
+  return case when statewall.visible_ids(definition, attempt.options -> 'scope', statewall.definition_of(machine), array[member ->> 'id']) = '{}'
+    then verdict else statewall.naming(verdict, member) end;
+end $$;
+
+create or replace function statewall.is_open_to_caller(machine text) returns boolean
+language sql stable as $$
+  select not relrowsecurity and has_table_privilege(statewall.caller(), oid, 'select') from pg_class where oid = statewall.table_of(machine)
 $$;
 
 create or replace function statewall.open_caused(options jsonb) returns jsonb
@@ -1607,7 +1619,8 @@ declare
   earlier constant pg_catalog.jsonb := jsonb_build_object('caused', current_setting('statewall_call.caused', true), 'context', statewall.family_context());
 begin
   perform set_config('statewall_call.caused', '[null', true),
-    statewall.set_family_context(earlier -> 'context' || jsonb_strip_nulls(jsonb_build_object('lease', options ->> 'lease', 'later', options ->> 'rollUpLater')));
+    statewall.set_family_context(earlier -> 'context' || jsonb_strip_nulls(jsonb_build_object(
+      'lease', options ->> 'lease', 'scope', options -> 'scope', 'later', options ->> 'rollUpLater')));
   return earlier;
 end $$;
 
@@ -7210,7 +7223,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime b9ccbea3fe02') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime 9f137e88b0dc') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -7218,7 +7231,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> 'b9ccbea3fe02' and not exists (select from statewall.upgrades where name = 'runtime b9ccbea3fe02') then
+elsif sw_runtime <> '9f137e88b0dc' and not exists (select from statewall.upgrades where name = 'runtime 9f137e88b0dc') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
