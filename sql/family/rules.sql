@@ -132,7 +132,7 @@ begin
   return (
     select case when count(distinct coalesce(definition #> array['family', 'cascades', event], '[]')) > 1
       then statewall.verdict('forbidden', false,
-        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event))), '{cascade}')
+        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event order by event))), '{cascade}')
       else statewall.judge_direct_write(jsonb_set(definition, edge, fitting), from_state, to_state) || jsonb_build_object('like', min(event)) end
     from jsonb_to_recordset(fitting) as listed (event text));
 end $$;

@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict MmOQ1Dt0orkw3MhgxztUa1z7T4nGGUl54v6ZR44xry7qnqUEkRYGHwP0DOxeou0
+\restrict bIGJFUfyTivCSNKHd39ga47vSDoXmgjRHp2bUdfyp4pa3iBGbq8gRypTWOSdB9G
 
 -- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
 -- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
@@ -4389,7 +4389,7 @@ begin
   return (
     select case when count(distinct coalesce(definition #> array['family', 'cascades', event], '[]')) > 1
       then statewall.verdict('forbidden', false,
-        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event))), '{cascade}')
+        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event order by event))), '{cascade}')
       else statewall.judge_direct_write(jsonb_set(definition, edge, fitting), from_state, to_state) || jsonb_build_object('like', min(event)) end
     from jsonb_to_recordset(fitting) as listed (event text));
 end $$;
@@ -8235,7 +8235,7 @@ $$;
 
 CREATE FUNCTION statewall.runtime() RETURNS text
     LANGUAGE sql STABLE
-    AS $$ select '9f137e88b0dc' $$;
+    AS $$ select 'd3d9c57d7f1e' $$;
 
 
 --
@@ -10778,8 +10778,8 @@ COPY public.refunds (id, status, amount, note) FROM stdin;
 --
 
 COPY statewall.approvals (id, machine, entity_id, event, request, version, state, seen, actor, role, via, context, input, redacted, arguments, wrapped, sealed, status, requested_at, expires_at, decided_at, decided_by, reason, tenant) FROM stdin;
-85ec763f-26d8-4a65-802f-8c87a6746dc4	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	v2089d8455c160bc0	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-30 06:24:44.776988+00	2126-12-06 06:24:44.778146+00	2026-12-30 06:24:44.801016+00	{"id": "u_17", "type": "user"}	It came.	\N
-0303a4a2-44ed-413d-ac4c-fb0b461ac7b2	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	v4c0b88943c1ba807	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-30 06:24:44.807744+00	2126-12-06 06:24:44.808325+00	\N	\N	\N	\N
+bb093fad-0eb1-4843-a8be-75b827ee80b8	refund	4	approve	+7dKYrplNsCydynQu2zVXXPJDRbR9dp9vNpe/BiyORs=	v2089d8455c160bc0	requested	{"id": 4, "amount": 400, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Late."}	{}	{"note": "Late.", "refund_id": "4"}	\N	\N	denied	2026-12-30 06:38:09.778557+00	2126-12-06 06:38:09.779862+00	2026-12-30 06:38:09.801322+00	{"id": "u_17", "type": "user"}	It came.	\N
+91ccbc14-3a86-4a62-918f-29037fe66ff4	refund	2	approve	IEhcvv96ilf3J6jZRpZz7XcAHdjrs/3826PTL5GZ3uw=	v4c0b88943c1ba807	requested	{"id": 2, "amount": 200, "status": "requested"}	{"id": "bot", "type": "agent"}	postgres	tool	{"tool": "approve_refund", "runId": "run-1"}	{"note": "Broken."}	{}	{"note": "Broken.", "refund_id": "2"}	\N	{"keys": [], "input": {"note": "Broken."}, "types": [], "defaulted": null}	waiting	2026-12-30 06:38:09.809096+00	2126-12-06 06:38:09.80989+00	\N	\N	\N	\N
 \.
 
 
@@ -10788,7 +10788,7 @@ COPY statewall.approvals (id, machine, entity_id, event, request, version, state
 --
 
 COPY statewall.baselines (machine, seq, started_at, next_page, entries, completed_at, tenants_after, pruned_until) FROM stdin;
-refund	1	2026-12-30 06:24:44.593536+00	8	1	2026-12-30 06:24:44.688678+00	\N	\N
+refund	1	2026-12-30 06:38:09.552456+00	8	1	2026-12-30 06:38:09.682166+00	\N	\N
 \.
 
 
@@ -10806,7 +10806,7 @@ statewall_dump_reader	f
 --
 
 COPY statewall.definitions (machine, seq, definition, applied_at, names_now) FROM stdin;
-refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "compiled": "statement", "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "compiled": "statement", "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "judge": "refund_judge", "rules": "refund_rules", "create": "refund_create", "record": "refund_record", "general": "refund_general", "inspect": "refund_inspect", "transition": "refund_transition", "transition_many": "refund_transition_many"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "commonIntent": "(1,\\"refund\\",\\"\\"\\"public\\"\\".\\"\\"refunds\\"\\"\\",,,,call,,,,,)", "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455", "frozenTriggers": {"amount": "0_statewall_record_value_refund_amount_aebe4b"}}	2026-12-30 06:24:44.549583+00	{}
+refund	2	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\\"status\\"::text"}, "mode": "enforce", "name": "refund", "alias": "\\"refunds\\"", "edges": {"sent": {"settled": [{"emit": [], "event": "settle", "branch": 0, "direct": "always"}]}, "approved": {"sent": [{"emit": ["refund.sent"], "event": "send", "branch": 0, "direct": "always"}]}, "requested": {"approved": [{"emit": ["refund.approved"], "event": "approve", "branch": 0, "direct": "never"}]}}, "table": "\\"public\\".\\"refunds\\"", "timed": ["sent"], "column": "status", "events": {"send": {"steps": [], "redact": [], "version": "3c7b11aa07cd", "branches": [{"to": "sent", "set": [], "emit": ["refund.sent"], "from": ["approved"], "when": []}], "compiled": "statement", "ignoreIn": [], "position": 1}, "settle": {"steps": [], "redact": [], "version": "57c78bdbc996", "branches": [{"to": "settled", "set": [], "emit": [], "from": ["sent"], "when": []}], "compiled": "statement", "ignoreIn": [], "position": 2}, "approve": {"tool": "approve_refund", "input": [{"name": "note", "type": "text", "nullable": false, "optional": false}], "steps": [], "redact": [], "version": "cc7d9e13fd50", "approval": {"by": ["user"], "for": ["agent"], "expiresInMilliseconds": 3153600000000}, "branches": [{"to": "approved", "set": [{"sql": "statewall.read_as(case when false then \\"note\\" end, sw_input -> 'note')", "column": "note"}], "emit": ["refund.approved"], "from": ["requested"], "when": []}], "ignoreIn": [], "position": 0}}, "states": {"sent": {"final": false, "value": "sent", "frozen": [], "timers": [{"after": "1ms", "event": "settle", "milliseconds": 1}], "forbids": [], "position": 2, "requires": []}, "settled": {"final": true, "value": "settled", "frozen": [], "timers": [], "forbids": [], "position": 3, "requires": []}, "approved": {"final": false, "value": "approved", "frozen": ["amount"], "timers": [], "forbids": [], "position": 1, "requires": []}, "requested": {"final": false, "value": "requested", "frozen": [], "timers": [], "forbids": [], "position": 0, "requires": []}}, "columns": ["id", "status", "amount", "note"], "exposed": ["id", "status", "amount"], "initial": ["requested"], "version": "6908ae6c234c", "functions": {"id": "refund_id", "find": "refund_find", "check": "refund_check", "judge": "refund_judge", "rules": "refund_rules", "create": "refund_create", "record": "refund_record", "general": "refund_general", "inspect": "refund_inspect", "transition": "refund_transition", "transition_many": "refund_transition_many"}, "invariants": [{"in": ["requested", "approved", "sent", "settled"], "sql": "\\"amount\\" > 0", "name": "positive", "reads": [], "message": "The amount is not positive."}], "constraints": {}, "commonIntent": "(1,\\"refund\\",\\"\\"\\"public\\"\\".\\"\\"refunds\\"\\"\\",,,,call,,,,,)", "compositeKey": false, "emitOnCreate": [], "judgedSetting": "statewall_call.judged_b3ebb455", "frozenTriggers": {"amount": "0_statewall_record_value_refund_amount_aebe4b"}}	2026-12-30 06:38:09.512746+00	{}
 \.
 
 
@@ -10826,7 +10826,7 @@ refund	approve	cc7d9e13fd50	0002_statewall
 --
 
 COPY statewall.findings (machine, entity_id, rule, message, seen_at, alert_at) FROM stdin;
-refund	5	positive	The amount is not positive.	2026-12-30 06:24:44.896471+00	\N
+refund	5	positive	The amount is not positive.	2026-12-30 06:38:09.879787+00	\N
 \.
 
 
@@ -10835,18 +10835,18 @@ refund	5	positive	The amount is not positive.	2026-12-30 06:24:44.896471+00	\N
 --
 
 COPY statewall.history (machine, entity_id, seq, at, transaction, violation, kind, outcome, event, from_state, to_state, via, code, message, failed, actor, input, context, role, application, definition_version, tenant, caused_by) FROM stdin;
-refund	1	1	2026-12-30 06:24:44.593536+00	742	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c	\N	\N
-refund	2	6	2026-12-30 06:24:44.713817+00	744	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c	\N	\N
-refund	3	7	2026-12-30 06:24:44.719546+00	746	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c	\N	\N
-refund	4	8	2026-12-30 06:24:44.722445+00	748	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c	\N	\N
-refund	5	9	2026-12-30 06:24:44.724066+00	750	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c	\N	\N
-refund	1	10	2026-12-30 06:24:44.733124+00	751	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c	\N	\N
-refund	1	11	2026-12-30 06:24:44.743142+00	753	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c	\N	\N
-refund	4	14	2026-12-30 06:24:44.78188+00	756	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c	\N	\N
-refund	4	15	2026-12-30 06:24:44.802008+00	758	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "85ec763f-26d8-4a65-802f-8c87a6746dc4", "reason": "It came."}}	postgres		6908ae6c234c	\N	\N
-refund	2	17	2026-12-30 06:24:44.810188+00	761	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c	\N	\N
-refund	5	18	2026-12-30 06:24:44.869412+00	769	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c	\N	\N
-refund	1	19	2026-12-30 06:24:44.912922+00	777	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c	\N	\N
+refund	1	1	2026-12-30 06:38:09.552456+00	742	f	baseline	applied	\N	\N	requested	baseline	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c	\N	\N
+refund	2	6	2026-12-30 06:38:09.713994+00	744	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c	\N	\N
+refund	3	7	2026-12-30 06:38:09.721427+00	746	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c	\N	\N
+refund	4	8	2026-12-30 06:38:09.725102+00	748	f	creation	applied	\N	\N	requested	call	\N	\N	\N	{"id": "u_17", "type": "user"}	\N	\N	postgres		6908ae6c234c	\N	\N
+refund	5	9	2026-12-30 06:38:09.727142+00	750	f	creation	applied	\N	\N	requested	direct	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c	\N	\N
+refund	1	10	2026-12-30 06:38:09.738535+00	751	f	transition	rejected	send	requested	\N	call	illegal_transition	Cannot send refund 1: it is "requested", and send needs "approved". Allowed now: approve.	{}	\N	\N	\N	postgres		6908ae6c234c	\N	\N
+refund	1	11	2026-12-30 06:38:09.749555+00	753	f	transition	applied	approve	requested	approved	call	\N	\N	\N	{"id": "u_17", "type": "user"}	{"note": "Zoë's \\"lamp\\"\\n\\\\ 灯"}	\N	postgres		6908ae6c234c	\N	\N
+refund	4	14	2026-12-30 06:38:09.784507+00	756	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 4: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c	\N	\N
+refund	4	15	2026-12-30 06:38:09.802709+00	758	f	transition	rejected	approve	requested	\N	tool	approval_denied	Cannot approve refund 4: approval was denied: It came.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Late."}	{"tool": "approve_refund", "runId": "run-1", "approval": {"by": {"id": "u_17", "type": "user"}, "id": "bb093fad-0eb1-4843-a8be-75b827ee80b8", "reason": "It came."}}	postgres		6908ae6c234c	\N	\N
+refund	2	17	2026-12-30 06:38:09.812261+00	761	f	transition	rejected	approve	requested	\N	tool	approval_required	Cannot approve refund 2: it needs approval first.	{approval}	{"id": "bot", "type": "agent"}	{"note": "Broken."}	{"tool": "approve_refund", "runId": "run-1"}	postgres		6908ae6c234c	\N	\N
+refund	5	18	2026-12-30 06:38:09.857174+00	769	f	quarantine	applied	\N	requested	requested	call	\N	The scan found: positive.	\N	{"id": "scan", "type": "system"}	\N	\N	postgres		6908ae6c234c	\N	\N
+refund	1	19	2026-12-30 06:38:09.895604+00	777	f	transition	applied	send	approved	sent	call	\N	\N	\N	\N	\N	\N	postgres		6908ae6c234c	\N	\N
 \.
 
 
@@ -10855,7 +10855,7 @@ refund	1	19	2026-12-30 06:24:44.912922+00	777	f	transition	applied	send	approved
 --
 
 COPY statewall.idempotency_keys (machine, subject, key, entity_id, request, result, stored_at, seq) FROM stdin;
-refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v8db770200b20c324"}	2026-12-30 06:24:44.738866+00	12
+refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approved", "row": {"id": 1, "note": "Zoë's \\"lamp\\"\\n\\\\ 灯", "amount": 100, "status": "approved"}, "from": "requested", "version": "v8db770200b20c324"}	2026-12-30 06:38:09.743647+00	12
 \.
 
 
@@ -10864,7 +10864,7 @@ refund	1	request-1	1	j4FRgWiMaR8sqjV7pdq07R0MFuwWyz+cMm36Zw5jeY4=	{"to": "approv
 --
 
 COPY statewall.kept_places (machine, entity_id, state, seqs, at, transaction, statement) FROM stdin;
-refund	4	open	{1}	2026-12-30 06:24:44.918159+00	779	2026-12-30 06:24:44.918159+00
+refund	4	open	{1}	2026-12-30 06:38:09.900677+00	779	2026-12-30 06:38:09.900677+00
 \.
 
 
@@ -10873,7 +10873,7 @@ refund	4	open	{1}	2026-12-30 06:24:44.918159+00	779	2026-12-30 06:24:44.918159+0
 --
 
 COPY statewall.leases (machine, entity_id, owner, token, expires_at, handle) FROM stdin;
-refund	3	payout	1	2126-12-06 06:24:44.814783+00	8187bdd5-bb5b-47ff-bda5-aaaae2a0e66e
+refund	3	payout	1	2126-12-06 06:38:09.816641+00	b666d9cc-0b57-4fea-b321-a03e6fd53508
 \.
 
 
@@ -10891,7 +10891,7 @@ refund	{"key": ["id"], "sql": {"id": "entity.\\"id\\"::text", "state": "entity.\
 --
 
 COPY statewall.migrations (name, checksum, previous, applied_at) FROM stdin;
-0002_statewall	5ab9d712744a190807d584b3ebb8c5dfe9d6a5c58eefdc4eeea00c43c213eff3	\N	2026-12-30 06:24:44.549583+00
+0002_statewall	e2e8d1d6c4861b9954c0e9b48af14f368788dc81e23d42759e963e9693cca434	\N	2026-12-30 06:38:09.512746+00
 \.
 
 
@@ -10934,8 +10934,8 @@ refund	trigger	0_statewall_record_value_refund_amount_aebe4b	\ncreate trigger "0
 --
 
 COPY statewall.outbox (id, machine, entity_id, seq, "position", topic, payload, delivered_at, failures, retry_at, last_error) FROM stdin;
-2101495e-1bb8-43c7-9295-13e3f7badb3f	refund	1	11	1	refund.approved	{"at": "2026-12-30T06:24:44.743142+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-30 06:24:44.756942+00	0	\N	\N
-9af71303-3259-4930-b1bf-812a77011106	refund	1	19	1	refund.sent	{"at": "2026-12-30T06:24:44.912922+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
+0296970d-e6cf-435b-87f2-1145920812ce	refund	1	11	1	refund.approved	{"at": "2026-12-30T06:38:09.749555+00:00", "to": "approved", "via": "call", "data": {"id": 1, "amount": 100, "status": "approved"}, "from": "requested", "actor": {"id": "u_17", "type": "user"}, "event": "approve"}	2026-12-30 06:38:09.761899+00	0	\N	\N
+a574ad1f-7784-46ff-b928-fa40c8f5a82d	refund	1	19	1	refund.sent	{"at": "2026-12-30T06:38:09.895604+00:00", "to": "sent", "via": "call", "data": {"id": 1, "amount": 100, "status": "sent"}, "from": "approved", "actor": null, "event": "send"}	\N	0	\N	\N
 \.
 
 
@@ -10953,7 +10953,7 @@ COPY statewall.pending_roll_ups (previous, depth, machine, entity_id, cause) FRO
 --
 
 COPY statewall.quarantine (machine, entity_id, reason, quarantined_at) FROM stdin;
-refund	5	The scan found: positive.	2026-12-30 06:24:44.856554+00
+refund	5	The scan found: positive.	2026-12-30 06:38:09.846247+00
 \.
 
 
@@ -10962,8 +10962,8 @@ refund	5	The scan found: positive.	2026-12-30 06:24:44.856554+00
 --
 
 COPY statewall.receipts (seq, at, machine, entity_id, run_id, role, receipt, tenant) FROM stdin;
-13	2026-12-30 06:24:44.780641+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "v2089d8455c160bc0", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "85ec763f-26d8-4a65-802f-8c87a6746dc4"}	\N
-16	2026-12-30 06:24:44.80943+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "v4c0b88943c1ba807", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "0303a4a2-44ed-413d-ac4c-fb0b461ac7b2"}	\N
+13	2026-12-30 06:38:09.783273+00	refund	4	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "v2089d8455c160bc0", "arguments": {"note": "Late.", "refund_id": "4"}, "approvalId": "bb093fad-0eb1-4843-a8be-75b827ee80b8"}	\N
+16	2026-12-30 06:38:09.81135+00	refund	2	run-1	postgres	{"to": null, "code": "approval_required", "tool": "approve_refund", "actor": {"id": "bot", "type": "agent"}, "event": "approve", "state": "requested", "failed": ["approval"], "passed": [], "changes": [], "outcome": "rejected", "version": "v4c0b88943c1ba807", "arguments": {"note": "Broken.", "refund_id": "2"}, "approvalId": "91ccbc14-3a86-4a62-918f-29037fe66ff4"}	\N
 \.
 
 
@@ -10981,7 +10981,7 @@ refund	\N	\N	\N
 --
 
 COPY statewall.scans (machine, started_at, finished_at, rows, hits) FROM stdin;
-refund	2026-12-30 06:24:44.88921+00	2026-12-30 06:24:44.906125+00	5	1
+refund	2026-12-30 06:38:09.872804+00	2026-12-30 06:38:09.888717+00	5	1
 \.
 
 
@@ -11173,7 +11173,7 @@ statewall.is_write(text,text)	CREATE OR REPLACE FUNCTION statewall.is_write(outc
 statewall.join_request(uuid,text)	CREATE OR REPLACE FUNCTION statewall.join_request(id uuid, key text)\n RETURNS void\n LANGUAGE plpgsql\n SECURITY DEFINER\n SET search_path TO 'pg_catalog', 'pg_temp'\n SET enable_seqscan TO 'off'\n SET jit TO 'off'\nAS $function$\ndeclare\n  joined statewall.approvals;\nbegin\n  update statewall.approvals a set\n    expires_at = case when isfinite(a.expires_at) then a.expires_at else statewall.approval_deadline(a.machine, a.event) end,\n    sealed = case when key is null or statewall.has(a.sealed -> 'keys', key) or jsonb_array_length(a.sealed -> 'keys') >= 100\n      then a.sealed else jsonb_set(a.sealed, '{keys}', a.sealed -> 'keys' || to_jsonb(key)) end\n  where a.id = $1 returning * into joined;\n  perform statewall.close_outdated(joined.machine, joined.entity_id, joined.version);\n  perform statewall.expire_approvals();\nend $function$\n	{"body": "f3d58f8c0ed68664550df5a8ace9f9809c3d5916c20648a8f07bda84a5dcea89", "settings": ["search_path=pg_catalog, pg_temp", "enable_seqscan=off", "jit=off"], "signature": "id uuid, key text returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": true}
 statewall.json_without(jsonb,jsonb)	CREATE OR REPLACE FUNCTION statewall.json_without(person jsonb, given jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\n IMMUTABLE STRICT\nAS $function$\nbegin\n  return case jsonb_typeof(given)\n    when 'string' then to_jsonb(statewall.text_without(person, given #>> '{}'))\n    when 'array' then (\n      select coalesce(jsonb_agg(statewall.json_without(person, item) order by place), '[]')\n      from jsonb_array_elements(given) with ordinality as listed (item, place))\n    when 'object' then (\n      select coalesce(jsonb_object_agg(statewall.text_without(person, key), case\n        when key = 'id' and given ? 'type' then\n          case when (given ->> 'type', given ->> 'id') = (person ->> 'type', person ->> 'id') then person -> 'alias' else value end\n        when key = 'onBehalfOf' and value #>> '{}' = person ->> 'id' then person -> 'alias'\n        else statewall.json_without(person, value) end), '{}')\n      from jsonb_each(given))\n    else given end;\nend $function$\n	{"body": "6887aa2e42af969ff2b4acfc072165f592f83be2b59e30a0f4e03806da831e06", "settings": null, "signature": "person jsonb, given jsonb returns jsonb", "strictness": true, "volatility": "i", "SECURITY DEFINER": false}
 statewall.judge_direct_write(jsonb,text,text)	CREATE OR REPLACE FUNCTION statewall.judge_direct_write(definition jsonb, from_state text, to_state text)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  routes constant pg_catalog.jsonb := definition #> array['edges', from_state, to_state];\n  judged pg_catalog.jsonb;\n  route pg_catalog.jsonb;\n  taken pg_catalog.jsonb;\nbegin\n  if routes is null then\n    return statewall.verdict('illegal_transition', statewall.leads_to(definition, from_state, array[to_state]),\n      'no event leads there.' || coalesce(' It can become ' || statewall.any_of(array(\n        select name from unnest(statewall.in_order(definition -> 'states')) name\n        where name <> from_state and definition #> array['edges', from_state, name] is not null)) || '.', ''));\n  end if;\n  for place in 0 .. jsonb_array_length(routes) - 1 loop\n    route := routes -> place;\n    continue when route ->> 'direct' = 'never';\n    if route ->> 'direct' = 'judged' then\n      judged := current_setting(definition ->> 'judgedSetting');\n      if jsonb_typeof(judged -> 'taken') = 'object' then -- From a trigger of 0.0.0.\n        judged := (judged -> 'failed') || (judged -> 'taken');\n      end if;\n      continue when judged -> (route ->> 'event') is distinct from route -> 'branch';\n    end if;\n    if taken is null then\n      taken := route;\n    else\n      taken := jsonb_build_object('emit',\n        (taken -> 'emit') - statewall.text_array((taken -> 'emit') - statewall.text_array(route -> 'emit')));\n    end if;\n  end loop;\n  if taken is not null then\n    return taken;\n  elsif judged is null then\n    return statewall.verdict('forbidden', false, format('that takes a call of %s through Statewall.',\n      statewall.any_of(array(select distinct listed ->> 'event' from jsonb_array_elements(routes) listed))));\n  else\n    return (\n      select statewall.verdict('precondition_failed', true,\n        coalesce(string_agg(distinct rule.message, ' '), 'an earlier branch of the event applies.'),\n        coalesce(array_agg(distinct rule.name), '{}'))\n      from jsonb_array_elements(routes) listed,\n        jsonb_to_recordset(definition #> array['events', listed ->> 'event', 'branches', listed ->> 'branch', 'when'])\n          as rule (name text, message text)\n      where statewall.has(judged -> (listed ->> 'event'), rule.name));\n  end if;\nend $function$\n	{"body": "fdd263d85da950dd1f14c2f4ce1a0e6bf05b78575ef8bcf563352f4e83758eec", "settings": null, "signature": "definition jsonb, from_state text, to_state text returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
-statewall.judge_family_write(jsonb,text,text,text,anyelement)	CREATE OR REPLACE FUNCTION statewall.judge_family_write(definition jsonb, id text, from_state text, to_state text, before anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  edge constant pg_catalog.text[] := array['edges', from_state, to_state];\n  fitting pg_catalog.jsonb := '[]';\n  route pg_catalog.jsonb;\n  verdict pg_catalog.jsonb;\n  barred pg_catalog.jsonb;\nbegin\n  for route in select jsonb_array_elements(definition #> edge) loop\n    continue when statewall.judge_direct_write(jsonb_set(definition, edge, jsonb_build_array(route)), from_state, to_state) ? 'code';\n    verdict := statewall.check_family(definition, route ->> 'event', id, before);\n    barred := coalesce(barred, verdict);\n    fitting := case when verdict is null then fitting || route else fitting end;\n  end loop;\n  if fitting = '[]' then\n    return coalesce(barred, statewall.judge_direct_write(definition, from_state, to_state));\n  elsif fitting -> 1 is null then\n    return fitting -> 0;\n  end if;\n  return (\n    select case when count(distinct coalesce(definition #> array['family', 'cascades', event], '[]')) > 1\n      then statewall.verdict('forbidden', false,\n        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event))), '{cascade}')\n      else statewall.judge_direct_write(jsonb_set(definition, edge, fitting), from_state, to_state) || jsonb_build_object('like', min(event)) end\n    from jsonb_to_recordset(fitting) as listed (event text));\nend $function$\n	{"body": "edee6a007e69a3eb844289439ef287508da026d71d4ff82268d525c4b266cbd5", "settings": null, "signature": "definition jsonb, id text, from_state text, to_state text, before anyelement returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
+statewall.judge_family_write(jsonb,text,text,text,anyelement)	CREATE OR REPLACE FUNCTION statewall.judge_family_write(definition jsonb, id text, from_state text, to_state text, before anyelement)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  edge constant pg_catalog.text[] := array['edges', from_state, to_state];\n  fitting pg_catalog.jsonb := '[]';\n  route pg_catalog.jsonb;\n  verdict pg_catalog.jsonb;\n  barred pg_catalog.jsonb;\nbegin\n  for route in select jsonb_array_elements(definition #> edge) loop\n    continue when statewall.judge_direct_write(jsonb_set(definition, edge, jsonb_build_array(route)), from_state, to_state) ? 'code';\n    verdict := statewall.check_family(definition, route ->> 'event', id, before);\n    barred := coalesce(barred, verdict);\n    fitting := case when verdict is null then fitting || route else fitting end;\n  end loop;\n  if fitting = '[]' then\n    return coalesce(barred, statewall.judge_direct_write(definition, from_state, to_state));\n  elsif fitting -> 1 is null then\n    return fitting -> 0;\n  end if;\n  return (\n    select case when count(distinct coalesce(definition #> array['family', 'cascades', event], '[]')) > 1\n      then statewall.verdict('forbidden', false,\n        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event order by event))), '{cascade}')\n      else statewall.judge_direct_write(jsonb_set(definition, edge, fitting), from_state, to_state) || jsonb_build_object('like', min(event)) end\n    from jsonb_to_recordset(fitting) as listed (event text));\nend $function$\n	{"body": "1b0108c8c86f8d8821a30a4f66a619ba198999da3fafdb4e50d69481b095def2", "settings": null, "signature": "definition jsonb, id text, from_state text, to_state text, before anyelement returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.judge_joining(jsonb,text,text,anyelement)	CREATE OR REPLACE FUNCTION statewall.judge_joining(definition jsonb, id text, state text, "row" anyelement)\n RETURNS void\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  via constant pg_catalog.text := (statewall.entry_at_hand(definition, id, state)).via;\n  entry constant statewall.history := statewall.new_entry(definition, 'edit', id, state, state, statewall.new_intent(via));\n  verdict constant pg_catalog.jsonb := coalesce(\n    statewall.check_quarantine(entry.machine, id), statewall.check_parent_in(definition, definition #> '{create,parentIn}', "row"));\nbegin\n  if verdict is null or via = 'repair' then\n    return;\n  elsif via <> 'direct' then\n    perform statewall.refuse(definition, entry, verdict);\n  end if;\n  perform statewall.record(definition, entry, verdict, null, "row");\nend $function$\n	{"body": "e0ba5489ab10d62fb7bfb512632a5b1563c670bbb62a13077c4b771642cff6ff", "settings": null, "signature": "definition jsonb, id text, state text, \\"row\\" anyelement returns void", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.judge_past_write(jsonb,text,text,text,text)	CREATE OR REPLACE FUNCTION statewall.judge_past_write(definition jsonb, kind text, from_state text, to_state text, event text)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select case\n    when kind = 'creation' then case when not statewall.has(definition -> 'initial', to_state) then 'illegal_transition' end\n    when kind = 'deletion' then case when definition -> 'deletable' is not null\n      and not statewall.has(definition -> 'deletable', from_state) then 'constraint_violated' end\n    when event is null and from_state = to_state then null -- Two states that have since become one.\n    when (definition #> array['edges', from_state, to_state]\n      @> jsonb_build_array(jsonb_strip_nulls(jsonb_build_object('event', event)))) is not true then 'illegal_transition'\n    when event is null and not definition #> array['edges', from_state, to_state] @? '$[*] ? (@.direct != "never")' then 'forbidden'\n  end\n$function$\n	{"body": "8c3bb4d05a3ee7dad487ea9465a7c4cca502e829c6ac21221de3022814af11c6", "settings": null, "signature": "definition jsonb, kind text, from_state text, to_state text, event text returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.keep_refusal_sequence()	CREATE OR REPLACE FUNCTION statewall.keep_refusal_sequence()\n RETURNS trigger\n LANGUAGE plpgsql\n SET client_min_messages TO 'warning'\nAS $function$\nbegin\n  execute format(case when new.removed_at is null then 'create sequence if not exists %s' else 'drop sequence if exists %s' end,\n    statewall.refusal_sequence(new.name));\n  return null;\nend $function$\n	{"body": "3db48fffe48073730eb952566116822c79e1dc456f1fe7d17d88d010503668d2", "settings": ["client_min_messages=warning"], "signature": " returns trigger", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
@@ -11321,7 +11321,7 @@ statewall.row_version(xid,tid,oid)	CREATE OR REPLACE FUNCTION statewall.row_vers
 statewall.row_violations(statewall.machines,text)	CREATE OR REPLACE FUNCTION statewall.row_violations(installed statewall.machines, selection text)\n RETURNS SETOF statewall.violation\n LANGUAGE plpgsql\n SET jit TO 'off'\nAS $function$\ndeclare\n  definition constant pg_catalog.jsonb := installed.definition;\n  graphs constant pg_catalog.jsonb := (\n    select jsonb_object_agg(d.definition ->> 'version',\n      jsonb_build_object('initial', d.definition -> 'initial', 'edges', d.definition -> 'edges'))\n    from statewall.versions_of(installed.name) d);\nbegin\n  return query execute format($query$\n    with checked as materialized (\n      select %1$s as id, %2$s as state, (%3$s) is not null as has_key, count(*) over (partition by %3$s) as twins,\n        (select %4$s from (select entity.*) as %5$s) as broken\n      from %6$s as entity where %7$s\n    ), judged as materialized (\n      select checked.*, trace.flaw, trace.state as recorded, case\n        when not has_key then 'null_key'\n        when twins > 1 then 'duplicate_key'\n        when checked.state is null then 'null_state'\n        when checked.state <> all ($5) then 'unknown_state'\n        when trace.kind = 'deletion' or trace.kind is null and $4 then 'no_history'\n        when trace.kind is not null and trace.state is distinct from checked.state collate "default" then 'history_mismatch'\n      end as rule\n      from checked, statewall.trace($1, checked.id collate "C", $2, $3, $4) trace\n    )\n    select distinct coalesce(id, '') collate "default", found.rule, found.message collate "default"\n    from judged, lateral (\n      select rule, case rule\n        when 'null_key' then 'its key is NULL.'\n        when 'duplicate_key' then format('%%s rows have this key.', twins)\n        when 'null_state' then 'its state is NULL.'\n        when 'unknown_state' then format('it is %%s, which is no state.', statewall.show_state(state))\n        when 'no_history' then format('it is %%s, but history does not say that it exists.', statewall.show_state(state))\n        else format('it is %%s, but its history ends at %%s.', statewall.show_state(state), statewall.show_state(recorded))\n      end where rule is not null\n      union all\n      select 'illegal_history', format('its history is no legal path: %%s.', flaw) where flaw is not null\n      union all\n      select broken[place], broken[place + 1] from generate_series(1, cardinality(broken), 2) place\n    ) found (rule, message)\n    where judged.rule is not null or flaw is not null or broken is not null $query$,\n    definition #>> '{sql,id}', definition #>> '{sql,state}', statewall.columns_of(definition -> 'key'),\n    statewall.broken_rules_sql(definition), definition ->> 'alias', definition ->> 'table', selection)\n  using installed.name, installed.baseline_seq, graphs, statewall.baseline_complete(installed.name),\n    statewall.in_order(definition -> 'states');\nend $function$\n	{"body": "04ec4edfdb0ed546e66b79a8ebb91cbf26c26f9c8cfb19c71e50f557138ef71b", "settings": ["jit=off"], "signature": "installed statewall.machines, selection text returns SETOF statewall.violation", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.rules_passed(jsonb,statewall.attempt,jsonb)	CREATE OR REPLACE FUNCTION statewall.rules_passed(definition jsonb, attempt statewall.attempt, verdict jsonb)\n RETURNS text[]\n LANGUAGE plpgsql\n STABLE\nAS $function$\ndeclare\n  event constant pg_catalog.jsonb := definition #> array['events', attempt.event];\n  code constant pg_catalog.text := verdict ->> 'code';\n  failed constant pg_catalog.text[] := coalesce(statewall.text_array(verdict -> 'failed'), '{}');\n  guards pg_catalog.text[] := array(\n    select substr(step, 7) from unnest(statewall.text_array(event -> 'steps')) step where starts_with(step, 'guard '));\n  conditions pg_catalog.text[];\nbegin\n  if code not in ('precondition_failed', 'approval_required', 'approval_denied', 'constraint_violated')\n    or verdict -> 'replayed' = 'true' or verdict -> 'changed' = 'false'\n  then\n    return '{}';\n  end if;\n  if code = 'precondition_failed' then\n    guards := case when attempt.options -> 'refusal' is null then '{}'\n      else guards[: coalesce(array_position(guards, failed[1]) - 1, cardinality(guards))] end;\n  end if;\n  with possible as (\n    select branch from jsonb_array_elements(event -> 'branches') branch\n    where statewall.has(branch -> 'from', attempt.state) and (branch -> 'to' = verdict -> 'to') is not false\n  )\n  select array_agg(name order by place) into conditions from (\n    select rule ->> 'name' as name, min(place) as place\n    from possible, jsonb_array_elements(branch -> 'when') with ordinality as listed (rule, place)\n    group by 1 having count(*) >= (select count(*) from possible)) shared\n  where name <> all (failed);\n  return coalesce(conditions, '{}') || guards;\nend $function$\n	{"body": "b344d2d1d152096fc1233551f6d659a59b2343372913826503e05b417c79762f", "settings": null, "signature": "definition jsonb, attempt statewall.attempt, verdict jsonb returns text[]", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.rules_to_validate()	CREATE OR REPLACE FUNCTION statewall.rules_to_validate()\n RETURNS TABLE(machine text, name text)\n LANGUAGE sql\n STABLE\nAS $function$\n  select o.machine, o.name from statewall.objects o\n  join pg_constraint c on c.conrelid = statewall.table_of(o.machine) and c.conname = o.name\n  where o.kind = 'constraint' and not c.convalidated order by o.machine, o.name\n$function$\n	{"body": "680f7b8ff0230063b812fc642468bed7e9f211af1ccfe1e680e63e3e2821cb41", "settings": null, "signature": " returns TABLE(machine text, name text)", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
-statewall.runtime()	CREATE OR REPLACE FUNCTION statewall.runtime()\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$ select '9f137e88b0dc' $function$\n	{"body": "5c74b8d4943e8438068334f011adadb17e94f621525ac0675dd289974131a2a4", "settings": null, "signature": " returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
+statewall.runtime()	CREATE OR REPLACE FUNCTION statewall.runtime()\n RETURNS text\n LANGUAGE sql\n STABLE\nAS $function$ select 'd3d9c57d7f1e' $function$\n	{"body": "5d1b898030f66a4ffb56f585997d1c627b2dd7183b448cb7f786a0491605554d", "settings": null, "signature": " returns text", "strictness": false, "volatility": "s", "SECURITY DEFINER": false}
 statewall.safe_wait()	CREATE OR REPLACE FUNCTION statewall.safe_wait()\n RETURNS interval\n LANGUAGE sql\nAS $function$\n  select least(timeout, (\n    select min(waitstart + timeout - clock_timestamp()) from pg_locks where waitstart + timeout * 1.1 > clock_timestamp()\n  )) - timeout / 10\n  from cast(current_setting('deadlock_timeout') as interval) timeout\n  where exists (\n    select from pg_locks where pid = pg_backend_pid() and locktype = 'relation'\n      and mode in ('ShareLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock'))\n$function$\n	{"body": "1f5c432feff1b151ff0f5adaba5bdda9d94591deb05953f435cdd57c1cc28761", "settings": null, "signature": " returns interval", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
 statewall.text_without(jsonb,text)	CREATE OR REPLACE FUNCTION statewall.text_without(person jsonb, given text)\n RETURNS text\n LANGUAGE sql\n IMMUTABLE\nAS $function$\n  select regexp_replace(given, format(\n    case when person ->> 'id' ~ '^[0-9]+$' then '(?<= by ")%s(?=")'\n      else '(?<![[:alnum:]_])(?<![[:alnum:]][.@+-])%s(?![[:alnum:]_])(?![.@+-][[:alnum:]])' end,\n    regexp_replace(person ->> 'id', '[[:punct:]]', E'\\\\\\\\\\\\&', 'g')), person ->> 'alias', 'g')\n$function$\n	{"body": "a7ededb2e08ebbd5b8d4dd3494f88a4caa9835d28040e7834121547cb825f785", "settings": null, "signature": "person jsonb, given text returns text", "strictness": false, "volatility": "i", "SECURITY DEFINER": false}
 statewall.scan_batch(text,jsonb)	CREATE OR REPLACE FUNCTION statewall.scan_batch(machine text, request jsonb)\n RETURNS jsonb\n LANGUAGE plpgsql\nAS $function$\ndeclare\n  size constant integer := coalesce(request ->> 'size', '5000');\n  passes constant pg_catalog.text[] := '{rows,null keys,history,unique}';\n  pass constant pg_catalog.text := coalesce(request #>> '{place,pass}', passes[1]);\n  after constant pg_catalog.text := request #>> '{place,after}';\n  installed constant statewall.machines := statewall.hold_machine(machine, request);\n  keyless pg_catalog.text;\n  last pg_catalog.text;\n  rows bigint := 0;\n  violations pg_catalog.jsonb;\nbegin\n  case pass\n    when 'rows' then\n      select * into last, rows, violations from statewall.scan_rows(installed, after, size);\n    when 'null keys' then\n      select string_agg(format('entity.%I is null', attname), ' or ') into keyless from pg_attribute\n      where attrelid = (installed.definition ->> 'table')::regclass\n        and statewall.has(installed.definition -> 'key', attname) and not attnotnull;\n      violations := (select jsonb_agg(v) from statewall.row_violations(installed, coalesce(keyless, 'false')) v);\n    when 'history' then\n      select * into last, violations from statewall.scan_history(installed, after, size);\n    when 'unique' then\n      select jsonb_agg(page), case when count(*) >= size then max(page.id collate "C") end into violations, last from (\n        select * from statewall.unique_violations(installed.definition) v where after is null or v.id collate "C" > after\n        order by v.id collate "C" fetch first (size) rows with ties) page;\n  end case;\n  return jsonb_build_object(\n    'violations', coalesce(violations, '[]'), 'rows', rows,\n    'partial', not statewall.sees_every_row((installed.definition ->> 'table')::regclass),\n    'next', case\n      when last is not null then jsonb_build_object('pass', pass, 'after', last)\n      when pass <> passes[cardinality(passes)] then jsonb_build_object('pass', passes[array_position(passes, pass) + 1])\n    end);\nend $function$\n	{"body": "e44ed90b8d6b96bf7b3c982bec196c51600087b110910fa1adb5061b96a506a4", "settings": null, "signature": "machine text, request jsonb returns jsonb", "strictness": false, "volatility": "v", "SECURITY DEFINER": false}
@@ -11435,7 +11435,7 @@ statewall.wrong_state(text,text,text[])	CREATE OR REPLACE FUNCTION statewall.wro
 --
 
 COPY statewall.signing_key (key) FROM stdin;
-bb67cf33-94b4-412f-9f23-fe553d4570c89a285376-c3fb-4a05-8c09-84c85ee3501b
+7e073add-f1a2-40a0-8f88-12296eb72c17ffe74d04-156b-42d4-9ac1-e05b3a4e4538
 \.
 
 
@@ -11444,9 +11444,9 @@ bb67cf33-94b4-412f-9f23-fe553d4570c89a285376-c3fb-4a05-8c09-84c85ee3501b
 --
 
 COPY statewall.tallies (machine, counter, at, amount) FROM stdin;
-refund	calls	2026-12-30 06:24:00+00	1
-refund	illegal calls	2026-12-30 06:24:00+00	1
-refund	calls	2026-12-30 06:24:44.912922+00	1
+refund	calls	2026-12-30 06:38:00+00	1
+refund	illegal calls	2026-12-30 06:38:00+00	1
+refund	calls	2026-12-30 06:38:09.895604+00	1
 \.
 
 
@@ -11455,7 +11455,7 @@ refund	calls	2026-12-30 06:24:44.912922+00	1
 --
 
 COPY statewall.timers (machine, entity_id, after, state, event, due_at, failures, retry_at, last_error, period_ms, times, firings, fired_for) FROM stdin;
-refund	1	1ms	sent	settle	2026-12-30 06:24:44.916261+00	0	\N	\N	\N	\N	0	\N
+refund	1	1ms	sent	settle	2026-12-30 06:38:09.89889+00	0	\N	\N	\N	\N	0	\N
 \.
 
 
@@ -11464,7 +11464,7 @@ refund	1	1ms	sent	settle	2026-12-30 06:24:44.916261+00	0	\N	\N	\N	\N	0	\N
 --
 
 COPY statewall.turns (key, transaction, taken_at) FROM stdin;
-1	780	2026-12-30 06:24:44.918837+00
+1	780	2026-12-30 06:38:09.901298+00
 \.
 
 
@@ -11473,10 +11473,10 @@ COPY statewall.turns (key, transaction, taken_at) FROM stdin;
 --
 
 COPY statewall.upgrades (name, applied_at) FROM stdin;
-0049_all_tables	2026-12-30 06:24:44.31644+00
-0050_tenants	2026-12-30 06:24:44.31644+00
-0051_families	2026-12-30 06:24:44.31644+00
-runtime 9f137e88b0dc	2026-12-30 06:24:44.31644+00
+0049_all_tables	2026-12-30 06:38:09.290979+00
+0050_tenants	2026-12-30 06:38:09.290979+00
+0051_families	2026-12-30 06:38:09.290979+00
+runtime d3d9c57d7f1e	2026-12-30 06:38:09.290979+00
 \.
 
 
@@ -15680,5 +15680,5 @@ GRANT SELECT ON TABLE statewall.upgrades TO statewall_dump_reader;
 -- PostgreSQL database dump complete
 --
 
-\unrestrict MmOQ1Dt0orkw3MhgxztUa1z7T4nGGUl54v6ZR44xry7qnqUEkRYGHwP0DOxeou0
+\unrestrict bIGJFUfyTivCSNKHd39ga47vSDoXmgjRHp2bUdfyp4pa3iBGbq8gRypTWOSdB9G
 

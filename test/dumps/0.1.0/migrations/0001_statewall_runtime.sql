@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"9f137e88b0dc"}}
+-- For "statewall migrate": {"runtime":{"to":"d3d9c57d7f1e"}}
 do $migration$
 declare
-  sw_checksum constant text := '07c8ebe6b7cd2116679b90bc6350f309be4b04e6454250301c14d7708677c7da';
+  sw_checksum constant text := '986f0b09538a2735dacfc5f16ee0cfa1bee5a071e797bc286ea7acd8ba371ac7';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -421,7 +421,7 @@ create unlogged table statewall.pending_roll_ups (
 );
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select '9f137e88b0dc' $$;
+language sql stable as $$ select 'd3d9c57d7f1e' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -1827,7 +1827,7 @@ begin
   return (
     select case when count(distinct coalesce(definition #> array['family', 'cascades', event], '[]')) > 1
       then statewall.verdict('forbidden', false,
-        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event))), '{cascade}')
+        format('that could be %s, which cascade differently, so it takes a call through Statewall.', statewall.any_of(array_agg(event order by event))), '{cascade}')
       else statewall.judge_direct_write(jsonb_set(definition, edge, fitting), from_state, to_state) || jsonb_build_object('like', min(event)) end
     from jsonb_to_recordset(fitting) as listed (event text));
 end $$;
@@ -7223,7 +7223,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime 9f137e88b0dc') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime d3d9c57d7f1e') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -7231,7 +7231,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> '9f137e88b0dc' and not exists (select from statewall.upgrades where name = 'runtime 9f137e88b0dc') then
+elsif sw_runtime <> 'd3d9c57d7f1e' and not exists (select from statewall.upgrades where name = 'runtime d3d9c57d7f1e') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';

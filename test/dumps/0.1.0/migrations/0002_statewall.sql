@@ -17,7 +17,7 @@
 -- For "statewall migrate": {"versions":{"before":"e3b0c44298fc","after":"e1b1ab45b002"}}
 do $migration$
 declare
-  sw_checksum constant text := '5ab9d712744a190807d584b3ebb8c5dfe9d6a5c58eefdc4eeea00c43c213eff3';
+  sw_checksum constant text := 'e2e8d1d6c4861b9954c0e9b48af14f368788dc81e23d42759e963e9693cca434';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -30,7 +30,7 @@ if to_regproc('statewall.runtime') is null then
 end if;
 
 if statewall.begin_migration('0002_statewall', sw_checksum, null, null,
-  runtime => '9f137e88b0dc', follows => 'e3b0c44298fc') then
+  runtime => 'd3d9c57d7f1e', follows => 'e3b0c44298fc') then
 
 -- Machine refund
 perform statewall.install('refund', 'function', 'refund_rules', $sql$
