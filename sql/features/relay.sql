@@ -27,20 +27,23 @@ declare
   counted integer;
   head statewall.outbox;
 begin
+  -- Each ORDER BY is that of one index alone. The planner would otherwise take another, and expect an early match.
   -- An UPDATE of nothing would still lock the table against a migration, for as long as the handlers run.
-  perform from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit 1;
+  perform from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present
+  order by coalesce(o.retry_at, 'infinity') limit 1;
   if found then
     update statewall.outbox set retry_at = null where ctid = any (array(
       select ctid from statewall.outbox o
-      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit changes / 2 for update skip locked));
+      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present
+      order by coalesce(o.retry_at, 'infinity') limit changes / 2 for update skip locked));
     get diagnostics counted = row_count;
     perform set_config('statewall_call.unfinished', 'true', true) where counted = changes / 2;
   end if;
   while room > 0 and changes > 0 loop
     if not stays then
       select o.machine, o.entity_id into at_machine, at_entity from statewall.outbox o
-      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) > (at_machine, at_entity)
-      order by o.machine, o.entity_id limit 1;
+      where o.delivered_at is null and (coalesce(o.retry_at, 'infinity'), o.machine, o.entity_id) > ('infinity', at_machine, at_entity)
+      order by coalesce(o.retry_at, 'infinity'), o.machine, o.entity_id limit 1;
       exit when not found;
     end if;
     stays := false;
@@ -99,7 +102,9 @@ begin
       where o.seq = tried.seq and o.position = tried.position;
     end if;
   end loop;
-  if exists (select from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') < 'infinity') then
+  perform from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') < 'infinity'
+  order by coalesce(o.retry_at, 'infinity') limit 1;
+  if found then
     perform statewall.wake_entity(machine, entity_id) from (
       select distinct o.machine, o.entity_id from jsonb_to_recordset(outcomes) as outcome (seq bigint, position integer), lateral (
         select * from statewall.outbox o where o.seq = outcome.seq and o.position = outcome.position offset 0) o) entities;

@@ -23,6 +23,7 @@ create function statewall.audit_part(part statewall.listing, id text, query json
 language plpgsql set plan_cache_mode = force_custom_plan set enable_sort = on set enable_seqscan = off set jit = off as $$
 declare
   before constant timestamptz := query #>> '{after,at}';
+  by_via constant boolean := query ->> 'via' <> 'call' and to_regclass('statewall.history_by_via') is not null;
 begin
   perform statewall.announce_listing(part);
   return query
@@ -30,7 +31,7 @@ begin
     where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state))
       and case when id is not null then h.entity_id = id
         -- Spelt otherwise than that index's own condition, which rules it out.
-        when part.ids is not null or part.tenant is not null then h.kind || '' <> 'baseline' else h.kind <> 'baseline' end
+        when part.ids is not null or part.tenant is not null or by_via then h.kind || '' <> 'baseline' else h.kind <> 'baseline' end
       and (query ->> 'runId' is null or h.context ->> 'runId' = query ->> 'runId')
       and (query -> 'actor' is null or h.actor @> (query -> 'actor'))
       and (query #> '{actor,id}' is null or h.actor ->> 'id' = query #>> '{actor,id}') -- For the optional index.

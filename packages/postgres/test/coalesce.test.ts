@@ -193,3 +193,18 @@ test('coalesce must be a boolean', async () => {
     'coalesce must be true or false.',
   );
 });
+
+test('a shared statement that one call fails with a conflict is not tried again as a whole', async () => {
+  const { db, query } = await freshDatabase({
+    machines: [seat],
+    setup: `create table seats (id integer primary key, status text default 'free', place integer); create sequence tries;
+      create function clash() returns trigger language plpgsql as $$ begin perform nextval('tries'); raise serialization_failure; end $$;
+      create trigger clash before update on seats for each row when (new.id = 2) execute function clash()`,
+  });
+  await query('insert into seats (id) select generate_series(1, 4)');
+  const client = createClient({ db, machines: [seat], coalesce: true, retries: 3 });
+  const results = await Promise.allSettled([1, 2, 3, 4].map((id) => client.transition(seat, id, 'hold')));
+  expect(results.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled', 'fulfilled']);
+  // Once in the shared statement, and four times on its own.
+  expect(await query('select last_value::integer from tries')).toEqual([{ last_value: 5 }]);
+});

@@ -85,6 +85,21 @@ serverTest(
   },
 );
 
+serverTest('an idle relay reads few messages, whichever index the planner finds cheaper', async () => {
+  const database = await withLamps(1000);
+  await database.query(flipAll);
+  await database.query(
+    "update statewall.outbox set failures = 1, retry_at = now() + '9 minutes' + random() * interval '1 minute'",
+  );
+  await database.query('analyze statewall.outbox');
+  // As after a long outage, when each try has left the index of times larger than that of entities.
+  await database.query('reindex index statewall.outbox_pending');
+  const { tx, reads } = await inTransaction(database);
+  const poll = () =>
+    tx.query("select statewall.claim_messages('{}', 50); select statewall.settle_messages('[]')");
+  expect(await reads('outbox', poll)).toBeLessThan(50);
+});
+
 test('the messages that were set aside all follow the one that failed, however many they are', async () => {
   const database = await withLamps(101);
   for (const _ of [1, 2]) await database.query(flipAll);
@@ -281,6 +296,7 @@ serverTest(
     const database = await withLamps(1);
     const { client, query } = database;
     await client.transition(lamp, 1, 'flip', { actor: { type: 'user', id: 'rare' }, via: 'tool' });
+    await query('insert into lamps (id) select generate_series(2, 400)');
     await client.transition(lamp, 1, 'label', { actor: { type: 'user', id: 'busy' }, input: { text: '' } });
     await query(`insert into statewall.history select (jsonb_populate_record(h, jsonb_build_object('seq', seq + n, 'at', clock_timestamp()))).*
     from statewall.history h, generate_series(1, 1000) n where outcome = 'rejected'`);
@@ -288,12 +304,12 @@ serverTest(
     const { tx, reads } = await inTransaction(database);
     const found = [];
     const read = async () => {
-      for (const filter of [{ actor: { type: 'user', id: 'rare' } }, { via: 'tool' }])
+      for (const filter of [{ actor: { type: 'user', id: 'rare' } }, { via: 'direct', limit: 2 }])
         found.push((await client.audit({ ...filter, tx })).entries.length);
       found.push(await client.stateAt(lamp, 1, new Date(Date.now() + 1000), { tx }));
     };
     expect(await reads('history', read)).toBeLessThan(20);
-    expect(found).toEqual([1, 1, 'on']);
+    expect(found).toEqual([1, 2, 'on']);
     expect(await status({ db: database.db, config: { machines: [lamp] } })).toMatchObject({ ok: true });
   },
 );

@@ -1,6 +1,6 @@
 import { functionOf } from '#codegen';
+import { executorOf } from '../client/context.js';
 import type { Row } from '../database/connection.js';
-import type { Executor } from '../database/executor.js';
 import { OutcomeUnknownError } from '../database/faults.js';
 import { toJson } from './json.js';
 import { resultColumnsFor } from './results.js';
@@ -43,7 +43,7 @@ export class Coalescer {
   }
 
   /** The call's success, or undefined if it changed nothing and must be sent on its own. */
-  share(executor: Executor, call: TransitionCall, id: string | null): Promise<Row | undefined> {
+  share(call: TransitionCall, id: string | null): Promise<Row | undefined> {
     const { context, machine, event, request } = call;
     // Functions from before an upgrade do not know the option, so they raise an error, and do nothing.
     const statement = `select ${resultColumnsFor(context, machine)}
@@ -53,7 +53,11 @@ export class Coalescer {
       waiting: [],
       busyLanes: 0,
       leaving: false,
-      send: (calls) => executor.write(statement, [`[${calls.map(({ json }) => json).join()}]`]),
+      // After a conflict each call is tried again on its own, so that none waits out another's back-off.
+      send: (calls) =>
+        executorOf({ ...context, retries: 0 }).write(statement, [
+          `[${calls.map(({ json }) => json).join()}]`,
+        ]),
     };
     this.queues.set(name, queue);
     const json = toJson([id, event.name, { ...request, shared: true }]);

@@ -30,7 +30,7 @@ export async function transition<M extends Machine>(
     const inOneStatement = async () => {
       const send = extra.preview ? executor.read : executor.write;
       const selected =
-        (coalescer && mayBeCommon(call) && (await coalescer.share(executor, call, text))) ||
+        (coalescer && mayBeCommon(call) && (await coalescer.share(call, text))) ||
         (await send(call.statement, [text, event, toJson(call.request)]))[0];
       return outcomeOf(context, machine, selected);
     };

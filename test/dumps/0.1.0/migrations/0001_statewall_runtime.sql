@@ -2,10 +2,10 @@
 --
 -- Installs Statewall's tables and shared functions in the schema "statewall". It touches no table of yours.
 --
--- For "statewall migrate": {"runtime":{"to":"d3d9c57d7f1e"}}
+-- For "statewall migrate": {"runtime":{"to":"1776300ce051"}}
 do $migration$
 declare
-  sw_checksum constant text := '986f0b09538a2735dacfc5f16ee0cfa1bee5a071e797bc286ea7acd8ba371ac7';
+  sw_checksum constant text := '368aace9d4490af9ee4a8f317a191948cf96d40bd68063eb6079ffc6e8179fe2';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -421,7 +421,7 @@ create unlogged table statewall.pending_roll_ups (
 );
 
 create or replace function statewall.runtime() returns text
-language sql stable as $$ select 'd3d9c57d7f1e' $$;
+language sql stable as $$ select '1776300ce051' $$;
 
 create or replace function statewall.require_known_options(options jsonb) returns void
 language plpgsql as $$
@@ -3220,20 +3220,23 @@ declare
   counted integer;
   head statewall.outbox;
 begin
+  -- Each ORDER BY is that of one index alone. The planner would otherwise take another, and expect an early match.
   -- An UPDATE of nothing would still lock the table against a migration, for as long as the handlers run.
-  perform from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit 1;
+  perform from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present
+  order by coalesce(o.retry_at, 'infinity') limit 1;
   if found then
     update statewall.outbox set retry_at = null where ctid = any (array(
       select ctid from statewall.outbox o
-      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present limit changes / 2 for update skip locked));
+      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') <= present
+      order by coalesce(o.retry_at, 'infinity') limit changes / 2 for update skip locked));
     get diagnostics counted = row_count;
     perform set_config('statewall_call.unfinished', 'true', true) where counted = changes / 2;
   end if;
   while room > 0 and changes > 0 loop
     if not stays then
       select o.machine, o.entity_id into at_machine, at_entity from statewall.outbox o
-      where o.delivered_at is null and coalesce(o.retry_at, 'infinity') = 'infinity' and (o.machine, o.entity_id) > (at_machine, at_entity)
-      order by o.machine, o.entity_id limit 1;
+      where o.delivered_at is null and (coalesce(o.retry_at, 'infinity'), o.machine, o.entity_id) > ('infinity', at_machine, at_entity)
+      order by coalesce(o.retry_at, 'infinity'), o.machine, o.entity_id limit 1;
       exit when not found;
     end if;
     stays := false;
@@ -3290,7 +3293,9 @@ begin
       where o.seq = tried.seq and o.position = tried.position;
     end if;
   end loop;
-  if exists (select from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') < 'infinity') then
+  perform from statewall.outbox o where o.delivered_at is null and coalesce(o.retry_at, 'infinity') < 'infinity'
+  order by coalesce(o.retry_at, 'infinity') limit 1;
+  if found then
     perform statewall.wake_entity(machine, entity_id) from (
       select distinct o.machine, o.entity_id from jsonb_to_recordset(outcomes) as outcome (seq bigint, position integer), lateral (
         select * from statewall.outbox o where o.seq = outcome.seq and o.position = outcome.position offset 0) o) entities;
@@ -4030,6 +4035,7 @@ create or replace function statewall.audit_part(part statewall.listing, id text,
 language plpgsql set plan_cache_mode = force_custom_plan set enable_sort = on set enable_seqscan = off set jit = off as $$
 declare
   before constant pg_catalog.timestamptz := query #>> '{after,at}';
+  by_via constant boolean := query ->> 'via' <> 'call' and to_regclass('statewall.history_by_via') is not null;
 begin
   perform statewall.announce_listing(part);
   return query
@@ -4037,7 +4043,7 @@ begin
     where statewall.is_listed(part, h.machine, h.entity_id, h.tenant, h.seq, statewall.entry_is_of_row(h.outcome, h.from_state))
       and case when id is not null then h.entity_id = id
         -- Spelt otherwise than that index's own condition, which rules it out.
-        when part.ids is not null or part.tenant is not null then h.kind || '' <> 'baseline' else h.kind <> 'baseline' end
+        when part.ids is not null or part.tenant is not null or by_via then h.kind || '' <> 'baseline' else h.kind <> 'baseline' end
       and (query ->> 'runId' is null or h.context ->> 'runId' = query ->> 'runId')
       and (query -> 'actor' is null or h.actor @> (query -> 'actor'))
       and (query #> '{actor,id}' is null or h.actor ->> 'id' = query #>> '{actor,id}') -- For the optional index.
@@ -7223,7 +7229,7 @@ create policy visible_rows on statewall.findings for select using (statewall.can
 
 create policy every_row on statewall.baselines for select using (true);
 
-insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime d3d9c57d7f1e') on conflict do nothing;
+insert into statewall.upgrades values ('0049_all_tables'), ('0050_tenants'), ('0051_families'), ('runtime 1776300ce051') on conflict do nothing;
 perform statewall.finish_upgrade(sw_functions);
 perform set_config('check_function_bodies', sw_check_bodies, true);
 
@@ -7231,7 +7237,7 @@ elsif sw_runtime is null then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';
-elsif sw_runtime <> 'd3d9c57d7f1e' and not exists (select from statewall.upgrades where name = 'runtime d3d9c57d7f1e') then
+elsif sw_runtime <> '1776300ce051' and not exists (select from statewall.upgrades where name = 'runtime 1776300ce051') then
   raise sqlstate 'SW002' using
     message = format('This migration expects no runtime of Statewall''s, and the database has %s.', coalesce(sw_runtime, 'none')),
     hint = 'Apply the migrations in order. If some were deleted, restore them and the snapshot, and run "statewall generate" again.';

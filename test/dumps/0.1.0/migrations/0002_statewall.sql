@@ -17,7 +17,7 @@
 -- For "statewall migrate": {"versions":{"before":"e3b0c44298fc","after":"e1b1ab45b002"}}
 do $migration$
 declare
-  sw_checksum constant text := 'e2e8d1d6c4861b9954c0e9b48af14f368788dc81e23d42759e963e9693cca434';
+  sw_checksum constant text := '29e9930c0ee9141d3653f72d84f312c0fd3aea423712f0469f5e7c06ce8310b1';
   sw_lock_timeout constant text := current_setting('lock_timeout');
 begin
 perform pg_advisory_xact_lock(hashtextextended('statewall migration', 0));
@@ -30,7 +30,7 @@ if to_regproc('statewall.runtime') is null then
 end if;
 
 if statewall.begin_migration('0002_statewall', sw_checksum, null, null,
-  runtime => 'd3d9c57d7f1e', follows => 'e3b0c44298fc') then
+  runtime => '1776300ce051', follows => 'e3b0c44298fc') then
 
 -- Machine refund
 perform statewall.install('refund', 'function', 'refund_rules', $sql$
