@@ -1,5 +1,5 @@
 import { DefinitionError, type Machine } from 'statewall';
-import { ancestorsOf, type Child, childrenOf, impossiblePairs } from '#core';
+import { type Child, childrenOf, impossiblePairs, rootOf } from '#core';
 import { columnName, tableName } from './names.js';
 import type { MachineSpec, RowSpec } from './spec.js';
 
@@ -47,14 +47,13 @@ export function describeCausedTurns(
   machine: Machine,
   machines: readonly Machine[],
 ): Pick<MachineSpec, 'causesTurnsIn'> {
-  const rootOf = (member: Machine) => (ancestorsOf(member).at(-1) ?? member).name;
   const locks = ({ events }: Machine, event: string) =>
     events.some(({ name, lockBy }) => name === event && lockBy);
   const causesTurns = (child: Machine) =>
     child.parent?.cascade.some(({ takes }) => locks(child, takes)) ||
     child.parent?.rollUp.some(({ event }) => locks((child as Child).parent.machine, event));
-  const root = rootOf(machine);
-  return machines.some((member) => rootOf(member) === root && causesTurns(member))
+  const root = rootOf(machine).name;
+  return machines.some((member) => rootOf(member).name === root && causesTurns(member))
     ? { causesTurnsIn: root }
     : {};
 }

@@ -56,6 +56,10 @@ export function linkSql({ by, rows }: ParentSpec, child: string, parent: string)
     .join(' and ');
 }
 
+export function hasOtherParent({ by }: ParentSpec, row: string, earlier = 'old'): string {
+  return `row(${columnsSql(earlier, by)}) is distinct from row(${columnsSql(row, by)})`;
+}
+
 export function columnsSql(row: string, columns: readonly string[]): string {
   return columns.map((column) => `${row}.${identifier(column)}`).join(', ');
 }

@@ -8,6 +8,10 @@ export function ancestorsOf({ parent }: Machine): Machine[] {
   return parent ? [parent.machine, ...ancestorsOf(parent.machine)] : [];
 }
 
+export function rootOf(machine: Machine): Machine {
+  return machine.parent ? rootOf(machine.parent.machine) : machine;
+}
+
 /** A parent does not know its children, so they are found among `machines`. */
 export function childrenOf(machine: Machine, machines: readonly Machine[]): Child[] {
   return machines.filter((other): other is Child => other.parent?.machine.name === machine.name);

@@ -2,7 +2,14 @@
 export { checkCount, checkOptions } from './arguments.js';
 export { checkConfigOptions, defaultSchema } from './config.js';
 export { isDuration, milliseconds } from './duration.js';
-export { ancestorsOf, type Child, childrenOf, type ImpossiblePair, impossiblePairs } from './family.js';
+export {
+  ancestorsOf,
+  type Child,
+  childrenOf,
+  type ImpossiblePair,
+  impossiblePairs,
+  rootOf,
+} from './family.js';
 export { deadFrom, liveBranches, reachableFrom } from './graph.js';
 export { defaultOf, type InputField, type InputType, inputFields } from './input.js';
 export { jsonOrNothing, sortedJson } from './json.js';

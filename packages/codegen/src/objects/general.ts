@@ -1,7 +1,7 @@
 import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { identifier, literal, schemaName } from '../quote.js';
-import { aliasSql, columnsSql, sameKeySql, stateSql, tableSql } from '../row-sql.js';
+import { aliasSql, hasOtherParent, sameKeySql, stateSql, tableSql } from '../row-sql.js';
 import { type EventSpec, isInFamily, type MachineSpec } from '../spec.js';
 import { update, updateOf } from './compiled.js';
 import { type Arm, dispatch } from './dispatch.js';
@@ -154,7 +154,7 @@ function checkNewParent(spec: MachineSpec): Code {
   );
   if (!parent?.by.some((column) => written.includes(column))) return [];
   return [
-    `result := case when row(${columnsSql('sw_old', parent.by)}) is distinct from row(${columnsSql('(sw_found.entity)', parent.by)})`,
+    `result := case when ${hasOtherParent(parent, '(sw_found.entity)', 'sw_old')}`,
     [
       `then ${schemaName(spec.schema)}.check_parent_seen(${functionOf(spec, 'rules')}(), sw_scope, sw_found.entity) end;`,
     ],

@@ -1,7 +1,7 @@
 import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { literal, schemaName } from '../quote.js';
-import { columnsSql, tableSql } from '../row-sql.js';
+import { hasOtherParent, tableSql } from '../row-sql.js';
 import { lockedColumns, type MachineSpec, type ParentSpec, timeColumns } from '../spec.js';
 import { judgesByClock } from './judge.js';
 import { takesTurns } from './queue.js';
@@ -10,7 +10,7 @@ import { takesTurns } from './queue.js';
 export function recordTasks(spec: MachineSpec): Code {
   const [sw, rules] = [schemaName(spec.schema), `${functionOf(spec, 'rules')}()`];
   const tasks: Record<string, Code | false> = {
-    begin: (lockedColumns(spec).length > 0 || judgesByClock(spec)) && begin(spec),
+    begin: needsBegin(spec) && begin(spec),
     times: timeColumns(spec).length > 0 && [
       `perform ${sw}.move_timers(${rules}, sw_new_id, sw_to, to_jsonb(old), to_jsonb(new)) where sw_old_id = sw_new_id;`,
     ],
@@ -19,6 +19,10 @@ export function recordTasks(spec: MachineSpec): Code {
   return Object.entries(tasks).flatMap(([name, code]) =>
     code ? [`if tg_argv[0] = ${literal(name)} then`, [...code, 'return null;'], 'end if;'] : [],
   );
+}
+
+export function needsBegin(spec: MachineSpec): boolean {
+  return lockedColumns(spec).length > 0 || judgesByClock(spec);
 }
 
 // A call holds these locks already. A direct writer has to take them now, before its conditions are evaluated.
@@ -77,8 +81,4 @@ function tellParent(spec: MachineSpec, parent: ParentSpec): Code {
     [note(`case tg_op when 'DELETE' then ${parentOf('old')} else ${parentOf('new')} end`)],
     'end if;',
   ];
-}
-
-export function hasOtherParent({ by }: ParentSpec, row: string): string {
-  return `row(${columnsSql('old', by)}) is distinct from row(${columnsSql(row, by)})`;
 }

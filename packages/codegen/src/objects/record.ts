@@ -1,11 +1,20 @@
 import type { Code } from '../code.js';
 import { functionOf } from '../names.js';
 import { literal, schemaName } from '../quote.js';
-import { idSql, movedRowSql, newVersionSql, sameKeySql, stateSql, tableSql, tenantSql } from '../row-sql.js';
+import {
+  hasOtherParent,
+  idSql,
+  movedRowSql,
+  newVersionSql,
+  sameKeySql,
+  stateSql,
+  tableSql,
+  tenantSql,
+} from '../row-sql.js';
 import { isInFamily, type MachineSpec } from '../spec.js';
 import { type DatabaseObject, functionObject } from './object.js';
 import { recordCommon } from './record-common.js';
-import { hasOtherParent, recordTasks } from './record-tasks.js';
+import { recordTasks } from './record-tasks.js';
 
 // A sequential scan, planned while a table was small, would stay cached and make a large write quadratic.
 // Where one is still needed, its inflated cost would set off JIT compilation for every row.

@@ -2,10 +2,11 @@ import { render } from '../code.js';
 import { functionOf } from '../names.js';
 import { digest, fitName, identifier, literal, schemaName } from '../quote.js';
 import { tableSql } from '../row-sql.js';
-import { lockedColumns, type MachineSpec, timeColumns } from '../spec.js';
+import { type MachineSpec, timeColumns } from '../spec.js';
 import { routes } from './direct-routes.js';
-import { judgesByClock, judgesInserts } from './judge.js';
+import { judgesInserts } from './judge.js';
 import type { DatabaseObject } from './object.js';
+import { needsBegin } from './record-tasks.js';
 
 interface Trigger {
   readonly kind?: DatabaseObject['kind'];
@@ -33,7 +34,7 @@ export function triggers(spec: MachineSpec): DatabaseObject[] {
   const all: Record<string, Trigger | false> = {
     ask_insert: asks && { on: 'after insert', run: link },
     ask_update: asks && { on: 'after update', when: changed(spec.parent?.by ?? []), run: link },
-    ...aroundEachWrite('begin', lockedColumns(spec).length > 0 || judgesByClock(spec), spec),
+    ...aroundEachWrite('begin', needsBegin(spec), spec),
     judge_insert: judgesInserts(spec) && { on: 'after insert', run: judge },
     judge_update: judged && { on: 'after update', when: changed([spec.column]), run: judge },
     judge_move: judged && { kind: 'partitioned trigger', on: 'after delete', run: judge },

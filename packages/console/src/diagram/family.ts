@@ -1,5 +1,5 @@
 import type { Machine } from 'statewall';
-import { ancestorsOf, type Child, childrenOf } from '#core';
+import { ancestorsOf, type Child, childrenOf, rootOf } from '#core';
 import { type Chart, chartOf } from './chart.js';
 import { anyShown, shown } from './labels.js';
 
@@ -29,7 +29,7 @@ export function familyOf(machine: Machine, machines: readonly Machine[]): Machin
   const line = [machine, ...ancestorsOf(machine)];
   const known = [...machines, ...line.filter(({ name }) => !machines.some((other) => other.name === name))];
   const below = (parent: Machine): Machine[] => [parent, ...childrenOf(parent, known).flatMap(below)];
-  return below(line.at(-1) ?? machine);
+  return below(rootOf(machine));
 }
 
 export function familyChartOf(family: readonly Machine[]): FamilyChart {

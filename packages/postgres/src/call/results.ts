@@ -57,11 +57,12 @@ export async function outcomeOf<M extends Machine, From = StateOf<M>>(
 
 /** The database names the parts of an id by their columns. */
 export function causedOf({ machines }: Context, called: Machine, caused: readonly Caused[]): Caused[] {
+  // Naming a column runs the plugins, and only a composite id needs it.
+  const relatives = caused.some(({ id }) => typeof id === 'object')
+    ? [...ancestorsOf(called), ...machines]
+    : [];
   const keys = new Map(
-    [...ancestorsOf(called), ...machines].map((known) => [
-      known.name,
-      known.key.map((name) => [name, columnName(known, name)] as const),
-    ]),
+    relatives.map((known) => [known.name, known.key.map((name) => [name, columnName(known, name)] as const)]),
   );
   return caused.map(({ machine, id, event, from, to }) => {
     const parts =

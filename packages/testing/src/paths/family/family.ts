@@ -1,11 +1,9 @@
 import type { Machine } from 'statewall';
 import { status } from 'statewall/postgres';
-import { ancestorsOf, type Child, checkOptions, childrenOf } from '#core';
+import { type Child, checkOptions, childrenOf, rootOf } from '#core';
 import { type Finding, type Row, stoppedBy } from '../../report/index.js';
 import type { Fixtures, Occasion } from '../fixtures.js';
 import { broken, type Entity, Subject } from '../subject.js';
-
-const rootOf = (machine: Machine) => (ancestorsOf(machine).at(-1) ?? machine).name;
 
 export const isSame = (one: Entity, other: Entity | undefined): boolean =>
   one.subject === other?.subject && one.key.every((part, at) => part === other.key[at]);
@@ -32,7 +30,7 @@ export class Family {
   constructor(machine: Machine, fixtures: Fixtures) {
     this.subject = new Subject(machine, fixtures);
     const { database, relatives = {} } = fixtures;
-    this.machines = database.client.machines.filter((other) => rootOf(other) === rootOf(machine));
+    this.machines = database.client.machines.filter((other) => rootOf(other).name === rootOf(machine).name);
     const others = this.machines.filter((other) => other !== machine);
     for (const [name, given] of Object.entries(relatives)) {
       if (!others.some((other) => other.name === name))
